@@ -1,0 +1,1 @@
+//! Helm as a small, fast library.

@@ -1,0 +1,1 @@
+//! Loading charts, merging values, rendering, and splitting the output into manifests.

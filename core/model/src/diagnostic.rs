@@ -1,0 +1,153 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Excerpt, Position};
+
+/// How serious a [`Diagnostic`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Severity {
+    /// The operation fails.
+    Error,
+    /// Probably a mistake, but the operation goes on.
+    Warning,
+    /// Worth knowing.
+    Info,
+}
+
+/// One finding, at the place that a person has to edit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// A stable name for this kind of finding.
+    pub code: String,
+    /// How serious it is.
+    pub severity: Severity,
+    /// What is wrong.
+    pub message: String,
+    /// A chart's file, named as in `# Source:` comments (`app/templates/service.yaml`), or a values layer's name.
+    pub file: Option<String>,
+    /// The line, from 1.
+    pub line: Option<u32>,
+    /// The column, in characters from 1.
+    pub column: Option<u32>,
+    /// How to mend it.
+    pub help: Option<String>,
+    /// The lines around the place.
+    pub excerpt: Option<Excerpt>,
+    /// The `include`, `template` and `tpl` calls that led to the place, innermost first.
+    pub stack: Vec<Frame>,
+    /// Other places that take part, such as the rendered lines.
+    pub related: Vec<Related>,
+}
+
+/// One call in a [`Diagnostic`]'s include stack.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The template that was called, or `tpl`.
+    pub name: String,
+    /// The file that holds the call.
+    pub file: String,
+    /// The call's line, from 1.
+    pub line: u32,
+    /// The call's column, in characters from 1.
+    pub column: u32,
+}
+
+/// A further place that a [`Diagnostic`] refers to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Related {
+    /// What this place has to do with the finding.
+    pub message: String,
+    /// The file, or none for text that is in no file, such as rendered output.
+    pub file: Option<String>,
+    /// The line, from 1.
+    pub line: u32,
+    /// The column, in characters from 1.
+    pub column: u32,
+    /// The lines around the place.
+    pub excerpt: Option<Excerpt>,
+}
+
+impl Diagnostic {
+    /// An error with no place yet.
+    pub fn error(code: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            code: code.into(),
+            severity: Severity::Error,
+            message: message.into(),
+            file: None,
+            line: None,
+            column: None,
+            help: None,
+            excerpt: None,
+            stack: Vec::new(),
+            related: Vec::new(),
+        }
+    }
+
+    /// A warning with no place yet.
+    pub fn warning(code: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(code, message) }
+    }
+
+    /// Places the finding in a file as a whole.
+    #[must_use]
+    pub fn in_file(self, file: impl Into<String>) -> Self {
+        Self { file: Some(file.into()), ..self }
+    }
+
+    /// Places the finding at a byte offset of a file's text, with an excerpt.
+    #[must_use]
+    pub fn at(self, file: impl Into<String>, text: &[u8], offset: usize) -> Self {
+        let Position { line, column } = Position::of(text, offset);
+        Self { line: Some(line), column: Some(column), excerpt: Some(Excerpt::around(text, offset)), ..self }
+            .in_file(file)
+    }
+
+    /// Places the finding in text that may hold secrets, such as values: the excerpt hides what may be one.
+    #[must_use]
+    pub fn at_masked(self, file: impl Into<String>, text: &[u8], offset: usize) -> Self {
+        let located = self.at(file, text, offset);
+        Self { excerpt: Some(Excerpt::around_masked(text, offset)), ..located }
+    }
+
+    /// Adds advice.
+    #[must_use]
+    pub fn with_help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+}
+
+impl Frame {
+    /// A call of `name` at a place.
+    pub fn new(name: impl Into<String>, file: impl Into<String>, position: Position) -> Self {
+        Self { name: name.into(), file: file.into(), line: position.line, column: position.column }
+    }
+}
+
+impl Related {
+    /// A place at a byte offset of text that may hold secrets; the excerpt hides what may be one.
+    pub fn new(message: impl Into<String>, file: Option<String>, text: &[u8], offset: usize) -> Self {
+        let Position { line, column } = Position::of(text, offset);
+        Self { message: message.into(), file, line, column, excerpt: Some(Excerpt::around_masked(text, offset)) }
+    }
+}
+
+/// One line: `file:line:column: message`.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.file {
+            f.write_str(file)?;
+            for number in [self.line, self.column].into_iter().flatten() {
+                write!(f, ":{number}")?;
+            }
+            f.write_str(": ")?;
+        }
+        f.write_str(&self.message)
+    }
+}

@@ -1,0 +1,119 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Diagnostic, Severity};
+
+/// The result of any Charthouse operation.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What kind of thing went wrong. Codes are stable; messages are not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorCode {
+    /// An option is malformed, such as a release name or a Kubernetes version.
+    InvalidRequest,
+    /// A file or folder could not be read or written.
+    Io,
+    /// The bytes are not a sound chart archive.
+    InvalidArchive,
+    /// The chart's layout or metadata is wrong.
+    InvalidChart,
+    /// `Chart.yaml` names a dependency that `charts/` lacks.
+    MissingDependency,
+    /// The chart does not support the Kubernetes version.
+    IncompatibleKubeVersion,
+    /// A values file or `--set` string cannot be read or merged.
+    InvalidValues,
+    /// A schema is malformed, or one of its references cannot be resolved.
+    InvalidSchema,
+    /// The values do not meet a schema.
+    SchemaViolation,
+    /// A template does not parse.
+    TemplateSyntax,
+    /// A template failed as it ran.
+    TemplateExecution,
+    /// The chart refused its values through `fail` or `required`.
+    ChartRefused,
+    /// A template wrote something that is not a YAML map.
+    InvalidManifest,
+    /// One of the [`Limits`](crate::Limits) was reached.
+    LimitExceeded,
+    /// A fault in Charthouse itself.
+    Internal,
+}
+
+impl ErrorCode {
+    /// The code as it appears in JSON, such as `invalid_values`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::InvalidRequest => "invalid_request",
+            Self::Io => "io",
+            Self::InvalidArchive => "invalid_archive",
+            Self::InvalidChart => "invalid_chart",
+            Self::MissingDependency => "missing_dependency",
+            Self::IncompatibleKubeVersion => "incompatible_kube_version",
+            Self::InvalidValues => "invalid_values",
+            Self::InvalidSchema => "invalid_schema",
+            Self::SchemaViolation => "schema_violation",
+            Self::TemplateSyntax => "template_syntax",
+            Self::TemplateExecution => "template_execution",
+            Self::ChartRefused => "chart_refused",
+            Self::InvalidManifest => "invalid_manifest",
+            Self::LimitExceeded => "limit_exceeded",
+            Self::Internal => "internal",
+        }
+    }
+}
+
+impl fmt::Display for ErrorCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+/// The one error type of every surface.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Error {
+    /// What kind of thing went wrong.
+    pub code: ErrorCode,
+    /// The cause and, where there is one, the place.
+    pub message: String,
+    /// Whether the same call may succeed later.
+    pub retryable: bool,
+    /// The places in the chart or the values that are at fault.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Error {
+    /// An error that has no place in a file.
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), retryable: false, diagnostics: Vec::new() }
+    }
+
+    /// An error whose message is that of its first error-level diagnostic, with its place.
+    pub fn from_diagnostics(code: ErrorCode, diagnostics: Vec<Diagnostic>) -> Self {
+        let mut errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
+        let first = errors.next().map_or_else(|| code.to_string(), Diagnostic::to_string);
+        let message = match errors.count() {
+            0 => first,
+            more => format!("{first} (and {more} more)"),
+        };
+        Self { code, message, retryable: false, diagnostics }
+    }
+
+    /// An error with one diagnostic of the same code, which `place` completes.
+    pub fn located(code: ErrorCode, message: impl Into<String>, place: impl FnOnce(Diagnostic) -> Diagnostic) -> Self {
+        Self::from_diagnostics(code, vec![place(Diagnostic::error(code.as_str(), message))])
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,57 @@
+use crate::Result;
+
+/// What a render needs from the world outside. The core itself has no clock, entropy, file or network.
+pub trait Host {
+    /// The current time, in nanoseconds since 1970 UTC.
+    fn now(&self) -> i128;
+
+    /// Fills `bytes` from a cryptographically secure source.
+    fn fill_random(&self, bytes: &mut [u8]) -> Result<()>;
+
+    /// Answers the `lookup` function: one object, or a list with `items` when the name is empty. The default finds
+    /// nothing, as `helm template` does.
+    fn lookup(&self, _query: &LookupQuery<'_>) -> Result<Option<serde_json::Value>> {
+        Ok(None)
+    }
+
+    /// The addresses of a host name, for `getHostByName`. Asked only when the request enables DNS.
+    fn resolve_name(&self, _name: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The TZif data of an IANA time zone, such as `Europe/Paris`.
+    fn time_zone(&self, _name: &str) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// The TZif data of the local time zone. Without it, local time is UTC.
+    fn local_time_zone(&self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// The JSON text that a remote `$ref` in a schema names, or `None` where this host does not fetch it.
+    fn fetch_schema(&self, _url: &str) -> Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+}
+
+/// The arguments of a template's `lookup` call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LookupQuery<'a> {
+    /// Such as `apps/v1`.
+    pub api_version: &'a str,
+    /// Such as `Deployment`.
+    pub kind: &'a str,
+    /// Empty for all namespaces, or for a kind that has none.
+    pub namespace: &'a str,
+    /// Empty to list.
+    pub name: &'a str,
+}
+
+impl<'a> LookupQuery<'a> {
+    /// A query in the order of `lookup`'s arguments.
+    pub fn new(api_version: &'a str, kind: &'a str, namespace: &'a str, name: &'a str) -> Self {
+        Self { api_version, kind, namespace, name }
+    }
+}

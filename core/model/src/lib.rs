@@ -1,0 +1,15 @@
+//! What every Charthouse crate speaks: errors, diagnostics, limits, the host trait, requests and results.
+
+mod diagnostic;
+mod error;
+mod excerpt;
+mod host;
+mod limits;
+mod metadata;
+
+pub use diagnostic::{Diagnostic, Frame, Related, Severity};
+pub use error::{Error, ErrorCode, Result};
+pub use excerpt::{Excerpt, Position};
+pub use host::{Host, LookupQuery};
+pub use limits::Limits;
+pub use metadata::{Dependency, Maintainer, Metadata};

@@ -1,0 +1,4 @@
+use crate::function::Function;
+
+/// The methods of `.Files`.
+pub static METHODS: &[Function] = &[];

@@ -1,0 +1,3 @@
+use crate::function::Function;
+
+pub static FUNCTIONS: &[Function] = &[];

@@ -1,0 +1,25 @@
+//! Go's values as charts see them, and YAML, JSON and TOML as Helm reads and writes them.
+//!
+//! A [`Value`] is `Copy` and lives in a [`Heap`], which frees everything at once, cycles included, and meters memory
+//! and work. [`Frozen`] keeps a value between renders.
+
+mod dict;
+mod fault;
+mod frozen;
+mod heap;
+mod interop;
+mod list;
+mod record;
+mod value;
+
+pub mod format;
+pub mod json;
+pub mod yaml;
+
+pub use dict::{Dict, Key, Map, MapType};
+pub use fault::{Fault, Outcome};
+pub use frozen::Frozen;
+pub use heap::{Depth, Heap};
+pub use list::{List, ListType};
+pub use record::{Field, Record, RecordType};
+pub use value::{IntType, Value};

@@ -1,0 +1,108 @@
+use std::cell::Cell;
+
+use crate::{Heap, Outcome, Value};
+
+/// Describes a Go struct type. Types are told apart by address, so each is one `static`.
+pub struct RecordType {
+    /// The name of a pointer to it, such as `*semver.Version`.
+    pub pointer_name: &'static str,
+    /// Go's fields in order. A record may hold further values after them, which no chart sees.
+    pub fields: &'static [Field],
+    /// Its `String` method.
+    pub display: Option<Writer>,
+    /// Whether `String` needs a pointer, so that `fmt` ignores it on a copy of the struct.
+    pub display_needs_pointer: bool,
+    /// Its `MarshalText` method; JSON, YAML and TOML then hold the record as that string.
+    pub marshal: Option<Writer>,
+}
+
+/// Appends a record's text.
+pub type Writer = for<'a> fn(Record<'a>, &mut Vec<u8>) -> Outcome<()>;
+
+/// A field of a Go struct.
+pub struct Field {
+    pub name: &'static str,
+    /// The name in its `json` tag. All such tags that charts meet say `omitempty`.
+    pub json_name: Option<&'static str>,
+}
+
+impl Field {
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, json_name: None }
+    }
+
+    pub fn is_exported(&self) -> bool {
+        self.name.starts_with(char::is_uppercase)
+    }
+}
+
+/// Works out the value of a field by its number.
+type Compute<'a> = &'a dyn Fn(usize) -> Outcome<Value<'a>>;
+
+struct Fields<'a> {
+    ty: &'static RecordType,
+    values: &'a [Cell<Value<'a>>],
+    compute: Option<Compute<'a>>,
+}
+
+/// A Go struct or a pointer to one: a time, a version, a certificate, the capabilities.
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    fields: &'a Fields<'a>,
+    is_pointer: bool,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(heap: &'a Heap, ty: &'static RecordType, values: &[Value<'a>]) -> Self {
+        Self::build(heap, ty, values, None)
+    }
+
+    /// A record whose nil fields are computed when they are first read.
+    pub fn lazy(heap: &'a Heap, ty: &'static RecordType, values: &[Value<'a>], compute: Compute<'a>) -> Self {
+        Self::build(heap, ty, values, Some(compute))
+    }
+
+    fn build(heap: &'a Heap, ty: &'static RecordType, values: &[Value<'a>], compute: Option<Compute<'a>>) -> Self {
+        let values = Cell::from_mut(heap.copy_slice(values)).as_slice_of_cells();
+        Self { fields: heap.alloc(Fields { ty, values, compute }), is_pointer: false }
+    }
+
+    /// The same struct, as a pointer to it or as itself.
+    pub fn with_pointer(self, is_pointer: bool) -> Self {
+        Self { is_pointer, ..self }
+    }
+
+    pub fn is_pointer(self) -> bool {
+        self.is_pointer
+    }
+
+    pub fn ty(self) -> &'static RecordType {
+        self.fields.ty
+    }
+
+    pub fn is(self, ty: &'static RecordType) -> bool {
+        std::ptr::eq(self.ty(), ty)
+    }
+
+    /// Whether both are the same struct in memory, which is how Go compares pointers.
+    pub fn is_same(self, other: Self) -> bool {
+        std::ptr::eq(self.fields, other.fields)
+    }
+
+    pub fn type_name(self) -> &'static str {
+        &self.ty().pointer_name[usize::from(!self.is_pointer)..]
+    }
+
+    /// The `String` method that `fmt` would find.
+    pub fn stringer(self) -> Option<Writer> {
+        self.ty().display.filter(|_| self.is_pointer || !self.ty().display_needs_pointer)
+    }
+
+    pub fn field(self, index: usize) -> Outcome<Value<'a>> {
+        let cell = &self.fields.values[index];
+        if let (Value::Nil, Some(compute)) = (cell.get(), self.fields.compute) {
+            cell.set(compute(index)?);
+        }
+        Ok(cell.get())
+    }
+}
