@@ -1,39 +1,73 @@
 //! Go's `fmt` and `strconv`.
-#![allow(unused_variables, clippy::ptr_arg)]
 
-use crate::{Heap, Outcome, Value};
+mod directive;
+mod duration;
+mod float;
+mod parse;
+mod printable;
+mod printer;
+mod quote;
+mod runes;
+mod spec;
+
+pub use directive::write_formatted;
+pub use duration::{MONTHS, WEEKDAYS, write_duration, write_named_int};
+pub use float::{shortest_decimal, write_float};
+pub use parse::{parse_float, parse_int, parse_uint};
+pub use printable::is_print;
+pub use quote::{quoted, write_hex, write_quoted};
+pub use runes::{count_runes, decode_last_rune, decode_rune, runes, write_rune};
+
+use crate::{Heap, IntType, Outcome, Value};
 
 /// Appends what `%v` prints.
+#[inline]
 pub fn write_value(heap: &Heap, out: &mut Vec<u8>, value: Value<'_>) -> Outcome<()> {
-    unimplemented!()
+    match value {
+        Value::Str(text) => {
+            heap.check_length(out.len().saturating_add(text.len()))?;
+            out.extend_from_slice(text);
+        }
+        Value::Bool(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
+        Value::Int(number, IntType::Int | IntType::Int64) => write_int(out, number),
+        Value::Float(number) => {
+            heap.spend(float::SHORTEST_STEPS)?;
+            write_float(out, number, b'g', None);
+        }
+        _ => return printer::write_argument(heap, out, spec::Spec::default(), 'v', value),
+    }
+    Ok(())
 }
 
-/// Appends what `fmt.Sprintf` returns.
-pub fn write_formatted(heap: &Heap, out: &mut Vec<u8>, format: &[u8], args: &[Value<'_>]) -> Outcome<()> {
-    unimplemented!()
+/// Appends a number in decimal.
+#[inline]
+pub fn write_int(out: &mut Vec<u8>, number: i64) {
+    if number < 0 {
+        out.push(b'-');
+    }
+    write_uint(out, number.unsigned_abs());
 }
 
-/// Appends what `strconv.AppendFloat` does for a verb (`e`, `f`, `g`, ...) and 64 bits; no precision means the shortest.
-pub fn write_float(out: &mut Vec<u8>, number: f64, verb: u8, precision: Option<usize>) {
-    unimplemented!()
+/// Appends a number in decimal.
+pub fn write_uint(out: &mut Vec<u8>, mut number: u64) {
+    let mut digits = [0; 20];
+    let mut start = digits.len();
+    loop {
+        start -= 1;
+        digits[start] = b'0' + (number % 10) as u8;
+        number /= 10;
+        if number == 0 {
+            break;
+        }
+    }
+    out.extend_from_slice(&digits[start..]);
 }
 
-/// Appends what `strconv.Quote` returns.
-pub fn write_quoted(out: &mut Vec<u8>, text: &[u8]) {
-    unimplemented!()
+/// Appends the number that an integer holds, whatever its `String` method would say.
+pub fn write_typed_int(out: &mut Vec<u8>, number: i64, ty: IntType) {
+    if ty.is_unsigned() { write_uint(out, number as u64) } else { write_int(out, number) }
 }
 
-/// `strconv.ParseInt` for 64 bits; base 0 reads prefixes and underscores.
-pub fn parse_int(text: &[u8], base: u32) -> Option<i64> {
-    unimplemented!()
-}
-
-/// `strconv.ParseUint` for 64 bits; base 0 reads prefixes and underscores.
-pub fn parse_uint(text: &[u8], base: u32) -> Option<u64> {
-    unimplemented!()
-}
-
-/// `strconv.ParseFloat` for 64 bits; a number out of range is `None`.
-pub fn parse_float(text: &[u8]) -> Option<f64> {
-    unimplemented!()
+fn write_repeated(out: &mut Vec<u8>, byte: u8, count: usize) {
+    out.resize(out.len() + count, byte);
 }
