@@ -1,14 +1,7 @@
 //! JSON as Go's `encoding/json` reads and writes it.
-#![allow(unused_variables)]
 
-use crate::{Heap, Outcome, Value};
+mod reader;
+mod writer;
 
-/// Reads the first value of `text`, as `json.Decoder` does, and returns it with the number of bytes it took.
-pub fn read_prefix<'a>(heap: &'a Heap, text: &'a [u8]) -> Outcome<(Value<'a>, usize)> {
-    unimplemented!()
-}
-
-/// `json.Unmarshal` into an `interface {}`.
-pub fn read<'a>(heap: &'a Heap, text: &'a [u8]) -> Outcome<Value<'a>> {
-    unimplemented!()
-}
+pub use reader::{Document, read, read_document, read_prefix};
+pub use writer::{Style, write, write_base64, write_number};
