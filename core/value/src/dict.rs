@@ -215,12 +215,21 @@ impl<'a> Dict<'a> {
     }
 
     pub(crate) fn copy_within(&self, depth: Depth<'a>) -> Outcome<&'a Self> {
+        self.copy_with(depth, Value::copy_within)
+    }
+
+    /// A new dict in which each map, list and record is what `copy_value` makes of it.
+    pub fn copy_with(
+        &self,
+        depth: Depth<'a>,
+        copy_value: impl Fn(Value<'a>, Depth<'a>) -> Outcome<Value<'a>>,
+    ) -> Outcome<&'a Self> {
         let depth = depth.descend(self.len())?;
         let copy = self.shallow_copy(depth.heap());
         for slot in copy.used() {
             let Entry { key, value } = slot.get();
-            if matches!(value, Value::Map(_) | Value::List(_)) {
-                slot.set(Entry { key, value: value.copy_within(depth)? });
+            if matches!(value, Value::Map(_) | Value::List(_) | Value::Record(_)) {
+                slot.set(Entry { key, value: copy_value(value, depth)? });
             }
         }
         Ok(copy)

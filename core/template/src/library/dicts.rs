@@ -1,3 +1,0 @@
-use crate::function::Function;
-
-pub static FUNCTIONS: &[Function] = &[];
