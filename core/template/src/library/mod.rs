@@ -16,6 +16,7 @@ pub mod semver;
 pub mod serialize;
 pub mod strings;
 pub mod time;
+pub mod yaml;
 
 use crate::function::Function;
 
@@ -35,6 +36,7 @@ static FAMILIES: &[&[Function]] = &[
     serialize::FUNCTIONS,
     strings::FUNCTIONS,
     time::FUNCTIONS,
+    yaml::FUNCTIONS,
 ];
 
 /// Functions that read [`Runtime::call_seed`](crate::Runtime).
