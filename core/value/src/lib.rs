@@ -14,6 +14,7 @@ mod value;
 
 pub mod format;
 pub mod json;
+pub mod toml;
 pub mod yaml;
 
 pub use dict::{Dict, Key, Map, MapType};

@@ -1,8 +1,9 @@
 //! Values to and from JSON and TOML.
 
 use charthouse_value::json::{self, Style};
-use charthouse_value::{Dict, Fault, Heap, List, ListType, Map, MapType, Outcome, Value};
+use charthouse_value::{Dict, Fault, Heap, List, ListType, Map, MapType, Outcome, Value, toml};
 
+use super::time;
 use crate::Runtime;
 use crate::function::Param::{Any, Str};
 use crate::function::{Args, Function};
@@ -18,6 +19,9 @@ pub static FUNCTIONS: &[Function] = &[
     Function::new("fromJson", &[Str], from_json),
     Function::new("fromJsonArray", &[Str], from_json_array),
     Function::new("mustFromJson", &[Str], |runtime, args| json::read(runtime.heap, args.str(0))),
+    Function::new("toToml", &[Any], to_toml),
+    Function::new("mustToToml", &[Any], must_to_toml),
+    Function::new("fromToml", &[Str], from_toml),
 ];
 
 fn to_json<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>, style: Style) -> Outcome<Value<'a>> {
@@ -79,4 +83,26 @@ fn mismatch(found: Value<'_>, wanted: &str) -> Fault {
 
 fn cannot_unmarshal(found: &str, wanted: &str) -> Fault {
     Fault::new(format!("json: cannot unmarshal {found} into Go value of type {wanted}"))
+}
+
+/// Helm returns an error's text as the result, except for nil.
+fn to_toml<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Value<'a>> {
+    match must_to_toml(runtime, args) {
+        Err(fault) if !args.any(0).is_nil() => error_text(runtime.heap, fault),
+        result => result,
+    }
+}
+
+fn must_to_toml<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Value<'a>> {
+    if args.any(0).is_nil() {
+        return Err(Fault::new("TOML cannot hold nil"));
+    }
+    runtime.build_string(|out| toml::write(runtime.heap, out, args.any(0), time::toml::write))
+}
+
+fn from_toml<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Value<'a>> {
+    match toml::read(runtime.heap, args.str(0), &|text| time::toml::read(runtime, text)) {
+        Ok(dict) => Ok(dict.into()),
+        Err(fault) => with_error(runtime.heap, Dict::new(runtime.heap), fault),
+    }
 }

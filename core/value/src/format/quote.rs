@@ -62,3 +62,8 @@ pub(super) fn can_backquote(text: &[u8]) -> bool {
         _ => rune != '\u{feff}',
     })
 }
+
+/// Appends what `strconv.QuoteRune` returns.
+pub fn write_quoted_rune(out: &mut Vec<u8>, rune: char) {
+    write_literal(out, rune.encode_utf8(&mut [0; 4]).as_bytes(), b'\'', false);
+}

@@ -24,7 +24,7 @@ pub static FUNCTIONS: &[Function] = &[
     Function::variadic("biggest", &[Any], Any, |runtime, args| fold_ints(runtime, args.0, i64::max)),
     Function::variadic("min", &[Any], Any, |runtime, args| fold_ints(runtime, args.0, i64::min)),
     Function::variadic("maxf", &[Any], Any, |runtime, args| fold_floats(runtime, args, larger)),
-    Function::variadic("minf", &[Any], Any, |runtime, args| fold_floats(runtime, args, |a, b| -larger(-a, -b))),
+    Function::variadic("minf", &[Any], Any, |runtime, args| fold_floats(runtime, args, smaller)),
     Function::variadic("addf", &[], Any, |runtime, args| fold_decimals(runtime, args.0, Decimal::add)),
     Function::new("add1f", &[Any], |runtime, args| fold_decimals(runtime, &[args.any(0), Value::int(1)], Decimal::add)),
     Function::variadic("subf", &[Any], Any, |runtime, args| fold_decimals(runtime, args.0, |sum, x| sum.add(-x))),
@@ -67,6 +67,11 @@ fn larger(left: f64, right: f64) -> f64 {
         return f64::NAN;
     }
     if left == right { std::cmp::max_by(left, right, f64::total_cmp) } else { left.max(right) }
+}
+
+/// `math.Min`. TOML shows the sign of NaN.
+fn smaller(left: f64, right: f64) -> f64 {
+    Some(-larger(-left, -right)).filter(|result| !result.is_nan()).unwrap_or(f64::NAN)
 }
 
 fn fold_decimals<'a>(

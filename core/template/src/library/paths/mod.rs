@@ -1,11 +1,13 @@
 //! Paths and URLs. The `os` forms use slashes too, as Helm's do everywhere but on Windows.
 
+mod url;
+
 use std::borrow::Cow;
 
 use charthouse_value::{Outcome, Value};
 
 use crate::Runtime;
-use crate::function::Param::Str;
+use crate::function::Param::{Map, Str};
 use crate::function::{Args, Function};
 
 pub static FUNCTIONS: &[Function] = &[
@@ -19,6 +21,8 @@ pub static FUNCTIONS: &[Function] = &[
     Function::new("osExt", &[Str], ext),
     Function::new("isAbs", &[Str], is_abs),
     Function::new("osIsAbs", &[Str], is_abs),
+    Function::new("urlParse", &[Str], url::url_parse),
+    Function::new("urlJoin", &[Map], url::url_join),
 ];
 
 /// `path.Base`.

@@ -6,6 +6,7 @@ mod instant;
 mod layout;
 mod methods;
 mod parse;
+pub mod toml;
 mod zone;
 
 use charthouse_value::{Fault, IntType, Outcome, Value, format};
