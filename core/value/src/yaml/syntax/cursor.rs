@@ -43,6 +43,10 @@ pub fn is_blank(byte: u8) -> bool {
     byte == b' ' || byte == b'\t'
 }
 
+const fn repeated(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     pub text: &'a [u8],
@@ -126,14 +130,21 @@ impl<'a> Cursor<'a> {
         &rest[..length]
     }
 
-    #[inline]
+    /// The next eight bytes, the first lowest.
+    #[inline(always)]
+    fn word(&self) -> Option<u64> {
+        Some(u64::from_le_bytes(*self.text.get(self.at..)?.first_chunk()?))
+    }
+
+    #[inline(always)]
     pub fn skip_spaces(&mut self) {
-        while let Some(&word) = self.text[self.at..].first_chunk() {
-            let others = u64::from_le_bytes(word) ^ u64::from_le_bytes([b' '; 8]);
-            self.at += others.trailing_zeros() as usize / 8;
+        while let Some(word) = self.word() {
+            let others = word ^ repeated(b' ');
             if others != 0 {
+                self.at += others.trailing_zeros() as usize / 8;
                 return;
             }
+            self.at += 8;
         }
         self.take_while(|byte| byte == b' ');
     }
@@ -142,6 +153,22 @@ impl<'a> Cursor<'a> {
     #[inline]
     fn skip_to(&mut self, stops: u8) {
         self.take_while(|byte| STOPS[usize::from(byte)] & stops == 0);
+    }
+
+    /// Moves eight bytes at a time, and tells whether it found a `:`, a `#`, a tab, `\r` or `\n` before the last few.
+    #[inline(always)]
+    fn skip_block_plain_words(&mut self) -> bool {
+        while let Some(word) = self.word() {
+            // Subtracting borrows from the high bit of the first byte that is equal, or is smaller.
+            let equal = |byte: u8| (word ^ repeated(byte)).wrapping_sub(repeated(1));
+            let found = (equal(b':') | equal(b'#') | word.wrapping_sub(repeated(b' '))) & !word & repeated(0x80);
+            if found != 0 {
+                self.at += found.trailing_zeros() as usize / 8;
+                return true;
+            }
+            self.at += 8;
+        }
+        false
     }
 
     /// Moves to the line's break, or to the end.
@@ -173,16 +200,18 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves over one line's share of a plain scalar, and returns where its text ends.
-    #[inline]
+    #[inline(always)]
     pub fn plain_line(&mut self, in_flow: bool) -> usize {
         let start = self.at;
         loop {
-            self.skip_to(if in_flow { ENDS_FLOW_PLAIN } else { ENDS_BLOCK_PLAIN });
+            if in_flow || self.has_odd_breaks || !self.skip_block_plain_words() {
+                self.skip_to(if in_flow { ENDS_FLOW_PLAIN } else { ENDS_BLOCK_PLAIN });
+            }
             let stops = match self.byte() {
                 b':' => self.is_gap(self.at + 1),
                 b'#' => self.at == start || is_blank(self.text[self.at - 1]),
                 0xc2 | 0xe2 => self.break_at(self.at) > 0,
-                _ => true,
+                byte => byte != b'\t',
             };
             if stops {
                 break;
@@ -205,7 +234,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads the rest of a plain scalar whose first line ran from `start` to `first_end`.
-    #[inline]
+    #[inline(always)]
     pub fn continue_plain(
         &mut self,
         start: usize,

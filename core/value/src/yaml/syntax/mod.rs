@@ -9,6 +9,7 @@ mod problem;
 mod properties;
 mod scalar;
 mod scanner;
+mod shortcut;
 mod source;
 
 pub use super::error::Step;
@@ -59,9 +60,14 @@ impl<'a> Sink<'a> for Vec<Event<'a>> {
 }
 
 /// Feeds the first document of `text` to a new sink. A text without a document has no events.
+///
+/// A parse may start over with another sink, so a sink should change nothing but itself.
 pub fn parse<'a, S: Sink<'a>>(heap: &'a Heap, text: &'a [u8], new_sink: impl Fn() -> S) -> Step<S> {
     let source = Source::new(heap, text)?;
     let mut sink = new_sink();
-    parser::parse(heap, &source, &mut sink)?;
+    if shortcut::parse(heap, &source, &mut sink).is_none() {
+        sink = new_sink();
+        parser::parse(heap, &source, &mut sink)?;
+    }
     Ok(sink)
 }

@@ -39,13 +39,13 @@ impl Flaw {
 impl<'a> Source<'a> {
     pub fn new(heap: &'a Heap, text: &'a [u8]) -> Step<Self> {
         heap.spend_bytes(text.len()).map_err(|fault| YamlError::limit(0, fault))?;
-        let text = match text {
-            [0xff, 0xfe, units @ ..] => heap.bytes(from_utf16(units, u16::from_le_bytes)?.as_bytes()),
-            [0xfe, 0xff, units @ ..] => heap.bytes(from_utf16(units, u16::from_be_bytes)?.as_bytes()),
-            _ => text,
+        let (text, flaw) = match text {
+            [0xff, 0xfe, ..] => from_utf16(heap, text, u16::from_le_bytes),
+            [0xfe, 0xff, ..] => from_utf16(heap, text, u16::from_be_bytes),
+            _ => (text, None),
         };
         let start = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
-        let mut source = Self { text, start, has_odd_breaks: false, flaw: None };
+        let mut source = Self { text, start, has_odd_breaks: false, flaw };
         let mut at = start;
         while let Some(distance) = find_unusual(&text[at..]) {
             at += distance;
@@ -118,28 +118,36 @@ fn block_start(text: &[u8], offset: usize) -> usize {
     if end > text.len() { offset } else { start }
 }
 
+/// The UTF-8 for all that comes before the first bad character, byte order mark included.
 #[cold]
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Step<String> {
+fn from_utf16<'a>(heap: &'a Heap, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (&'a [u8], Option<Flaw>) {
     let (pairs, odd_byte) = bytes.as_chunks();
-    // The mark is kept, so that a second one stays a character.
-    let mut text = String::from('\u{feff}');
-    let fail = |offset, problem| Err(Flaw { problem, offset, noticed_at: 0 }.error());
-    let mut offset = 2;
+    let (mut text, mut offset) = (Vec::new(), 0);
+    // Where Go's current block starts, in `bytes` and in `text`.
+    let mut block = (0, 0);
+    let mut problem = (!odd_byte.is_empty()).then_some(not_utf16("incomplete UTF-16 character"));
+    let mut is_cut_short = true;
     for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        match character {
-            Ok(character) => {
-                if let Err(problem) = check_character(character.encode_utf8(&mut [0; 4]).as_bytes()) {
-                    return fail(offset, problem);
-                }
-                text.push(character);
-                offset += 2 * character.len_utf16();
-            }
-            Err(error) if error.unpaired_surrogate() >= 0xdc00 => {
-                return fail(offset, not_utf16("unexpected low surrogate area"));
-            }
-            Err(_) if offset + 2 > bytes.len() => return fail(offset, not_utf16("incomplete UTF-16 surrogate pair")),
-            Err(_) => return fail(offset, not_utf16("expected low surrogate area")),
+        let end = offset + character.as_ref().map_or(2, |character| 2 * character.len_utf16());
+        if end > block.0 + GO_BLOCK {
+            block = (offset, text.len());
         }
+        let mut buffer = [0; 4];
+        let checked = match character.map(|character| character.encode_utf8(&mut buffer).as_bytes()) {
+            Ok(encoded) => check_character(encoded).map(|_| text.extend_from_slice(encoded)),
+            Err(error) if error.unpaired_surrogate() >= 0xdc00 => Err(not_utf16("unexpected low surrogate area")),
+            Err(_) if end + 2 <= bytes.len() => Err(not_utf16("expected low surrogate area")),
+            Err(_) => {
+                problem = Some(not_utf16("incomplete UTF-16 surrogate pair"));
+                break;
+            }
+        };
+        if checked.is_err() {
+            (problem, is_cut_short) = (checked.err(), false);
+            break;
+        }
+        offset = end;
     }
-    if odd_byte.is_empty() { Ok(text) } else { fail(offset, not_utf16("incomplete UTF-16 character")) }
+    let noticed_at = if is_cut_short { text.len() } else { block.1 };
+    (heap.bytes(&text), problem.map(|problem| Flaw { problem, offset: text.len(), noticed_at }))
 }

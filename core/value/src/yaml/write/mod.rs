@@ -3,6 +3,7 @@
 mod json_pass;
 mod order;
 mod text;
+mod unicode;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;

@@ -1,5 +1,6 @@
 //! The "natural" order in which Go's YAML writers put keys.
 
+use super::unicode::{is_digit, is_letter};
 use super::{Dialect, replace_invalid};
 use crate::Value;
 
@@ -16,7 +17,7 @@ pub fn sort(entries: &mut [(&[u8], Value<'_>)], dialect: Dialect, is_ascii: bool
     entries.iter_mut().zip(order).for_each(|(slot, (_, entry))| *slot = entry);
 }
 
-/// Go's order has cycles, such as `1a`, `2`, `10`, on which the standard sorts may panic.
+/// Go's order has cycles (`1a` < `2` < `10` < `1a`), on which the standard sorts may panic.
 fn merge_sort<T: Copy>(items: &mut [T], precedes: &impl Fn(&T, &T) -> bool) {
     if items.len() <= SHORT_RUN {
         for mut at in 1..items.len() {
@@ -42,14 +43,6 @@ fn merge_sort<T: Copy>(items: &mut [T], precedes: &impl Fn(&T, &T) -> bool) {
         items[to] = left;
         to += 1;
     }
-}
-
-fn is_letter(character: char) -> bool {
-    character.is_alphabetic() && !character.is_numeric()
-}
-
-fn is_digit(character: char) -> bool {
-    character.is_ascii_digit()
 }
 
 /// At the first difference, letters come after all else, and runs of digits compare as numbers.
