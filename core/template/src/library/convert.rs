@@ -146,8 +146,9 @@ fn equal_within<'a>(depth: Depth<'_>, left: Value<'a>, right: Value<'a>) -> Outc
         }
         (Value::Map(left), Value::Map(right)) => {
             let pairs = left.dict.iter().map(|(key, item)| (item, right.dict.get(key)));
+            let steps = left.dict.iter().map(|(key, _)| key.text.len() / 64 + 1);
             (left.ty, left.is_nil, left.dict.len()) == (right.ty, right.is_nil, right.dict.len())
-                && (std::ptr::eq(left.dict, right.dict) || all_equal(depth.descend(left.dict.len())?, pairs)?)
+                && (std::ptr::eq(left.dict, right.dict) || all_equal(depth.descend(steps.sum())?, pairs)?)
         }
         (Value::Record(left), Value::Record(right)) => records_equal(depth, left, right)?,
         _ => false,

@@ -5,7 +5,7 @@ use std::io::Write;
 use super::{write_hex, write_int, write_repeated, write_uint};
 
 /// The work of finding a float's shortest digits.
-pub(super) const SHORTEST_STEPS: usize = 4;
+pub(crate) const FLOAT_STEPS: usize = 12;
 
 /// No float has a digit other than zero past this many places.
 const EXACT_PLACES: usize = 1100;

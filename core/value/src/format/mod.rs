@@ -12,6 +12,7 @@ mod spec;
 
 pub use directive::write_formatted;
 pub use duration::{MONTHS, WEEKDAYS, write_duration, write_named_int};
+pub(crate) use float::FLOAT_STEPS;
 pub use float::{shortest_decimal, write_float};
 pub use parse::{parse_float, parse_int, parse_uint};
 pub use printable::is_print;
@@ -31,7 +32,7 @@ pub fn write_value(heap: &Heap, out: &mut Vec<u8>, value: Value<'_>) -> Outcome<
         Value::Bool(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
         Value::Int(number, IntType::Int | IntType::Int64) => write_int(out, number),
         Value::Float(number) => {
-            heap.spend(float::SHORTEST_STEPS)?;
+            heap.spend(FLOAT_STEPS)?;
             write_float(out, number, b'g', None);
         }
         _ => return printer::write_argument(heap, out, spec::Spec::default(), 'v', value),

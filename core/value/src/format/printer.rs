@@ -12,7 +12,9 @@ const STEPS_PER_DIGIT: usize = 2;
 
 /// Appends one argument of `printf`.
 pub(super) fn write_argument(heap: &Heap, out: &mut Vec<u8>, spec: Spec, verb: char, value: Value<'_>) -> Outcome<()> {
-    Printer { heap, out, spec, verb, calls_methods: true }.argument(value)
+    let start = out.len();
+    Printer { heap, out, spec, verb, calls_methods: true }.argument(value)?;
+    heap.spend((out.len() - start) / 2)
 }
 
 struct Printer<'p> {

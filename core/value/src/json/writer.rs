@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use crate::format::{decode_rune, write_float, write_hex, write_typed_int};
+use crate::format::{FLOAT_STEPS, decode_rune, write_float, write_hex, write_typed_int};
 use crate::{Depth, Dict, Fault, Heap, List, Map, Outcome, Record, Value};
 
 /// Real values are shallower, and so pay nothing for the search for cycles.
@@ -22,7 +22,10 @@ pub enum Style {
 
 /// Appends a value. Floats that are not finite, complex numbers and cycles are ordinary faults, as in Go.
 pub fn write(heap: &Heap, out: &mut Vec<u8>, value: Value<'_>, style: Style) -> Outcome<()> {
-    Writer { heap, out, style, level: 0, watched: Vec::new() }.value(value, heap.depth())
+    let start = out.len();
+    let result = Writer { heap, out, style, level: 0, watched: Vec::new() }.value(value, heap.depth());
+    // A chart can ignore a failure and try again, so work that failed counts too.
+    heap.spend((out.len() - start) / 4).and(result)
 }
 
 /// Appends a finite float as JSON has it.
@@ -61,7 +64,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             Value::Bool(flag) => self.out.extend_from_slice(if flag { b"true" } else { b"false" }),
             Value::Int(number, ty) => write_typed_int(self.out, number, ty),
             Value::Float(number) if number.is_finite() => {
-                self.heap.spend(4)?;
+                self.heap.spend(FLOAT_STEPS)?;
                 write_number(self.out, number);
             }
             Value::Float(_) => return Err(Fault::new("JSON cannot hold a number that is infinite or NaN")),
@@ -162,7 +165,6 @@ impl<'w, 'a> Writer<'w, 'a> {
 
     #[inline(never)]
     fn string(&mut self, mut text: &[u8]) -> Outcome<()> {
-        self.heap.spend_bytes(text.len())?;
         let escapes_html = self.style != Style::Raw;
         let is_special = |&byte: &u8| {
             matches!(byte, ..b' ' | b'"' | b'\\' | 0x80..) || (escapes_html && matches!(byte, b'<' | b'>' | b'&'))

@@ -12,6 +12,7 @@ use crate::{Depth, Dict, Fault, Heap, List, ListType, Outcome, Value};
 pub type ReadTime<'f, 'a> = &'f dyn Fn(&str) -> Outcome<Option<Value<'a>>>;
 
 const DEFINED: &str = "has already been defined";
+const NOT_A_TABLE: &str = "was already created as a hash";
 
 /// `toml.Unmarshal` into a `map[string]interface {}`.
 pub fn read<'a>(heap: &'a Heap, text: &'a [u8], read_time: ReadTime<'_, 'a>) -> Outcome<&'a Dict<'a>> {
@@ -109,7 +110,7 @@ impl<'a> Reader<'_, 'a> {
         let mut table = root;
         for (at, parent) in parents.iter().enumerate() {
             let inner = self.enter(table, parent)?;
-            table = inner.ok_or_else(|| self.conflict(&parents[..at], parent, "was already created as a hash"))?;
+            table = inner.ok_or_else(|| self.conflict(&parents[..at], parent, NOT_A_TABLE))?;
         }
         self.cursor.context = parents;
         let fresh = Dict::new(self.heap).into();
@@ -211,7 +212,7 @@ impl<'a> Reader<'_, 'a> {
             other => return Err(self.cursor.error(&format!("expected '.' or '=', but got {} instead", shown(other)))),
         };
         self.cursor.key = key;
-        for parent in parents {
+        for (at, &parent) in parents.iter().enumerate() {
             match table.dict.get(parent) {
                 // A second dotted key uses up the table's one definition, and any dotted key replaces an array.
                 Some(Value::Map(map)) => _ = self.implied.remove(&std::ptr::from_ref(map.dict)),
@@ -223,7 +224,8 @@ impl<'a> Reader<'_, 'a> {
             let inner = self.enter(table, parent)?;
             self.cursor.context.push(parent);
             let above = &self.cursor.context[..self.cursor.context.len() - 1];
-            table = inner.ok_or_else(|| self.conflict(above, parent, DEFINED))?;
+            let problem = if at + 1 < parents.len() { NOT_A_TABLE } else { DEFINED };
+            table = inner.ok_or_else(|| self.conflict(above, parent, problem))?;
         }
         self.heap.spend(8)?;
         Ok(table)

@@ -1,7 +1,7 @@
 //! Writes TOML.
 
 use super::is_bare_key_byte;
-use crate::format::{write_duration, write_float, write_hex, write_typed_int};
+use crate::format::{FLOAT_STEPS, write_duration, write_float, write_hex, write_typed_int};
 use crate::{Depth, Fault, Heap, IntType, List, Map, Outcome, Record, Value};
 
 /// Appends a record if it is a time, and tells whether it was.
@@ -10,14 +10,16 @@ pub type WriteTime = for<'a> fn(Record<'a>, &mut Vec<u8>) -> Outcome<bool>;
 /// Appends a table as a document, and any other value as it would stand after `=`.
 pub fn write(heap: &Heap, out: &mut Vec<u8>, value: Value<'_>, write_time: WriteTime) -> Outcome<()> {
     let mut writer = Writer { heap, start: out.len(), out, path: Vec::new(), write_time };
-    match (Shape::of(value), value) {
+    let result = match (Shape::of(value), value) {
         (Shape::Table, _) => writer.table_body(value, heap.depth()),
         (Shape::Tables, _) => Err(Fault::new("toml: top-level values must be Go maps or structs")),
         (_, Value::Map(_)) => Ok(()),
         (_, Value::List(list)) => writer.array(list.iter(), heap.depth()),
         (_, Value::Complex(..)) => Err(Fault::new("unsupported type for key '': complex128")),
         _ => writer.inline(value, heap.depth()),
-    }
+    };
+    // A chart can ignore a failure and try again, so work that failed counts too.
+    heap.spend((writer.out.len() - writer.start) / 4).and(result)
 }
 
 /// Appends a dotted key.
@@ -199,10 +201,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             }
             Value::Int(number, ty) => write_typed_int(self.out, number, ty),
             Value::Float(number) => write_number(self.out, number),
-            Value::Str(text) => {
-                self.heap.spend(text.len() / 4)?;
-                write_string(self.out, text);
-            }
+            Value::Str(text) => write_string(self.out, text),
             Value::Record(record) => {
                 if let (false, Some(marshal)) = ((self.write_time)(record, self.out)?, record.ty().marshal) {
                     marshal(record, &mut text)?;
@@ -211,7 +210,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             }
             _ => return Err(Fault::new(format!("unsupported type: {}", value.kind()))),
         }
-        self.heap.spend(4)
+        self.heap.spend(FLOAT_STEPS)
     }
 
     fn array(&mut self, items: impl ExactSizeIterator<Item = Value<'a>>, depth: Depth<'w>) -> Outcome<()> {

@@ -83,7 +83,7 @@ fn escape<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>, write: fn(&mut Vec<u8>,
     });
     let mut text = Vec::new();
     write_operands(runtime.heap, &mut text, printable)?;
-    runtime.heap.spend(text.len())?;
+    runtime.heap.spend(text.len() * 3)?;
     runtime.build_string(|out| {
         runes(&text).try_for_each(|(rune, bytes)| {
             write(out, rune, bytes);
