@@ -20,9 +20,9 @@ pub static FUNCTIONS: &[Function] = &[
         Ok(Value::Record(to_record(runtime.heap, &version, args.any(0)).with_pointer(true)))
     }),
     Function::new("semverCompare", &[Str, Str], |runtime, args| {
-        // Looking for ranges takes time in proportion to the square of the length.
-        let length = args.str(0).len().min(1024);
-        runtime.heap.spend(length + length * length / 16 + args.str(1).len().min(1024))?;
+        let length = args.str(0).len();
+        // Looking for ranges takes time in proportion to the square of the length, which is at most 512.
+        runtime.heap.spend(length + length.min(512).pow(2) / 16 + args.str(1).len())?;
         Ok(Constraints::parse(args.str(0))?.admits(&Version::parse(args.str(1))?).into())
     }),
 ];

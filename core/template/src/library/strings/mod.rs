@@ -41,8 +41,8 @@ pub static FUNCTIONS: &[Function] = &[
     Function::new("nospace", &[Str], |runtime, args| rewrite(runtime, args, remove_spaces)),
     Function::new("initials", &[Str], |runtime, args| rewrite(runtime, args, initials)),
     // Case
-    Function::new("upper", &[Str], |runtime, args| rewrite(runtime, args, case::upper)),
-    Function::new("lower", &[Str], |runtime, args| rewrite(runtime, args, case::lower)),
+    Function::new("upper", &[Str], |runtime, args| map_case(runtime, args, u8::to_ascii_uppercase, case::upper)),
+    Function::new("lower", &[Str], |runtime, args| map_case(runtime, args, u8::to_ascii_lowercase, case::lower)),
     Function::new("title", &[Str], |runtime, args| rewrite(runtime, args, case::title)),
     Function::new("untitle", &[Str], |runtime, args| rewrite(runtime, args, case::untitle)),
     Function::new("swapcase", &[Str], |runtime, args| rewrite(runtime, args, case::swap)),
@@ -55,7 +55,7 @@ pub static FUNCTIONS: &[Function] = &[
     }),
     // Searching
     Function::new("contains", &[Str, Str], |runtime, args| {
-        runtime.heap.spend_bytes(args.str(1).len())?;
+        runtime.heap.spend(search_steps(args.str(0)) + args.str(1).len() / 16)?;
         Ok(find(args.str(1), args.str(0)).is_some().into())
     }),
     Function::new("hasPrefix", &[Str, Str], |runtime, args| {
@@ -75,7 +75,9 @@ pub static FUNCTIONS: &[Function] = &[
     }),
     Function::variadic("quote", &[], Any, |runtime, args| {
         join_present(runtime, args, |out, value| {
-            format::write_quoted(out, to_text(runtime, value)?);
+            let text = to_text(runtime, value)?;
+            runtime.heap.spend(text.len() / 2)?;
+            format::write_quoted(out, text);
             Ok(())
         })
     }),
@@ -123,6 +125,11 @@ fn find(text: &[u8], part: &[u8]) -> Option<usize> {
     }
 }
 
+/// The steps that [`find`] takes to prepare its search.
+fn search_steps(part: &[u8]) -> usize {
+    part.len() + 1
+}
+
 fn affix_and_text<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<(&'a [u8], &'a [u8])> {
     runtime.heap.spend_bytes(args.str(0).len())?;
     Ok((args.str(0), args.str(1)))
@@ -131,11 +138,27 @@ fn affix_and_text<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<(&'a
 /// Rewrites the only argument a character at a time.
 fn rewrite<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>, write: fn(&mut Vec<u8>, &[u8])) -> Outcome<Value<'a>> {
     let text = args.str(0);
-    runtime.heap.spend(if text.is_ascii() { text.len() / 2 } else { text.len() * 3 })?;
+    runtime.heap.spend(text.len().saturating_mul(if text.is_ascii() { 2 } else { 4 }))?;
     runtime.build_string(|out| {
         write(out, text);
         Ok(())
     })
+}
+
+/// As [`rewrite`], with a short cut for ASCII.
+#[inline]
+fn map_case<'a>(
+    runtime: &Runtime<'a>,
+    args: Args<'_, 'a>,
+    map_ascii: fn(&u8) -> u8,
+    write: fn(&mut Vec<u8>, &[u8]),
+) -> Outcome<Value<'a>> {
+    let text = args.str(0);
+    if !text.is_ascii() {
+        return rewrite(runtime, args, write);
+    }
+    runtime.heap.spend_bytes(text.len())?;
+    Ok(Value::Str(runtime.heap.fill_slice(text.len(), |at| map_ascii(&text[at]))))
 }
 
 fn concatenate<'a, 'p>(
@@ -263,10 +286,12 @@ fn parts<'t>(text: &'t [u8], separator: &[u8], mut limit: usize) -> impl Iterato
 
 fn replace<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Value<'a>> {
     let (old, new, text) = (args.str(0), args.str(1), args.str(2));
-    runtime.heap.spend_bytes(text.len())?;
+    runtime.heap.spend(search_steps(old) + text.len() / 16)?;
     if find(text, old).is_none() {
         return Ok(Value::Str(text));
     }
+    // Each match starts a new search, and together they are no longer than the text.
+    runtime.heap.spend(text.len())?;
     // An empty string is found at both ends too.
     let edge = old.is_empty().then_some(&b""[..]);
     concatenate(runtime, edge.into_iter().chain(parts(text, old, usize::MAX)).chain(edge), new)
@@ -274,11 +299,10 @@ fn replace<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Value<'a>> 
 
 /// Go's `strings.SplitN`.
 pub fn split<'a>(heap: &'a Heap, text: &'a [u8], separator: &[u8], limit: usize) -> Outcome<List<'a>> {
-    let mut parts = parts(text, separator, limit);
-    let count = parts.clone().count();
-    heap.reserve::<Value<'_>>(count)?;
     heap.spend_bytes(text.len())?;
-    heap.spend(count * 2)?;
+    let mut parts = parts(text, separator, limit);
+    let count = parts.clone().try_fold(0, |count, _| heap.spend(search_steps(separator) * 2).map(|()| count + 1))?;
+    heap.reserve::<Value<'_>>(count)?;
     Ok(List::from_fn(heap, ListType::Strings, count, |_| Value::Str(parts.next().unwrap_or_default())))
 }
 
@@ -287,7 +311,7 @@ fn split_to_map<'a>(heap: &'a Heap, text: &'a [u8], separator: &[u8], limit: i64
     let parts = split(heap, text, separator, result_limit(limit))?;
     // An entry, its key and its share of the index.
     heap.reserve::<[Value<'_>; 3]>(parts.len())?;
-    heap.spend(parts.len() * 8)?;
+    heap.spend(parts.len() * 16)?;
     let dict = Dict::with_capacity(heap, parts.len());
     for (index, part) in parts.iter().enumerate() {
         dict.push(heap, Key::from(heap.bytes(format!("_{index}").as_bytes())), part);

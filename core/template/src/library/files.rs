@@ -1,4 +1,0 @@
-use crate::function::Function;
-
-/// The methods of `.Files`.
-pub static METHODS: &[Function] = &[];
