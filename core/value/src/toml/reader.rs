@@ -13,6 +13,7 @@ pub type ReadTime<'f, 'a> = &'f dyn Fn(&str) -> Outcome<Option<Value<'a>>>;
 
 const DEFINED: &str = "has already been defined";
 const NOT_A_TABLE: &str = "was already created as a hash";
+const NOT_AN_ARRAY: &str = "was already created and cannot be used as an array";
 
 /// `toml.Unmarshal` into a `map[string]interface {}`.
 pub fn read<'a>(heap: &'a Heap, text: &'a [u8], read_time: ReadTime<'_, 'a>) -> Outcome<&'a Dict<'a>> {
@@ -32,6 +33,7 @@ pub fn read<'a>(heap: &'a Heap, text: &'a [u8], read_time: ReadTime<'_, 'a>) -> 
 struct Table<'a> {
     dict: &'a Dict<'a>,
     depth: Depth<'a>,
+    is_inline: bool,
 }
 
 struct Reader<'f, 'a> {
@@ -48,7 +50,7 @@ struct Reader<'f, 'a> {
 
 impl<'a> Reader<'_, 'a> {
     fn document(&mut self) -> Outcome<&'a Dict<'a>> {
-        let root = Table { dict: Dict::new(self.heap), depth: self.heap.depth().descend(0)? };
+        let root = Table { dict: Dict::new(self.heap), depth: self.heap.depth().descend(0)?, is_inline: false };
         let mut table = root;
         loop {
             match self.cursor.next_token()? {
@@ -128,13 +130,13 @@ impl<'a> Reader<'_, 'a> {
                 let dict = Dict::new(self.heap);
                 table.dict.insert(self.heap, key, dict.into());
                 self.implied.insert(dict);
-                Some(Table { dict, depth })
+                Some(Table { dict, depth, ..table })
             }
             Some(Value::List(list)) if list.ty == ListType::Maps => {
                 let depth = depth.descend(0)?;
-                list.iter().next_back().and_then(Value::as_table).map(|dict| Table { dict, depth })
+                list.iter().next_back().and_then(Value::as_table).map(|dict| Table { dict, depth, ..table })
             }
-            Some(other) => other.as_table().map(|dict| Table { dict, depth }),
+            Some(other) => other.as_table().map(|dict| Table { dict, depth, ..table }),
         })
     }
 
@@ -144,8 +146,9 @@ impl<'a> Reader<'_, 'a> {
                 return Err(self.conflict(&self.cursor.context, key, DEFINED));
             }
             // Helm keeps the implied table and drops the new value, unless that is an array.
-            if !matches!(value, Value::List(_)) {
-                return Ok(());
+            let Value::List(list) = value else { return Ok(()) };
+            if list.iter().any(|item| item.as_table().is_some()) {
+                return Err(self.conflict(&self.cursor.context, key, NOT_AN_ARRAY));
             }
         }
         dict.insert(self.heap, key, value);
@@ -158,11 +161,7 @@ impl<'a> Reader<'_, 'a> {
             None => 0,
             Some(Value::List(list)) if list.ty == ListType::Maps => list.len(),
             _ => {
-                return Err(self.conflict(
-                    &self.cursor.context,
-                    key,
-                    "was already created and cannot be used as an array",
-                ));
+                return Err(self.conflict(&self.cursor.context, key, NOT_AN_ARRAY));
             }
         };
         let room = self.arrays.entry((dict, key)).or_insert(List::empty(ListType::Maps));
@@ -214,9 +213,9 @@ impl<'a> Reader<'_, 'a> {
         self.cursor.key = key;
         for (at, &parent) in parents.iter().enumerate() {
             match table.dict.get(parent) {
-                // A second dotted key uses up the table's one definition, and any dotted key replaces an array.
+                // A second dotted key uses up the table's one definition, and one outside braces replaces an array.
                 Some(Value::Map(map)) => _ = self.implied.remove(&std::ptr::from_ref(map.dict)),
-                Some(Value::List(list)) if list.ty == ListType::Any => {
+                Some(Value::List(list)) if list.ty == ListType::Any && !table.is_inline => {
                     table.dict.insert(self.heap, parent, Dict::new(self.heap).into());
                 }
                 _ => {}
@@ -291,7 +290,7 @@ impl<'a> Reader<'_, 'a> {
         let (key, dict) = (std::mem::take(&mut self.cursor.key), Dict::new(self.heap));
         self.cursor.context.push(key);
         while self.has_item('}', dict.is_empty())? {
-            self.pair(Table { dict, depth })?;
+            self.pair(Table { dict, depth, is_inline: true })?;
         }
         self.cursor.context.pop();
         self.cursor.key = key;
