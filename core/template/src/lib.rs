@@ -6,5 +6,7 @@ mod library;
 mod runtime;
 
 pub use library::crypto::KeyCache;
+pub use library::paths::is_url;
+pub use library::regex::Pattern;
 pub use library::semver::{is_version, satisfies};
 pub use runtime::{Runtime, Settings};

@@ -120,7 +120,7 @@ mod tests {
     fn a_strong_pseudoprime_to_base_two_is_not_prime() {
         let mut stream = Stream::new([0; 32]);
         // 2^p - 1 passes the first test for every prime p, and is itself prime for 127 but not for 131.
-        let mersenne = |power| BoxedUint::max(256).shr(256 - power);
+        let mersenne = |power: u32| BoxedUint::max(256).shr(256 - power);
         assert!(is_prime(&mersenne(127), &mut stream));
         assert!(!is_prime(&mersenne(131), &mut stream));
     }

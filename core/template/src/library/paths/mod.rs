@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use charthouse_value::{Outcome, Value};
 
+pub use self::url::is_url;
 use crate::Runtime;
 use crate::function::Param::{Map, Str};
 use crate::function::{Args, Function};

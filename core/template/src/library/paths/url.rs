@@ -138,6 +138,11 @@ fn hostname(host: &[u8]) -> &[u8] {
     if let [b'[', address @ .., b']'] = name { address } else { name }
 }
 
+/// Whether Go's `url.Parse` accepts the text.
+pub fn is_url(text: &[u8]) -> bool {
+    parse(text).is_ok()
+}
+
 fn parse(text: &[u8]) -> Outcome<Url> {
     let (text, fragment) = split_first(text, b'#').unwrap_or((text, b""));
     if text.iter().any(u8::is_ascii_control) {

@@ -9,7 +9,7 @@ mod program;
 mod search;
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use charthouse_value::format::runes;
 use charthouse_value::{Heap, List, ListType, Outcome, Value};
@@ -47,9 +47,15 @@ pub static FUNCTIONS: &[Function] = &[
 
 /// A compiled pattern.
 #[derive(Clone)]
-pub struct Pattern(Rc<Program>);
+pub struct Pattern(Arc<Program>);
 
 impl Pattern {
+    pub fn new(heap: &Heap, source: &[u8]) -> Outcome<Self> {
+        let program = compile::compile(heap, source)?;
+        heap.account(program.size() + source.len());
+        Ok(Self(Arc::new(program)))
+    }
+
     pub fn is_found_in(&self, heap: &Heap, text: &[u8]) -> Outcome<bool> {
         Ok(Search::new(heap, &self.0, text).next_match()?.is_some())
     }
@@ -66,8 +72,7 @@ impl Cache {
         if let Some(pattern) = patterns.get(source) {
             return Ok(pattern.clone());
         }
-        let pattern = Pattern(Rc::new(compile::compile(heap, source)?));
-        heap.account(pattern.0.size() + source.len());
+        let pattern = Pattern::new(heap, source)?;
         if patterns.len() == MOST_CACHED {
             patterns.clear();
         }

@@ -1,0 +1,61 @@
+//! `values.schema.json`: JSON Schema from draft 4 to 2020-12, with the choices of Helm's validator.
+//!
+//! A schema is read and checked (`documents`, `keywords`), compiled to rules (`compile`, `program`), and run over
+//! the values (`evaluate`, `wording`).
+
+mod compile;
+mod data;
+mod dialect;
+mod documents;
+mod evaluate;
+mod formats;
+mod keywords;
+mod program;
+mod uri;
+mod wording;
+
+use std::sync::OnceLock;
+
+use charthouse_model::{ErrorCode, Host};
+use charthouse_value::{Dict, Fault, Heap, Outcome};
+
+use self::program::Program;
+
+/// One schema file, once it has been compiled.
+#[derive(Default)]
+pub struct SchemaCache(OnceLock<Program>);
+
+/// One way in which values fail a schema.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Violation {
+    /// The keys and list indices that lead to the value.
+    pub path: Vec<String>,
+    /// What is wrong with it, such as `must be a string, not a number`. It never shows the value.
+    pub message: String,
+}
+
+/// The violations of `values`, ordered by path. A schema that is itself at fault is an error.
+pub fn validate<'a>(
+    cache: &SchemaCache,
+    text: &[u8],
+    heap: &'a Heap,
+    values: &'a Dict<'a>,
+    host: &dyn Host,
+) -> Outcome<Vec<Violation>> {
+    let program = match cache.0.get() {
+        Some(program) => program,
+        None => {
+            // With a heap of its own, the first render pays no more of its limits than later ones.
+            let program = compile::compile(&Heap::new(*heap.limits()), text, host)?;
+            cache.0.get_or_init(|| program)
+        }
+    };
+    evaluate::violations(program, heap, values.into())
+}
+
+fn invalid(message: impl Into<String>) -> Fault {
+    Fault::with_code(ErrorCode::InvalidSchema, message)
+}
+
+#[cfg(test)]
+mod tests;
