@@ -5,6 +5,7 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
 use super::refusal::{self, go_syntax, typed_key};
 use super::resolve::{is_timestamp, resolve};
+use super::sort::merge_sort;
 use super::syntax::{Step, Style};
 use super::tape::{NodeKind, Tape};
 use super::{YamlError, write};
@@ -13,17 +14,17 @@ use crate::{Depth, Dict, Fault, Heap, IntType, List, ListType, Value};
 
 /// Reads the first document as `sigs.k8s.io/yaml` does into an `interface {}`: numbers are float64, keys are sorted.
 pub fn read<'a>(heap: &'a Heap, text: &'a [u8]) -> Result<Value<'a>, YamlError> {
-    Ok(read_as(heap, text, Form::Json).map_err(|error| *error)?.0)
+    Ok(read_as(heap, text, Form::Json)?.0)
 }
 
 /// As [`read`], but integers stay int64 or uint64: for Kubernetes objects.
 pub fn read_object<'a>(heap: &'a Heap, text: &'a [u8]) -> Result<Value<'a>, YamlError> {
-    Ok(read_as(heap, text, Form::Integers).map_err(|error| *error)?.0)
+    Ok(read_as(heap, text, Form::Integers)?.0)
 }
 
 /// As [`read`], for a document that must be a map. A null reads as an empty one.
 pub fn read_table<'a>(heap: &'a Heap, text: &'a [u8]) -> Result<&'a Dict<'a>, YamlError> {
-    match read_as(heap, text, Form::Json).map_err(|error| *error)? {
+    match read_as(heap, text, Form::Json)? {
         (Value::Map(map), _) => Ok(map.dict),
         (Value::Nil, _) => Ok(Dict::new(heap)),
         (other, offset) => {
@@ -34,7 +35,7 @@ pub fn read_table<'a>(heap: &'a Heap, text: &'a [u8]) -> Result<&'a Dict<'a>, Ya
 
 /// As [`read`], for a document that must be a list. A null reads as an empty one.
 pub fn read_list<'a>(heap: &'a Heap, text: &'a [u8]) -> Result<List<'a>, YamlError> {
-    match read_as(heap, text, Form::Json).map_err(|error| *error)? {
+    match read_as(heap, text, Form::Json)? {
         (Value::List(list), _) => Ok(list),
         (Value::Nil, _) => Ok(List::empty(ListType::Any)),
         (other, offset) => {
@@ -63,14 +64,16 @@ pub fn coerce_to_string(value: Value<'_>) -> Option<String> {
 }
 
 /// The root, and its offset.
-fn read_as<'a>(heap: &'a Heap, text: &'a [u8], form: Form) -> Step<(Value<'a>, usize)> {
-    let tape = Tape::read(heap, text)?;
-    let (root, is_suspect) = build(heap, &tape, form)?;
-    if is_suspect {
-        // A later key may have replaced the entry at fault, so only the finished value can tell.
-        refusal::check(heap, &tape, build(heap, &tape, Form::Go)?.0)?;
-    }
-    Ok((root, tape.nodes.first().map_or(0, |node| node.offset)))
+fn read_as<'a>(heap: &'a Heap, text: &'a [u8], form: Form) -> Result<(Value<'a>, usize), YamlError> {
+    let read = |tape: Tape<'a>| {
+        let (root, is_suspect) = build(heap, &tape, form)?;
+        if is_suspect {
+            // A later key may have replaced the entry at fault, so only the finished value can tell.
+            refusal::check(heap, &tape, build(heap, &tape, Form::Go)?.0)?;
+        }
+        Ok((root, tape.nodes.first().map_or(0, |node| node.offset.min(text.len()))))
+    };
+    Tape::read(heap, text).and_then(read).map_err(|error| error.within(text))
 }
 
 /// How far along Helm's path from YAML through JSON a value is.
@@ -147,7 +150,7 @@ impl<'a> Builder<'a, '_> {
             NodeKind::Tagged((_, text)) => text.len(),
             _ => 0,
         };
-        self.heap.spend(length / 4 + 2).map_err(|fault| self.limit(place, fault))?;
+        self.heap.spend(length / 4 + self.aliases.len() / 16 + 2).map_err(|fault| self.limit(place, fault))?;
         self.check_alias_share(place)
     }
 
@@ -232,7 +235,7 @@ impl<'a> Builder<'a, '_> {
     #[inline(never)]
     fn finish_map(&mut self, first: usize) -> &'a Dict<'a> {
         let entries = &mut self.entries[first..];
-        entries.sort_by(|(left, _), (right, _)| left.first().cmp(&right.first()).then_with(|| left.cmp(right)));
+        merge_sort(entries, &|(left, _), (right, _)| left.iter().lt(*right));
         let dict = Dict::with_capacity(self.heap, entries.len());
         for (at, &(key, value)) in entries.iter().enumerate() {
             // The last of equal keys wins.

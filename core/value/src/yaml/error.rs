@@ -58,6 +58,11 @@ impl YamlError {
         })
     }
 
+    /// Keeps the offsets inside `text`. Those of UTF-16 count its UTF-8, which may be longer.
+    pub(super) fn within(self, text: &[u8]) -> Self {
+        self.map_offsets(|offset| offset.min(text.len()))
+    }
+
     /// Moves both offsets from the text that was parsed to the text that the caller gave.
     pub(super) fn map_offsets(mut self, map: impl Fn(usize) -> usize) -> Self {
         self.offset = map(self.offset);

@@ -1,5 +1,7 @@
 //! What Helm reads of each rendered document.
 
+use std::collections::BTreeMap;
+
 use super::build::{Form, build};
 use super::resolve::resolve;
 use super::syntax::{self, Event, EventKind, Scalar, Sink, Step, Style};
@@ -24,15 +26,10 @@ pub struct Head {
 
 /// Checks a rendered document, and fails wherever Helm fails to read it into its `SimpleHead`.
 pub fn read_head(heap: &Heap, text: &[u8]) -> Result<Head, YamlError> {
-    let mut head = match syntax::parse(heap, text, || Skimmer::new(heap)) {
-        Ok(skimmer) if !skimmer.is_unsure => skimmer.head,
-        _ => read_thoroughly(heap, text).map_err(|error| *error)?,
-    };
-    // Of equal keys, the last is kept.
-    head.annotations.reverse();
-    head.annotations.sort_by(|left, right| left.0.cmp(&right.0));
-    head.annotations.dedup_by(|later, earlier| later.0 == earlier.0);
-    Ok(head)
+    match syntax::parse(heap, text, || Skimmer::new(heap)) {
+        Ok(skimmer) if !skimmer.is_unsure => Ok(skimmer.draft.finish()),
+        _ => read_thoroughly(heap, text).map_err(|error| error.within(text)),
+    }
 }
 
 /// What a node is to the head.
@@ -79,7 +76,18 @@ fn names_field(key: &[u8], name: &str) -> bool {
             && String::from_utf8_lossy(key).replace('\u{212a}', "k").replace('ſ', "s").eq_ignore_ascii_case(name))
 }
 
-impl Head {
+/// A head that is being read.
+#[derive(Default)]
+struct Draft {
+    head: Head,
+    annotations: BTreeMap<String, String>,
+}
+
+impl Draft {
+    fn finish(self) -> Head {
+        Head { annotations: self.annotations.into_iter().collect(), ..self.head }
+    }
+
     /// Stores the scalar that has `role` under `key`. A null changes no field, but is an empty annotation.
     fn set(&mut self, role: Role, key: &[u8], value: Value<'_>) {
         let text = || match value {
@@ -87,12 +95,13 @@ impl Head {
             _ => coerce_to_string(value),
         };
         let field = match role {
-            Role::ApiVersion => &mut self.api_version,
-            Role::Kind => &mut self.kind,
-            Role::Name => &mut self.name,
-            Role::Namespace => &mut self.namespace,
+            Role::ApiVersion => &mut self.head.api_version,
+            Role::Kind => &mut self.head.kind,
+            Role::Name => &mut self.head.name,
+            Role::Namespace => &mut self.head.namespace,
             Role::Annotation if key.starts_with(HELM_PREFIX) => {
-                return self.annotations.push((replace_invalid(key).into_owned(), text().unwrap_or_default()));
+                self.annotations.insert(replace_invalid(key).into_owned(), text().unwrap_or_default());
+                return;
             }
             _ => return,
         };
@@ -105,7 +114,7 @@ impl Head {
 /// Picks the head out of the events, and builds nothing else. It leaves odd documents to [`read_thoroughly`].
 struct Skimmer<'a> {
     heap: &'a Heap,
-    head: Head,
+    draft: Draft,
     /// The innermost open map that matters.
     parent: Role,
     /// How many collections are open inside it.
@@ -120,7 +129,7 @@ struct Skimmer<'a> {
 impl<'a> Skimmer<'a> {
     fn new(heap: &'a Heap) -> Self {
         let next = (Role::Root, &b""[..]);
-        Self { heap, head: Head::default(), parent: Role::Other, skipped: 0, next, seen: 0, is_unsure: false }
+        Self { heap, draft: Draft::default(), parent: Role::Other, skipped: 0, next, seen: 0, is_unsure: false }
     }
 
     fn scalar(&mut self, scalar: Scalar<'a>, is_key: bool) {
@@ -136,7 +145,7 @@ impl<'a> Skimmer<'a> {
             let text = scalar.text(self.heap);
             let value = resolve(text).filter(|_| scalar.style() == Style::Plain).unwrap_or(Value::Str(text));
             self.is_unsure |= role.is_map() && !value.is_nil();
-            self.head.set(role, key, value);
+            self.draft.set(role, key, value);
         }
     }
 
@@ -152,8 +161,14 @@ impl<'a> Skimmer<'a> {
 }
 
 /// Whether a scalar is a merge key, or something that JSON cannot hold.
-#[inline]
+#[inline(always)]
 fn is_odd(scalar: Scalar<'_>, is_key: bool) -> bool {
+    let raw = scalar.raw();
+    let may_be_odd = if is_key { !matches!(raw, [b'a'..=b'm' | b'o'..=b'z', ..]) } else { matches!(raw.len(), 4 | 5) };
+    may_be_odd && is_odd_on_a_closer_look(scalar, is_key)
+}
+
+fn is_odd_on_a_closer_look(scalar: Scalar<'_>, is_key: bool) -> bool {
     // A quote or a block header is part of the raw text, so only plain scalars match.
     match scalar.raw() {
         [] | b"~" | b"<<" | b"null" | b"Null" | b"NULL" if is_key => true,
@@ -192,7 +207,9 @@ impl<'a> Sink<'a> for Skimmer<'a> {
 #[cold]
 fn read_thoroughly(outer: &Heap, text: &[u8]) -> Step<Head> {
     // A heap of its own frees the document at once.
-    let heap = &Heap::new(*outer.limits());
+    let (mut limits, (bytes, steps)) = (*outer.limits(), outer.usage());
+    (limits.memory, limits.work) = (limits.memory.saturating_sub(bytes), limits.work.saturating_sub(steps));
+    let heap = &Heap::new(limits);
     let outcome = (|| {
         let tape = Tape::read(heap, text)?;
         let (root, is_suspect) = build(heap, &tape, Form::Go)?;
@@ -202,9 +219,9 @@ fn read_thoroughly(outer: &Heap, text: &[u8]) -> Step<Head> {
             }
             refusal::check(heap, &tape, root)?;
         }
-        let mut reader = Reader { heap, tape: &tape, head: Head::default() };
+        let mut reader = Reader { heap, tape: &tape, draft: Draft::default() };
         reader.read(root, Role::Root, &[])?;
-        Ok(reader.head)
+        Ok(reader.draft.finish())
     })();
     let steps = usize::try_from(heap.usage().1).unwrap_or(usize::MAX);
     outer.spend(steps).map_err(|fault| YamlError::limit(0, fault))?;
@@ -228,7 +245,7 @@ fn coerce_fields<'a>(heap: &'a Heap, map: &'a Dict<'a>, role: Role) {
 struct Reader<'a, 't> {
     heap: &'a Heap,
     tape: &'t Tape<'a>,
-    head: Head,
+    draft: Draft,
 }
 
 impl<'a> Reader<'a, '_> {
@@ -236,10 +253,10 @@ impl<'a> Reader<'a, '_> {
         match (role, value) {
             (Role::Other, _) | (Role::Namespace, Value::Map(_) | Value::List(_)) | (Role::Root, Value::Nil) => {}
             (Role::Metadata, Value::Nil) => {
-                let Head { api_version, kind, .. } = std::mem::take(&mut self.head);
-                self.head = Head { api_version, kind, ..Head::default() };
+                let Head { api_version, kind, .. } = std::mem::take(&mut self.draft).head;
+                self.draft.head = Head { api_version, kind, ..Head::default() };
             }
-            (Role::Annotations, Value::Nil) => self.head.annotations.clear(),
+            (Role::Annotations, Value::Nil) => self.draft.annotations.clear(),
             (_, Value::Map(map)) if role.is_map() => {
                 for (key, value) in map.dict.iter() {
                     self.read(value, role.child(key.text), &[path, &[key.text]].concat())?;
@@ -248,7 +265,7 @@ impl<'a> Reader<'a, '_> {
             _ if role.is_map() || matches!(value, Value::Map(_) | Value::List(_)) => {
                 return Err(self.mismatch(value, role, path));
             }
-            _ => self.head.set(role, path.last().copied().unwrap_or_default(), value),
+            _ => self.draft.set(role, path.last().copied().unwrap_or_default(), value),
         }
         Ok(())
     }

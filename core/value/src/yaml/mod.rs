@@ -8,6 +8,7 @@ mod error;
 mod head;
 mod refusal;
 mod resolve;
+mod sort;
 mod tape;
 mod values;
 mod write;

@@ -12,6 +12,7 @@ pub type Indent = isize;
 const ENDS_BLOCK_PLAIN: u8 = 1;
 const ENDS_FLOW_PLAIN: u8 = 2;
 const ENDS_QUOTED: u8 = 4;
+const ENDS_ANY: u8 = ENDS_BLOCK_PLAIN | ENDS_FLOW_PLAIN | ENDS_QUOTED;
 
 /// For each byte, the kinds of scalar that it may interrupt.
 static STOPS: [u8; 256] = {
@@ -22,7 +23,7 @@ static STOPS: [u8; 256] = {
         }
         table
     }
-    let table = mark([0; 256], b"\n\r\xc2\xe2", ENDS_BLOCK_PLAIN | ENDS_FLOW_PLAIN | ENDS_QUOTED);
+    let table = mark([0; 256], b"\n\r\xc2\xe2", ENDS_ANY);
     let table = mark(table, b":#", ENDS_BLOCK_PLAIN | ENDS_FLOW_PLAIN);
     mark(mark(table, b",?[]{}", ENDS_FLOW_PLAIN), b"'\"\\", ENDS_QUOTED)
 };
@@ -36,6 +37,13 @@ pub fn break_length(text: &[u8]) -> usize {
         [0xe2, 0x80, 0xa8 | 0xa9, ..] => 3,
         _ => 0,
     }
+}
+
+/// The offset of the first line break.
+#[inline]
+pub fn find_break(text: &[u8]) -> Option<usize> {
+    let may_break = |at: &usize| STOPS[usize::from(text[*at])] == ENDS_ANY;
+    (0..text.len()).filter(may_break).find(|&at| break_length(&text[at..]) > 0)
 }
 
 #[inline]

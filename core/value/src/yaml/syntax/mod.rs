@@ -13,11 +13,18 @@ mod shortcut;
 mod source;
 
 pub use super::error::Step;
-pub(super) use cursor::break_length;
+pub(super) use cursor::{break_length, find_break};
 pub use scalar::{Scalar, Style};
+pub(super) use scanner::LONGEST_KEY;
 
+use super::YamlError;
 use crate::Heap;
 use source::Source;
+
+// What the slowest texts cost.
+const STEPS_PER_PARSE: usize = 16;
+const SHORTCUT_BYTES_PER_STEP: usize = 4;
+const PARSER_BYTES_PER_STEP: usize = 2;
 
 /// One step through a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,9 +70,12 @@ impl<'a> Sink<'a> for Vec<Event<'a>> {
 ///
 /// A parse may start over with another sink, so a sink should change nothing but itself.
 pub fn parse<'a, S: Sink<'a>>(heap: &'a Heap, text: &'a [u8], new_sink: impl Fn() -> S) -> Step<S> {
-    let source = Source::new(heap, text)?;
+    let spend = |steps| heap.spend(steps).map_err(|fault| YamlError::limit(0, fault));
+    spend(STEPS_PER_PARSE + text.len() / SHORTCUT_BYTES_PER_STEP)?;
+    let source = Source::new(heap, text);
     let mut sink = new_sink();
     if shortcut::parse(heap, &source, &mut sink).is_none() {
+        spend(STEPS_PER_PARSE + text.len() / PARSER_BYTES_PER_STEP)?;
         sink = new_sink();
         parser::parse(heap, &source, &mut sink)?;
     }

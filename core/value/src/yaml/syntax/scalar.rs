@@ -1,6 +1,6 @@
 //! A scalar as it is written, and the text that it stands for.
 
-use super::cursor::{break_length, is_blank};
+use super::cursor::{break_length, find_break, is_blank};
 use super::problem::{self, Problem};
 use crate::Heap;
 
@@ -110,8 +110,7 @@ fn normal_break(line_break: &[u8]) -> &[u8] {
 
 /// The first line, its break, and the rest.
 fn split_line(text: &[u8]) -> (&[u8], &[u8], &[u8]) {
-    let is_break = |&at: &usize| !matches!(text[at], b' '..0xc2) && break_length(&text[at..]) > 0;
-    let (line, rest) = text.split_at((0..text.len()).find(is_break).unwrap_or(text.len()));
+    let (line, rest) = text.split_at(find_break(text).unwrap_or(text.len()));
     let (line_break, rest) = rest.split_at(break_length(rest));
     (line, normal_break(line_break), rest)
 }

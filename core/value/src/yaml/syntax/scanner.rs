@@ -135,7 +135,10 @@ impl<'a> Scanner<'a> {
         let (offset, level, in_flow) = (self.cursor.at, self.outer_candidates.len(), self.in_flow());
         self.last_token_start = offset;
         let column = self.cursor.column();
-        if column < self.indent.saturating_mul(4) && !in_flow {
+        if !in_flow && self.may_start_key {
+            self.close_blocks(column);
+        } else if !in_flow && self.candidate.offset < self.cursor.line_start && column / 4 < self.indent {
+            // The line began inside a scalar or a flow collection, so its bytes may not be its columns.
             self.close_blocks(self.cursor.characters_since(self.cursor.line_start) as Indent);
         }
         let before_gap = self.cursor.is_gap(offset + 1);

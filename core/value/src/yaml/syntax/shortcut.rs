@@ -12,10 +12,14 @@ use crate::Heap;
 /// The column that the end of the document is at.
 const END: Indent = -1;
 
+/// Deeper documents are left to the parser, whose frames are smaller.
+const DEEPEST: u32 = 64;
+
 /// `None` means that the sink must be dropped, and the text parsed again.
 pub fn parse<'a>(heap: &Heap, source: &Source<'a>, sink: &mut impl Sink<'a>) -> Option<()> {
     require(source.flaw.is_none() && !source.has_odd_breaks)?;
-    Shortcut { cursor: Cursor::new(source), sink, column: 0, depth_left: heap.limits().value_depth }.document()
+    Shortcut { cursor: Cursor::new(source), sink, column: 0, depth_left: heap.limits().value_depth.min(DEEPEST) }
+        .document()
 }
 
 #[inline]

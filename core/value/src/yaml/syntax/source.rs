@@ -1,6 +1,5 @@
 //! Checks the characters of a text before it is parsed.
 
-use super::Step;
 use super::problem::{CONTROL_CHARACTER, Problem, not_utf8, not_utf16};
 use crate::Heap;
 use crate::yaml::YamlError;
@@ -37,8 +36,7 @@ impl Flaw {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(heap: &'a Heap, text: &'a [u8]) -> Step<Self> {
-        heap.spend_bytes(text.len()).map_err(|fault| YamlError::limit(0, fault))?;
+    pub fn new(heap: &'a Heap, text: &'a [u8]) -> Self {
         let (text, flaw) = match text {
             [0xff, 0xfe, ..] => from_utf16(heap, text, u16::from_le_bytes),
             [0xfe, 0xff, ..] => from_utf16(heap, text, u16::from_be_bytes),
@@ -62,7 +60,7 @@ impl<'a> Source<'a> {
                 }
             }
         }
-        Ok(source)
+        source
     }
 }
 

@@ -2,12 +2,10 @@
 
 use std::borrow::Cow;
 
+use crate::yaml::syntax::LONGEST_KEY;
 use crate::{Fault, Outcome, Value};
 
 const NEXT_LINE: char = '\u{85}';
-
-/// The most characters that YAML allows between the start of a key and its `:`.
-const LONGEST_KEY: usize = 1024;
 
 /// Go's JSON writes U+FFFD for each byte that is not UTF-8.
 pub fn replace_invalid(bytes: &[u8]) -> Cow<'_, str> {

@@ -151,8 +151,9 @@ impl<'a, 'w> Writer<'a, 'w> {
         if count < 2 {
             return Ok(());
         }
-        let bytes = entries.iter().fold(0_usize, |sum, (key, _)| sum.saturating_add(key.len() + 16));
-        self.heap.spend_bytes(bytes.saturating_mul(count.ilog2() as usize))?;
+        let bytes = entries.iter().fold(0_usize, |sum, (key, _)| sum.saturating_add(key.len()));
+        self.heap.check_length(bytes)?;
+        self.heap.spend((count + bytes / 16).saturating_mul(count.ilog2() as usize))?;
         let is_ascii = entries.iter().all(|(key, _)| key.is_ascii());
         if !is_ascii && !self.is_pretty() {
             json_pass::drop_colliding_keys(&mut self.entries, first);

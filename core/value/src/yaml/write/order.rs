@@ -3,9 +3,7 @@
 use super::unicode::{is_digit, is_letter};
 use super::{Dialect, replace_invalid};
 use crate::Value;
-
-/// Runs up to this length are sorted by insertion.
-const SHORT_RUN: usize = 8;
+use crate::yaml::sort::merge_sort;
 
 pub fn sort(entries: &mut [(&[u8], Value<'_>)], dialect: Dialect, is_ascii: bool) {
     if is_ascii {
@@ -15,34 +13,6 @@ pub fn sort(entries: &mut [(&[u8], Value<'_>)], dialect: Dialect, is_ascii: bool
     let mut order: Vec<_> = keys.iter().zip(entries.iter().copied()).collect();
     merge_sort(&mut order, &|left, right| precedes(left.0, right.0, dialect));
     entries.iter_mut().zip(order).for_each(|(slot, (_, entry))| *slot = entry);
-}
-
-/// Go's order has cycles (`1a` < `2` < `10` < `1a`), on which the standard sorts may panic.
-fn merge_sort<T: Copy>(items: &mut [T], precedes: &impl Fn(&T, &T) -> bool) {
-    if items.len() <= SHORT_RUN {
-        for mut at in 1..items.len() {
-            while at > 0 && precedes(&items[at], &items[at - 1]) {
-                items.swap(at, at - 1);
-                at -= 1;
-            }
-        }
-        return;
-    }
-    let mut right = items.len() / 2;
-    merge_sort(&mut items[..right], precedes);
-    merge_sort(&mut items[right..], precedes);
-    if !precedes(&items[right], &items[right - 1]) {
-        return;
-    }
-    let mut to = 0;
-    for left in Vec::from(&items[..right]) {
-        while right < items.len() && precedes(&items[right], &left) {
-            items[to] = items[right];
-            (to, right) = (to + 1, right + 1);
-        }
-        items[to] = left;
-        to += 1;
-    }
 }
 
 /// At the first difference, letters come after all else, and runs of digits compare as numbers.

@@ -9,7 +9,7 @@ use super::{After, Writer, json_pass};
 use crate::Outcome;
 use crate::format::parse_int;
 use crate::yaml::resolve::{is_timestamp, resolve, without_underscores};
-use crate::yaml::syntax::break_length;
+use crate::yaml::syntax::{break_length, find_break};
 
 /// `toYaml` breaks a line at the first space after this column.
 const WIDTH: usize = 80;
@@ -26,7 +26,8 @@ struct Traits(u8);
 
 impl Traits {
     const SPACE: u8 = 1;
-    const COLON: u8 = 2;
+    /// A `:` or a `#`.
+    const INDICATOR: u8 = 2;
     const NEWLINE: u8 = 4;
     const TAB: u8 = 8;
     /// A character that only an escape can stand for.
@@ -41,7 +42,7 @@ impl Traits {
         while byte < 256 {
             table[byte] = match byte as u8 {
                 b' ' => Self::SPACE,
-                b':' => Self::COLON,
+                b':' | b'#' => Self::INDICATOR,
                 b'\n' => Self::NEWLINE,
                 b'\t' => Self::TAB,
                 b'\r' => Self::UNPRINTABLE | Self::ODD_BREAK,
@@ -138,7 +139,7 @@ impl Writer<'_, '_> {
         write(self, text.as_bytes(), Traits::of_characters(&text), tag)
     }
 
-    #[inline]
+    #[inline(always)]
     fn styled(&mut self, text: &[u8], traits: Traits, place: Place) -> Outcome<()> {
         // Most strings are one word.
         if traits.0 == 0 && text.first().is_some_and(u8::is_ascii_alphabetic) && resolve(text).is_none() {
@@ -148,12 +149,15 @@ impl Writer<'_, '_> {
         self.styled_slowly(text, traits, place)
     }
 
+    #[inline(never)]
     fn styled_slowly(&mut self, text: &[u8], traits: Traits, place: Place) -> Outcome<()> {
         self.heap.spend(text.len() / 4)?;
         let has_spaces = traits.has(Traits::SPACE);
+        let has_breaks = traits.has(Traits::ODD_BREAK);
         let spaces = || (0..text.len()).filter(|&at| text[at] == b' ');
-        let space_before_break = || has_spaces && spaces().any(|at| break_length(&text[at + 1..]) > 0);
-        let space_after_break = || has_spaces && spaces().any(|at| ending_break(&text[..at]) > 0);
+        let space_before_break =
+            || has_pair(text, *b" \n") || (has_breaks && spaces().any(|at| break_length(&text[at + 1..]) > 0));
+        let space_after_break = || spaces().any(|at| ending_break(&text[..at]) > 0);
         let escaped = |tab| traits.has(Traits::UNPRINTABLE | tab);
         if traits.has(Traits::NEWLINE) {
             // yaml v2 never leaves a tab bare, and yaml v3 does so only in a block.
@@ -163,7 +167,6 @@ impl Writer<'_, '_> {
             }
             return self.literal(text, traits, place.indent);
         }
-        let has_breaks = traits.has(Traits::ODD_BREAK);
         if escaped(Traits::TAB)
             || self.looks_typed(text)
             || (has_breaks && (space_before_break() || space_after_break()))
@@ -175,6 +178,9 @@ impl Writer<'_, '_> {
         if is_plain && !may_fold {
             self.push(text);
             return Ok(());
+        }
+        if is_plain && !traits.has(Traits::HIGH) {
+            return self.folded_ascii(text, place.indent);
         }
         self.folded(text, !is_plain, Place { may_fold, ..place })
     }
@@ -198,6 +204,20 @@ impl Writer<'_, '_> {
         self.new_line(indent);
         self.heap.check_length(self.out.len())?;
         Ok(indent)
+    }
+
+    /// Writes a plain string whose bytes are columns, a line at a time.
+    fn folded_ascii(&mut self, mut text: &[u8], indent: usize) -> Outcome<()> {
+        let mut column = self.column();
+        loop {
+            let is_lone_space = |&at: &usize| text[at] == b' ' && text[at - 1] != b' ' && text[at + 1] != b' ';
+            let Some(at) = ((WIDTH + 1).saturating_sub(column)..text.len()).find(is_lone_space) else {
+                self.push(text);
+                return Ok(());
+            };
+            self.push(&text[..at]);
+            (column, text) = (self.continue_line(indent)?, &text[at + 1..]);
+        }
     }
 
     /// Writes a plain or single-quoted string.
@@ -269,11 +289,7 @@ impl Writer<'_, '_> {
         self.new_line(0);
         let mut rest = text;
         while !rest.is_empty() {
-            let length = if traits.has(Traits::ODD_BREAK) {
-                (0..rest.len()).find(|&at| break_length(&rest[at..]) > 0)
-            } else {
-                memchr::memchr(b'\n', rest)
-            };
+            let length = if traits.has(Traits::ODD_BREAK) { find_break(rest) } else { memchr::memchr(b'\n', rest) };
             if length != Some(0) {
                 self.continue_line(indent)?;
             }
@@ -286,6 +302,11 @@ impl Writer<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// Has no early exit, so that it compiles to vector instructions.
+fn has_pair(text: &[u8], [first, second]: [u8; 2]) -> bool {
+    text.iter().zip(&text[1..]).fold(false, |found, (&left, &right)| found | ((left == first) & (right == second)))
 }
 
 /// Whether the space at `at` is the first of a run, and at neither end.
@@ -311,7 +332,7 @@ fn may_be_plain(text: &[u8], traits: Traits) -> bool {
         | [b'.', b'.', b'.', ..]
         | [.., b' ' | b':'] => false,
         [first, ..] if b" #,[]{}&*!|>'\"%@`".contains(first) => false,
-        _ => !traits.has(Traits::SPACE) || !text.windows(2).any(|pair| matches!(pair, b": " | b" #")),
+        _ => !(traits.has(Traits::INDICATOR) && (has_pair(text, *b": ") || has_pair(text, *b" #"))),
     }
 }
 
