@@ -59,7 +59,9 @@ pub fn is_template(text: &str) -> bool {
         braces.retain(|byte| b"{}".contains(byte));
         braces.chunks(2).all(|pair| pair == b"{}")
     };
-    let is_checked = |parts: &Parts<'_>| !parts.is_opaque() && parts.path.contains(['{', '}']);
+    // It skips a path that is escaped as Go would escape it.
+    let needs_escape = |c: char| !c.is_ascii_alphanumeric() && !"-_.~$&+,/:;=@%".contains(c);
+    let is_checked = |parts: &Parts<'_>| !parts.is_opaque() && parts.path.contains(needs_escape);
     Parts::parse(text).is_some_and(|parts| !is_checked(&parts) || parts.path.split('/').all(pairs_up))
 }
 
@@ -88,15 +90,15 @@ pub fn decode(text: &str) -> Option<Cow<'_, [u8]>> {
 }
 
 /// Resolves a reference against an absolute URI, as in RFC 3986. Neither has a fragment.
-pub fn join(base_text: &str, reference: &str) -> Option<String> {
-    let (base, relative) = (Parts::parse(base_text)?, Parts::parse(reference)?);
+pub fn join(base: &str, reference: &str) -> Option<String> {
+    let (base, relative) = (Parts::parse(base)?, Parts::parse(reference)?);
     let scheme = relative.scheme.or(base.scheme)?.to_ascii_lowercase();
     if relative.is_opaque() {
         return Some(format!("{scheme}:{}{}", relative.path, relative.query));
     }
     // Helm resolves any relative reference against a URN to the URN itself.
     if base.is_opaque() && relative.scheme.is_none() {
-        return Some(base_text.to_owned());
+        return Some(format!("{scheme}:{}{}", base.path, relative.query));
     }
     let is_whole = relative.scheme.is_some() || relative.authority.is_some();
     let authority = if is_whole { relative.authority } else { base.authority }.unwrap_or_default();
