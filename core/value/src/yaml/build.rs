@@ -12,6 +12,9 @@ use super::{YamlError, write};
 use crate::format::write_float;
 use crate::{Depth, Dict, Fault, Heap, IntType, List, ListType, Value};
 
+/// What it costs to print a key that is not a string.
+const STEPS_PER_ODD_KEY: usize = 32;
+
 /// Reads the first document as `sigs.k8s.io/yaml` does into an `interface {}`: numbers are float64, keys are sorted.
 pub fn read<'a>(heap: &'a Heap, text: &'a [u8]) -> Result<Value<'a>, YamlError> {
     Ok(read_as(heap, text, Form::Json)?.0)
@@ -229,6 +232,8 @@ impl<'a> Builder<'a, '_> {
     fn map(&mut self, index: usize, depth: Depth<'_>) -> Step<Value<'a>> {
         let first = self.entries.len();
         self.add_entries(index, depth)?;
+        let count = self.entries.len() - first;
+        self.heap.spend(count * 2 * (count + 1).ilog2() as usize).map_err(|fault| self.limit(index, fault))?;
         Ok(self.finish_map(first).into())
     }
 
@@ -277,6 +282,7 @@ impl<'a> Builder<'a, '_> {
             let message = "a key cannot be a map or a list; quote text that starts with `{` or `[`";
             return Err(self.error(index, message, &format!("invalid map key: {key}")));
         }
+        self.heap.spend(STEPS_PER_ODD_KEY).map_err(|fault| self.limit(index, fault))?;
         let text = key_text(key);
         self.is_suspect |= text.is_none();
         Ok(match text {

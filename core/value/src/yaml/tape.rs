@@ -10,7 +10,7 @@ use crate::Heap;
 const NODES_PER_CHECK: usize = 256;
 
 /// Reading a node and building its value take about this many steps.
-const STEPS_PER_NODE: usize = 4;
+const STEPS_PER_NODE: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Node<'a> {

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use charthouse_value::Heap;
 use charthouse_value::yaml::syntax::{EventKind, parse};
-use unsafe_libyaml as c;
+use unsafe_libyaml::*;
 
 use crate::generate::Random;
 
@@ -26,7 +26,7 @@ fn our_events(text: &str) -> Option<Vec<String>> {
 #[expect(unsafe_code, reason = "libyaml has only a C interface")]
 fn libyaml_events(text: &str) -> Option<Vec<String>> {
     let mut lines = Vec::new();
-    let (mut parser, mut event) = (MaybeUninit::uninit(), MaybeUninit::<c::yaml_event_t>::uninit());
+    let (mut parser, mut event) = (MaybeUninit::uninit(), MaybeUninit::<yaml_event_t>::uninit());
     let (parser, event) = (parser.as_mut_ptr(), event.as_mut_ptr());
     // SAFETY: the parser and `text` stay in place until the parser is deleted, and each event is read as the type
     // that it states, before it is deleted.
@@ -35,32 +35,32 @@ fn libyaml_events(text: &str) -> Option<Vec<String>> {
             (!name.is_null()).then(|| format!("{mark}{}", CStr::from_ptr(name.cast()).to_bytes().escape_ascii()))
         };
         let node = |anchor, tag, line: String| [name('&', anchor), name('!', tag), Some(line)].into_iter().flatten();
-        assert!(c::yaml_parser_initialize(parser).ok);
-        c::yaml_parser_set_input_string(parser, text.as_ptr(), text.len() as u64);
+        assert!(yaml_parser_initialize(parser).ok);
+        yaml_parser_set_input_string(parser, text.as_ptr(), text.len() as u64);
         let mut is_finished = false;
-        while !is_finished && c::yaml_parser_parse(parser, event).ok {
+        while !is_finished && yaml_parser_parse(parser, event).ok {
             let data = &(*event).data;
             match (*event).type_ {
-                c::YAML_SCALAR_EVENT => {
+                YAML_SCALAR_EVENT => {
                     let style = ["", "Plain", "SingleQuoted", "DoubleQuoted", "Literal", "Folded"];
                     let value = std::slice::from_raw_parts(data.scalar.value, data.scalar.length as usize);
                     let line = format!("{} {}", style[data.scalar.style as usize], value.escape_ascii());
                     lines.extend(node(data.scalar.anchor, data.scalar.tag, line));
                 }
-                c::YAML_SEQUENCE_START_EVENT => {
+                YAML_SEQUENCE_START_EVENT => {
                     lines.extend(node(data.sequence_start.anchor, data.sequence_start.tag, "List".into()));
                 }
-                c::YAML_MAPPING_START_EVENT => {
+                YAML_MAPPING_START_EVENT => {
                     lines.extend(node(data.mapping_start.anchor, data.mapping_start.tag, "Map".into()));
                 }
-                c::YAML_ALIAS_EVENT => lines.extend(name('*', data.alias.anchor)),
-                c::YAML_SEQUENCE_END_EVENT | c::YAML_MAPPING_END_EVENT => lines.push("End".into()),
-                c::YAML_DOCUMENT_END_EVENT | c::YAML_STREAM_END_EVENT => is_finished = true,
+                YAML_ALIAS_EVENT => lines.extend(name('*', data.alias.anchor)),
+                YAML_SEQUENCE_END_EVENT | YAML_MAPPING_END_EVENT => lines.push("End".into()),
+                YAML_DOCUMENT_END_EVENT | YAML_STREAM_END_EVENT => is_finished = true,
                 _ => {}
             }
-            c::yaml_event_delete(event);
+            yaml_event_delete(event);
         }
-        c::yaml_parser_delete(parser);
+        yaml_parser_delete(parser);
         is_finished.then_some(lines)
     }
 }

@@ -22,8 +22,8 @@ use crate::Heap;
 use source::Source;
 
 // What the slowest texts cost.
-const STEPS_PER_PARSE: usize = 16;
-const SHORTCUT_BYTES_PER_STEP: usize = 4;
+const STEPS_PER_PARSE: usize = 24;
+const SHORTCUT_BYTES_PER_STEP: usize = 3;
 const PARSER_BYTES_PER_STEP: usize = 2;
 
 /// One step through a document.

@@ -58,7 +58,7 @@ impl<'a, 'w> Writer<'a, 'w> {
         let mut writer = Writer { heap, out, dialect, line_start: start, entries: Vec::new() };
         let outcome = writer.node(value, After::Nothing, 0, heap.depth());
         writer.new_line(0);
-        heap.spend_bytes(out.len() - start)?;
+        heap.spend((out.len() - start) / 8 + 2)?;
         if outcome.is_err() {
             out.truncate(start);
         }
@@ -121,7 +121,7 @@ impl<'a, 'w> Writer<'a, 'w> {
         indent: usize,
         depth: Depth<'_>,
     ) -> Outcome<()> {
-        let depth = depth.descend(length * 2)?;
+        let depth = depth.descend(length * 4)?;
         let indent = if after == After::Key && !self.is_pretty() { indent - 2 } else { indent };
         for at in 0..length {
             self.start_entry(at == 0, after, indent)?;
