@@ -6,6 +6,7 @@ mod excerpt;
 mod host;
 mod limits;
 mod metadata;
+mod suggest;
 
 pub use diagnostic::{Diagnostic, Frame, Related, Severity};
 pub use error::{Error, ErrorCode, Result};
@@ -13,3 +14,4 @@ pub use excerpt::{Excerpt, Position};
 pub use host::{Host, LookupQuery};
 pub use limits::Limits;
 pub use metadata::{Dependency, Maintainer, Metadata};
+pub use suggest::nearest;

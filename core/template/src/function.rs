@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use charthouse_value::{IntType, List, ListType, Map, MapType, Outcome, Record, RecordType, Value};
+use charthouse_value::{IntType, List, ListType, Map, Outcome, Record, RecordType, Value};
 
 use crate::Runtime;
 
@@ -98,7 +98,7 @@ impl<'s, 'a> Args<'s, 'a> {
         String::from_utf8_lossy(self.str(index))
     }
 
-    /// A [`Param::Map`] has the type [`MapType::Any`], and may be nil.
+    /// A [`Param::Map`] has the type `MapType::Any`, and may be nil.
     #[inline]
     pub fn map(self, index: usize) -> Map<'a> {
         let Value::Map(map) = self.0[index] else { undeclared() };
@@ -123,4 +123,3 @@ fn undeclared() -> ! {
     unreachable!("a function reads an argument as a type that it did not declare")
 }
 
-const _: MapType = MapType::Any;

@@ -1,12 +1,24 @@
 //! The Go template language, with the functions of Sprig and Helm.
-#![allow(dead_code)]
+//!
+//! [`compile`] turns a source into instructions once. An [`Engine`] links compiled sources and runs them, on a stack
+//! of its own, so that no nesting of templates can overflow the host's.
 
+mod compile;
+mod engine;
 mod function;
 mod library;
+mod parameter;
+mod program;
 mod runtime;
+mod trace;
 
+pub use compile::{SyntaxError, compile};
+pub use engine::{Engine, Failure};
+pub use library::capabilities::Capabilities;
 pub use library::crypto::KeyCache;
 pub use library::paths::is_url;
 pub use library::regex::Pattern;
 pub use library::semver::{is_version, satisfies};
+pub use program::{Compiled, Place, Trail};
 pub use runtime::{Runtime, Settings};
+pub use trace::{Read, Trace, Tracer, Untraced};

@@ -1,12 +1,14 @@
 //! The functions of Go, Sprig and Helm, by family, and the methods of the objects that charts meet.
 
 pub mod builtins;
+pub mod capabilities;
 pub mod convert;
 pub mod crypto;
 pub mod defaults;
 pub mod dicts;
 pub mod encoding;
 pub mod files;
+pub mod helm;
 pub mod lists;
 pub mod math;
 pub mod paths;
@@ -16,7 +18,12 @@ pub mod semver;
 pub mod serialize;
 pub mod strings;
 pub mod time;
+pub mod values;
 pub mod yaml;
+
+mod index;
+
+pub use index::{Callee, find, find_method, nearest_name};
 
 use crate::function::Function;
 
@@ -28,6 +35,7 @@ static FAMILIES: &[&[Function]] = &[
     defaults::FUNCTIONS,
     dicts::FUNCTIONS,
     encoding::FUNCTIONS,
+    helm::FUNCTIONS,
     lists::FUNCTIONS,
     math::FUNCTIONS,
     paths::FUNCTIONS,

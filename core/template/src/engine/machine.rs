@@ -1,0 +1,118 @@
+//! The instruction loop.
+
+use charthouse_value::{Fault, Key, Outcome, Value};
+
+use super::{CallKind, Cursor, Engine, Operand};
+use crate::Tracer;
+use crate::program::Op;
+
+impl<'a, T: Tracer<'a>> Engine<'a, T> {
+    /// Runs until the file's body returns. On failure, `stopped` is past the instruction that failed.
+    pub(super) fn run(&mut self, stopped: &mut Cursor<'a>) -> Outcome<()> {
+        let mut cursor = *stopped;
+        let result = self.run_from(&mut cursor);
+        *stopped = cursor;
+        result
+    }
+
+    #[inline(always)]
+    fn run_from(&mut self, cursor: &mut Cursor<'a>) -> Outcome<()> {
+        let mut steps = 0;
+        loop {
+            let (script, base) = (cursor.script, cursor.base);
+            let op = &script.code[cursor.next];
+            cursor.next += 1;
+            steps += 1;
+            match *op {
+                Op::Text(text) => self.output.text(script.text(text), || cursor.place()),
+                Op::Print => {
+                    let operand = self.pop();
+                    self.output.print(self.runtime.heap, operand, || cursor.place())?;
+                }
+                Op::PrintIndented { function, piped } => self.print_indented(function, piped, *cursor)?,
+                Op::Pop => drop(self.pop()),
+
+                Op::Absent => self.stack.push(Operand::new(None)),
+                Op::Bool(flag) => self.push(Value::Bool(flag)),
+                Op::Int(number, ty) => self.push(Value::Int(number, ty)),
+                Op::Float(number) => self.push(Value::Float(number)),
+                Op::Complex => {
+                    if let (Some(Value::Float(imaginary)), Some(Value::Float(real))) = (self.pop().value, self.pop().value) {
+                        self.push(Value::Complex(real, imaginary));
+                    }
+                }
+                Op::Str(text) => self.push(Value::Str(script.text(text))),
+
+                Op::Load(slot) => self.stack.push(self.stack[base + slot as usize]),
+                Op::Store(slot) => {
+                    let operand = self.pop().settled();
+                    self.stack[base + slot as usize] = operand;
+                    self.stack.push(operand);
+                }
+                Op::Move { from, to } => self.stack[base + to as usize] = self.stack[base + from as usize],
+                Op::Settle => {
+                    let operand = self.pop().settled();
+                    self.stack.push(operand);
+                }
+                Op::Field { name, hash } => self.field(Key { text: script.text(name), hash }, *cursor)?,
+                Op::Method { name, count, piped, literals } => {
+                    self.method(script.text(name), count as usize, piped, literals, *cursor)?;
+                }
+                Op::Call { function, count, piped, random } => {
+                    if random {
+                        self.seed_call(function)?;
+                    }
+                    self.call(function, count as usize, piped, *cursor)?;
+                }
+                Op::Include { piped } => {
+                    self.meter(&mut steps)?;
+                    *cursor = self.include(piped, *cursor)?;
+                }
+                Op::Tpl { piped } => {
+                    self.meter(&mut steps)?;
+                    *cursor = self.tpl(piped, *cursor)?;
+                }
+                Op::Template(name) => {
+                    self.meter(&mut steps)?;
+                    let dot = self.pop();
+                    *cursor = self.enter_named(CallKind::Template, script.text(name), dot, *cursor)?;
+                }
+                Op::Return => {
+                    self.meter(&mut steps)?;
+                    let Some(frame) = self.frames.pop() else { return Ok(()) };
+                    self.stack.truncate(base);
+                    *cursor = frame.caller;
+                    cursor.next += self.leave(frame)?;
+                }
+
+                Op::Jump(target) => cursor.next = target as usize,
+                Op::JumpIfFalse(target) => {
+                    if !self.pop().is_true() {
+                        cursor.next = target as usize;
+                    }
+                }
+                Op::ShortCircuit { stop_on, target } => {
+                    if self.stack.pop_if(|top| top.is_true() != stop_on).is_none() {
+                        cursor.next = target as usize;
+                    }
+                }
+                Op::With { slot, otherwise } => match self.pop() {
+                    dot if dot.is_true() => self.stack[base + slot as usize] = dot,
+                    _ => cursor.next = otherwise as usize,
+                },
+                Op::RangeStart { slot, two_variables, otherwise } => {
+                    if !self.start_range(base + slot as usize, two_variables)? {
+                        cursor.next = otherwise as usize;
+                    }
+                }
+                Op::RangeNext { slot, done } => {
+                    self.meter(&mut steps)?;
+                    if !self.advance_range(base + slot as usize, *cursor) {
+                        cursor.next = done as usize;
+                    }
+                }
+                Op::Fail(message) => return Err(Fault::new(String::from_utf8_lossy(script.text(message)))),
+            }
+        }
+    }
+}

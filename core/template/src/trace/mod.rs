@@ -1,0 +1,83 @@
+//! How the engine explains itself: which place wrote each byte, and which values it read.
+
+mod reads;
+mod record;
+
+use charthouse_value::Value;
+
+pub use self::reads::Read;
+pub use self::record::Trace;
+use crate::program::Place;
+
+/// A function call that has returned.
+#[derive(Clone, Copy)]
+pub struct Call<'c, 'a> {
+    pub name: &'static str,
+    pub arguments: &'c [Value<'a>],
+    pub result: Value<'a>,
+}
+
+/// Watches a render. The defaults do nothing, so the engine compiles to the same code as if they were not there.
+pub trait Tracer<'a> {
+    const IS_ACTIVE: bool;
+
+    /// Travels with each value, and says what it was made from.
+    type Mark: Copy + Default;
+
+    /// `key`, a name or an index, was read from `container`.
+    #[inline]
+    fn read(&mut self, _container: Value<'a>, _key: Value<'a>, mark: Self::Mark, _: impl FnOnce() -> Place<'a>) -> Self::Mark {
+        mark
+    }
+
+    #[inline]
+    fn call(&mut self, _: Call<'_, 'a>, _: impl Iterator<Item = Self::Mark>, _: impl FnOnce() -> Place<'a>) -> Self::Mark {
+        Self::Mark::default()
+    }
+
+    /// A template or `tpl` was called.
+    #[inline]
+    fn enter(&mut self, _name: &'a [u8], _: impl FnOnce() -> Place<'a>) {}
+
+    /// All that the call just entered writes is made from this: the text of a `tpl`.
+    #[inline]
+    fn derive_from(&mut self, _: Self::Mark) {}
+
+    #[inline]
+    fn leave(&mut self) {}
+
+    /// Text outside actions was appended to the output.
+    #[inline]
+    fn wrote_text(&mut self, _text: &[u8], _: impl FnOnce() -> Place<'a>) {}
+
+    /// A value was appended to the output, as `length` bytes.
+    #[inline]
+    fn printed(&mut self, _: Value<'a>, _length: usize, _: Self::Mark, _: impl FnOnce() -> Place<'a>) {}
+
+    /// The end of the output became this string.
+    #[inline]
+    fn captured(&mut self, _text: &'a [u8]) -> Self::Mark {
+        Self::Mark::default()
+    }
+
+    /// Runs of `length` bytes were cut from the output, at these ascending offsets.
+    #[inline]
+    fn erased(&mut self, _starts: &[usize], _length: usize) {}
+}
+
+/// The tracer of an ordinary render.
+pub struct Untraced;
+
+impl Tracer<'_> for Untraced {
+    const IS_ACTIVE: bool = false;
+    type Mark = ();
+}
+
+/// Cuts runs of `length` items at ascending offsets.
+pub(crate) fn erase<T: Copy>(items: &mut Vec<T>, starts: &[usize], length: usize) {
+    let ends = starts.iter().skip(1).copied().chain([items.len()]);
+    for (count, (start, end)) in starts.iter().zip(ends).enumerate() {
+        items.copy_within(start + length..end, start - count * length);
+    }
+    items.truncate(items.len() - starts.len() * length);
+}

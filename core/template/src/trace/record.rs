@@ -1,0 +1,183 @@
+//! Records the origin of each byte of output.
+
+use std::collections::BTreeMap;
+use std::iter::{repeat_n, successors};
+
+use charthouse_value::{Dict, Heap, Outcome, Value};
+
+use super::reads::{Mark, Read, Reads};
+use super::{Call, Tracer, erase};
+use crate::program::{Place, Trail};
+
+/// The number of an [`Origin`].
+type OriginId = u32;
+
+/// One line of a template's own text, or one action.
+struct Origin<'a> {
+    place: Place<'a>,
+    is_text: bool,
+    /// The number of the call that it ran in.
+    call: Option<usize>,
+    mark: Mark,
+}
+
+struct TemplateCall<'a> {
+    place: Place<'a>,
+    name: &'a [u8],
+    outer: Option<usize>,
+    mark: Mark,
+}
+
+/// What a traced render did.
+pub struct Trace<'a> {
+    heap: &'a Heap,
+    reads: Reads<'a>,
+    origins: Vec<Origin<'a>>,
+    calls: Vec<TemplateCall<'a>>,
+    current_call: Option<usize>,
+    /// The origin of each byte of the output.
+    output: Vec<OriginId>,
+    /// The same for strings that templates wrote, by address. Substrings, as `trim` returns them, are found too.
+    strings: BTreeMap<usize, Vec<OriginId>>,
+}
+
+impl<'a> Trace<'a> {
+    /// A trace that knows `values` as the root chart's `.Values`.
+    pub fn new(heap: &'a Heap, values: &'a Dict<'a>) -> Outcome<Self> {
+        let reads = Reads::new(heap, values)?;
+        let (origins, calls, output) = (Vec::new(), Vec::new(), Vec::new());
+        Ok(Self { heap, reads, origins, calls, current_call: None, output, strings: BTreeMap::new() })
+    }
+
+    /// The place that wrote a byte of the output.
+    pub fn origin_of(&self, offset: usize) -> Option<Trail<'a>> {
+        let id = *self.output.get(offset)?;
+        let origin = &self.origins[id as usize];
+        let into_line = self.output[..offset].iter().rev().take_while(|&&other| origin.is_text && other == id).count();
+        let calls = successors(origin.call, |&call| self.calls[call].outer).map(|call| &self.calls[call]);
+        Some(Trail {
+            place: Place { offset: origin.place.offset + into_line, ..origin.place },
+            calls: calls.map(|call| (call.place, call.name)).collect(),
+        })
+    }
+
+    /// Whether an action wrote this byte of the output, rather than a template's own text.
+    pub fn is_from_action(&self, offset: usize) -> bool {
+        self.output.get(offset).is_some_and(|&id| !self.origins[id as usize].is_text)
+    }
+
+    /// The values that a byte of the output was made from.
+    pub fn reads_of(&self, offset: usize) -> Vec<Read<'a>> {
+        self.output.get(offset).map(|&id| self.reads.behind(self.origins[id as usize].mark)).unwrap_or_default()
+    }
+
+    /// Every read of the values, in order.
+    pub fn reads(&self) -> impl Iterator<Item = Read<'a>> {
+        self.reads.all()
+    }
+
+    fn add_origin(&mut self, place: Place<'a>, is_text: bool, mark: Mark) -> OriginId {
+        let mark = self.reads.join(mark, self.call_mark());
+        self.heap.account(size_of::<Origin<'_>>());
+        self.origins.push(Origin { place, is_text, call: self.current_call, mark });
+        self.origins.len() as OriginId - 1
+    }
+
+    fn call_mark(&self) -> Mark {
+        self.current_call.map(|call| self.calls[call].mark).unwrap_or_default()
+    }
+
+    fn remember(&mut self, text: &'a [u8], origins: Vec<OriginId>) {
+        self.heap.account(size_of_val(&origins[..]));
+        if !text.is_empty() {
+            self.strings.insert(text.as_ptr().addr(), origins);
+        }
+    }
+
+    /// The spaces and the line break come from the call; the rest keeps its origins.
+    fn indented(&mut self, text: &[u8], result: &'a [u8], spaces: usize, padding: OriginId) {
+        let Some(origins) = known_origins(&self.strings, text) else { return };
+        if self.heap.reserve::<OriginId>(result.len()).is_err() {
+            return;
+        }
+        let breaks = text.iter().filter(|&&byte| byte == b'\n').count();
+        let mut moved = vec![padding; result.len() - text.len() - breaks * spaces];
+        for (&byte, &origin) in text.iter().zip(origins) {
+            moved.push(origin);
+            moved.extend(repeat_n(padding, if byte == b'\n' { spaces } else { 0 }));
+        }
+        self.remember(result, moved);
+    }
+}
+
+fn known_origins<'s>(strings: &'s BTreeMap<usize, Vec<OriginId>>, text: &[u8]) -> Option<&'s [OriginId]> {
+    let address = text.as_ptr().addr();
+    let (start, origins) = strings.range(..=address).next_back()?;
+    origins.get(address - start..)?.get(..text.len())
+}
+
+impl<'a> Tracer<'a> for Trace<'a> {
+    const IS_ACTIVE: bool = true;
+    type Mark = Mark;
+
+    fn read(&mut self, container: Value<'a>, key: Value<'a>, mark: Mark, place: impl FnOnce() -> Place<'a>) -> Mark {
+        self.reads.read(container, key, mark, place)
+    }
+
+    fn call(&mut self, call: Call<'_, 'a>, marks: impl Iterator<Item = Mark>, place: impl FnOnce() -> Place<'a>) -> Mark {
+        let place = place();
+        if let ("indent" | "nindent", &[Value::Int(spaces, _), Value::Str(text)], Value::Str(result)) =
+            (call.name, call.arguments, call.result)
+        {
+            let padding = self.add_origin(place, false, Mark::default());
+            self.indented(text, result, spaces as usize, padding);
+        }
+        self.reads.call(call, &marks.collect::<Vec<_>>(), place)
+    }
+
+    fn enter(&mut self, name: &'a [u8], place: impl FnOnce() -> Place<'a>) {
+        self.heap.account(size_of::<TemplateCall<'_>>());
+        self.calls.push(TemplateCall { place: place(), name, outer: self.current_call, mark: self.call_mark() });
+        self.current_call = Some(self.calls.len() - 1);
+    }
+
+    fn derive_from(&mut self, mark: Mark) {
+        if let Some(call) = self.current_call {
+            self.calls[call].mark = self.reads.join(self.calls[call].mark, mark);
+        }
+    }
+
+    fn leave(&mut self) {
+        self.current_call = self.current_call.and_then(|call| self.calls[call].outer);
+    }
+
+    fn wrote_text(&mut self, text: &[u8], place: impl FnOnce() -> Place<'a>) {
+        let mut place = place();
+        for line in text.split_inclusive(|&byte| byte == b'\n') {
+            let origin = self.add_origin(place, true, Mark::default());
+            self.output.extend(repeat_n(origin, line.len()));
+            place.offset += line.len();
+        }
+    }
+
+    fn printed(&mut self, value: Value<'a>, length: usize, mark: Mark, place: impl FnOnce() -> Place<'a>) {
+        if let Some(origins) = value.as_str().and_then(|text| known_origins(&self.strings, text)) {
+            self.output.extend_from_slice(origins);
+        } else {
+            let origin = self.add_origin(place(), false, mark);
+            self.output.extend(repeat_n(origin, length));
+        }
+    }
+
+    fn captured(&mut self, text: &'a [u8]) -> Mark {
+        let origins = self.output.split_off(self.output.len() - text.len());
+        let runs = origins.chunk_by(|first, second| first == second);
+        let mark = runs.fold(Mark::default(), |mark, run| self.reads.join(mark, self.origins[run[0] as usize].mark));
+        self.remember(text, origins);
+        mark
+    }
+
+    fn erased(&mut self, starts: &[usize], length: usize) {
+        erase(&mut self.output, starts, length);
+    }
+}
