@@ -1,3 +1,18 @@
 //! Loading charts, merging values, rendering, and splitting the output into manifests.
+//!
+//! Data goes one way: bytes become a [`Chart`] in `load`; `values` and `render` make text of it; `output` reads that
+//! text as documents. What differs between Helm versions is in `rules`.
 
-pub mod schema;
+mod chart;
+mod load;
+mod output;
+mod pattern;
+mod render;
+mod rules;
+mod schema;
+mod values;
+
+pub use chart::{Chart, File};
+pub use load::{IgnoreRules, SizeBudget, from_archive, from_files};
+pub use output::{Document, Output, parse_objects};
+pub use render::{Environment, render, render_files};

@@ -1,4 +1,4 @@
-use crate::Result;
+use crate::{Error, ErrorCode, Result};
 
 /// What a render needs from the world outside. The core itself has no clock, entropy, file or network.
 pub trait Host {
@@ -12,6 +12,12 @@ pub trait Host {
     /// nothing, as `helm template` does.
     fn lookup(&self, _query: &LookupQuery<'_>) -> Result<Option<serde_json::Value>> {
         Ok(None)
+    }
+
+    /// The content of a path that [`Values::File`](crate::Values::File) or [`Values::SetFile`](crate::Values::SetFile)
+    /// names. Only the request can name one, never a chart.
+    fn read_file(&self, path: &str) -> Result<Vec<u8>> {
+        Err(Error::new(ErrorCode::Io, format!("cannot read {path}: this host has no files")))
     }
 
     /// The addresses of a host name, for `getHostByName`. Asked only when the request enables DNS.

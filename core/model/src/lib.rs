@@ -6,6 +6,8 @@ mod excerpt;
 mod host;
 mod limits;
 mod metadata;
+mod request;
+mod result;
 mod suggest;
 
 pub use diagnostic::{Diagnostic, Frame, Related, Severity};
@@ -15,3 +17,5 @@ pub use host::{Host, LookupQuery};
 pub use limits::Limits;
 pub use metadata::{Dependency, Maintainer, Metadata};
 pub use suggest::nearest;
+pub use request::{LoadOptions, RenderRequest, Values};
+pub use result::{Hook, HookSchedule, Object, RenderResult, RenderedFile};

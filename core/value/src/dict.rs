@@ -168,6 +168,13 @@ impl<'a> Dict<'a> {
         self.add_to_index(key.hash, at);
     }
 
+    /// Makes room for `more` entries at once.
+    pub fn reserve(&self, heap: &'a Heap, more: usize) {
+        if self.len() + more > self.slots.get().len() {
+            self.grow(heap, self.len() + more);
+        }
+    }
+
     /// Takes time in proportion to the dict's size; [`Self::retain`] removes many keys in one pass.
     pub fn remove<'k>(&self, key: impl Into<Key<'k>>) {
         let key = key.into();

@@ -65,6 +65,11 @@ impl Frozen {
         Ok(start as u32..end)
     }
 
+    /// The bytes that it holds.
+    pub fn size(&self) -> usize {
+        size_of_val(&self.nodes[..]) + self.text.len()
+    }
+
     /// A fresh, mutable copy that borrows its strings from `self`.
     pub fn thaw<'a>(&'a self, heap: &'a Heap) -> &'a Dict<'a> {
         self.read(heap, &mut self.nodes.iter()).as_table().unwrap_or_else(|| Dict::new(heap))

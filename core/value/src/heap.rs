@@ -106,6 +106,11 @@ impl Heap {
         self.copy_slice(bytes)
     }
 
+    pub fn str(&self, text: &str) -> &str {
+        self.account(text.len());
+        self.bump.alloc_str(text)
+    }
+
     #[inline]
     #[expect(clippy::mut_from_ref, reason = "each call returns fresh memory")]
     pub fn copy_slice<T: Copy>(&self, items: &[T]) -> &mut [T] {

@@ -1,6 +1,6 @@
 //! Plain data to and from `serde_json`, the form in which callers give and get it.
 
-use serde_json::Value as Json;
+use serde_json::{Map as JsonMap, Value as Json};
 
 use crate::{Depth, Dict, Fault, Heap, List, ListType, Outcome, Value};
 
@@ -9,8 +9,8 @@ const EXACT_INTEGERS: f64 = 9_007_199_254_740_992.0;
 
 impl<'a> Value<'a> {
     /// As Helm reads a values file: every number is a float64.
-    pub fn from_json_values(heap: &'a Heap, json: &Json) -> Outcome<Self> {
-        convert(json, false, heap.depth())
+    pub fn from_json_map(heap: &'a Heap, entries: &JsonMap<String, Json>) -> Outcome<Self> {
+        convert_map(entries, false, heap.depth())
     }
 
     /// As a Kubernetes client reads an object: whole numbers are int64.
@@ -39,18 +39,20 @@ fn convert<'a>(json: &Json, keep_integers: bool, depth: Depth<'a>) -> Outcome<Va
             let items = items.iter().map(|item| convert(item, keep_integers, depth)).collect::<Outcome<Vec<_>>>()?;
             List::new(heap, ListType::Any, &items).into()
         }
-        Json::Object(entries) => {
-            let depth = depth.descend(entries.len())?;
-            // The order must not depend on whether another crate turns on serde_json's `preserve_order`.
-            let mut entries: Vec<_> = entries.iter().collect();
-            entries.sort_unstable_by_key(|&(key, _)| key);
-            let dict = Dict::with_capacity(heap, entries.len());
-            for (key, item) in entries {
-                dict.push(heap, heap.bytes(key.as_bytes()).into(), convert(item, keep_integers, depth)?);
-            }
-            dict.into()
-        }
+        Json::Object(entries) => convert_map(entries, keep_integers, depth)?,
     })
+}
+
+fn convert_map<'a>(entries: &JsonMap<String, Json>, keep_integers: bool, depth: Depth<'a>) -> Outcome<Value<'a>> {
+    let (heap, depth) = (depth.heap(), depth.descend(entries.len())?);
+    // The order must not depend on whether another crate turns on serde_json's `preserve_order`.
+    let mut entries: Vec<_> = entries.iter().collect();
+    entries.sort_unstable_by_key(|&(key, _)| key);
+    let dict = Dict::with_capacity(heap, entries.len());
+    for (key, item) in entries {
+        dict.push(heap, heap.bytes(key.as_bytes()).into(), convert(item, keep_integers, depth)?);
+    }
+    Ok(dict.into())
 }
 
 fn to_json(value: Value<'_>, depth: Depth<'_>) -> Outcome<Json> {

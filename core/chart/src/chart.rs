@@ -1,0 +1,73 @@
+//! A loaded chart.
+
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+use charthouse_model::Metadata;
+use charthouse_template::{Compiled, SyntaxError, compile};
+use charthouse_value::Frozen;
+
+use crate::schema::SchemaCache;
+
+/// A file of a chart. Those of an archive share one buffer.
+#[derive(Clone, Debug)]
+pub struct File {
+    /// Relative to the chart, with `/` between folders.
+    pub path: String,
+    pub data: Bytes,
+}
+
+/// Filled when a render first needs it, so the templates of a disabled subchart cost nothing.
+pub(crate) type CompiledOnce = Arc<OnceLock<Result<Compiled, SyntaxError>>>;
+
+pub(crate) struct Template {
+    pub file: File,
+    /// Shared by the copies of a library chart that several subcharts vendor.
+    pub compiled: CompiledOnce,
+}
+
+impl Template {
+    pub fn compiled(&self) -> Result<&Compiled, &SyntaxError> {
+        self.compiled.get_or_init(|| compile(&self.file.data)).as_ref()
+    }
+}
+
+/// A chart with its subcharts. It never changes, and any number of threads can render it at once.
+#[derive(Default)]
+pub struct Chart {
+    pub metadata: Metadata,
+    /// The text of `Chart.yaml`, to point into.
+    pub(crate) metadata_text: Bytes,
+    /// Helm treats `dependencies: []` unlike no such key.
+    pub(crate) declares_dependencies: bool,
+    /// Helm's `.Chart.Annotations` is a nil map without the key.
+    pub(crate) declares_annotations: bool,
+    pub values: Frozen,
+    pub values_text: Option<Bytes>,
+    pub schema_text: Option<Bytes>,
+    pub(crate) schema: SchemaCache,
+    pub(crate) templates: Vec<Template>,
+    /// What `.Files` holds.
+    pub files: Vec<File>,
+    pub subcharts: Vec<Chart>,
+}
+
+impl Chart {
+    pub(crate) fn is_library(&self) -> bool {
+        self.metadata.chart_type == "library"
+    }
+
+    /// The file that `helm show readme` prints.
+    pub fn readme(&self) -> Option<&File> {
+        let names = ["readme.md", "readme.txt", "readme"];
+        self.files.iter().find(|file| names.iter().any(|name| file.path.eq_ignore_ascii_case(name)))
+    }
+
+    /// The files of `crds/` that Helm installs.
+    pub(crate) fn crds(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().filter(|file| {
+            let extension = file.path.rsplit('.').next().unwrap_or_default();
+            file.path.starts_with("crds/") && ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! Makes a chart of its files.
+
+mod archive;
+mod budget;
+mod ignore;
+mod metadata;
+mod paths;
+mod record;
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+use charthouse_model::{Error, ErrorCode, LoadOptions, Metadata, Result};
+use charthouse_value::yaml::read_values;
+use charthouse_value::{Frozen, Heap};
+use rustc_hash::FxHashMap;
+
+pub use self::budget::SizeBudget;
+pub use self::ignore::IgnoreRules;
+pub(crate) use self::metadata::fault_at;
+use crate::chart::{Chart, CompiledOnce, File, Template};
+use crate::values::yaml_error;
+
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+/// Subcharts are walked by recursion, and an archive can contain itself.
+const MAX_SUBCHART_DEPTH: usize = 32;
+
+/// Loads a chart from the bytes of a `.tgz`.
+pub fn from_archive(bytes: &[u8], options: &LoadOptions) -> Result<Chart> {
+    let mut loader = Loader::new(options);
+    let files = archive::unpack(bytes, &mut loader.budget)?;
+    loader.root(files, options.metadata.as_ref())
+}
+
+/// Loads a chart as if its files were in a folder, so `.helmignore` applies.
+pub fn from_files(mut files: Vec<File>, options: &LoadOptions) -> Result<Chart> {
+    let mut loader = Loader::new(options);
+    for file in &mut files {
+        let refusal = |reason| Error::new(ErrorCode::InvalidChart, format!("the path {:?} {reason}", file.path));
+        file.path = paths::within_chart(&file.path).map_err(refusal)?;
+    }
+    let rules = files.iter().rfind(|file| file.path == ".helmignore").map_or(&b""[..], |file| &file.data);
+    let rules = IgnoreRules::new(rules)?;
+    files.retain(|file| !rules.ignores_file_or_folder_above(&file.path));
+    files.sort_by(|first, second| first.path.split('/').cmp(second.path.split('/')));
+    files.iter().try_for_each(|file| loader.budget.admit(&file.path, file.data.len() as u64))?;
+    loader.root(files, options.metadata.as_ref())
+}
+
+struct Loader {
+    /// Holds YAML files while they are read.
+    heap_limits: charthouse_model::Limits,
+    budget: SizeBudget,
+    partials: FxHashMap<Bytes, CompiledOnce>,
+    depth: usize,
+}
+
+impl Loader {
+    fn new(options: &LoadOptions) -> Self {
+        Self { heap_limits: options.limits, budget: SizeBudget::new(options.limits), partials: FxHashMap::default(), depth: 0 }
+    }
+
+    fn root(&mut self, mut files: Vec<File>, given: Option<&Metadata>) -> Result<Chart> {
+        let given = given.filter(|_| files.iter().all(|file| file.path != "Chart.yaml"));
+        if given.is_some() && !files.iter().any(|file| file.path.starts_with("templates/")) {
+            let stays = |path: &str| {
+                matches!(path.split('/').next(), Some("values.yaml" | "values.schema.json" | "charts" | "crds" | ".helmignore"))
+            };
+            files.iter_mut().filter(|file| !stays(&file.path)).for_each(|file| file.path.insert_str(0, "templates/"));
+        }
+        let chart = self.chart(files, "", given)?;
+        match chart.metadata.api_version.as_str() {
+            "v1" | "v2" => Ok(chart),
+            other => {
+                let message = format!("apiVersion {other:?} is not supported; it must be v1 or v2");
+                Err(fault_at(&chart, &chart.metadata.name, &["apiVersion"], ErrorCode::InvalidChart, message))
+            }
+        }
+    }
+
+    /// `folder` is what errors call a subchart's folder, such as `app/charts/db`; the root goes by its name.
+    fn chart(&mut self, mut files: Vec<File>, folder: &str, given: Option<&Metadata>) -> Result<Chart> {
+        for file in files.iter_mut().filter(|file| file.data.starts_with(BYTE_ORDER_MARK)) {
+            file.data = file.data.slice(BYTE_ORDER_MARK.len()..);
+        }
+        let mut chart = metadata::read(&Heap::new(self.heap_limits), &files, folder, given)?;
+        let folder = if folder.is_empty() { chart.metadata.name.clone() } else { folder.to_owned() };
+        let mut subcharts: BTreeMap<String, Vec<File>> = BTreeMap::new();
+        for file in files {
+            match file.path.as_str() {
+                "Chart.yaml" | "Chart.lock" => {}
+                "requirements.yaml" | "requirements.lock" if chart.metadata.api_version != "v1" => {}
+                "values.yaml" => {
+                    chart.values = self.values(&file.data, &folder)?;
+                    chart.values_text = Some(file.data);
+                }
+                "values.schema.json" => chart.schema_text = Some(file.data),
+                path if path.starts_with("templates/") => chart.templates.push(self.template(file)),
+                path if path.starts_with("charts/") && !path.ends_with(".prov") => {
+                    let within = &path["charts/".len()..];
+                    let (name, path) = within.split_once('/').unwrap_or((within, ""));
+                    let file = File { path: path.to_owned(), data: file.data };
+                    subcharts.entry(name.to_owned()).or_default().push(file);
+                }
+                _ => chart.files.push(file),
+            }
+        }
+        for (name, files) in subcharts.into_iter().filter(|(name, _)| !name.starts_with(['_', '.'])) {
+            chart.subcharts.push(self.subchart(files, &format!("{folder}/charts/{name}"))?);
+        }
+        Ok(chart)
+    }
+
+    fn subchart(&mut self, mut files: Vec<File>, folder: &str) -> Result<Chart> {
+        let refusal = |code, message: String| Error::located(code, message, |diagnostic| diagnostic.in_file(folder));
+        if self.depth == MAX_SUBCHART_DEPTH {
+            return Err(refusal(ErrorCode::LimitExceeded, format!("subcharts are nested more than {MAX_SUBCHART_DEPTH} deep")));
+        }
+        match (&files[..], folder.ends_with(".tgz")) {
+            ([file, ..], true) if file.path.is_empty() => {
+                files = archive::unpack(&file.data, &mut self.budget).map_err(|error| refusal(error.code, error.message))?;
+            }
+            (_, true) => return Err(refusal(ErrorCode::InvalidChart, "this is a folder with an archive's name".into())),
+            ([file], false) if file.path.is_empty() => {
+                let message = "charts/ may hold only chart folders, .tgz archives and names that start with _ or .";
+                return Err(refusal(ErrorCode::InvalidChart, message.into()));
+            }
+            _ => files.retain(|file| !file.path.is_empty()),
+        }
+        self.depth += 1;
+        let chart = self.chart(files, folder, None);
+        self.depth -= 1;
+        chart
+    }
+
+    fn values(&mut self, text: &[u8], folder: &str) -> Result<Frozen> {
+        let heap = Heap::new(self.heap_limits);
+        let name = || format!("{folder}/values.yaml");
+        let table = read_values(&heap, text).map_err(|error| yaml_error(error, ErrorCode::InvalidValues, name(), text))?;
+        let values = Frozen::new(&heap, table)
+            .map_err(|fault| Error::located(fault.code(), fault.message(), |diagnostic| diagnostic.in_file(name())))?;
+        // What aliases expand to is kept as long as the chart, so it comes out of what later files may use.
+        self.heap_limits.memory = self.heap_limits.memory.saturating_sub(values.size() as u64);
+        Ok(values)
+    }
+
+    fn template(&mut self, file: File) -> Template {
+        let is_shareable = self.depth > 0 && file.path.contains("/_");
+        let compiled = if is_shareable { self.partials.entry(file.data.clone()).or_default().clone() } else { CompiledOnce::default() };
+        Template { file, compiled }
+    }
+}

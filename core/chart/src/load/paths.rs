@@ -1,0 +1,16 @@
+/// A file's path in its plain form, or what is wrong with it.
+pub fn within_chart(path: &str) -> Result<String, &'static str> {
+    if path.starts_with('/') || matches!(path.as_bytes(), [drive, b':', b'/', ..] if drive.is_ascii_alphabetic()) {
+        return Err("is absolute");
+    }
+    let mut plain = String::with_capacity(path.len());
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        match part {
+            ".." if plain.is_empty() => return Err("leaves the chart"),
+            ".." => plain.truncate(plain.rfind('/').unwrap_or(0)),
+            _ if plain.is_empty() => plain.push_str(part),
+            _ => plain.extend(["/", part]),
+        }
+    }
+    if plain.is_empty() { Err("is outside the chart's folder") } else { Ok(plain) }
+}

@@ -1,0 +1,129 @@
+//! Reads what the templates wrote as documents, and puts those in Helm's order.
+
+mod document;
+mod hooks;
+mod manifest;
+
+use bytes::Bytes;
+use charthouse_model::{Diagnostic, Hook, Limits, Object, RenderRequest, Result};
+use charthouse_value::Heap;
+use charthouse_value::yaml::{YamlError, read_head};
+use sha2::{Digest, Sha256};
+
+pub use self::document::{Document, parse_objects};
+use self::hooks::Role;
+use crate::chart::File;
+use crate::render::Pass;
+use crate::rules::{install_rank, split_documents};
+use crate::values::Node;
+
+/// A rendered document that Helm would refuse.
+pub struct InvalidDocument {
+    pub source: String,
+    pub text: Vec<u8>,
+    /// Where the text is in the output of its pass.
+    pub offset: usize,
+    pub error: YamlError,
+}
+
+/// A finished render. Objects are parsed only on request, which costs more than rendering them.
+pub struct Output {
+    /// What `helm template` prints. Only a file of `crds/` can make it other than UTF-8.
+    pub manifest: Vec<u8>,
+    /// In install order, with those that hold only comments.
+    pub documents: Vec<Document>,
+    pub hooks: Vec<Document>,
+    /// The files of `crds/`, under their `# Source:` paths.
+    pub crds: Vec<File>,
+    pub notes: String,
+    pub warnings: Vec<Diagnostic>,
+    limits: Limits,
+}
+
+impl Output {
+    /// The outer error is one that a traced render can explain.
+    pub(crate) fn new(
+        heap: &Heap,
+        root: &Node<'_>,
+        pass: Pass<'_>,
+        request: &RenderRequest,
+        warnings: Vec<Diagnostic>,
+    ) -> Result<Result<Self>, Box<InvalidDocument>> {
+        let notes = notes(&pass, root.name, request.render_subchart_notes);
+        let (manifest, documents, hooks, crds) = Default::default();
+        let mut output = Self { manifest, documents, hooks, crds, notes, warnings, limits: request.limits };
+        let text = Bytes::from(pass.text);
+        for file in pass.files.iter().filter(|file| !file.is_notes()) {
+            for range in split_documents(&text[file.range.clone()]) {
+                let offset = file.range.start + range.start;
+                let text = text.slice(offset..offset + range.len());
+                heap.account(size_of::<Document>() + file.path.len());
+                let head = read_head(heap, &text).map_err(|error| {
+                    Box::new(InvalidDocument { source: file.path.to_owned(), text: text.to_vec(), offset, error })
+                })?;
+                if let Err(fault) = heap.spend(1) {
+                    return Ok(Err(fault.into()));
+                }
+                output.add(Document { source: file.path.to_owned(), text, head, schedule: None }, request);
+            }
+        }
+        for documents in [&mut output.documents, &mut output.hooks] {
+            documents.sort_by_cached_key(|document| (install_rank(&document.head.kind), document.head.kind.clone()));
+        }
+        collect_crds(root, root.name, &mut output.crds);
+        Ok(output.write_manifest(request).map(|()| output))
+    }
+
+    fn add(&mut self, document: Document, request: &RenderRequest) {
+        match hooks::role(&document.head) {
+            Role::Object => self.documents.push(document),
+            Role::Hook(schedule) => {
+                let is_test = schedule.events.iter().any(|event| event == "test");
+                if !(request.no_hooks || (request.skip_tests && is_test)) {
+                    self.hooks.push(Document { schedule: Some(schedule), ..document });
+                }
+            }
+            Role::UnknownHook(event) => {
+                let message = format!("{event:?} is not a hook event, so the document is left out");
+                self.warnings.push(Diagnostic::warning("unknown_hook", message).in_file(document.source));
+            }
+        }
+    }
+
+    pub fn checksum(&self) -> String {
+        let mut checksum = b"sha256:".to_vec();
+        charthouse_value::format::write_hex(&mut checksum, &Sha256::digest(&self.manifest), false);
+        String::from_utf8_lossy(&checksum).into_owned()
+    }
+
+    pub fn objects(&self) -> Result<Vec<Object>> {
+        self.documents.iter().filter_map(|document| document.parse(self.limits).transpose()).collect()
+    }
+
+    pub fn hook_objects(&self) -> Result<Vec<Hook>> {
+        let hook = |document: &Document| Ok(document.parse(self.limits)?.zip(document.schedule.clone()).map(|(object, schedule)| Hook::new(object, schedule)));
+        self.hooks.iter().filter_map(|document| hook(document).transpose()).collect()
+    }
+
+    pub fn crd_objects(&self) -> Result<Vec<Object>> {
+        let files = self.crds.iter().map(|file| parse_objects(&file.path, &file.data, self.limits));
+        Ok(files.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+}
+
+fn notes(pass: &Pass<'_>, chart: &str, with_subcharts: bool) -> String {
+    let is_own = |path: &str| path.strip_prefix(chart) == Some("/templates/NOTES.txt");
+    let own = pass.files.iter().filter(|file| is_own(file.path));
+    let others = pass.files.iter().filter(|file| with_subcharts && file.is_notes() && !is_own(file.path));
+    own.chain(others).fold(String::new(), |mut notes, file| {
+        notes.extend((!notes.is_empty()).then_some('\n'));
+        notes + &String::from_utf8_lossy(&pass.text[file.range.clone()])
+    })
+}
+
+fn collect_crds(node: &Node<'_>, folder: &str, crds: &mut Vec<File>) {
+    crds.extend(node.chart.crds().map(|file| File { path: format!("{folder}/{}", file.path), data: file.data.clone() }));
+    for child in &node.children {
+        collect_crds(child, &format!("{folder}/charts/{}", child.name), crds);
+    }
+}

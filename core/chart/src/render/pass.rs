@@ -1,0 +1,63 @@
+//! One run over all of a render's templates.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use charthouse_model::Result;
+use charthouse_template::{Engine, Runtime, Settings, Tracer};
+use charthouse_value::{Dict, Heap, Map, MapType, Value};
+
+use super::context::BoundTemplate;
+use super::report;
+use crate::values::Node;
+
+/// What the templates wrote.
+pub struct Pass<'a> {
+    pub text: Vec<u8>,
+    /// In the order of their paths.
+    pub files: Vec<FileOutput<'a>>,
+}
+
+pub struct FileOutput<'a> {
+    pub path: &'a str,
+    pub range: Range<usize>,
+}
+
+impl FileOutput<'_> {
+    /// Helm goes by the end of the name alone, so `MY-NOTES.txt` is not a manifest either.
+    pub fn is_notes(&self) -> bool {
+        self.path.ends_with("NOTES.txt")
+    }
+}
+
+pub fn run<'a, T: Tracer<'a>>(
+    heap: &'a Heap,
+    settings: Settings<'a>,
+    mut templates: Vec<BoundTemplate<'a>>,
+    tracer: T,
+    root: &Node<'a>,
+) -> Result<(Pass<'a>, T)> {
+    // Helm parses and runs the deepest files first, then in reverse alphabetical order. Of two with one path, the
+    // later counts.
+    templates.reverse();
+    templates.sort_by_cached_key(|bound| Reverse((bound.path.bytes().filter(|&byte| byte == b'/').count(), bound.path)));
+    templates.dedup_by_key(|bound| bound.path);
+
+    let mut engine = Engine::new(Runtime::new(heap, settings), tracer);
+    for bound in &templates {
+        let source = &bound.template.file.data[..];
+        let linked = bound.template.compiled().map_err(Clone::clone).and_then(|code| engine.link(bound.path, source, code));
+        linked.map_err(|error| report::syntax_error(&error, bound.path, source))?;
+    }
+    let mut files = Vec::with_capacity(templates.len());
+    for bound in templates.iter().filter(|bound| !bound.is_partial()) {
+        let about = Dict::from_entries(heap, [("Name", Value::str(bound.path)), ("BasePath", Value::str(bound.base_path))]);
+        bound.context.insert(heap, "Template", Value::Map(Map::new(about, MapType::Values)));
+        let dot = Value::Map(Map::new(bound.context, MapType::Values));
+        let range = engine.render(bound.path, dot).map_err(|failure| report::failure(&failure, root))?;
+        files.push(FileOutput { path: bound.path, range });
+    }
+    files.sort_unstable_by_key(|file| file.path);
+    let (text, tracer) = engine.output();
+    Ok((Pass { text, files }, tracer))
+}

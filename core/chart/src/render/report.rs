@@ -1,0 +1,54 @@
+//! Words the failures of templates as diagnostics.
+
+use charthouse_model::{Diagnostic, Error, ErrorCode, Frame, Position, Related};
+use charthouse_template::{Failure, Place, SyntaxError, Trail};
+
+use crate::values::Node;
+
+/// Of a longer include stack, the innermost and the outermost calls are kept.
+const CALLS_AT_EACH_END: usize = 10;
+
+pub fn syntax_error(error: &SyntaxError, file: &str, source: &[u8]) -> Error {
+    Error::located(ErrorCode::TemplateSyntax, &*error.message, |diagnostic| diagnostic.at(file, source, error.offset))
+}
+
+pub fn failure(failure: &Failure<'_>, root: &Node<'_>) -> Error {
+    let mut trail = failure.trail.clone();
+    if let Some(place) = failure.syntax_place {
+        trail.calls.insert(0, (trail.place, b"tpl"));
+        trail.place = place;
+    }
+    Error::located(failure.fault.code(), failure.fault.message(), |diagnostic| follow(diagnostic, &trail, root))
+}
+
+/// Places a diagnostic at the innermost place of a trail that is in a file, with the calls that led there.
+pub fn follow(diagnostic: Diagnostic, trail: &Trail<'_>, root: &Node<'_>) -> Diagnostic {
+    let places = std::iter::once(trail.place).chain(trail.calls.iter().map(|&(place, _)| place));
+    let Some((depth, (file, place))) = places.enumerate().find_map(|(depth, place)| Some((depth, (file_of(place, root)?, place)))) else {
+        return diagnostic;
+    };
+    let mut diagnostic = diagnostic.at(file, place.source, place.offset);
+    if depth > 0 {
+        // Such text mostly comes from the values, so it may hold secrets.
+        diagnostic.related.push(Related::new("in the text given to tpl", None, trail.place.source, trail.place.offset));
+    }
+    let calls = &trail.calls[depth..];
+    let (inner, rest) = calls.split_at(calls.len().min(CALLS_AT_EACH_END));
+    let outer = &rest[rest.len().saturating_sub(CALLS_AT_EACH_END)..];
+    diagnostic.stack.extend(inner.iter().chain(outer).map(|&(place, name)| {
+        let file = file_of(place, root).unwrap_or_else(|| "<tpl>".to_owned());
+        Frame::new(String::from_utf8_lossy(name), file, Position::of(place.source, place.offset))
+    }));
+    diagnostic
+}
+
+/// The text of a `tpl` call has a file too, when it came straight from `.Files`.
+pub fn file_of(place: Place<'_>, root: &Node<'_>) -> Option<String> {
+    place.file.map(str::to_owned).or_else(|| find_file(root, place.source))
+}
+
+fn find_file(node: &Node<'_>, text: &[u8]) -> Option<String> {
+    let own = node.chart.files.iter().find(|file| std::ptr::eq(&file.data[..], text)).map(|file| file.path.clone());
+    let path = own.or_else(|| node.children.iter().find_map(|child| Some(format!("charts/{}", find_file(child, text)?))))?;
+    Some(format!("{}/{path}", node.name))
+}

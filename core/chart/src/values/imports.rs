@@ -1,0 +1,54 @@
+//! `import-values`.
+
+use charthouse_value::{Dict, Heap, Outcome, Value};
+use serde_json::Value as Json;
+
+use super::tree::installed_name;
+use super::{Merger, Node, find};
+use crate::rules::Nulls;
+
+/// The paths in the child's and the parent's values, of an entry that has a form which Helm knows.
+pub fn import_paths(entry: &Json) -> Option<(String, String)> {
+    let text = |path: Option<&Json>| match path {
+        Some(Json::String(path)) => path.clone(),
+        None | Some(Json::Null) => "<nil>".to_owned(),
+        Some(other) => other.to_string(),
+    };
+    match entry {
+        Json::String(name) => Some((format!("exports.{name}"), ".".to_owned())),
+        Json::Object(paths) => Some((text(paths.get("child")), text(paths.get("parent")))),
+        _ => None,
+    }
+}
+
+impl<'a> Node<'a> {
+    /// Even with nothing to import, Helm folds the defaults of subcharts into those of a parent that declares any.
+    pub(super) fn import_values(&mut self, heap: &'a Heap) -> Outcome<()> {
+        self.children.iter_mut().try_for_each(|child| child.import_values(heap))?;
+        if self.dependencies.is_empty() {
+            return Ok(());
+        }
+        let mut merger = Merger::new(heap);
+        let defaults = merger.coalesce(self, Dict::new(heap), Nulls::Keep)?;
+        let imported = Dict::new(heap);
+        for dependency in &self.dependencies {
+            for (child, parent) in dependency.import_values.iter().filter_map(import_paths) {
+                let path = format!("{}.{child}", installed_name(dependency));
+                if let Some(table) = find(defaults, &path).and_then(Value::as_table) {
+                    merger.fill(imported, nest(heap, &parent, table), Nulls::Keep, heap.depth())?;
+                }
+            }
+        }
+        // Each use copies the defaults anyway; only filling in imports could show that they share tables.
+        let defaults = if imported.is_empty() { defaults } else { defaults.deep_copy(heap)? };
+        merger.fill(defaults, imported, Nulls::Keep, heap.depth())?;
+        self.imported_defaults = Some(defaults);
+        Ok(())
+    }
+}
+
+/// `table` under the keys of a dotted path.
+fn nest<'a>(heap: &'a Heap, path: &str, table: &'a Dict<'a>) -> &'a Dict<'a> {
+    let keys = path.rsplit('.').filter(|_| path != ".");
+    keys.fold(table, |inner, key| Dict::from_entries(heap, [(heap.bytes(key.as_bytes()), inner.into())]))
+}

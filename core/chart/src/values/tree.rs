@@ -1,0 +1,90 @@
+//! The charts of one render: subcharts under their aliases, without those that are switched off.
+
+use charthouse_model::Dependency;
+use charthouse_template::satisfies;
+use charthouse_value::{Dict, Heap, Outcome, Value};
+
+use super::{Merger, find};
+use crate::chart::Chart;
+use crate::rules::Nulls;
+
+pub struct Node<'a> {
+    pub chart: &'a Chart,
+    /// The alias, or else the chart's name.
+    pub name: &'a str,
+    /// The declared dependencies that are enabled.
+    pub dependencies: Vec<&'a Dependency>,
+    pub children: Vec<Node<'a>>,
+    /// The defaults once those of subcharts and imports have joined them.
+    pub(super) imported_defaults: Option<&'a Dict<'a>>,
+}
+
+/// The name under which a dependency's chart is installed.
+pub fn installed_name(dependency: &Dependency) -> &str {
+    if dependency.alias.is_empty() { &dependency.name } else { &dependency.alias }
+}
+
+fn is_meant(dependency: &Dependency, chart: &Chart) -> bool {
+    chart.metadata.name == dependency.name && satisfies(&dependency.version, &chart.metadata.version)
+}
+
+impl<'a> Node<'a> {
+    /// Applies aliases, tags, conditions and `import-values`.
+    pub fn resolve(heap: &'a Heap, chart: &'a Chart, given: &'a Dict<'a>) -> Outcome<Self> {
+        let mut root = Self::as_packaged(heap, chart, &chart.metadata.name)?;
+        root.select_children(heap, given, "")?;
+        root.import_values(heap)?;
+        Ok(root)
+    }
+
+    fn as_packaged(heap: &Heap, chart: &'a Chart, name: &'a str) -> Outcome<Self> {
+        // Aliases can multiply subcharts at each level.
+        heap.account(size_of::<Self>() + size_of_val(&chart.metadata.dependencies[..]));
+        heap.spend(10)?;
+        let children = chart.subcharts.iter().map(|subchart| Self::as_packaged(heap, subchart, &subchart.metadata.name));
+        let dependencies = chart.metadata.dependencies.iter().collect();
+        Ok(Self { chart, name, dependencies, children: children.collect::<Outcome<_>>()?, imported_defaults: None })
+    }
+
+    /// A fresh copy of the defaults.
+    pub(super) fn defaults(&self, heap: &'a Heap) -> Outcome<&'a Dict<'a>> {
+        self.imported_defaults.map_or_else(|| Ok(self.chart.values.thaw(heap)), |defaults| defaults.deep_copy(heap))
+    }
+
+    /// `prefix` leads from the root's values to this chart's, where its conditions are looked up.
+    fn select_children(&mut self, heap: &'a Heap, given: &'a Dict<'a>, prefix: &str) -> Outcome<()> {
+        // Helm does not look below a chart that declares no dependencies.
+        if !self.chart.declares_dependencies {
+            return Ok(());
+        }
+        heap.spend(self.children.len() * self.dependencies.len())?;
+        self.children.retain(|child| !self.dependencies.iter().any(|dependency| is_meant(dependency, child.chart)));
+        for dependency in &self.dependencies {
+            if let Some(chart) = self.chart.subcharts.iter().find(|chart| is_meant(dependency, chart)) {
+                self.children.push(Self::as_packaged(heap, chart, installed_name(dependency))?);
+            }
+        }
+        // Coalescing is the costly part, and most charts have nothing to decide by it.
+        let values = if self.has_switches() { Merger::new(heap).coalesce(self, given, Nulls::Delete)? } else { given };
+        for dependency in self.dependencies.extract_if(.., |dependency| !is_enabled(dependency, values, prefix)) {
+            self.children.retain(|child| child.name != installed_name(dependency));
+        }
+        self.children.iter_mut().try_for_each(|child| child.select_children(heap, values, &format!("{prefix}{}.", child.name)))
+    }
+
+    fn has_switches(&self) -> bool {
+        self.dependencies.iter().any(|dependency| !dependency.condition.is_empty() || !dependency.tags.is_empty())
+            || self.children.iter().any(Self::has_switches)
+    }
+}
+
+/// The first condition that is a boolean decides. Without one, a tag that is true beats one that is false.
+fn is_enabled<'a>(dependency: &Dependency, values: &'a Dict<'a>, prefix: &str) -> bool {
+    let switch = |value| if let Some(Value::Bool(flag)) = value { Some(flag) } else { None };
+    // Helm does not trim the space after a comma.
+    let conditions = dependency.condition.trim().split(',').filter(|path| !path.is_empty());
+    let by_condition = conditions.into_iter().find_map(|path| switch(find(values, &format!("{prefix}{path}"))));
+    let tags = values.get("tags").and_then(Value::as_table);
+    let by_tags = dependency.tags.iter().filter_map(|tag| switch(tags?.get(tag.as_str()))).max();
+    by_condition.or(by_tags).unwrap_or(true)
+}
