@@ -1,1 +1,52 @@
-fn main() {}
+//! The `charthouse` command.
+
+mod flags;
+mod host;
+mod namespace;
+mod report;
+mod stdout;
+mod template;
+mod values;
+
+use std::process::ExitCode;
+
+use clap::{ArgMatches, Command};
+
+use crate::report::Reporter;
+
+fn command() -> Command {
+    Command::new("charthouse")
+        .about("Helm as a small, fast library and command")
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .args_override_self(true)
+        .args(flags::global())
+        .subcommand(template::command())
+}
+
+fn run(name: &str, arguments: &ArgMatches) -> ExitCode {
+    let reporter = Reporter::new(arguments);
+    let outcome = match name {
+        "template" => template::run(arguments, &reporter),
+        _ => unreachable!("clap accepts only the commands that are declared"),
+    };
+    outcome.map_or_else(|error| reporter.fail(&error), |()| ExitCode::SUCCESS)
+}
+
+fn main() -> ExitCode {
+    match command().try_get_matches() {
+        Ok(matches) => matches.subcommand().map_or(ExitCode::FAILURE, |(name, arguments)| run(name, arguments)),
+        // Helm exits with 1 on a mistake in its arguments, where clap would with 2.
+        Err(usage) if usage.print().is_err() || usage.use_stderr() => ExitCode::FAILURE,
+        Err(_) => ExitCode::SUCCESS,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_commands_are_declared_consistently() {
+        super::command().debug_assert();
+    }
+}

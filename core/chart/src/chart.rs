@@ -67,7 +67,8 @@ impl Chart {
     pub(crate) fn crds(&self) -> impl Iterator<Item = &File> {
         self.files.iter().filter(|file| {
             let extension = file.path.rsplit('.').next().unwrap_or_default();
-            file.path.starts_with("crds/") && ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+            file.path.starts_with("crds/")
+                && ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
         })
     }
 }

@@ -10,7 +10,10 @@ enum Symbol {
     One,
     /// `*`
     Run,
-    Class { negated: bool, ranges: Vec<RangeInclusive<char>> },
+    Class {
+        negated: bool,
+        ranges: Vec<RangeInclusive<char>>,
+    },
 }
 
 pub struct Pattern {
@@ -57,7 +60,9 @@ impl Pattern {
             match symbols {
                 [] if prefix_suffices || rest.as_str().is_empty() => return true,
                 [Symbol::Run, later @ ..] => (symbols, retry) = (later, Some((later, rest.clone()))),
-                [symbol, later @ ..] if rest.next().is_some_and(|character| symbol.accepts(character)) => symbols = later,
+                [symbol, later @ ..] if rest.next().is_some_and(|character| symbol.accepts(character)) => {
+                    symbols = later
+                }
                 _ => {
                     let Some((later, after_run)) = &mut retry else { return false };
                     if after_run.next().is_none_or(|taken| taken == '/') {

@@ -16,6 +16,6 @@ pub use excerpt::{Excerpt, Position};
 pub use host::{Host, LookupQuery};
 pub use limits::Limits;
 pub use metadata::{Dependency, Maintainer, Metadata};
-pub use suggest::nearest;
 pub use request::{LoadOptions, RenderRequest, Values};
 pub use result::{Hook, HookSchedule, Object, RenderResult, RenderedFile};
+pub use suggest::nearest;

@@ -7,7 +7,9 @@ pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) ->
     let folded = name.to_lowercase();
     candidates
         .into_iter()
-        .filter(|candidate| *candidate != name && name.len() <= LONGEST_NAME && candidate.len().abs_diff(name.len()) <= allowed)
+        .filter(|candidate| {
+            *candidate != name && name.len() <= LONGEST_NAME && candidate.len().abs_diff(name.len()) <= allowed
+        })
         .map(|candidate| (strsim::osa_distance(&folded, &candidate.to_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= allowed && distance < name.len())
         .min()

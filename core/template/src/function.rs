@@ -122,4 +122,3 @@ impl<'s, 'a> Args<'s, 'a> {
 fn undeclared() -> ! {
     unreachable!("a function reads an argument as a type that it did not declare")
 }
-

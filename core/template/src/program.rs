@@ -59,7 +59,10 @@ pub(crate) enum Op {
     Text(Text),
     Print,
     /// `indent` or `nindent` straight into the output.
-    PrintIndented { function: &'static Function, piped: bool },
+    PrintIndented {
+        function: &'static Function,
+        piped: bool,
+    },
     Pop,
 
     Absent,
@@ -73,26 +76,59 @@ pub(crate) enum Op {
     Load(Slot),
     /// Settles the top and copies it to a local.
     Store(Slot),
-    Move { from: Slot, to: Slot },
+    Move {
+        from: Slot,
+        to: Slot,
+    },
     /// Go turns a nil interface into no value at the end of each command.
     Settle,
-    Field { name: Text, hash: u32 },
+    Field {
+        name: Text,
+        hash: u32,
+    },
     /// A field with arguments. Bit `n` of `literals` says that argument `n` adapts to its parameter.
-    Method { name: Text, count: u32, piped: bool, literals: u8 },
-    Call { function: &'static Function, count: u32, piped: bool, random: bool },
-    Include { piped: bool },
-    Tpl { piped: bool },
+    Method {
+        name: Text,
+        count: u32,
+        piped: bool,
+        literals: u8,
+    },
+    Call {
+        function: &'static Function,
+        count: u32,
+        piped: bool,
+        random: bool,
+    },
+    Include {
+        piped: bool,
+    },
+    Tpl {
+        piped: bool,
+    },
     Template(Text),
     Return,
 
     Jump(Address),
     JumpIfFalse(Address),
     /// Jumps and keeps the top if its truth is `stop_on`; pops it otherwise.
-    ShortCircuit { stop_on: bool, target: Address },
+    ShortCircuit {
+        stop_on: bool,
+        target: Address,
+    },
     /// Pops the top into a local if it is true; jumps otherwise.
-    With { slot: Slot, otherwise: Address },
-    RangeStart { slot: Slot, two_variables: bool, otherwise: Address },
-    RangeNext { slot: Slot, done: Address },
+    With {
+        slot: Slot,
+        otherwise: Address,
+    },
+    RangeStart {
+        slot: Slot,
+        two_variables: bool,
+        otherwise: Address,
+    },
+    RangeNext {
+        slot: Slot,
+        done: Address,
+    },
     /// A mistake that Go reports only when it is reached.
     Fail(Text),
 }

@@ -75,7 +75,9 @@ fn inflate(mut compressed: &[u8], budget: &SizeBudget) -> Result<Vec<u8>> {
             match member.read(&mut tar[filled..]) {
                 Ok(0) => break,
                 Ok(count) => filled += count,
-                Err(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => return Err(invalid("it is cut short")),
+                Err(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
+                    return Err(invalid("it is cut short"));
+                }
                 Err(error) => return Err(invalid(error)),
             }
         }

@@ -19,7 +19,9 @@ impl SizeBudget {
     /// Counts a file or folder, unless it is too large by itself or with those before.
     pub fn admit(&mut self, path: &str, size: u64) -> Result<()> {
         if size > self.limits.file_size {
-            return Err(Fault::limit(&format!("the file {path:?} is too large"), "fileSize", self.limits.file_size).into());
+            return Err(
+                Fault::limit(&format!("the file {path:?} is too large"), "fileSize", self.limits.file_size).into()
+            );
         }
         self.left = self.left.checked_sub(size.max(ENTRY_SIZE)).ok_or_else(|| self.exceeded())?;
         Ok(())

@@ -43,7 +43,9 @@ impl IgnoreRules {
                 rules.push(Rule::new(line));
                 continue;
             };
-            return Err(Error::located(code, message, |diagnostic| diagnostic.at(".helmignore", text.as_bytes(), offset)));
+            return Err(Error::located(code, message, |diagnostic| {
+                diagnostic.at(".helmignore", text.as_bytes(), offset)
+            }));
         }
         rules.push(Rule::new(HIDDEN_TEMPLATES));
         Ok(Self(rules))
@@ -54,7 +56,8 @@ impl IgnoreRules {
         let name = path.rsplit('/').next().unwrap_or(path);
         // In Helm, `!x` does not bring x back: it ignores everything else.
         self.0.iter().any(|rule| {
-            let applies = (is_folder || !rule.only_folders) && rule.pattern.matches(if rule.is_anchored { path } else { name });
+            let applies =
+                (is_folder || !rule.only_folders) && rule.pattern.matches(if rule.is_anchored { path } else { name });
             applies != rule.is_negated
         })
     }

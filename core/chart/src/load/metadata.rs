@@ -37,13 +37,16 @@ pub fn read(heap: &Heap, files: &[File], folder: &str, given: Option<&Metadata>)
         decode(heap, file, &folder, |record| check_lock(heap, record))?;
     }
     sanitize(&mut chart.metadata);
-    validate(&chart.metadata).map_err(|error| field_error(heap, error, &path_in(&folder, "Chart.yaml"), &chart.metadata_text))?;
+    validate(&chart.metadata)
+        .map_err(|error| field_error(heap, error, &path_in(&folder, "Chart.yaml"), &chart.metadata_text))?;
     Ok(chart)
 }
 
 /// An error at a key of a chart's `Chart.yaml`.
 pub fn fault_at(chart: &Chart, folder: &str, path: &[&str], code: ErrorCode, message: String) -> Error {
-    Error::located(code, message, |diagnostic| place(&Heap::default(), diagnostic, &path_in(folder, "Chart.yaml"), &chart.metadata_text, path))
+    Error::located(code, message, |diagnostic| {
+        place(&Heap::default(), diagnostic, &path_in(folder, "Chart.yaml"), &chart.metadata_text, path)
+    })
 }
 
 fn path_in(folder: &str, name: &str) -> String {
@@ -60,12 +63,20 @@ fn place(heap: &Heap, diagnostic: Diagnostic, file: &str, text: &[u8], path: &[&
 fn field_error(heap: &Heap, error: FieldError, file: &str, text: &[u8]) -> Error {
     let path: Vec<&str> = error.path.iter().map(String::as_str).collect();
     let subject = if path.is_empty() { "the file".to_owned() } else { path.join(".") };
-    Error::located(ErrorCode::InvalidChart, format!("{subject} {}", error.message), |diagnostic| place(heap, diagnostic, file, text, &path))
+    Error::located(ErrorCode::InvalidChart, format!("{subject} {}", error.message), |diagnostic| {
+        place(heap, diagnostic, file, text, &path)
+    })
 }
 
-fn decode<'a>(heap: &'a Heap, file: &'a File, folder: &str, fill: impl FnOnce(Record<'a>) -> Decoded<()>) -> Result<()> {
+fn decode<'a>(
+    heap: &'a Heap,
+    file: &'a File,
+    folder: &str,
+    fill: impl FnOnce(Record<'a>) -> Decoded<()>,
+) -> Result<()> {
     let name = || path_in(folder, &file.path);
-    let value = yaml::read_object(heap, &file.data).map_err(|error| yaml_error(error, ErrorCode::InvalidChart, name(), &file.data))?;
+    let value = yaml::read_object(heap, &file.data)
+        .map_err(|error| yaml_error(error, ErrorCode::InvalidChart, name(), &file.data))?;
     if value.is_nil() {
         return Ok(());
     }
@@ -92,7 +103,8 @@ fn fill_metadata<'a>(heap: &'a Heap, record: Record<'a>, chart: &mut Chart) -> D
     record.fill("maintainers", &mut metadata.maintainers, list_of(maintainer))?;
     record.fill("deprecated", &mut metadata.deprecated, boolean)?;
     chart.declares_annotations |= record.fill("annotations", &mut metadata.annotations, string_map)?;
-    chart.declares_dependencies |= record.fill("dependencies", &mut metadata.dependencies, list_of(|value| dependency(heap, value)))?;
+    chart.declares_dependencies |=
+        record.fill("dependencies", &mut metadata.dependencies, list_of(|value| dependency(heap, value)))?;
     Ok(())
 }
 
@@ -123,7 +135,11 @@ fn dependency(heap: &Heap, value: Value<'_>) -> Decoded<Dependency> {
 fn check_lock(heap: &Heap, record: Record<'_>) -> Decoded<()> {
     let is_time = |text: &str| text.as_bytes().get(10) == Some(&b'T') && text.parse::<jiff::Timestamp>().is_ok();
     record.fill("generated", &mut (), |value| {
-        string(value).ok().filter(|text| is_time(text)).map(drop).ok_or_else(|| FieldError::new(&[], "must be an RFC 3339 time"))
+        string(value)
+            .ok()
+            .filter(|text| is_time(text))
+            .map(drop)
+            .ok_or_else(|| FieldError::new(&[], "must be an RFC 3339 time"))
     })?;
     record.fill("digest", &mut String::new(), string)?;
     let entry = |value: Value<'_>| if value.is_nil() { Ok(()) } else { dependency(heap, value).map(drop) };
@@ -133,12 +149,16 @@ fn check_lock(heap: &Heap, record: Record<'_>) -> Decoded<()> {
 /// Helm turns each whitespace character into a space, and drops what is not printable.
 fn sanitize(metadata: &mut Metadata) {
     let Metadata { name, description, home, icon, condition, tags, app_version, kube_version, .. } = metadata;
-    let maintainers = metadata.maintainers.iter_mut().flat_map(|Maintainer { name, email, url, .. }| [name, email, url]);
-    let dependencies = metadata.dependencies.iter_mut().flat_map(|Dependency { name, version, repository, condition, tags, .. }| {
-        [name, version, repository, condition].into_iter().chain(tags)
-    });
+    let maintainers =
+        metadata.maintainers.iter_mut().flat_map(|Maintainer { name, email, url, .. }| [name, email, url]);
+    let dependencies = metadata.dependencies.iter_mut().flat_map(
+        |Dependency { name, version, repository, condition, tags, .. }| {
+            [name, version, repository, condition].into_iter().chain(tags)
+        },
+    );
     let fields = [name, description, home, icon, condition, tags, app_version, kube_version].into_iter();
-    for text in fields.chain(&mut metadata.sources).chain(&mut metadata.keywords).chain(maintainers).chain(dependencies) {
+    for text in fields.chain(&mut metadata.sources).chain(&mut metadata.keywords).chain(maintainers).chain(dependencies)
+    {
         if !text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
             *text = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c }).filter(|&c| is_print(c)).collect();
         }

@@ -58,14 +58,22 @@ struct Loader {
 
 impl Loader {
     fn new(options: &LoadOptions) -> Self {
-        Self { heap_limits: options.limits, budget: SizeBudget::new(options.limits), partials: FxHashMap::default(), depth: 0 }
+        Self {
+            heap_limits: options.limits,
+            budget: SizeBudget::new(options.limits),
+            partials: FxHashMap::default(),
+            depth: 0,
+        }
     }
 
     fn root(&mut self, mut files: Vec<File>, given: Option<&Metadata>) -> Result<Chart> {
         let given = given.filter(|_| files.iter().all(|file| file.path != "Chart.yaml"));
         if given.is_some() && !files.iter().any(|file| file.path.starts_with("templates/")) {
             let stays = |path: &str| {
-                matches!(path.split('/').next(), Some("values.yaml" | "values.schema.json" | "charts" | "crds" | ".helmignore"))
+                matches!(
+                    path.split('/').next(),
+                    Some("values.yaml" | "values.schema.json" | "charts" | "crds" | ".helmignore")
+                )
             };
             files.iter_mut().filter(|file| !stays(&file.path)).for_each(|file| file.path.insert_str(0, "templates/"));
         }
@@ -115,13 +123,19 @@ impl Loader {
     fn subchart(&mut self, mut files: Vec<File>, folder: &str) -> Result<Chart> {
         let refusal = |code, message: String| Error::located(code, message, |diagnostic| diagnostic.in_file(folder));
         if self.depth == MAX_SUBCHART_DEPTH {
-            return Err(refusal(ErrorCode::LimitExceeded, format!("subcharts are nested more than {MAX_SUBCHART_DEPTH} deep")));
+            return Err(refusal(
+                ErrorCode::LimitExceeded,
+                format!("subcharts are nested more than {MAX_SUBCHART_DEPTH} deep"),
+            ));
         }
         match (&files[..], folder.ends_with(".tgz")) {
             ([file, ..], true) if file.path.is_empty() => {
-                files = archive::unpack(&file.data, &mut self.budget).map_err(|error| refusal(error.code, error.message))?;
+                files = archive::unpack(&file.data, &mut self.budget)
+                    .map_err(|error| refusal(error.code, error.message))?;
             }
-            (_, true) => return Err(refusal(ErrorCode::InvalidChart, "this is a folder with an archive's name".into())),
+            (_, true) => {
+                return Err(refusal(ErrorCode::InvalidChart, "this is a folder with an archive's name".into()));
+            }
             ([file], false) if file.path.is_empty() => {
                 let message = "charts/ may hold only chart folders, .tgz archives and names that start with _ or .";
                 return Err(refusal(ErrorCode::InvalidChart, message.into()));
@@ -137,7 +151,8 @@ impl Loader {
     fn values(&mut self, text: &[u8], folder: &str) -> Result<Frozen> {
         let heap = Heap::new(self.heap_limits);
         let name = || format!("{folder}/values.yaml");
-        let table = read_values(&heap, text).map_err(|error| yaml_error(error, ErrorCode::InvalidValues, name(), text))?;
+        let table =
+            read_values(&heap, text).map_err(|error| yaml_error(error, ErrorCode::InvalidValues, name(), text))?;
         let values = Frozen::new(&heap, table)
             .map_err(|fault| Error::located(fault.code(), fault.message(), |diagnostic| diagnostic.in_file(name())))?;
         // What aliases expand to is kept as long as the chart, so it comes out of what later files may use.
@@ -147,7 +162,11 @@ impl Loader {
 
     fn template(&mut self, file: File) -> Template {
         let is_shareable = self.depth > 0 && file.path.contains("/_");
-        let compiled = if is_shareable { self.partials.entry(file.data.clone()).or_default().clone() } else { CompiledOnce::default() };
+        let compiled = if is_shareable {
+            self.partials.entry(file.data.clone()).or_default().clone()
+        } else {
+            CompiledOnce::default()
+        };
         Template { file, compiled }
     }
 }

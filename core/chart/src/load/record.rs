@@ -40,7 +40,9 @@ impl<'a> Record<'a> {
     /// Sets `field` from the key `name`, and returns whether that is there.
     pub fn fill<T>(self, name: &str, field: &mut T, decode: impl Fn(Value<'a>) -> Decoded<T>) -> Decoded<bool> {
         let mut is_there = false;
-        for (key, value) in self.0.iter().filter(|(key, value)| key.text.eq_ignore_ascii_case(name.as_bytes()) && !value.is_nil()) {
+        for (key, value) in
+            self.0.iter().filter(|(key, value)| key.text.eq_ignore_ascii_case(name.as_bytes()) && !value.is_nil())
+        {
             *field = decode(value).map_err(|error| error.below(String::from_utf8_lossy(key.text)))?;
             is_there = true;
         }

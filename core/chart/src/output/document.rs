@@ -28,22 +28,34 @@ impl Document {
 
 /// The objects in a file of YAML documents, which is cut at each `---` line as Kubernetes' clients do.
 pub fn parse_objects(source: &str, text: &[u8], limits: Limits) -> Result<Vec<Object>> {
-    let is_separator = |at: &usize| (*at == 0 || text[at - 1] == b'\n') && text.get(at + 3).is_none_or(u8::is_ascii_whitespace);
+    let is_separator =
+        |at: &usize| (*at == 0 || text[at - 1] == b'\n') && text.get(at + 3).is_none_or(u8::is_ascii_whitespace);
     let separators: Vec<usize> = memchr::memmem::find_iter(text, "---").filter(is_separator).collect();
-    let ranges = [0].iter().chain(&separators).zip(separators.iter().chain([&text.len()]).copied()).map(|(&start, end)| start..end).collect::<Vec<_>>();
+    let ranges = [0]
+        .iter()
+        .chain(&separators)
+        .zip(separators.iter().chain([&text.len()]).copied())
+        .map(|(&start, end)| start..end)
+        .collect::<Vec<_>>();
     ranges.into_iter().filter_map(|range| parse(source, text, range, limits).transpose()).collect()
 }
 
 fn parse(source: &str, file: &[u8], range: std::ops::Range<usize>, limits: Limits) -> Result<Option<Object>> {
     let (heap, start) = (Heap::new(limits), range.start);
     let value = read_object(&heap, &file[range]).map_err(|error| {
-        let error = YamlError { offset: start + error.offset, context_offset: error.context_offset.map(|at| start + at), ..error };
+        let error = YamlError {
+            offset: start + error.offset,
+            context_offset: error.context_offset.map(|at| start + at),
+            ..error
+        };
         yaml_error(error, ErrorCode::InvalidManifest, source.to_owned(), file)
     })?;
     let content = value.to_json(&heap)?;
     if !content.is_object() {
         let message = "a document must be a map";
-        let refusal = || Error::located(ErrorCode::InvalidManifest, message, |diagnostic| diagnostic.at_masked(source, file, start));
+        let refusal = || {
+            Error::located(ErrorCode::InvalidManifest, message, |diagnostic| diagnostic.at_masked(source, file, start))
+        };
         return if content.is_null() { Ok(None) } else { Err(refusal()) };
     }
     let text = |field: &Json| match field {

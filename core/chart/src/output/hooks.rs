@@ -4,7 +4,15 @@ use charthouse_model::HookSchedule;
 use charthouse_value::yaml::Head;
 
 const EVENTS: [&str; 9] = [
-    "pre-install", "post-install", "pre-delete", "post-delete", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback", "test",
+    "pre-install",
+    "post-install",
+    "pre-delete",
+    "post-delete",
+    "pre-upgrade",
+    "post-upgrade",
+    "pre-rollback",
+    "post-rollback",
+    "test",
 ];
 
 pub enum Role {
@@ -16,8 +24,10 @@ pub enum Role {
 
 pub fn role(head: &Head) -> Role {
     let annotation = |name: &str| head.annotations.iter().rfind(|(key, _)| key == name).map(|(_, text)| text);
-    let words = |name| annotation(name).into_iter().flat_map(|text| text.split(',')).map(|word| word.trim().to_lowercase());
-    let events: Vec<String> = words("helm.sh/hook").map(|event| if event == "test-success" { "test".into() } else { event }).collect();
+    let words =
+        |name| annotation(name).into_iter().flat_map(|text| text.split(',')).map(|word| word.trim().to_lowercase());
+    let events: Vec<String> =
+        words("helm.sh/hook").map(|event| if event == "test-success" { "test".into() } else { event }).collect();
     if events.is_empty() {
         return Role::Object;
     }

@@ -13,7 +13,9 @@ impl Output {
     pub(super) fn write_manifest(&mut self, request: &RenderRequest) -> Result<()> {
         let crds = self.crds.iter().filter(|_| request.include_crds).map(|file| (&*file.path, &*file.data));
         let (objects, hooks) = (crds.chain(self.documents.iter().map(part)), self.hooks.iter().map(part));
-        let size = objects.clone().chain(hooks.clone()).map(|(source, text)| source.len() + text.len() + 16).sum::<usize>() + 1;
+        let size =
+            objects.clone().chain(hooks.clone()).map(|(source, text)| source.len() + text.len() + 16).sum::<usize>()
+                + 1;
         // Aliases repeat a subchart's `crds/`, which no template has had to write.
         if size as u64 > request.limits.output_size {
             Heap::new(request.limits).check_length(size)?;
@@ -40,13 +42,19 @@ impl Output {
             }
             if shown.len() == before {
                 let near = nearest(text, named.iter().map(|(path, _)| path.as_str()));
-                let advice = near.map_or_else(|| ", or it renders nothing".to_owned(), |near| format!("; did you mean {near}?"));
-                return Err(Error::new(ErrorCode::InvalidRequest, format!("could not find template {text} in chart{advice}")));
+                let advice =
+                    near.map_or_else(|| ", or it renders nothing".to_owned(), |near| format!("; did you mean {near}?"));
+                return Err(Error::new(
+                    ErrorCode::InvalidRequest,
+                    format!("could not find template {text} in chart{advice}"),
+                ));
             }
         }
         self.manifest = shown;
         let patterns: Vec<Pattern> = patterns.iter().map(|text| Pattern::new(text)).collect();
-        let is_shown = |source: &str| source.split_once('/').is_some_and(|(_, path)| patterns.iter().any(|pattern| pattern.matches(path)));
+        let is_shown = |source: &str| {
+            source.split_once('/').is_some_and(|(_, path)| patterns.iter().any(|pattern| pattern.matches(path)))
+        };
         self.documents.retain(|document| is_shown(&document.source));
         self.hooks.retain(|document| is_shown(&document.source));
         self.crds.retain(|file| is_shown(&file.path));

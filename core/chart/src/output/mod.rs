@@ -92,7 +92,7 @@ impl Output {
 
     pub fn checksum(&self) -> String {
         let mut checksum = b"sha256:".to_vec();
-        charthouse_value::format::write_hex(&mut checksum, &Sha256::digest(&self.manifest), false);
+        charthouse_value::format::write_hex(&mut checksum, &Sha256::digest(&self.manifest));
         String::from_utf8_lossy(&checksum).into_owned()
     }
 
@@ -101,7 +101,12 @@ impl Output {
     }
 
     pub fn hook_objects(&self) -> Result<Vec<Hook>> {
-        let hook = |document: &Document| Ok(document.parse(self.limits)?.zip(document.schedule.clone()).map(|(object, schedule)| Hook::new(object, schedule)));
+        let hook = |document: &Document| {
+            Ok(document
+                .parse(self.limits)?
+                .zip(document.schedule.clone())
+                .map(|(object, schedule)| Hook::new(object, schedule)))
+        };
         self.hooks.iter().filter_map(|document| hook(document).transpose()).collect()
     }
 
@@ -122,7 +127,9 @@ fn notes(pass: &Pass<'_>, chart: &str, with_subcharts: bool) -> String {
 }
 
 fn collect_crds(node: &Node<'_>, folder: &str, crds: &mut Vec<File>) {
-    crds.extend(node.chart.crds().map(|file| File { path: format!("{folder}/{}", file.path), data: file.data.clone() }));
+    crds.extend(
+        node.chart.crds().map(|file| File { path: format!("{folder}/{}", file.path), data: file.data.clone() }),
+    );
     for child in &node.children {
         collect_crds(child, &format!("{folder}/charts/{}", child.name), crds);
     }

@@ -23,10 +23,16 @@ pub fn at_template(invalid: &InvalidDocument, trace: &Trace<'_>, root: &Node<'_>
     error(invalid, |diagnostic| match misplaced {
         None => follow(diagnostic, &writer, root),
         Some(inserter) => {
-            let mut diagnostic = follow(diagnostic, &inserter, root).with_help("check the indentation of what this inserts");
+            let mut diagnostic =
+                follow(diagnostic, &inserter, root).with_help("check the indentation of what this inserts");
             if !is_same_line(inserter.place, writer.place) {
                 let Place { source, offset, .. } = writer.place;
-                diagnostic.related.push(Related::new("the parser stops at what this wrote", file_of(writer.place, root), source, offset));
+                diagnostic.related.push(Related::new(
+                    "the parser stops at what this wrote",
+                    file_of(writer.place, root),
+                    source,
+                    offset,
+                ));
             }
             diagnostic
         }
@@ -79,7 +85,10 @@ impl<'a> Document<'_, 'a> {
     /// A parser that runs into the end was misled earlier, by a quote or bracket that is never closed.
     fn fault_offset(&self, invalid: &InvalidDocument) -> usize {
         let (offset, last) = (invalid.error.offset, self.text.trim_ascii_end().len().saturating_sub(1));
-        let opening = invalid.error.context_offset.filter(|&at| offset > last || matches!(self.text.get(at), Some(b'"' | b'\'' | b'[' | b'{')));
+        let opening = invalid
+            .error
+            .context_offset
+            .filter(|&at| offset > last || matches!(self.text.get(at), Some(b'"' | b'\'' | b'[' | b'{')));
         opening.unwrap_or(offset).min(last)
     }
 
@@ -91,7 +100,11 @@ impl<'a> Document<'_, 'a> {
             end = start.saturating_sub(1);
             let content = line.trim_ascii();
             let indent = line.iter().take_while(|&&byte| byte == b' ').count();
-            content.first().filter(|&&first| first != b'#').map(|_| Line { start, indent, opens_block: content.ends_with(b":") })
+            content.first().filter(|&&first| first != b'#').map(|_| Line {
+                start,
+                indent,
+                opens_block: content.ends_with(b":"),
+            })
         })
     }
 
@@ -110,11 +123,13 @@ impl<'a> Document<'_, 'a> {
         let inserter = self.inserter(previous, writer.calls.len())?;
         let mut first = previous;
         let before = lines.find(|&earlier| {
-            let is_outside = self.inserter(earlier, writer.calls.len()).is_none_or(|other| !is_same_action(&other, &inserter));
+            let is_outside =
+                self.inserter(earlier, writer.calls.len()).is_none_or(|other| !is_same_action(&other, &inserter));
             first = if is_outside { first } else { earlier };
             is_outside
         })?;
-        let is_too_shallow = first.indent < line.indent && (first.indent < before.indent || (before.opens_block && first.indent == before.indent));
+        let is_too_shallow = first.indent < line.indent
+            && (first.indent < before.indent || (before.opens_block && first.indent == before.indent));
         is_too_shallow.then_some(inserter)
     }
 
@@ -133,7 +148,8 @@ impl<'a> Document<'_, 'a> {
     fn inserter(&self, line: Line, depth: usize) -> Option<Trail<'a>> {
         let mut trail = self.origin(line.content())?;
         let Some(inner) = trail.calls.len().checked_sub(depth + 1) else {
-            return (trail.calls.len() == depth && self.trace.is_from_action(self.start + line.content())).then_some(trail);
+            return (trail.calls.len() == depth && self.trace.is_from_action(self.start + line.content()))
+                .then_some(trail);
         };
         trail.place = trail.calls[inner].0;
         trail.calls.drain(..=inner);

@@ -52,13 +52,19 @@ pub fn installable(chart: &Chart) -> Result<()> {
         let path = ["dependencies", &index.to_string()];
         fault_at(chart, &metadata.name, &path, ErrorCode::MissingDependency, message).diagnostics
     });
-    let diagnostics: Vec<_> = diagnostics.map(|diagnostic| diagnostic.with_help("fetch it with `helm dependency build`")).collect();
-    if diagnostics.is_empty() { Ok(()) } else { Err(Error::from_diagnostics(ErrorCode::MissingDependency, diagnostics)) }
+    let diagnostics: Vec<_> =
+        diagnostics.map(|diagnostic| diagnostic.with_help("fetch it with `helm dependency build`")).collect();
+    if diagnostics.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::from_diagnostics(ErrorCode::MissingDependency, diagnostics))
+    }
 }
 
 pub fn warnings(chart: &Chart, request: &RenderRequest) -> impl Iterator<Item = Diagnostic> {
     let seeded = "with a seed, generated passwords and keys are predictable; do not install this output";
-    let deprecated = chart.metadata.deprecated.then(|| Diagnostic::warning("chart_deprecated", "this chart is deprecated"));
+    let deprecated =
+        chart.metadata.deprecated.then(|| Diagnostic::warning("chart_deprecated", "this chart is deprecated"));
     deprecated.into_iter().chain(request.seed.map(|_| Diagnostic::warning("predictable_secrets", seeded)))
 }
 

@@ -37,7 +37,8 @@ pub fn templates<'a>(
     request: &'a RenderRequest,
     kube_version: KubeVersion<'a>,
 ) -> Outcome<Vec<BoundTemplate<'a>>> {
-    let api_versions: Vec<&str> = API_VERSIONS.split(' ').chain(request.api_versions.iter().map(String::as_str)).collect();
+    let api_versions: Vec<&str> =
+        API_VERSIONS.split(' ').chain(request.api_versions.iter().map(String::as_str)).collect();
     let capabilities = Capabilities {
         kube_version: kube_version.full,
         normalized_kube_version: kube_version.normalized,
@@ -74,7 +75,13 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn add_chart(&mut self, node: &Node<'a>, folder: &str, values: &'a Dict<'a>, position: Position) -> Outcome<&'a Dict<'a>> {
+    fn add_chart(
+        &mut self,
+        node: &Node<'a>,
+        folder: &str,
+        values: &'a Dict<'a>,
+        position: Position,
+    ) -> Outcome<&'a Dict<'a>> {
         let (heap, chart) = (self.heap, node.chart);
         let subcharts = Dict::new(heap);
         for child in &node.children {
@@ -83,7 +90,8 @@ impl<'a> Builder<'a> {
             let context = self.add_chart(child, &format!("{folder}/charts/{}", child.name), own, below)?;
             subcharts.insert(heap, child.name, context.into());
         }
-        let files = Dict::from_entries(heap, chart.files.iter().map(|file| (file.path.as_str(), Value::Bytes(&file.data))));
+        let files =
+            Dict::from_entries(heap, chart.files.iter().map(|file| (file.path.as_str(), Value::Bytes(&file.data))));
         let context = Dict::with_capacity(heap, 8);
         for (name, value) in [
             ("Chart", self.metadata(node, position).into()),
@@ -96,7 +104,8 @@ impl<'a> Builder<'a> {
             context.insert(heap, name, value);
         }
         let base_path = heap.str(&format!("{folder}/templates"));
-        for template in chart.templates.iter().filter(|template| !chart.is_library() || is_partial(&template.file.path)) {
+        for template in chart.templates.iter().filter(|template| !chart.is_library() || is_partial(&template.file.path))
+        {
             let path = heap.str(&[folder, "/", &template.file.path].concat());
             heap.account(size_of::<BoundTemplate<'_>>());
             self.templates.push(BoundTemplate { path, base_path, template, context });
@@ -108,7 +117,8 @@ impl<'a> Builder<'a> {
     /// `.Chart` is a map with the names of Go's fields, empty ones included.
     fn metadata(&self, node: &Node<'a>, position: Position) -> &'a Dict<'a> {
         let (heap, metadata) = (self.heap, &node.chart.metadata);
-        let annotations = Dict::from_entries(heap, metadata.annotations.iter().map(|(key, text)| (key.as_str(), Value::str(text))));
+        let annotations =
+            Dict::from_entries(heap, metadata.annotations.iter().map(|(key, text)| (key.as_str(), Value::str(text))));
         let annotations = Map { dict: annotations, ty: MapType::Strings, is_nil: !node.chart.declares_annotations };
         let entries = [
             ("Name", Value::str(node.name)),
@@ -126,7 +136,10 @@ impl<'a> Builder<'a> {
             ("Deprecated", metadata.deprecated.into()),
             ("Annotations", Value::Map(annotations)),
             ("KubeVersion", Value::str(&metadata.kube_version)),
-            ("Dependencies", self.list(node.dependencies.iter().map(|dependency| self.dependency(dependency, position)))),
+            (
+                "Dependencies",
+                self.list(node.dependencies.iter().map(|dependency| self.dependency(dependency, position))),
+            ),
             ("Type", Value::str(&metadata.chart_type)),
             ("IsRoot", position.is_root.into()),
         ];
@@ -134,7 +147,11 @@ impl<'a> Builder<'a> {
     }
 
     fn maintainer(&self, Maintainer { name, email, url, .. }: &'a Maintainer) -> Value<'a> {
-        Dict::from_entries(self.heap, [("Name", name), ("Email", email), ("URL", url)].map(|(key, text)| (key, Value::str(text)))).into()
+        Dict::from_entries(
+            self.heap,
+            [("Name", name), ("Email", email), ("URL", url)].map(|(key, text)| (key, Value::str(text))),
+        )
+        .into()
     }
 
     fn dependency(&self, dependency: &'a Dependency, position: Position) -> Value<'a> {

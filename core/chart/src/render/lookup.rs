@@ -22,7 +22,10 @@ impl<'r> RequestHost<'r> {
 
 impl Host for RequestHost<'_> {
     fn lookup(&self, query: &LookupQuery<'_>) -> Result<Option<Json>> {
-        let of_kind = self.objects.iter().filter(|object| object["apiVersion"] == query.api_version && object["kind"] == query.kind);
+        let of_kind = self
+            .objects
+            .iter()
+            .filter(|object| object["apiVersion"] == query.api_version && object["kind"] == query.kind);
         if of_kind.clone().next().is_none() {
             return self.host.lookup(query);
         }
@@ -35,9 +38,13 @@ impl Host for RequestHost<'_> {
             return Ok(in_scope.find(|object| object["metadata"]["name"] == query.name).map(|&object| object.clone()));
         }
         let mut items: Vec<Json> = in_scope.map(|&object| object.clone()).collect();
-        items.sort_by_cached_key(|item| ["namespace", "name"].map(|key| item["metadata"][key].as_str().map(str::to_owned)));
+        items.sort_by_cached_key(|item| {
+            ["namespace", "name"].map(|key| item["metadata"][key].as_str().map(str::to_owned))
+        });
         let kind = format!("{}List", query.kind);
-        Ok(Some(json!({"apiVersion": query.api_version, "kind": kind, "metadata": {"resourceVersion": ""}, "items": items})))
+        Ok(Some(
+            json!({"apiVersion": query.api_version, "kind": kind, "metadata": {"resourceVersion": ""}, "items": items}),
+        ))
     }
 
     /// A seeded render is the same on every machine.

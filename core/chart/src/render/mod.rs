@@ -45,7 +45,9 @@ pub fn render_files(chart: &Chart, request: &RenderRequest, environment: Environ
     let job = Job::prepare(&heap, chart, request, Environment { host: &host, ..environment })?;
     let (pass, Untraced) = job.run(job.checked_values()?.0, Untraced)?;
     let files = pass.files.iter().filter(|file| !file.is_notes());
-    Ok(files.map(|file| RenderedFile::new(file.path, String::from_utf8_lossy(&pass.text[file.range.clone()]))).collect())
+    Ok(files
+        .map(|file| RenderedFile::new(file.path, String::from_utf8_lossy(&pass.text[file.range.clone()])))
+        .collect())
 }
 
 /// A render up to the point from which it can be run again.
@@ -59,9 +61,20 @@ struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    fn prepare(heap: &'a Heap, chart: &'a Chart, request: &'a RenderRequest, environment: Environment<'a>) -> Result<Self> {
+    fn prepare(
+        heap: &'a Heap,
+        chart: &'a Chart,
+        request: &'a RenderRequest,
+        environment: Environment<'a>,
+    ) -> Result<Self> {
         let Environment { host, keys } = environment;
-        let settings = Settings { host, seed: request.seed, now: checks::fixed_time(request)?, enable_dns: request.enable_dns, keys };
+        let settings = Settings {
+            host,
+            seed: request.seed,
+            now: checks::fixed_time(request)?,
+            enable_dns: request.enable_dns,
+            keys,
+        };
         let kube_version = KubeVersion::of(heap, request)?;
         checks::release_name(&request.name)?;
         let layers = Layers::new(heap, &request.values, host)?;

@@ -40,18 +40,21 @@ pub fn run<'a, T: Tracer<'a>>(
     // Helm parses and runs the deepest files first, then in reverse alphabetical order. Of two with one path, the
     // later counts.
     templates.reverse();
-    templates.sort_by_cached_key(|bound| Reverse((bound.path.bytes().filter(|&byte| byte == b'/').count(), bound.path)));
+    templates
+        .sort_by_cached_key(|bound| Reverse((bound.path.bytes().filter(|&byte| byte == b'/').count(), bound.path)));
     templates.dedup_by_key(|bound| bound.path);
 
     let mut engine = Engine::new(Runtime::new(heap, settings), tracer);
     for bound in &templates {
         let source = &bound.template.file.data[..];
-        let linked = bound.template.compiled().map_err(Clone::clone).and_then(|code| engine.link(bound.path, source, code));
+        let linked =
+            bound.template.compiled().map_err(Clone::clone).and_then(|code| engine.link(bound.path, source, code));
         linked.map_err(|error| report::syntax_error(&error, bound.path, source))?;
     }
     let mut files = Vec::with_capacity(templates.len());
     for bound in templates.iter().filter(|bound| !bound.is_partial()) {
-        let about = Dict::from_entries(heap, [("Name", Value::str(bound.path)), ("BasePath", Value::str(bound.base_path))]);
+        let about =
+            Dict::from_entries(heap, [("Name", Value::str(bound.path)), ("BasePath", Value::str(bound.base_path))]);
         bound.context.insert(heap, "Template", Value::Map(Map::new(about, MapType::Values)));
         let dot = Value::Map(Map::new(bound.context, MapType::Values));
         let range = engine.render(bound.path, dot).map_err(|failure| report::failure(&failure, root))?;

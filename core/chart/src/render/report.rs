@@ -24,7 +24,9 @@ pub fn failure(failure: &Failure<'_>, root: &Node<'_>) -> Error {
 /// Places a diagnostic at the innermost place of a trail that is in a file, with the calls that led there.
 pub fn follow(diagnostic: Diagnostic, trail: &Trail<'_>, root: &Node<'_>) -> Diagnostic {
     let places = std::iter::once(trail.place).chain(trail.calls.iter().map(|&(place, _)| place));
-    let Some((depth, (file, place))) = places.enumerate().find_map(|(depth, place)| Some((depth, (file_of(place, root)?, place)))) else {
+    let Some((depth, (file, place))) =
+        places.enumerate().find_map(|(depth, place)| Some((depth, (file_of(place, root)?, place))))
+    else {
         return diagnostic;
     };
     let mut diagnostic = diagnostic.at(file, place.source, place.offset);
@@ -49,6 +51,7 @@ pub fn file_of(place: Place<'_>, root: &Node<'_>) -> Option<String> {
 
 fn find_file(node: &Node<'_>, text: &[u8]) -> Option<String> {
     let own = node.chart.files.iter().find(|file| std::ptr::eq(&file.data[..], text)).map(|file| file.path.clone());
-    let path = own.or_else(|| node.children.iter().find_map(|child| Some(format!("charts/{}", find_file(child, text)?))))?;
+    let path =
+        own.or_else(|| node.children.iter().find_map(|child| Some(format!("charts/{}", find_file(child, text)?))))?;
     Some(format!("{}/{path}", node.name))
 }

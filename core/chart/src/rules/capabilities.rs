@@ -3,7 +3,8 @@
 pub const KUBE_VERSION: &str = "v1.36.0";
 
 /// The version, commit, tree state, Go version and client version of the release.
-pub const HELM_VERSION: [&str; 5] = ["v4.2.0", "06468084e85c244c712834933d25ea232a4c2093", "clean", "go1.26.3", "v1.36"];
+pub const HELM_VERSION: [&str; 5] =
+    ["v4.2.0", "06468084e85c244c712834933d25ea232a4c2093", "clean", "go1.26.3", "v1.36"];
 
 /// Whatever the Kubernetes version, and in Helm's order. One string needs no relocations at start-up.
 pub const API_VERSIONS: &str = "\

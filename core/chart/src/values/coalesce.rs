@@ -86,7 +86,9 @@ impl<'a> Merger<'a> {
                     to.insert(self.heap, key, merged.into());
                 }
                 (None, None | Some(None)) => to.insert(self.heap, key, value),
-                _ => self.warn(key.text, "is a map in only one of this chart and its parent, so the parent's is ignored"),
+                _ => {
+                    self.warn(key.text, "is a map in only one of this chart and its parent, so the parent's is ignored")
+                }
             }
         }
         self.path.pop();
@@ -114,7 +116,14 @@ impl<'a> Merger<'a> {
         deleted.into_iter().try_for_each(|key| self.remove(table, key))
     }
 
-    fn fill_entry(&mut self, key: Key<'a>, value: Value<'a>, default: Value<'a>, nulls: Nulls, depth: Depth<'a>) -> Outcome<()> {
+    fn fill_entry(
+        &mut self,
+        key: Key<'a>,
+        value: Value<'a>,
+        default: Value<'a>,
+        nulls: Nulls,
+        depth: Depth<'a>,
+    ) -> Outcome<()> {
         match (value.as_table(), default.as_table()) {
             (Some(table), Some(beneath)) => {
                 self.path.push(key.text);

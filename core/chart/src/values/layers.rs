@@ -62,7 +62,8 @@ impl<'a> Layer<'a> {
         let set = |kind, text| apply(heap, table, kind, text, read_file);
         let outcome = match (self.values, self.text) {
             (_, Some(text)) => {
-                let over = read_values(heap, text).map_err(|error| yaml_error(error, ErrorCode::InvalidValues, self.name(), text))?;
+                let over = read_values(heap, text)
+                    .map_err(|error| yaml_error(error, ErrorCode::InvalidValues, self.name(), text))?;
                 merge(over.into())
             }
             (Values::Map(map), _) => Value::from_json_map(heap, map).and_then(merge),
@@ -77,7 +78,8 @@ impl<'a> Layer<'a> {
             _ => Err(Fault::new("this kind of values layer is not known")),
         };
         outcome.map_err(|fault| {
-            let code = if fault.code() == ErrorCode::TemplateExecution { ErrorCode::InvalidValues } else { fault.code() };
+            let code =
+                if fault.code() == ErrorCode::TemplateExecution { ErrorCode::InvalidValues } else { fault.code() };
             Error::located(code, fault.message(), |diagnostic| diagnostic.in_file(self.name()))
         })
     }

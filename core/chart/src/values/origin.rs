@@ -42,7 +42,8 @@ impl<'a> Origins<'a> {
 
     /// Places a diagnostic where the value at `path` comes from, or else the nearest map that should hold it.
     pub fn place(&self, diagnostic: Diagnostic, path: &[&str]) -> Diagnostic {
-        let mut candidates = (1..=path.len()).rev().flat_map(|length| self.sources.iter().map(move |source| (source, &path[..length])));
+        let mut candidates =
+            (1..=path.len()).rev().flat_map(|length| self.sources.iter().map(move |source| (source, &path[..length])));
         let Some((source, within)) = candidates.find_map(|(source, path)| Some((source, source.find(path)?))) else {
             return diagnostic;
         };
@@ -56,7 +57,8 @@ impl<'a> Origins<'a> {
 impl Source<'_> {
     /// The path within this source that supplies `path`, if it does. A subchart's global may come from above.
     fn find<'p, 'k>(&self, path: &'p [&'k str]) -> Option<&'p [&'k str]> {
-        let within = path.get(self.scope.len()..).filter(|within| !within.is_empty() && path.starts_with(&self.scope))?;
+        let within =
+            path.get(self.scope.len()..).filter(|within| !within.is_empty() && path.starts_with(&self.scope))?;
         let global = within.iter().position(|&key| key == "global").map(|at| &within[at..]);
         global.into_iter().chain([within]).find(|path| self.has(path))
     }

@@ -41,7 +41,8 @@ impl<'a> Node<'a> {
         // Aliases can multiply subcharts at each level.
         heap.account(size_of::<Self>() + size_of_val(&chart.metadata.dependencies[..]));
         heap.spend(10)?;
-        let children = chart.subcharts.iter().map(|subchart| Self::as_packaged(heap, subchart, &subchart.metadata.name));
+        let children =
+            chart.subcharts.iter().map(|subchart| Self::as_packaged(heap, subchart, &subchart.metadata.name));
         let dependencies = chart.metadata.dependencies.iter().collect();
         Ok(Self { chart, name, dependencies, children: children.collect::<Outcome<_>>()?, imported_defaults: None })
     }
@@ -69,7 +70,9 @@ impl<'a> Node<'a> {
         for dependency in self.dependencies.extract_if(.., |dependency| !is_enabled(dependency, values, prefix)) {
             self.children.retain(|child| child.name != installed_name(dependency));
         }
-        self.children.iter_mut().try_for_each(|child| child.select_children(heap, values, &format!("{prefix}{}.", child.name)))
+        self.children
+            .iter_mut()
+            .try_for_each(|child| child.select_children(heap, values, &format!("{prefix}{}.", child.name)))
     }
 
     fn has_switches(&self) -> bool {

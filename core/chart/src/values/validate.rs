@@ -13,7 +13,13 @@ const MAX_REPORTED: usize = 50;
 /// A violation with its path from the root's values, and the schema that found it.
 type Finding = (Violation, String);
 
-pub fn validate<'a>(heap: &'a Heap, root: &Node<'a>, values: &'a Dict<'a>, layers: &Layers<'a>, host: &dyn Host) -> Result<()> {
+pub fn validate<'a>(
+    heap: &'a Heap,
+    root: &Node<'a>,
+    values: &'a Dict<'a>,
+    layers: &Layers<'a>,
+    host: &dyn Host,
+) -> Result<()> {
     let mut findings = Vec::new();
     check_chart(heap, root, values, &mut vec![root.name], host, &mut findings)?;
     if findings.is_empty() {
@@ -23,7 +29,8 @@ pub fn validate<'a>(heap: &'a Heap, root: &Node<'a>, values: &'a Dict<'a>, layer
     let diagnostics = findings.into_iter().take(MAX_REPORTED).map(|(violation, schema)| {
         let path: Vec<&str> = violation.path.iter().map(String::as_str).collect();
         let subject = if path.is_empty() { "values".to_owned() } else { path.join(".") };
-        let diagnostic = Diagnostic::error(ErrorCode::SchemaViolation.as_str(), format!("{subject}: {}", violation.message));
+        let diagnostic =
+            Diagnostic::error(ErrorCode::SchemaViolation.as_str(), format!("{subject}: {}", violation.message));
         origins.place(diagnostic.with_help(format!("the rule is in {schema}")), &path)
     });
     Err(Error::from_diagnostics(ErrorCode::SchemaViolation, diagnostics.collect()))

@@ -46,7 +46,8 @@ impl<'s> Compiler<'s> {
     pub(super) fn action(&mut self) -> Parsed<()> {
         self.cursor.skip_space();
         let offset = self.cursor.at;
-        let keyword = if self.cursor.peek().is_some_and(|byte| byte.is_ascii_lowercase()) { self.cursor.word()? } else { b"" };
+        let keyword =
+            if self.cursor.peek().is_some_and(|byte| byte.is_ascii_lowercase()) { self.cursor.word()? } else { b"" };
         if !matches!(keyword, b"define" | b"end") {
             self.body.is_empty = false;
         }
@@ -65,7 +66,10 @@ impl<'s> Compiler<'s> {
             b"define" => {
                 let outer = self.blocks.last().map_or(&b""[..], |block| block.keyword);
                 let outer = String::from_utf8_lossy(outer);
-                return Err(SyntaxError::new(offset, format!("`define` is inside `{outer}`; is an `end` missing above?")));
+                return Err(SyntaxError::new(
+                    offset,
+                    format!("`define` is inside `{outer}`; is an `end` missing above?"),
+                ));
             }
             b"break" | b"continue" => self.leave_iteration(keyword, offset)?,
             _ => {
@@ -122,7 +126,8 @@ impl<'s> Compiler<'s> {
         let stray = || SyntaxError::new(offset, "this `else` belongs to no `if`, `with` or `range`");
         let mut block = self.blocks.pop().ok_or_else(stray)?;
         let Kind::Branch(branch) = &mut block.kind else { return Err(stray()) };
-        let otherwise = branch.otherwise.take().ok_or_else(|| SyntaxError::new(offset, "a second `else` in one block"))?;
+        let otherwise =
+            branch.otherwise.take().ok_or_else(|| SyntaxError::new(offset, "a second `else` in one block"))?;
         match branch.repetition.take() {
             Some(repetition) => self.repeat(repetition, offset),
             None => block.exits = self.emit_jump(block.exits, offset, Op::Jump),
@@ -168,7 +173,10 @@ impl<'s> Compiler<'s> {
             Block { .. } => None,
         });
         let Some((number, next, exits)) = open_range else {
-            return Err(SyntaxError::new(offset, format!("`{}` is outside any `range`", String::from_utf8_lossy(keyword))));
+            return Err(SyntaxError::new(
+                offset,
+                format!("`{}` is outside any `range`", String::from_utf8_lossy(keyword)),
+            ));
         };
         if keyword == b"break" {
             self.blocks[number].exits = self.emit_jump(exits, offset, Op::Jump);

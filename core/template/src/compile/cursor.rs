@@ -121,7 +121,9 @@ impl<'s> Cursor<'s> {
         loop {
             self.at += self.rest().iter().take_while(|&&byte| IS_WORD_BYTE[usize::from(byte)]).count();
             match self.rest() {
-                [] | [b' ' | b'\t' | b'\r' | b'\n' | b'.' | b',' | b'|' | b':' | b')' | b'(', ..] | [b'}', b'}', ..] => {
+                []
+                | [b' ' | b'\t' | b'\r' | b'\n' | b'.' | b',' | b'|' | b':' | b')' | b'(', ..]
+                | [b'}', b'}', ..] => {
                     return Ok(&self.source[start..self.at]);
                 }
                 _ if self.word_character() > 0 => self.at += self.word_character(),

@@ -45,9 +45,13 @@ enum Operand {
     /// A field of the value on the stack.
     Field(Text),
     /// A variable or the dot, on the stack.
-    Local { is_dot: bool },
+    Local {
+        is_dot: bool,
+    },
     /// A pipeline in parentheses, on the stack.
-    Group { is_unsettled: bool },
+    Group {
+        is_unsettled: bool,
+    },
     Literal(Literal),
 }
 
@@ -129,7 +133,8 @@ impl<'s> Compiler<'s> {
         let (operand, last_step) = self.operand()?;
         match operand {
             Operand::Function(callee) => {
-                let wants_settled = callee.function().params.iter().chain(&callee.function().rest).any(|param| param.is_nilable_type());
+                let wants_settled =
+                    callee.function().params.iter().chain(&callee.function().rest).any(|param| param.is_nilable_type());
                 if piped == Some(true) && wants_settled {
                     self.emit(Op::Settle, offset);
                 }
@@ -284,7 +289,9 @@ impl<'s> Compiler<'s> {
                 b"true" => Literal::Bool(true),
                 b"false" => Literal::Bool(false),
                 b"nil" => Literal::Nil,
-                name => return library::find(name).map(Operand::Function).ok_or_else(|| unknown_function(name, offset)),
+                name => {
+                    return library::find(name).map(Operand::Function).ok_or_else(|| unknown_function(name, offset));
+                }
             },
         };
         Ok(Operand::Literal(literal))

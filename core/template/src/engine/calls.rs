@@ -17,7 +17,13 @@ const MAX_INCLUDES_OF_ONE_NAME: usize = 1001;
 impl<'a, T: Tracer<'a>> Engine<'a, T> {
     /// Replaces a function's arguments on the stack with its result.
     #[inline]
-    pub(super) fn call(&mut self, function: &'static Function, count: usize, piped: bool, cursor: Cursor<'a>) -> Outcome<()> {
+    pub(super) fn call(
+        &mut self,
+        function: &'static Function,
+        count: usize,
+        piped: bool,
+        cursor: Cursor<'a>,
+    ) -> Outcome<()> {
         self.arguments.clear();
         self.take_arguments(function, count, piped)?;
         let result = self.invoke(function)?;
@@ -53,7 +59,12 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         Ok(result)
     }
 
-    pub(super) fn print_indented(&mut self, function: &'static Function, piped: bool, cursor: Cursor<'a>) -> Outcome<()> {
+    pub(super) fn print_indented(
+        &mut self,
+        function: &'static Function,
+        piped: bool,
+        cursor: Cursor<'a>,
+    ) -> Outcome<()> {
         let heap = self.runtime.heap;
         if !T::IS_ACTIVE {
             self.arguments.clear();
@@ -102,7 +113,10 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         }
         let script = self.names.compile_text(heap, source)?.map_err(|error| {
             self.syntax_place = Some(Place { file: None, source, offset: error.offset });
-            Fault::with_code(ErrorCode::TemplateSyntax, format!("the text given to tpl does not parse: {}", error.message))
+            Fault::with_code(
+                ErrorCode::TemplateSyntax,
+                format!("the text given to tpl does not parse: {}", error.message),
+            )
         })?;
         self.names.push_layer(heap, script)?;
         let entered = self.enter(CallKind::Tpl, b"tpl", Target { script, body: script.root }, dot, cursor)?;
@@ -137,7 +151,9 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         }
         heap.spend(target.body.slots as usize / 4)?;
         // Twice, as the stack doubles when it grows.
-        heap.reserve::<[Operand<'a, T::Mark>; 2]>(self.stack.len() + self.frames.len() * 2 + target.body.slots as usize)?;
+        heap.reserve::<[Operand<'a, T::Mark>; 2]>(
+            self.stack.len() + self.frames.len() * 2 + target.body.slots as usize,
+        )?;
         self.frames.push(Frame { caller, kind, name, output_start: self.output.len() });
         self.output.tracer.enter(name, || caller.place());
         Ok(self.start(target, dot.settled()))

@@ -49,7 +49,14 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
     }
 
     /// Calls a field with arguments. The stack holds what was piped, the receiver, then the other arguments.
-    pub(super) fn method(&mut self, name: &[u8], count: usize, piped: bool, literals: u8, cursor: Cursor<'a>) -> Outcome<()> {
+    pub(super) fn method(
+        &mut self,
+        name: &[u8],
+        count: usize,
+        piped: bool,
+        literals: u8,
+        cursor: Cursor<'a>,
+    ) -> Outcome<()> {
         let operand = self.stack.remove(self.stack.len() + usize::from(piped) - count - 1);
         let Some(receiver) = operand.value else {
             self.stack.truncate(self.stack.len() - count);

@@ -37,7 +37,9 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
                 Op::Int(number, ty) => self.push(Value::Int(number, ty)),
                 Op::Float(number) => self.push(Value::Float(number)),
                 Op::Complex => {
-                    if let (Some(Value::Float(imaginary)), Some(Value::Float(real))) = (self.pop().value, self.pop().value) {
+                    if let (Some(Value::Float(imaginary)), Some(Value::Float(real))) =
+                        (self.pop().value, self.pop().value)
+                    {
                         self.push(Value::Complex(real, imaginary));
                     }
                 }

@@ -98,7 +98,8 @@ impl<'a, T: Tracer<'a>> Output<T> {
 
     /// Whether `tpl` would return the text as it is.
     pub fn is_plain(&self, text: &[u8]) -> bool {
-        memchr::memchr2_iter(b'{', b'<', text).all(|at| !text[at..].starts_with(b"{{") && !text[at..].starts_with(NO_VALUE))
+        memchr::memchr2_iter(b'{', b'<', text)
+            .all(|at| !text[at..].starts_with(b"{{") && !text[at..].starts_with(NO_VALUE))
     }
 
     /// Helm erases `<no value>` from the output of a file or a `tpl`, even where it was typed.

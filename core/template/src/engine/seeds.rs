@@ -37,7 +37,9 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
             0
         });
         *draws += 1;
-        self.runtime.call_seed.set(Sha256::new().chain_update(place).chain_update(draws.to_le_bytes()).finalize().into());
+        self.runtime
+            .call_seed
+            .set(Sha256::new().chain_update(place).chain_update(draws.to_le_bytes()).finalize().into());
         Ok(())
     }
 

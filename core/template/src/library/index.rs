@@ -16,7 +16,9 @@ pub enum Callee {
     Plain(&'static Function),
     Random(&'static Function),
     /// `and` stops on false, `or` on true.
-    Logic { stop_on: bool },
+    Logic {
+        stop_on: bool,
+    },
     Include,
     Tpl,
 }

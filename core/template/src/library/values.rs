@@ -16,7 +16,9 @@ pub static METHODS: &[Function] = &[
     }),
     Function::new("PathValue", &[Str], path_value),
     Function::new("YAML", &[], |runtime, args| runtime.build_string(|out| yaml::write(runtime.heap, out, args.any(0)))),
-    Function::new("Encode", &[crate::function::Param::Any], |_, _| Err(Fault::new("no template can make an io.Writer"))),
+    Function::new("Encode", &[crate::function::Param::Any], |_, _| {
+        Err(Fault::new("no template can make an io.Writer"))
+    }),
 ];
 
 fn table<'a>(root: &'a Dict<'a>, path: &[u8]) -> Outcome<&'a Dict<'a>> {

@@ -26,12 +26,23 @@ pub trait Tracer<'a> {
 
     /// `key`, a name or an index, was read from `container`.
     #[inline]
-    fn read(&mut self, _container: Value<'a>, _key: Value<'a>, mark: Self::Mark, _: impl FnOnce() -> Place<'a>) -> Self::Mark {
+    fn read(
+        &mut self,
+        _container: Value<'a>,
+        _key: Value<'a>,
+        mark: Self::Mark,
+        _: impl FnOnce() -> Place<'a>,
+    ) -> Self::Mark {
         mark
     }
 
     #[inline]
-    fn call(&mut self, _: Call<'_, 'a>, _: impl Iterator<Item = Self::Mark>, _: impl FnOnce() -> Place<'a>) -> Self::Mark {
+    fn call(
+        &mut self,
+        _: Call<'_, 'a>,
+        _: impl Iterator<Item = Self::Mark>,
+        _: impl FnOnce() -> Place<'a>,
+    ) -> Self::Mark {
         Self::Mark::default()
     }
 

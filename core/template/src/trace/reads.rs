@@ -59,7 +59,8 @@ fn child<'a>(container: Value<'a>, key: Value<'a>) -> Option<Value<'a>> {
 
 impl<'a> Reads<'a> {
     pub fn new(heap: &'a Heap, values: &'a Dict<'a>) -> Outcome<Self> {
-        let mut reads = Self { heap, containers: FxHashMap::default(), entries: FxHashMap::default(), flows: Vec::new() };
+        let mut reads =
+            Self { heap, containers: FxHashMap::default(), entries: FxHashMap::default(), flows: Vec::new() };
         reads.register(values.into(), None, heap.depth())?;
         Ok(reads)
     }
@@ -95,14 +96,20 @@ impl<'a> Reads<'a> {
     pub fn read(&mut self, from: Value<'a>, key: Value<'a>, mark: Mark, place: impl FnOnce() -> Place<'a>) -> Mark {
         let Some(container) = address(from) else { return mark };
         if self.containers.contains_key(&container) {
-            return self.add(Flow::Read { step: Step { container, key }, exists: child(from, key).is_some(), place: place() });
+            return self.add(Flow::Read {
+                step: Step { container, key },
+                exists: child(from, key).is_some(),
+                place: place(),
+            });
         }
         key.as_str().and_then(|key| self.entries.get(&(container, key))).copied().unwrap_or(mark)
     }
 
     pub fn call(&mut self, call: Call<'_, 'a>, marks: &[Mark], place: Place<'a>) -> Mark {
         match (call.name, call.arguments) {
-            ("index" | "get" | "hasKey", [container, keys @ ..]) => return self.walk(*container, keys, marks[0], place),
+            ("index" | "get" | "hasKey", [container, keys @ ..]) => {
+                return self.walk(*container, keys, marks[0], place);
+            }
             ("dig", [keys @ .., _, container]) => {
                 let found = self.walk(*container, keys, marks[keys.len() + 1], place);
                 return self.join(found, marks[keys.len()]);

@@ -124,7 +124,12 @@ impl<'a> Tracer<'a> for Trace<'a> {
         self.reads.read(container, key, mark, place)
     }
 
-    fn call(&mut self, call: Call<'_, 'a>, marks: impl Iterator<Item = Mark>, place: impl FnOnce() -> Place<'a>) -> Mark {
+    fn call(
+        &mut self,
+        call: Call<'_, 'a>,
+        marks: impl Iterator<Item = Mark>,
+        place: impl FnOnce() -> Place<'a>,
+    ) -> Mark {
         let place = place();
         if let ("indent" | "nindent", &[Value::Int(spaces, _), Value::Str(text)], Value::Str(result)) =
             (call.name, call.arguments, call.result)

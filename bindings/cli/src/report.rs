@@ -1,0 +1,99 @@
+//! Shows errors and warnings on standard error.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use charthouse::{Diagnostic, Error, Excerpt, Severity};
+use clap::ArgMatches;
+
+use crate::flags::Flags;
+
+pub struct Reporter {
+    color: Option<String>,
+}
+
+impl Reporter {
+    pub fn new(arguments: &ArgMatches) -> Self {
+        Self { color: arguments.setting("color", "HELM_COLOR") }
+    }
+
+    pub fn fail(&self, error: &Error) -> ExitCode {
+        if error.diagnostics.is_empty() {
+            self.show(&[Diagnostic::error(error.code.as_str(), &error.message)]);
+        }
+        self.show(&error.diagnostics);
+        ExitCode::FAILURE
+    }
+
+    pub fn show(&self, diagnostics: &[Diagnostic]) {
+        for diagnostic in diagnostics {
+            let text = self.renderer().render(&groups(diagnostic));
+            // There is nowhere left to report that standard error is closed.
+            let _ = writeln!(io::stderr(), "{text}");
+        }
+    }
+
+    fn renderer(&self) -> Renderer {
+        let is_colored = match self.color.as_deref() {
+            Some("always") => true,
+            Some("never") => false,
+            _ => io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+        };
+        if is_colored { Renderer::styled() } else { Renderer::plain() }
+    }
+}
+
+fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        _ => Level::INFO,
+    };
+    let title = Group::with_title(level.primary_title(&diagnostic.message).id(&diagnostic.code));
+    let file = diagnostic.file.as_deref();
+    let main = match (&diagnostic.excerpt, diagnostic.line.zip(diagnostic.column), file) {
+        (Some(excerpt), Some((line, column)), _) => title.element(snippet(excerpt, file, line, column)),
+        (_, _, Some(file)) => title.element(Origin::path(file)),
+        _ => title,
+    };
+    let calls = diagnostic.stack.iter().map(|frame| {
+        // Unlike a title, a message is not cleaned of control characters.
+        Level::NOTE.message(format!(
+            "in {:?}, called at {}:{}:{}",
+            frame.name,
+            frame.file.escape_debug(),
+            frame.line,
+            frame.column
+        ))
+    });
+    let mut groups = vec![main.elements(calls)];
+    for related in &diagnostic.related {
+        let snippet = related
+            .excerpt
+            .as_ref()
+            .map(|excerpt| snippet(excerpt, related.file.as_deref(), related.line, related.column));
+        groups.push(Group::with_title(Level::NOTE.primary_title(&related.message)).elements(snippet));
+    }
+    groups.extend(diagnostic.help.as_ref().map(|help| Group::with_title(Level::HELP.primary_title(help))));
+    groups
+}
+
+/// The excerpt, with the word at the place underlined.
+fn snippet<'d>(
+    excerpt: &Excerpt,
+    file: Option<&'d str>,
+    line: u32,
+    column: u32,
+) -> Snippet<'d, annotate_snippets::Annotation<'d>> {
+    let index = (line.saturating_sub(excerpt.first_line) as usize).min(excerpt.lines.len().saturating_sub(1));
+    let text = excerpt.lines.get(index).map_or("", String::as_str);
+    let within = text.char_indices().nth((column as usize).saturating_sub(1)).map_or(text.len(), |(at, _)| at);
+    let mut rest = text[within..].chars();
+    let word = rest.next().into_iter().chain(rest.take_while(|&c| c.is_alphanumeric() || c == '_'));
+    let start = excerpt.lines[..index].iter().map(|line| line.len() + 1).sum::<usize>() + within;
+    let span = start..start + word.map(char::len_utf8).sum::<usize>();
+    let snippet =
+        Snippet::source(excerpt.lines.join("\n")).line_start(excerpt.first_line as usize).path(file).fold(false);
+    snippet.annotation(AnnotationKind::Primary.span(span))
+}

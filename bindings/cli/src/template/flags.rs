@@ -1,0 +1,114 @@
+//! The arguments of `charthouse template`.
+
+use clap::{Arg, Command, value_parser};
+
+use crate::flags::{limit, option, optional, repeated, switch};
+use crate::values;
+
+/// Helm's `template` takes the flags of `install`. These change nothing for a local chart.
+const IDLE_SWITCHES: [&str; 19] = [
+    "atomic",
+    "create-namespace",
+    "dependency-update",
+    "devel",
+    "disable-openapi-validation",
+    "force",
+    "force-conflicts",
+    "force-replace",
+    "hide-notes",
+    "insecure-skip-tls-verify",
+    "kube-insecure-skip-tls-verify",
+    "pass-credentials",
+    "plain-http",
+    "replace",
+    "rollback-on-failure",
+    "server-side",
+    "skip-crds",
+    "take-ownership",
+    "wait-for-jobs",
+];
+const IDLE_OPTIONS: [&str; 21] = [
+    "burst-limit",
+    "ca-file",
+    "cert-file",
+    "content-cache",
+    "description",
+    "key-file",
+    "keyring",
+    "kube-apiserver",
+    "kube-as-group",
+    "kube-as-user",
+    "kube-ca-file",
+    "kube-tls-server-name",
+    "kube-token",
+    "password",
+    "qps",
+    "registry-config",
+    "repository-cache",
+    "repository-config",
+    "timeout",
+    "username",
+    "version",
+];
+
+pub fn command() -> Command {
+    Command::new("template").about("Render a chart and print its manifest, as `helm template` does").defer(|command| {
+        command
+            .override_usage("charthouse template [NAME] CHART [OPTIONS]")
+            .args_override_self(true)
+            .arg(Arg::new("first").value_name("NAME").required(true).help("The release's name [default: release-name]"))
+            .arg(Arg::new("second").value_name("CHART").help("A chart's folder or .tgz"))
+            .args(helm_flags())
+            .args(values::flags())
+            .args(own_flags().map(|flag| flag.help_heading("Beyond Helm")))
+            .args(idle_flags().map(|flag| flag.hide(true)))
+    })
+}
+
+fn helm_flags() -> [Arg; 14] {
+    [
+        repeated("show-only", "PATTERN", "Print only what these files render, such as templates/service.yaml")
+            .short('s'),
+        switch("include-crds", "Print the files of crds/ too"),
+        switch("no-hooks", "Leave hooks out"),
+        switch("skip-tests", "Leave test hooks out"),
+        option("output-dir", "FOLDER", "Write one file for each template there, instead of printing"),
+        switch("release-name", "Put the files of --output-dir in a folder with the release's name"),
+        option("kube-version", "VERSION", "The Kubernetes version in .Capabilities"),
+        repeated("api-versions", "VERSIONS", "More API versions for .Capabilities").short('a').value_delimiter(','),
+        switch("is-upgrade", "Set .Release.IsUpgrade instead of .Release.IsInstall"),
+        switch("skip-schema-validation", "Do not check the values against values.schema.json"),
+        switch("render-subchart-notes", "Add the notes of subcharts to those in -o json"),
+        switch("enable-dns", "Let getHostByName resolve names"),
+        option("name-template", "TEMPLATE", "A template that gives the release's name"),
+        switch("generate-name", "Leave NAME out").short('g').hide(true),
+    ]
+}
+
+fn own_flags() -> impl Iterator<Item = Arg> {
+    let flags = [
+        option("output", "FORMAT", "yaml is the manifest; json has parsed objects, hooks, CRDs, notes and a checksum")
+            .short('o')
+            .value_parser(["yaml", "json"])
+            .hide_possible_values(true)
+            .conflicts_with("output-dir"),
+        option("seed", "NUMBER", "Make random values, and the time, repeatable; secrets become predictable")
+            .value_parser(value_parser!(u64)),
+        option("now", "TIME", "The time that templates see, such as 2025-01-31T12:00:00Z"),
+        repeated("lookup", "FILE", "A YAML or JSON file of objects that lookup finds"),
+        limit(),
+    ];
+    flags.into_iter()
+}
+
+fn idle_flags() -> impl Iterator<Item = Arg> {
+    let others = [
+        repeated("labels", "", "").short('l'),
+        optional("wait", "watcher"),
+        optional("dry-run", "client").value_parser(["client", "server", "true"]),
+        switch("validate", ""),
+    ];
+    let (switches, options) =
+        (IDLE_SWITCHES.map(|name| switch(name, "")), IDLE_OPTIONS.map(|name| option(name, "", "")));
+    switches.into_iter().chain(options).chain(others)
+}

@@ -1,0 +1,34 @@
+//! `--output-dir`.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use charthouse::{Document, DocumentRole, Error, ErrorCode, RenderRequest, Rendered, Result};
+
+use crate::stdout;
+
+/// Writes each document to the file of its source, and prints what Helm prints.
+pub fn write(rendered: &Rendered, folder: &str, request: &RenderRequest, under_release_name: bool) -> Result<()> {
+    let (mut written, mut log) = (HashSet::new(), String::new());
+    for document in rendered.documents().filter(|document| request.include_crds || document.role != DocumentRole::Crd) {
+        // Helm leaves CRDs outside the release's folder.
+        let path = match under_release_name && document.role != DocumentRole::Crd {
+            true => format!("{}/{}/{}", folder.trim_end_matches('/'), request.name, document.source),
+            false => format!("{folder}/{}", document.source),
+        };
+        // Helm would also append a hook to a file left by an earlier run, and so repeat it.
+        let appends = !written.insert(path.clone());
+        write_document(path.as_ref(), document, appends)
+            .map_err(|error| Error::new(ErrorCode::Io, format!("cannot write {path}: {error}")))?;
+        log.extend(["wrote ", &path, "\n"]);
+    }
+    stdout::print((log + "\n").as_bytes())
+}
+
+fn write_document(path: &Path, document: Document<'_>, appends: bool) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let mut file = if appends { File::options().append(true).open(path)? } else { File::create(path)? };
+    file.write_all(&[b"---\n# Source: ", document.source.as_bytes(), b"\n", document.text, b"\n"].concat())
+}

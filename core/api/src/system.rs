@@ -1,0 +1,58 @@
+//! The host that an operating system provides.
+
+use std::net::ToSocketAddrs;
+use std::path::{Component, Path};
+use std::time::{SystemTime, UNIX_EPOCH};
+use std::{env, fs, io};
+
+use crate::{Error, ErrorCode, Host, Result};
+
+/// Where Go looks for time zones.
+const ZONE_FOLDERS: [&str; 4] =
+    ["/usr/share/zoneinfo", "/usr/share/lib/zoneinfo", "/usr/lib/locale/TZ", "/etc/zoneinfo"];
+
+/// The system's clock, entropy, files, resolver and time zones. It has no cluster and fetches no schema.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct SystemHost {}
+
+pub(crate) fn io_error(path: &Path, error: &io::Error) -> Error {
+    Error::new(ErrorCode::Io, format!("cannot read {}: {error}", path.display()))
+}
+
+impl Host for SystemHost {
+    fn now(&self) -> i128 {
+        SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i128)
+    }
+
+    /// Asks the kernel each time, so a forked child shares no state with its parent.
+    fn fill_random(&self, bytes: &mut [u8]) -> Result<()> {
+        getrandom::fill(bytes).map_err(|error| Error::new(ErrorCode::Io, format!("the system has no entropy: {error}")))
+    }
+
+    fn read_file(&self, path: &str) -> Result<Vec<u8>> {
+        fs::read(path).map_err(|error| io_error(path.as_ref(), &error))
+    }
+
+    fn resolve_name(&self, name: &str) -> Vec<String> {
+        (name, 0).to_socket_addrs().into_iter().flatten().map(|address| address.ip().to_string()).collect()
+    }
+
+    fn time_zone(&self, name: &str) -> Option<Vec<u8>> {
+        // A chart chooses the name, so it must not lead out of the folder.
+        if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
+            return None;
+        }
+        let chosen = env::var("ZONEINFO").ok();
+        chosen.as_deref().into_iter().chain(ZONE_FOLDERS).find_map(|folder| fs::read(Path::new(folder).join(name)).ok())
+    }
+
+    fn local_time_zone(&self) -> Option<Vec<u8>> {
+        let Ok(setting) = env::var("TZ") else { return fs::read("/etc/localtime").ok() };
+        match setting.strip_prefix(':').unwrap_or(&setting) {
+            "" | "UTC" => None,
+            path if path.starts_with('/') => fs::read(path).ok(),
+            name => self.time_zone(name),
+        }
+    }
+}
