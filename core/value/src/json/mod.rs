@@ -4,4 +4,4 @@ mod reader;
 mod writer;
 
 pub use reader::{Document, read, read_document, read_prefix};
-pub use writer::{Style, write, write_base64, write_number};
+pub use writer::{Style, write, write_base64};

@@ -29,7 +29,7 @@ pub fn write(heap: &Heap, out: &mut Vec<u8>, value: Value<'_>, style: Style) -> 
 }
 
 /// Appends a finite float as JSON has it.
-pub fn write_number(out: &mut Vec<u8>, number: f64) {
+fn write_number(out: &mut Vec<u8>, number: f64) {
     if number == 0.0 || (1e-6..1e21).contains(&number.abs()) {
         return write_float(out, number, b'f', None);
     }

@@ -5,8 +5,7 @@ mod print;
 
 use charthouse_value::{Fault, Heap, IntType, Outcome, Value};
 
-pub use compare::{equal, less};
-
+use self::compare::{equal, less};
 use crate::Runtime;
 use crate::function::Param::{Any, Str};
 use crate::function::{Args, Function};
@@ -53,7 +52,7 @@ fn index<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Value<'a>> {
 }
 
 /// One step of `index`.
-pub fn item_of<'a>(heap: &Heap, container: Value<'a>, key: Value<'a>) -> Outcome<Value<'a>> {
+fn item_of<'a>(heap: &Heap, container: Value<'a>, key: Value<'a>) -> Outcome<Value<'a>> {
     let out_of_range = |length| Fault::new(format!("the index is out of range for a length of {length}"));
     match (container, key) {
         (Value::Map(map), Value::Str(key)) => {
