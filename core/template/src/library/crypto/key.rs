@@ -110,7 +110,8 @@ impl Key {
     pub fn from_pem(heap: &Heap, text: &[u8]) -> Outcome<Self> {
         heap.spend(text.len())?;
         let (label, der) = pem::decode(text).ok_or_else(|| Fault::new("the private key is not PEM"))?;
-        heap.spend(P256.steps * 5)?;
+        // Reading a key works out a point on its curve, or inverts a number as long as an RSA prime.
+        heap.spend(P256.steps * 4 + der.len().min(8 * MOST_RSA_BYTES).pow(2) / 64)?;
         let (form, key) = match label {
             b"PRIVATE KEY" => ("PKCS #8", Self::from_pkcs8(&der)),
             b"RSA PRIVATE KEY" => ("RSA", Self::from_pkcs1(&der)),
