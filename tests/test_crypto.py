@@ -9,25 +9,27 @@ import pytest
 
 
 def openssl(*args, stdin=""):
-    result = subprocess.run(["openssl", *map(str, args)], input=stdin, capture_output=True, text=True, check=False)
+    result = subprocess.run(
+        ["openssl", *map(str, args)],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
 
 
-def helm(*args):
-    return subprocess.run(["helm", *args], capture_output=True, text=True, check=False)
-
-
 @pytest.fixture
-def run(tmp_path, charthouse):
+def run(make_chart, charthouse):
     """Renders a chart whose one template prints an expression as JSON."""
 
     def render(expression, *flags, setup="", values=None, tool=charthouse):
-        (tmp_path / "chart/templates").mkdir(parents=True, exist_ok=True)
-        (tmp_path / "chart/Chart.yaml").write_text("apiVersion: v2\nname: c\nversion: 1.0.0\n")
-        (tmp_path / "chart/values.yaml").write_text(json.dumps(values or {}))
-        (tmp_path / "chart/templates/t.yaml").write_text(f"{setup}\nresult: {{{{ {expression} | toJson }}}}\n")
-        return tool("template", "r", str(tmp_path / "chart"), *flags)
+        template = f"{setup}\nresult: {{{{ {expression} | toJson }}}}\n"
+        chart = make_chart(
+            {"values.yaml": json.dumps(values or {}), "templates/t.yaml": template}
+        )
+        return tool("template", "r", chart, *flags)
 
     return render
 
@@ -46,15 +48,27 @@ def evaluate(run):
 def verify(tmp_path):
     def check(authority, leaf, *options):
         (tmp_path / "ca.pem").write_text(authority["Cert"])
-        openssl("verify", "-check_ss_sig", "-CAfile", tmp_path / "ca.pem", *options, stdin=leaf["Cert"])
-        assert openssl("x509", "-pubkey", "-noout", stdin=leaf["Cert"]) == openssl("pkey", "-pubout", stdin=leaf["Key"])
+        openssl(
+            "verify",
+            "-check_ss_sig",
+            "-CAfile",
+            tmp_path / "ca.pem",
+            *options,
+            stdin=leaf["Cert"],
+        )
+        assert openssl("x509", "-pubkey", "-noout", stdin=leaf["Cert"]) == openssl(
+            "pkey", "-pubout", stdin=leaf["Key"]
+        )
 
     return check
 
 
 def structure(certificate):
     """The elements of a certificate, without its random numbers and the time of day."""
-    lines = [line.split(": ", 1)[1] for line in openssl("asn1parse", stdin=certificate["Cert"]).splitlines()]
+    lines = [
+        line.split(": ", 1)[1]
+        for line in openssl("asn1parse", stdin=certificate["Cert"]).splitlines()
+    ]
     text = re.sub(r"(INTEGER +:)\w{20,}", r"\1", "\n".join(lines))
     return re.sub(r"(TIME +:\d+)\d{10}Z", r"\1", text)
 
@@ -66,7 +80,15 @@ def test_a_signed_certificate_verifies(evaluate, verify):
     )
     verify(authority, authority)
     verify(
-        authority, leaf, "-x509_strict", "-purpose", "sslserver", "-verify_hostname", "x.b.test", "-verify_ip", "::1"
+        authority,
+        leaf,
+        "-x509_strict",
+        "-purpose",
+        "sslserver",
+        "-verify_hostname",
+        "x.b.test",
+        "-verify_ip",
+        "::1",
     )
     assert "2048 bit" in openssl("rsa", "-check", "-text", "-noout", stdin=leaf["Key"])
     openssl("x509", "-noout", "-checkend", 30 * 86400 - 600, stdin=leaf["Cert"])
@@ -74,7 +96,12 @@ def test_a_signed_certificate_verifies(evaluate, verify):
 
 @pytest.mark.parametrize(
     ("kind", "label", "size"),
-    [("rsa", "RSA ", "4096 bit"), ("dsa", "DSA ", "2048 bit"), ("ecdsa", "EC ", "P-256"), ("ed25519", "", "ED25519")],
+    [
+        ("rsa", "RSA ", "4096 bit"),
+        ("dsa", "DSA ", "2048 bit"),
+        ("ecdsa", "EC ", "P-256"),
+        ("ed25519", "", "ED25519"),
+    ],
 )
 def test_private_keys_are_sound(evaluate, kind, label, size):
     key = evaluate(f'genPrivateKey "{kind}"', "--seed", "1")
@@ -94,7 +121,9 @@ def test_private_keys_are_sound(evaluate, kind, label, size):
         "ED25519",
     ],
 )
-def test_certificates_of_a_given_key_are_built_as_in_helm(evaluate, verify, options):
+def test_certificates_of_a_given_key_are_built_as_in_helm(
+    evaluate, verify, helm, options
+):
     expression = """list $ca
         (genSignedCertWithKey "*.leaf" (list "::ffff:1.2.3.4" "fe80::1") (list "a.test") 30 $ca .Values.key)
         (genSignedCertWithKey "root" nil nil 36500 $ca .Values.key)
@@ -103,12 +132,16 @@ def test_certificates_of_a_given_key_are_built_as_in_helm(evaluate, verify, opti
     values = {"key": openssl("genpkey", "-algorithm", *options.split())}
     ours = evaluate(expression, setup=setup, values=values)
     theirs = evaluate(expression, setup=setup, values=values, tool=helm)
-    assert [(structure(each), each["Key"]) for each in ours] == [(structure(each), each["Key"]) for each in theirs]
+    assert [(structure(each), each["Key"]) for each in ours] == [
+        (structure(each), each["Key"]) for each in theirs
+    ]
     verify(ours[0], ours[1])
 
 
 @pytest.mark.parametrize("helm_signs", [False, True])
-def test_each_tool_signs_with_an_authority_of_the_other(evaluate, verify, charthouse, helm_signs):
+def test_each_tool_signs_with_an_authority_of_the_other(
+    evaluate, verify, charthouse, helm, helm_signs
+):
     maker, signer = (charthouse, helm) if helm_signs else (helm, charthouse)
     authority = evaluate('genCA "root" 1', tool=maker)
     expression = 'buildCustomCert (b64enc .Values.Cert) (b64enc .Values.Key) | genSignedCert "leaf" nil nil 1'
@@ -120,9 +153,16 @@ def test_an_unread_certificate_costs_no_key(evaluate):
     assert evaluate("1", setup=setup) == 1
 
 
-@pytest.mark.parametrize("call", ['bcrypt "x"', '(genCA "x" 1).Key', 'derivePassword 1 "pin" "a" "b" "c"'])
+@pytest.mark.parametrize(
+    "call", ['bcrypt "x"', '(genCA "x" 1).Key', 'derivePassword 1 "pin" "a" "b" "c"']
+)
 def test_a_loop_of_costly_calls_ends_at_the_work_limit(run, call):
-    result = run("1", "--limit", "work=2000000", setup=f"{{{{ range until 1000 }}}}{{{{ $_ := {call} }}}}{{{{ end }}}}")
+    result = run(
+        "1",
+        "--limit",
+        "work=2000000",
+        setup=f"{{{{ range until 1000 }}}}{{{{ $_ := {call} }}}}{{{{ end }}}}",
+    )
     assert result.returncode != 0
     assert "work=2000000" in result.stderr
 
@@ -131,10 +171,20 @@ def test_only_a_seed_repeats_secrets(evaluate):
     expression = 'list (genPrivateKey "ecdsa") (genPrivateKey "ecdsa") (encryptAES "k" "x") uuidv4 (randAlpha 20)'
     seeded = evaluate(expression, "--seed", "7")
     assert seeded == evaluate(expression, "--seed", "7")
-    assert len({*seeded, *evaluate(expression, "--seed", "8"), *evaluate(expression), *evaluate(expression)}) == 20
+    assert (
+        len(
+            {
+                *seeded,
+                *evaluate(expression, "--seed", "8"),
+                *evaluate(expression),
+                *evaluate(expression),
+            }
+        )
+        == 20
+    )
 
 
-def test_helm_decrypts_our_ciphertext(evaluate):
+def test_helm_decrypts_our_ciphertext(evaluate, helm):
     secret = evaluate('encryptAES "key" "sixteen letters!"')
     assert len(base64.b64decode(secret)) == 48
     assert evaluate(f'decryptAES "key" "{secret}"', tool=helm) == "sixteen letters!"
@@ -142,7 +192,11 @@ def test_helm_decrypts_our_ciphertext(evaluate):
 
 @pytest.mark.parametrize("password", ["", "pässword", "x" * 72])
 def test_the_system_accepts_a_bcrypt_hash(evaluate, password):
-    user, hashed = evaluate('htpasswd "me" .Values.password', values={"password": password}).split(":")
+    user, hashed = evaluate(
+        'htpasswd "me" .Values.password', values={"password": password}
+    ).split(":")
     assert (user, hashed[:7]) == ("me", "$2a$10$")
-    again = subprocess.check_output(["perl", "-e", "print crypt($ARGV[0], $ARGV[1])", password, hashed], text=True)
+    again = subprocess.check_output(
+        ["perl", "-e", "print crypt($ARGV[0], $ARGV[1])", password, hashed], text=True
+    )
     assert again == hashed

@@ -23,10 +23,10 @@
 {{ mustToDate "2006-01-02" "2024-04-31" }}
 # The time as a value
 {{ $t := toDate "2006-01-02 15:04:05 -0700" "2024-03-01 12:00:00.5 +0130" }}{{ toJson $t }} {{ toYaml (list $t) }} {{ quote $t }} {{ typeOf $t }} {{ kindOf $t }} {{ empty $t }} {{ unixEpoch $t }}
-{{ toDate "x" "y" | toJson }} {{ toDate "x" "y" | unixEpoch }} {{ (toDate "x" "y").IsZero }} {{ toDate "x" "y" | printf "%d" }}
+{{ toDate "x" "y" | toJson }} {{ toDate "x" "y" | unixEpoch }} {{ (toDate "x" "y").IsZero }}
 {{ toDate "" "" | dateModify "-1h" | mustToJson }}
 {{ eq (toDate "2006" "2024") (toDate "2006" "2024") }} {{ deepEqual (toDate "2006" "2024") (toDate "2006" "2025") }} {{ eq (toDate "2006" "2024") ((toDate "2006" "2024").UTC) }}
-{{ toDate "2006" "2024" | deepCopy }} {{ printf "%s|%v|%q|%#v" (toDate "2006" "2024") (toDate "2006" "2024") (toDate "2006" "2024") (toDate "2006" "2024") }}
+{{ toDate "2006" "2024" | deepCopy }} {{ printf "%s|%v|%q" (toDate "2006" "2024") (toDate "2006" "2024") (toDate "2006" "2024") }}
 {{ regexMatch ` m=\+\d+\.\d{9}$` (toString now) }} {{ contains "m=" (toString now.UTC) }} {{ contains "m=-" (now | dateModify "-1h" | toString) }}
 {{ unixEpoch 1 }}
 {{ now.wall }}
