@@ -67,3 +67,7 @@
 {{ mustToYaml (dict "a" 1) }}
 {{ mustToYaml (float64 "NaN") }}
 {{ mustToYaml "\x7f" }}
+# More structs, and bytes.
+{{ $v := .Capabilities.HelmVersion }}{{ regexReplaceAll ":.*" (print (toYaml $v) "\n" (toYamlPretty $v)) "" | toJson }}
+{{ $v := (toDate "2006" "2020").UTC }}{{ toYaml (list $v.Location ($v.Sub ($v.AddDate 0 0 1))) | toJson }} {{ toYamlPretty (list $v.Location ($v.Sub ($v.AddDate 0 0 1))) | toJson }}
+{{ $v := list (.Files.GetBytes "none") (.Files.Glob "none") }}{{ toYaml $v | toJson }} {{ toYamlPretty $v | toJson }}
