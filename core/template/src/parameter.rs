@@ -44,6 +44,7 @@ impl Param {
     fn accept_rare<'a>(self, heap: &'a Heap, value: Option<Value<'a>>) -> Option<Value<'a>> {
         match (self, value) {
             (Self::Map, None) => Some(Value::Map(Map::nil(heap, MapType::Any))),
+            (Self::Pointer(_), None) => Some(Value::Nil),
             (Self::List(ty), None) => Some(List::nil(ty).into()),
             (Self::List(ty), Some(Value::List(list)))
                 if list.ty == ty || (list.ty, ty) == (ListType::VersionSet, ListType::Strings) =>

@@ -37,12 +37,17 @@ static KUBE_VERSION: RecordType = RecordType {
     pointer_name: "*common.KubeVersion",
     fields: &[Field::new("Version"), Field::new("normalizedVersion"), Field::new("Major"), Field::new("Minor")],
     display: Some(|record, out| {
-        out.extend_from_slice(record.field(NORMALIZED_VERSION)?.as_str().unwrap_or_default());
+        out.extend_from_slice(printed_version(record)?.as_str().unwrap_or_default());
         Ok(())
     }),
     display_needs_pointer: true,
     marshal: None,
 };
+
+/// `deepCopy` loses the normalized version, and Helm then prints the one that was given.
+fn printed_version(record: Record<'_>) -> Outcome<Value<'_>> {
+    record.field(if record.field(NORMALIZED_VERSION)?.is_true() { NORMALIZED_VERSION } else { VERSION })
+}
 
 static BUILD_INFO: RecordType = plain_struct(
     "*version.BuildInfo",
@@ -76,7 +81,7 @@ static CAPABILITIES_METHODS: &[Function] = &[Function::new("Copy", &[], |_, args
 
 static KUBE_VERSION_METHODS: &[Function] = &[
     Function::new("GitVersion", &[], |_, args| args.record(0).field(VERSION)),
-    Function::new("String", &[], |_, args| args.record(0).field(NORMALIZED_VERSION)),
+    Function::new("String", &[], |_, args| printed_version(args.record(0))),
 ];
 
 pub fn methods(receiver: Value<'_>) -> &'static [Function] {

@@ -1,4 +1,7 @@
 //! The glob syntax of gobwas/glob, with `/` as the separator.
+//!
+//! That library misses files by mismeasuring three things, which here match as written: a character outside ASCII under
+//! `?` or a class, braces such as `{a*,b}` whose later choices have a fixed length and first has none, and `{}`.
 
 use std::iter::Peekable;
 use std::str::Chars;
