@@ -112,14 +112,12 @@ impl Heap {
     }
 
     #[inline]
-    #[expect(clippy::mut_from_ref, reason = "each call returns fresh memory")]
     pub fn copy_slice<T: Copy>(&self, items: &[T]) -> &mut [T] {
         self.account(size_of_val(items));
         self.bump.alloc_slice_copy(items)
     }
 
     #[inline]
-    #[expect(clippy::mut_from_ref, reason = "each call returns fresh memory")]
     pub fn fill_slice<T: Copy>(&self, length: usize, item: impl FnMut(usize) -> T) -> &mut [T] {
         self.account(length * size_of::<T>());
         self.bump.alloc_slice_fill_with(length, item)
