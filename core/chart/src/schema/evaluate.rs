@@ -10,7 +10,7 @@ use super::program::{ANYTHING, Measure, NOTHING, NodeId, Program, Properties, Ru
 use super::wording::{self, Problem};
 
 /// Reasons past this many are not gathered.
-const MOST_FINDINGS: usize = 100;
+const MOST_FINDINGS: usize = 1000;
 
 pub fn violations<'a>(program: &Program, heap: &'a Heap, values: Value<'a>) -> Outcome<Vec<Violation>> {
     let (path, scope, findings) = Default::default();

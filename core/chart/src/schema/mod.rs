@@ -34,7 +34,7 @@ pub struct Violation {
     pub message: String,
 }
 
-/// The first 100 violations of `values`, ordered by path. A schema that is itself at fault is an error.
+/// The first 1,000 violations of `values`, ordered by path. A schema that is itself at fault is an error.
 pub fn validate<'a>(
     cache: &SchemaCache,
     text: &[u8],
