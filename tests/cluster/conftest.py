@@ -1,0 +1,56 @@
+"""One cluster for the whole run, and a namespace of its own for each test.
+
+Here `charthouse`, `helm`, `helm3` and `kubectl` are Programs (see clients.py) whose default namespace is the test's.
+"""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from clients import Account, Program, create_namespace, derive_kubeconfig
+from control_plane import PROGRAMS, TOOLS, start_cluster
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """The administrator's kubeconfig: of the cluster that control_plane.py runs around us, or else of a new one."""
+    with ExitStack() as stack:
+        yield Path(os.environ.get("CHARTHOUSE_TEST_KUBECONFIG") or start_cluster(stack))
+
+
+@pytest.fixture
+def namespace(cluster):
+    """It is never deleted, which would cost the cluster more than most tests do."""
+    return create_namespace(Program(PROGRAMS / "kubectl", cluster))
+
+
+@pytest.fixture
+def kubeconfig(cluster, namespace):
+    return derive_kubeconfig(cluster, namespace)
+
+
+@pytest.fixture
+def kubectl(kubeconfig):
+    return Program(PROGRAMS / "kubectl", kubeconfig)
+
+
+@pytest.fixture
+def charthouse(binary, kubeconfig):
+    return Program(binary, kubeconfig)
+
+
+@pytest.fixture
+def helm(kubeconfig):
+    return Program(TOOLS / "helm/bin/helm", kubeconfig)
+
+
+@pytest.fixture
+def helm3(kubeconfig):
+    return Program(TOOLS / "helm3/bin/helm", kubeconfig)
+
+
+@pytest.fixture
+def account(kubectl, namespace):
+    """Makes an Account: `charthouse.using(user.kubeconfig)` acts as it, and `user.requests()` says what it asked."""
+    return lambda cluster_wide=False: Account(kubectl, namespace, cluster_wide)
