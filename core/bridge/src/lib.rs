@@ -1,0 +1,89 @@
+//! The API as named methods that take and give JSON. The C ABI and wasm both pass their calls on to this crate, so a
+//! method added here reaches every language.
+//!
+//! An empty request stands for `{}`. Work that walks values recurses, up to [`Limits::MAX_VALUE_DEPTH`] levels.
+//!
+//! [`Limits::MAX_VALUE_DEPTH`]: charthouse::Limits::MAX_VALUE_DEPTH
+
+mod json;
+mod load;
+
+use charthouse::{Chart, Error, ErrorCode, Host, Rendered, Result};
+use serde::{Deserialize, Serialize};
+
+pub use self::json::{read_request, to_json};
+pub use self::load::{from_archive, from_files};
+
+/// What a method gives.
+pub enum Reply {
+    /// A JSON text.
+    Json(String),
+    /// A render, which stays on this side: its manifest crosses as bytes, and [`call_rendered`] parses on demand.
+    Rendered(Rendered),
+}
+
+/// Calls a method that needs no chart. `data` holds bytes that would be costly or lossy in JSON.
+pub fn call(method: &str, request: &[u8], data: &[u8]) -> Result<Reply> {
+    match method {
+        "version" => answer(request, || {
+            Ok(serde_json::json!({ "version": env!("CARGO_PKG_VERSION"), "helmVersion": charthouse::HELM_VERSION }))
+        }),
+        "parseObjects" => {
+            let ParseObjects { source } = read_request(request)?;
+            reply(&charthouse::parse_objects(&source, data)?)
+        }
+        _ => Err(unknown_method("the library", method)),
+    }
+}
+
+/// Calls a method of a chart.
+pub fn call_chart(chart: &Chart, method: &str, request: &[u8], host: &dyn Host) -> Result<Reply> {
+    match method {
+        "render" => chart.render_with(&read_request(request)?, host).map(Reply::Rendered),
+        "renderFiles" => reply(&chart.render_files(&read_request(request)?, host)?),
+        "metadata" => answer(request, || Ok(chart.metadata())),
+        "defaultValues" => answer(request, || chart.default_values()),
+        "defaultValuesYaml" => answer(request, || Ok(chart.default_values_yaml())),
+        "schema" => answer(request, || Ok(chart.schema())),
+        "readme" => answer(request, || Ok(chart.readme())),
+        _ => Err(unknown_method("a chart", method)),
+    }
+}
+
+/// Calls a method of a render.
+pub fn call_rendered(rendered: &Rendered, method: &str, request: &[u8]) -> Result<Reply> {
+    match method {
+        "objects" => answer(request, || rendered.objects()),
+        "hooks" => answer(request, || rendered.hooks()),
+        "crds" => answer(request, || rendered.crds()),
+        "checksum" => answer(request, || Ok(rendered.checksum())),
+        "notes" => answer(request, || Ok(rendered.notes())),
+        "warnings" => answer(request, || Ok(rendered.warnings())),
+        _ => Err(unknown_method("a render", method)),
+    }
+}
+
+/// The error for a method that `owner`, such as "a chart", lacks.
+pub fn unknown_method(owner: &str, method: &str) -> Error {
+    Error::new(ErrorCode::InvalidRequest, format!("{owner} has no method {method:?}"))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ParseObjects {
+    source: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NoOptions {}
+
+/// Answers a method that takes no options. It refuses any, so that it can gain some later.
+fn answer<T: Serialize>(request: &[u8], method: impl FnOnce() -> Result<T>) -> Result<Reply> {
+    let NoOptions {} = read_request(request)?;
+    reply(&method()?)
+}
+
+fn reply(value: &impl Serialize) -> Result<Reply> {
+    Ok(Reply::Json(to_json(value)))
+}
