@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Limits, Metadata};
@@ -90,6 +92,13 @@ pub struct RenderRequest {
     pub render_subchart_notes: bool,
     /// Lets `getHostByName` ask the host.
     pub enable_dns: bool,
+    /// Labels for every object, with hooks, `crds/` and pod templates. The objects' YAML is then written anew.
+    pub common_labels: BTreeMap<String, String>,
+    /// Annotations for the same places as [`Self::common_labels`].
+    pub common_annotations: BTreeMap<String, String>,
+    /// Adds the common labels to selectors too, as kustomize's `commonLabels` does. A workload's selector cannot
+    /// change once it is installed.
+    pub label_selectors: bool,
     /// Bounds on the render.
     pub limits: Limits,
 }
@@ -115,6 +124,9 @@ impl RenderRequest {
             skip_schema_validation: false,
             render_subchart_notes: false,
             enable_dns: false,
+            common_labels: BTreeMap::new(),
+            common_annotations: BTreeMap::new(),
+            label_selectors: false,
             limits: Limits::default(),
         }
     }

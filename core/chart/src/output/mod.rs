@@ -1,5 +1,6 @@
 //! Reads what the templates wrote as documents, and puts those in Helm's order.
 
+mod common;
 mod document;
 mod hooks;
 mod manifest;
@@ -71,7 +72,7 @@ impl Output {
             documents.sort_by_cached_key(|document| (install_rank(&document.head.kind), document.head.kind.clone()));
         }
         collect_crds(root, root.name, &mut output.crds);
-        Ok(output.write_manifest(request).map(|()| output))
+        Ok(output.add_common_metadata(request).and_then(|()| output.write_manifest(request)).map(|()| output))
     }
 
     fn add(&mut self, document: Document, request: &RenderRequest) {
