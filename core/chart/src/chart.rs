@@ -37,7 +37,7 @@ impl Template {
 pub struct Chart {
     pub metadata: Metadata,
     /// The text of `Chart.yaml`, to point into.
-    pub(crate) metadata_text: Bytes,
+    pub metadata_text: Bytes,
     /// Helm treats `dependencies: []` unlike no such key.
     pub(crate) declares_dependencies: bool,
     /// Helm's `.Chart.Annotations` is a nil map without the key.
@@ -57,6 +57,11 @@ impl Chart {
         self.metadata.chart_type == "library"
     }
 
+    /// The files of `templates/`.
+    pub fn template_files(&self) -> impl Iterator<Item = &File> {
+        self.templates.iter().map(|template| &template.file)
+    }
+
     /// The file that `helm show readme` prints.
     pub fn readme(&self) -> Option<&File> {
         let names = ["readme.md", "readme.txt", "readme"];
@@ -64,7 +69,7 @@ impl Chart {
     }
 
     /// The files of `crds/` that Helm installs.
-    pub(crate) fn crds(&self) -> impl Iterator<Item = &File> {
+    pub fn crds(&self) -> impl Iterator<Item = &File> {
         self.files.iter().filter(|file| {
             let extension = file.path.rsplit('.').next().unwrap_or_default();
             file.path.starts_with("crds/")

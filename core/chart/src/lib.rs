@@ -14,5 +14,6 @@ mod values;
 
 pub use chart::{Chart, File};
 pub use load::{IgnoreRules, SizeBudget, from_archive, from_files};
-pub use output::{Document, Output, parse_objects};
-pub use render::{Environment, render, render_files};
+pub use output::{Document, Output, Role, parse_objects, role};
+pub use render::{Environment, Inspection, inspect, render, render_files};
+pub use values::{Node, Origins, Source, Supplier, installed_name, validate_against, value_at};

@@ -108,6 +108,15 @@ impl Error {
     pub fn located(code: ErrorCode, message: impl Into<String>, place: impl FnOnce(Diagnostic) -> Diagnostic) -> Self {
         Self::from_diagnostics(code, vec![place(Diagnostic::error(code.as_str(), message))])
     }
+
+    /// Its diagnostics, or else one that has its code and message.
+    pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+        if self.diagnostics.is_empty() {
+            vec![Diagnostic::error(self.code.as_str(), self.message)]
+        } else {
+            self.diagnostics
+        }
+    }
 }
 
 impl fmt::Display for Error {

@@ -21,4 +21,4 @@ pub use library::regex::Pattern;
 pub use library::semver::{is_version, satisfies};
 pub use program::{Compiled, Place, Trail};
 pub use runtime::{Runtime, Settings};
-pub use trace::{Read, Trace, Tracer, Untraced};
+pub use trace::{Forgiven, Passing, Read, Trace, Tracer, Untraced};

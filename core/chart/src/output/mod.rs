@@ -12,7 +12,7 @@ use charthouse_value::yaml::{YamlError, read_head};
 use sha2::{Digest, Sha256};
 
 pub use self::document::{Document, parse_objects};
-use self::hooks::Role;
+pub use self::hooks::{Role, role};
 use crate::chart::File;
 use crate::render::Pass;
 use crate::rules::{install_rank, split_documents};

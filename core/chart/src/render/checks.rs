@@ -45,6 +45,11 @@ pub fn installable(chart: &Chart) -> Result<()> {
         let message = "library charts are not installable".to_owned();
         return Err(fault_at(chart, &metadata.name, &["type"], ErrorCode::InvalidChart, message));
     }
+    has_dependencies(chart)
+}
+
+pub fn has_dependencies(chart: &Chart) -> Result<()> {
+    let metadata = &chart.metadata;
     let is_missing = |name: &str| chart.subcharts.iter().all(|subchart| subchart.metadata.name != name);
     let missing = metadata.dependencies.iter().enumerate().filter(|(_, dependency)| is_missing(&dependency.name));
     let diagnostics = missing.take(20).flat_map(|(index, dependency)| {

@@ -3,6 +3,7 @@
 mod blame;
 mod checks;
 mod context;
+mod inspect;
 mod lookup;
 mod pass;
 mod report;
@@ -12,6 +13,7 @@ use charthouse_template::{KeyCache, Settings, Trace, Tracer, Untraced};
 use charthouse_value::{Dict, Heap};
 
 use self::checks::KubeVersion;
+pub use self::inspect::{Inspection, inspect};
 use self::lookup::RequestHost;
 pub(crate) use self::pass::Pass;
 use crate::chart::Chart;
@@ -67,6 +69,16 @@ impl<'a> Job<'a> {
         request: &'a RenderRequest,
         environment: Environment<'a>,
     ) -> Result<Self> {
+        Self::prepare_if(heap, chart, request, environment, checks::installable)
+    }
+
+    fn prepare_if(
+        heap: &'a Heap,
+        chart: &'a Chart,
+        request: &'a RenderRequest,
+        environment: Environment<'a>,
+        is_fit: fn(&Chart) -> Result<()>,
+    ) -> Result<Self> {
         let Environment { host, keys } = environment;
         let settings = Settings {
             host,
@@ -78,7 +90,7 @@ impl<'a> Job<'a> {
         let kube_version = KubeVersion::of(heap, request)?;
         checks::release_name(&request.name)?;
         let layers = Layers::new(heap, &request.values, host)?;
-        checks::installable(chart)?;
+        is_fit(chart)?;
         let root = Node::resolve(heap, chart, layers.merged)?;
         Ok(Self { heap, request, settings, kube_version, layers, root })
     }
@@ -102,7 +114,7 @@ impl<'a> Job<'a> {
 
     fn run<T: Tracer<'a>>(&self, values: &'a Dict<'a>, tracer: T) -> Result<(Pass<'a>, T)> {
         let templates = context::templates(self.heap, &self.root, values, self.request, self.kube_version)?;
-        pass::run(self.heap, self.settings, templates, tracer, &self.root)
+        pass::run(self.heap, self.settings, templates, tracer, &self.root, &mut |_, error| Err(error))
     }
 
     /// Runs again, traced, to name the template line that wrote a document's fault.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use charthouse_model::Result;
+use charthouse_model::{Error, Result};
 use charthouse_template::{Engine, Runtime, Settings, Tracer};
 use charthouse_value::{Dict, Heap, Map, MapType, Value};
 
@@ -30,12 +30,14 @@ impl FileOutput<'_> {
     }
 }
 
+/// `tolerate` is given each template that fails, and ends the pass by returning an error.
 pub fn run<'a, T: Tracer<'a>>(
     heap: &'a Heap,
     settings: Settings<'a>,
     mut templates: Vec<BoundTemplate<'a>>,
     tracer: T,
     root: &Node<'a>,
+    tolerate: &mut dyn FnMut(&'a str, Error) -> Result<()>,
 ) -> Result<(Pass<'a>, T)> {
     // Helm parses and runs the deepest files first, then in reverse alphabetical order. Of two with one path, the
     // later counts.
@@ -49,7 +51,7 @@ pub fn run<'a, T: Tracer<'a>>(
         let source = &bound.template.file.data[..];
         let linked =
             bound.template.compiled().map_err(Clone::clone).and_then(|code| engine.link(bound.path, source, code));
-        linked.map_err(|error| report::syntax_error(&error, bound.path, source))?;
+        linked.or_else(|error| tolerate(bound.path, report::syntax_error(&error, bound.path, source)))?;
     }
     let mut files = Vec::with_capacity(templates.len());
     for bound in templates.iter().filter(|bound| !bound.is_partial()) {
@@ -57,8 +59,10 @@ pub fn run<'a, T: Tracer<'a>>(
             Dict::from_entries(heap, [("Name", Value::str(bound.path)), ("BasePath", Value::str(bound.base_path))]);
         bound.context.insert(heap, "Template", Value::Map(Map::new(about, MapType::Values)));
         let dot = Value::Map(Map::new(bound.context, MapType::Values));
-        let range = engine.render(bound.path, dot).map_err(|failure| report::failure(&failure, root))?;
-        files.push(FileOutput { path: bound.path, range });
+        match engine.render(bound.path, dot) {
+            Ok(range) => files.push(FileOutput { path: bound.path, range }),
+            Err(failure) => tolerate(bound.path, report::failure(&failure, root))?,
+        }
     }
     files.sort_unstable_by_key(|file| file.path);
     let (text, tracer) = engine.output();

@@ -15,8 +15,9 @@ use charthouse_value::{Dict, Value};
 pub use self::coalesce::Merger;
 pub use self::imports::import_paths;
 pub use self::layers::Layers;
+pub use self::origin::{Origins, Source, Supplier, value_at};
 pub use self::tree::{Node, installed_name};
-pub use self::validate::validate;
+pub use self::validate::{validate, validate_against};
 
 /// Reports YAML that does not parse in a file that a person wrote.
 pub fn yaml_error(error: YamlError, code: ErrorCode, file: String, text: &[u8]) -> Error {

@@ -1,74 +1,109 @@
 //! Finds the file and line that supplied a value.
 
+use std::cell::OnceCell;
+
 use charthouse_model::Diagnostic;
-use charthouse_value::{Dict, Heap, Value, yaml};
+use charthouse_value::yaml::{Outline, Spot};
+use charthouse_value::{Dict, Heap, Value};
 
 use super::{Layers, Node};
 
 /// One source of values.
-struct Source<'a> {
-    name: String,
-    text: Option<&'a [u8]>,
-    table: &'a Dict<'a>,
+pub struct Source<'a> {
+    heap: &'a Heap,
+    pub name: String,
+    pub text: Option<&'a [u8]>,
+    pub table: &'a Dict<'a>,
+    /// Whether the caller gave it, rather than a chart.
+    pub is_given: bool,
     /// The names of the subcharts that lead from the root's values to this source's.
-    scope: Vec<&'a str>,
+    pub scope: Vec<&'a str>,
+    outline: OnceCell<Outline<'a>>,
 }
 
 /// Every source of a render's values, the strongest first.
 pub struct Origins<'a> {
-    heap: &'a Heap,
-    sources: Vec<Source<'a>>,
+    pub sources: Vec<Source<'a>>,
+}
+
+/// Where one value is written.
+pub struct Supplier<'s, 'a> {
+    pub source: &'s Source<'a>,
+    /// None in a source that has no text, such as `--set`.
+    pub spot: Option<Spot<'a>>,
 }
 
 impl<'a> Origins<'a> {
-    pub fn new(heap: &'a Heap, layers: &Layers<'a>, root: &Node<'a>) -> Self {
+    pub(crate) fn new(heap: &'a Heap, layers: &Layers<'a>, root: &Node<'a>) -> Self {
         let given = layers.layers.iter().rev().filter_map(|layer| {
-            Some(Source { name: layer.name(), text: layer.text, table: layer.alone(heap)?, scope: Vec::new() })
+            let (name, text, table) = (layer.name(), layer.text, layer.alone(heap)?);
+            Some(Source { heap, name, text, table, is_given: true, scope: Vec::new(), outline: OnceCell::new() })
         });
-        let mut origins = Self { heap, sources: given.collect() };
-        origins.add_chart(root, root.name, &[]);
+        let mut origins = Self { sources: given.collect() };
+        origins.add_chart(heap, root, root.name, Vec::new());
         origins
     }
 
-    fn add_chart(&mut self, node: &Node<'a>, folder: &str, scope: &[&'a str]) {
-        if let Some(text) = &node.chart.values_text {
-            let (name, table) = (format!("{folder}/values.yaml"), node.chart.values.thaw(self.heap));
-            self.sources.push(Source { name, text: Some(text), table, scope: scope.to_vec() });
+    fn add_chart(&mut self, heap: &'a Heap, node: &Node<'a>, folder: &str, scope: Vec<&'a str>) {
+        if let text @ Some(_) = node.chart.values_text.as_deref() {
+            let (name, table, scope) = (format!("{folder}/values.yaml"), node.chart.values.thaw(heap), scope.clone());
+            self.sources.push(Source { heap, name, text, table, is_given: false, scope, outline: OnceCell::new() });
         }
         for child in &node.children {
-            self.add_chart(child, &format!("{folder}/charts/{}", child.name), &[scope, &[child.name]].concat());
+            let folder = format!("{folder}/charts/{}", child.name);
+            self.add_chart(heap, child, &folder, [&scope[..], &[child.name]].concat());
         }
+    }
+
+    /// The strongest source that has the value at `path`.
+    pub fn supplier(&self, path: &[&str]) -> Option<Supplier<'_, 'a>> {
+        self.sources.iter().find_map(|source| Some(source.supplier(source.find(path)?)))
     }
 
     /// Places a diagnostic where the value at `path` comes from, or else the nearest map that should hold it.
     pub fn place(&self, diagnostic: Diagnostic, path: &[&str]) -> Diagnostic {
-        let mut candidates =
-            (1..=path.len()).rev().flat_map(|length| self.sources.iter().map(move |source| (source, &path[..length])));
-        let Some((source, within)) = candidates.find_map(|(source, path)| Some((source, source.find(path)?))) else {
-            return diagnostic;
-        };
-        match source.text.and_then(|text| Some((text, yaml::locate(self.heap, text, within)?))) {
-            Some((text, offset)) => diagnostic.at_masked(&source.name, text, offset),
-            None => diagnostic.in_file(&source.name),
+        match (1..=path.len()).rev().find_map(|length| self.supplier(&path[..length])) {
+            Some(supplier) => supplier.place(diagnostic),
+            None => diagnostic,
         }
     }
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    /// The source's text is parsed for places only once, and only if one is asked for.
+    pub fn outline(&self) -> Option<&Outline<'a>> {
+        self.text.map(|text| self.outline.get_or_init(|| Outline::of_values(self.heap, text)))
+    }
+
+    /// `within` is a path in this source's own table.
+    pub fn supplier(&self, within: &[&str]) -> Supplier<'_, 'a> {
+        Supplier { source: self, spot: self.outline().and_then(|outline| outline.find(within)) }
+    }
+
     /// The path within this source that supplies `path`, if it does. A subchart's global may come from above.
     fn find<'p, 'k>(&self, path: &'p [&'k str]) -> Option<&'p [&'k str]> {
         let within =
             path.get(self.scope.len()..).filter(|within| !within.is_empty() && path.starts_with(&self.scope))?;
         let global = within.iter().position(|&key| key == "global").map(|at| &within[at..]);
-        global.into_iter().chain([within]).find(|path| self.has(path))
+        global.into_iter().chain([within]).find(|path| value_at(self.table.into(), path).is_some())
     }
+}
 
-    fn has(&self, path: &[&str]) -> bool {
-        let step = |value, key: &&str| match value {
-            Value::Map(map) => map.dict.get(*key),
-            Value::List(list) => list.get(key.parse().ok()?),
-            _ => None,
-        };
-        path.iter().try_fold(self.table.into(), step).is_some()
+impl Supplier<'_, '_> {
+    /// Places a diagnostic at the value's key.
+    pub fn place(&self, diagnostic: Diagnostic) -> Diagnostic {
+        match self.source.text.zip(self.spot) {
+            Some((text, spot)) => diagnostic.at_masked(&self.source.name, text, spot.key.min(text.len())),
+            None => diagnostic.in_file(&self.source.name),
+        }
     }
+}
+
+/// What keys, and list indices in decimal, lead to.
+pub fn value_at<'a>(root: Value<'a>, path: &[impl AsRef<str>]) -> Option<Value<'a>> {
+    path.iter().try_fold(root, |value, key| match value {
+        Value::Map(map) => map.dict.get(key.as_ref()),
+        Value::List(list) => list.get(key.as_ref().parse().ok()?),
+        _ => None,
+    })
 }

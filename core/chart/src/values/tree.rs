@@ -47,6 +47,12 @@ impl<'a> Node<'a> {
         Ok(Self { chart, name, dependencies, children: children.collect::<Outcome<_>>()?, imported_defaults: None })
     }
 
+    /// The chart as if it had no subcharts.
+    pub(crate) fn alone(&self) -> Self {
+        let (chart, name) = (self.chart, self.name);
+        Self { chart, name, dependencies: Vec::new(), children: Vec::new(), imported_defaults: None }
+    }
+
     /// A fresh copy of the defaults.
     pub(super) fn defaults(&self, heap: &'a Heap) -> Outcome<&'a Dict<'a>> {
         self.imported_defaults.map_or_else(|| Ok(self.chart.values.thaw(heap)), |defaults| defaults.deep_copy(heap))

@@ -5,9 +5,8 @@ use charthouse_value::{Dict, Heap, Value};
 
 use super::origin::Origins;
 use super::{Layers, Node};
-use crate::schema::{self, Violation};
+use crate::schema::{self, SchemaCache, Violation};
 
-/// Placing a violation reads a values file again.
 const MAX_REPORTED: usize = 50;
 
 /// A violation with its path from the root's values, and the schema that found it.
@@ -25,7 +24,23 @@ pub fn validate<'a>(
     if findings.is_empty() {
         return Ok(());
     }
-    let origins = Origins::new(heap, layers, root);
+    Err(Error::from_diagnostics(ErrorCode::SchemaViolation, place(findings, &Origins::new(heap, layers, root))))
+}
+
+/// The violations of a further JSON schema, which diagnostics call `name`.
+pub fn validate_against<'a>(
+    heap: &'a Heap,
+    (name, text): (&str, &[u8]),
+    values: &'a Dict<'a>,
+    origins: &Origins<'a>,
+    host: &dyn Host,
+) -> Result<Vec<Diagnostic>> {
+    let violations = schema::validate(&SchemaCache::default(), text, heap, values, host)
+        .map_err(|fault| Error::located(fault.code(), fault.message(), |diagnostic| diagnostic.in_file(name)))?;
+    Ok(place(violations.into_iter().map(|violation| (violation, name.to_owned())).collect(), origins))
+}
+
+fn place(findings: Vec<Finding>, origins: &Origins<'_>) -> Vec<Diagnostic> {
     let diagnostics = findings.into_iter().take(MAX_REPORTED).map(|(violation, schema)| {
         let path: Vec<&str> = violation.path.iter().map(String::as_str).collect();
         let subject = if path.is_empty() { "values".to_owned() } else { path.join(".") };
@@ -33,7 +48,7 @@ pub fn validate<'a>(
             Diagnostic::error(ErrorCode::SchemaViolation.as_str(), format!("{subject}: {}", violation.message));
         origins.place(diagnostic.with_help(format!("the rule is in {schema}")), &path)
     });
-    Err(Error::from_diagnostics(ErrorCode::SchemaViolation, diagnostics.collect()))
+    diagnostics.collect()
 }
 
 /// `names` are those of the charts from the root to this one.

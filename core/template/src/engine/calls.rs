@@ -26,7 +26,10 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
     ) -> Outcome<()> {
         self.arguments.clear();
         self.take_arguments(function, count, piped)?;
-        let result = self.invoke(function)?;
+        let result = match self.invoke(function) {
+            Err(fault) if T::IS_ACTIVE && self.forgives_refusal(&fault, cursor) => Value::EMPTY,
+            outcome => outcome?,
+        };
         let first = self.stack.len() - count;
         let (early, late) = self.stack[first..].split_at(usize::from(piped));
         let marks = late.iter().chain(early).map(|operand| operand.mark);
@@ -35,6 +38,11 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         self.stack.truncate(first);
         self.stack.push(Operand { value: Some(result), mark }.settled());
         Ok(())
+    }
+
+    fn forgives_refusal(&mut self, fault: &Fault, cursor: Cursor<'a>) -> bool {
+        fault.code() == ErrorCode::ChartRefused
+            && self.output.tracer.forgives(fault, T::Mark::default(), || cursor.place())
     }
 
     /// Appends the top `count` operands to `self.arguments`, in the order and with the types of the parameters.

@@ -42,7 +42,14 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
             }
             _ => None,
         };
-        let value = value.ok_or_else(|| no_such_field(receiver, key.text, cursor))?;
+        let Some(value) = value else {
+            let fault = no_such_field(receiver, key.text, cursor);
+            if !(receiver.is_nil() && self.output.tracer.forgives(&fault, operand.mark, || cursor.place())) {
+                return Err(fault);
+            }
+            self.stack.push(Operand::new(None));
+            return Ok(());
+        };
         let mark = self.output.tracer.read(receiver, Value::Str(key.text), operand.mark, || cursor.place());
         self.stack.push(Operand { value: Some(value), mark });
         Ok(())

@@ -126,6 +126,13 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         self.stack.clear();
         let mut cursor = self.start(target, Operand::new(Some(dot)).settled());
         if let Err(fault) = self.run(&mut cursor) {
+            // Leaves the engine fit to render another file.
+            for frame in &self.frames {
+                self.output.tracer.leave();
+                if frame.kind == CallKind::Tpl {
+                    self.names.pop_layer();
+                }
+            }
             let calls = self.frames.drain(..).rev().map(|frame| (frame.caller.place(), frame.name)).collect();
             let trail = Trail { place: cursor.place(), calls };
             return Err(Box::new(Failure { fault, trail, syntax_place: self.syntax_place.take() }));

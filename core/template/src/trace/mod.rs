@@ -3,10 +3,10 @@
 mod reads;
 mod record;
 
-use charthouse_value::Value;
+use charthouse_value::{Fault, Value};
 
-pub use self::reads::Read;
-pub use self::record::Trace;
+pub use self::reads::{Passing, Read};
+pub use self::record::{Forgiven, Trace};
 use crate::program::Place;
 
 /// A function call that has returned.
@@ -44,6 +44,12 @@ pub trait Tracer<'a> {
         _: impl FnOnce() -> Place<'a>,
     ) -> Self::Mark {
         Self::Mark::default()
+    }
+
+    /// Whether to go on past `fail`, `required` or a field of nil, as if it had given nothing.
+    #[inline]
+    fn forgives(&mut self, _: &Fault, _: Self::Mark, _: impl FnOnce() -> Place<'a>) -> bool {
+        false
     }
 
     /// A template or `tpl` was called.

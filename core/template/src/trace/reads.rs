@@ -15,6 +15,18 @@ pub struct Read<'a> {
     pub place: Place<'a>,
 }
 
+/// How a map or list of the values was used, beyond reading its keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Passing {
+    /// Into a copy or a merge, whose later reads are not seen.
+    Copied,
+    /// All of it was used, as by `toYaml`.
+    Whole,
+}
+
+/// How many of a template's own maps and lists are searched, in one call, for values that they hold.
+const MOST_SEARCHED: usize = 256;
+
 /// The number of a [`Flow`], from 1. Zero marks a value that owes nothing to the values.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Mark(u32);
@@ -39,6 +51,7 @@ pub struct Reads<'a> {
     /// The marks of what templates put in dicts of their own.
     entries: FxHashMap<(usize, &'a [u8]), Mark>,
     flows: Vec<Flow<'a>>,
+    passed: FxHashMap<usize, Passing>,
 }
 
 fn address(container: Value<'_>) -> Option<usize> {
@@ -59,8 +72,8 @@ fn child<'a>(container: Value<'a>, key: Value<'a>) -> Option<Value<'a>> {
 
 impl<'a> Reads<'a> {
     pub fn new(heap: &'a Heap, values: &'a Dict<'a>) -> Outcome<Self> {
-        let mut reads =
-            Self { heap, containers: FxHashMap::default(), entries: FxHashMap::default(), flows: Vec::new() };
+        let (containers, entries, flows, passed) = Default::default();
+        let mut reads = Self { heap, containers, entries, flows, passed };
         reads.register(values.into(), None, heap.depth())?;
         Ok(reads)
     }
@@ -116,9 +129,45 @@ impl<'a> Reads<'a> {
             }
             ("dict", arguments) => self.remember_entries(call.result, arguments, marks),
             ("set", [_, entry @ ..]) => self.remember_entries(call.result, entry, &marks[1..]),
-            _ => {}
+            // These hand their arguments on as they are, or look only at their kind or size.
+            ("and" | "or" | "not" | "default" | "coalesce" | "ternary" | "required" | "empty" | "len", _) => {}
+            ("list" | "tuple" | "append" | "kindIs" | "kindOf" | "typeIs" | "typeOf" | "unset" | "eq" | "ne", _) => {}
+            (name, arguments) => {
+                let copies =
+                    name.contains("erge") || name.ends_with("Copy") || matches!(name, "omit" | "pick" | "pluck");
+                let passing = if copies { Passing::Copied } else { Passing::Whole };
+                arguments.iter().for_each(|&argument| self.pass_on(argument, passing));
+            }
         }
         marks.iter().fold(Mark::default(), |joined, &mark| self.join(joined, mark))
+    }
+
+    pub fn pass_on(&mut self, value: Value<'a>, passing: Passing) {
+        if address(value).is_none() {
+            return;
+        }
+        let mut pending = vec![value];
+        for _ in 0..MOST_SEARCHED {
+            let Some((value, container)) = pending.pop().and_then(|value| Some((value, address(value)?))) else {
+                return;
+            };
+            let is_container = |item: &Value<'a>| address(*item).is_some();
+            match value {
+                _ if self.containers.contains_key(&container) => {
+                    let known = self.passed.entry(container).or_insert(passing);
+                    *known = passing.max(*known);
+                }
+                Value::Map(map) => {
+                    pending.extend(map.dict.iter().take(MOST_SEARCHED).map(|(_, item)| item).filter(is_container));
+                }
+                Value::List(list) => pending.extend(list.iter().take(MOST_SEARCHED).filter(is_container)),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn passed_on(&self) -> impl Iterator<Item = (Vec<String>, Passing)> {
+        self.passed.iter().map(|(container, &passing)| (self.path(self.containers[container]), passing))
     }
 
     fn walk(&mut self, mut container: Value<'a>, keys: &[Value<'a>], mut mark: Mark, place: Place<'a>) -> Mark {
@@ -138,9 +187,14 @@ impl<'a> Reads<'a> {
         }
     }
 
-    /// Every read of the render, in order.
+    /// Every read of the render, in order, but only once for each key and place.
     pub fn all(&self) -> impl Iterator<Item = Read<'a>> {
-        self.flows.iter().filter_map(|&flow| self.describe(flow))
+        let mut seen = FxHashSet::default();
+        let is_new = move |flow: &&Flow<'a>| {
+            matches!(flow, Flow::Read { step, place, .. }
+                if seen.insert((step.container, step.key.as_str(), place.source.as_ptr().addr() + place.offset)))
+        };
+        self.flows.iter().filter(is_new).filter_map(|&flow| self.describe(flow))
     }
 
     /// The reads that a marked value was made from.
@@ -158,7 +212,11 @@ impl<'a> Reads<'a> {
 
     fn describe(&self, flow: Flow<'a>) -> Option<Read<'a>> {
         let Flow::Read { step, exists, place } = flow else { return None };
-        let steps = std::iter::successors(Some(step), |step| self.containers.get(&step.container).copied().flatten());
+        Some(Read { path: self.path(Some(step)), exists, place })
+    }
+
+    fn path(&self, last: Option<Step<'a>>) -> Vec<String> {
+        let steps = std::iter::successors(last, |step| self.containers.get(&step.container).copied().flatten());
         let mut path: Vec<String> = steps
             .map(|step| match step.key {
                 Value::Int(index, _) => index.to_string(),
@@ -166,6 +224,6 @@ impl<'a> Reads<'a> {
             })
             .collect();
         path.reverse();
-        Some(Read { path, exists, place })
+        path
     }
 }

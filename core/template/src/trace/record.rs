@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::iter::{repeat_n, successors};
 
-use charthouse_value::{Dict, Heap, Outcome, Value};
+use charthouse_value::{Dict, Fault, Heap, Outcome, Value};
 
-use super::reads::{Mark, Read, Reads};
+use super::reads::{Mark, Passing, Read, Reads};
 use super::{Call, Tracer, erase};
 use crate::program::{Place, Trail};
 
@@ -28,6 +28,17 @@ struct TemplateCall<'a> {
     mark: Mark,
 }
 
+/// A fault that a forgiving render went on past.
+pub struct Forgiven<'a> {
+    pub fault: Fault,
+    pub trail: Trail<'a>,
+    /// The values that led to it.
+    pub reads: Vec<Read<'a>>,
+}
+
+/// A loop can repeat a fault without end.
+const MOST_FORGIVEN: usize = 1000;
+
 /// What a traced render did.
 pub struct Trace<'a> {
     heap: &'a Heap,
@@ -39,6 +50,8 @@ pub struct Trace<'a> {
     output: Vec<OriginId>,
     /// The same for strings that templates wrote, by address. Substrings, as `trim` returns them, are found too.
     strings: BTreeMap<usize, Vec<OriginId>>,
+    /// None unless the render is forgiving.
+    forgiven: Option<Vec<Forgiven<'a>>>,
 }
 
 impl<'a> Trace<'a> {
@@ -46,7 +59,17 @@ impl<'a> Trace<'a> {
     pub fn new(heap: &'a Heap, values: &'a Dict<'a>) -> Outcome<Self> {
         let reads = Reads::new(heap, values)?;
         let (origins, calls, output) = (Vec::new(), Vec::new(), Vec::new());
-        Ok(Self { heap, reads, origins, calls, current_call: None, output, strings: BTreeMap::new() })
+        Ok(Self { heap, reads, origins, calls, current_call: None, output, strings: BTreeMap::new(), forgiven: None })
+    }
+
+    /// Lets the render go on past `fail` and `required`, as `helm lint` does, and past a field of nil.
+    pub fn forgiving(self) -> Self {
+        Self { forgiven: Some(Vec::new()), ..self }
+    }
+
+    /// The faults that the render went on past.
+    pub fn forgiven(&self) -> &[Forgiven<'a>] {
+        self.forgiven.as_deref().unwrap_or_default()
     }
 
     /// The place that wrote a byte of the output.
@@ -54,11 +77,12 @@ impl<'a> Trace<'a> {
         let id = *self.output.get(offset)?;
         let origin = &self.origins[id as usize];
         let into_line = self.output[..offset].iter().rev().take_while(|&&other| origin.is_text && other == id).count();
-        let calls = successors(origin.call, |&call| self.calls[call].outer).map(|call| &self.calls[call]);
-        Some(Trail {
-            place: Place { offset: origin.place.offset + into_line, ..origin.place },
-            calls: calls.map(|call| (call.place, call.name)).collect(),
-        })
+        Some(self.trail(Place { offset: origin.place.offset + into_line, ..origin.place }, origin.call))
+    }
+
+    fn trail(&self, place: Place<'a>, call: Option<usize>) -> Trail<'a> {
+        let calls = successors(call, |&call| self.calls[call].outer).map(|call| &self.calls[call]);
+        Trail { place, calls: calls.map(|call| (call.place, call.name)).collect() }
     }
 
     /// Whether an action wrote this byte of the output, rather than a template's own text.
@@ -71,7 +95,12 @@ impl<'a> Trace<'a> {
         self.output.get(offset).map(|&id| self.reads.behind(self.origins[id as usize].mark)).unwrap_or_default()
     }
 
-    /// Every read of the values, in order.
+    /// The paths of the maps and lists of the values that were used other than key by key.
+    pub fn passed_on(&self) -> impl Iterator<Item = (Vec<String>, Passing)> {
+        self.reads.passed_on()
+    }
+
+    /// Every read of the values, in order, but only once for each key and place.
     pub fn reads(&self) -> impl Iterator<Item = Read<'a>> {
         self.reads.all()
     }
@@ -140,6 +169,16 @@ impl<'a> Tracer<'a> for Trace<'a> {
         self.reads.call(call, &marks.collect::<Vec<_>>(), place)
     }
 
+    fn forgives(&mut self, fault: &Fault, mark: Mark, place: impl FnOnce() -> Place<'a>) -> bool {
+        let Some(count) = self.forgiven.as_ref().map(Vec::len) else { return false };
+        if count < MOST_FORGIVEN {
+            let (trail, reads) = (self.trail(place(), self.current_call), self.reads.behind(mark));
+            self.heap.account(size_of_val(&trail.calls[..]) + size_of_val(&reads[..]) + fault.message().len());
+            self.forgiven.get_or_insert_default().push(Forgiven { fault: fault.clone(), trail, reads });
+        }
+        true
+    }
+
     fn enter(&mut self, name: &'a [u8], place: impl FnOnce() -> Place<'a>) {
         self.heap.account(size_of::<TemplateCall<'_>>());
         self.calls.push(TemplateCall { place: place(), name, outer: self.current_call, mark: self.call_mark() });
@@ -169,6 +208,7 @@ impl<'a> Tracer<'a> for Trace<'a> {
         if let Some(origins) = value.as_str().and_then(|text| known_origins(&self.strings, text)) {
             self.output.extend_from_slice(origins);
         } else {
+            self.reads.pass_on(value, Passing::Whole);
             let origin = self.add_origin(place(), false, mark);
             self.output.extend(repeat_n(origin, length));
         }

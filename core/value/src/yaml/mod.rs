@@ -6,6 +6,7 @@
 mod build;
 mod error;
 mod head;
+mod outline;
 mod refusal;
 mod resolve;
 mod sort;
@@ -18,5 +19,6 @@ pub mod syntax;
 pub use build::{coerce_to_string, read, read_list, read_object, read_table};
 pub use error::YamlError;
 pub use head::{Head, read_head};
+pub use outline::{Outline, RepeatedKey, Spot};
 pub use values::{locate, merge_tables, read_values};
 pub use write::{write, write_pretty};

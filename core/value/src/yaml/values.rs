@@ -43,13 +43,13 @@ fn merge_within<'a>(base: &'a Dict<'a>, over: &'a Dict<'a>, depth: Depth<'a>) ->
 }
 
 /// Splits a file at each line that starts with `---`, whatever the YAML around it says, as Helm does.
-struct Documents<'a> {
+pub(super) struct Documents<'a> {
     text: &'a [u8],
     start: usize,
 }
 
 impl<'a> Documents<'a> {
-    fn new(text: &'a [u8]) -> Self {
+    pub(super) fn new(text: &'a [u8]) -> Self {
         Self { text, start: 0 }
     }
 
@@ -118,10 +118,15 @@ pub fn locate(heap: &Heap, text: &[u8], path: &[&str]) -> Option<usize> {
 }
 
 pub(super) fn locate_in<'a>(heap: &'a Heap, tape: &Tape<'a>, path: &[&str]) -> Option<usize> {
-    let (mut offset, mut index) = (tape.nodes.first()?.offset, 0);
+    entry_in(heap, tape, path).map(|(key, _)| tape.nodes[key].offset)
+}
+
+/// The nodes of the key and of the value at `path`. A list item is its own key.
+pub(super) fn entry_in<'a>(heap: &'a Heap, tape: &Tape<'a>, path: &[&str]) -> Option<(usize, usize)> {
+    let (mut place, mut index) = tape.nodes.first().map(|_| (0, 0))?;
     for step in path {
         let parent = tape.target(index);
-        let place = match tape.nodes[parent].kind {
+        place = match tape.nodes[parent].kind {
             NodeKind::List { .. } => {
                 index = tape.children(parent).nth(step.parse().ok()?)?;
                 index
@@ -132,9 +137,8 @@ pub(super) fn locate_in<'a>(heap: &'a Heap, tape: &Tape<'a>, path: &[&str]) -> O
                 key
             }
         };
-        offset = tape.nodes[place].offset;
     }
-    Some(offset)
+    Some((place, index))
 }
 
 /// The key that gives `map` its entry `name`: the last one, merges included.

@@ -1,0 +1,108 @@
+//! A traced render that goes on past faults, for lint.
+
+use std::ops::Range;
+
+use charthouse_model::{Diagnostic, Error, ErrorCode, RenderRequest, Result};
+use charthouse_template::{Trace, Trail};
+use charthouse_value::yaml::{Head, YamlError, read_head};
+use charthouse_value::{Dict, Heap};
+
+use super::lookup::RequestHost;
+use super::pass::{self, Pass};
+use super::{Environment, Job, blame, checks, context, report};
+use crate::chart::Chart;
+use crate::output::InvalidDocument;
+use crate::rules::{Nulls, split_documents};
+use crate::values::{self, Merger, Node, Origins};
+
+/// All that is known of one render.
+pub struct Inspection<'i, 'a> {
+    pub heap: &'a Heap,
+    pub root: &'i Node<'a>,
+    /// As they were before any template ran.
+    pub values: &'a Dict<'a>,
+    pub origins: Origins<'a>,
+    /// As `v1.34.0`, or without the last number.
+    pub kube_version: &'a str,
+    /// The output of the templates that ran to their end.
+    pub pass: Pass<'a>,
+    pub trace: Trace<'a>,
+    /// What was found before the templates ran, and would have ended an ordinary render or been its warning.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The templates that do not parse or that failed, by their paths.
+    pub failures: Vec<(&'a str, Error)>,
+}
+
+/// Hands a render to `examine`. An error is one that leaves nothing to render.
+pub fn inspect<R>(
+    chart: &Chart,
+    request: &RenderRequest,
+    environment: Environment<'_>,
+    examine: impl for<'i, 'a> FnOnce(&Inspection<'i, 'a>) -> R,
+) -> Result<R> {
+    let (heap, host) = (&Heap::new(request.limits), RequestHost::new(request, environment.host));
+    let job = Job::prepare_if(heap, chart, request, Environment { host: &host, ..environment }, |_| Ok(()))?;
+    let (values, mut diagnostics) = job.values()?;
+    let outcomes = [checks::has_dependencies(chart), job.validate_as_lint(values), job.kube_version.check(chart)];
+    diagnostics.extend(outcomes.into_iter().filter_map(Result::err).flat_map(Error::into_diagnostics));
+
+    let (changing, mut failures) = (job.values()?.0, Vec::new());
+    let templates = context::templates(heap, &job.root, changing, request, job.kube_version)?;
+    let trace = Trace::new(heap, changing)?.forgiving();
+    let (pass, trace) = pass::run(heap, job.settings, templates, trace, &job.root, &mut |path, error| {
+        // Work and memory are shared, so once they are spent every other template would fail too.
+        if heap.spend(0).is_err() {
+            return Err(error);
+        }
+        failures.push((path, error));
+        Ok(())
+    })?;
+    let (root, kube_version) = (&job.root, job.kube_version.normalized);
+    let origins = Origins::new(heap, &job.layers, root);
+    Ok(examine(&Inspection { heap, root, values, origins, kube_version, pass, trace, diagnostics, failures }))
+}
+
+impl<'a> Job<'a> {
+    /// `helm lint` also checks the chart's own values without what its subcharts add, and with their nulls.
+    fn validate_as_lint(&self, values: &'a Dict<'a>) -> Result<()> {
+        let (heap, chart, host) = (self.heap, self.root.chart, self.settings.host);
+        if self.request.skip_schema_validation {
+            return Ok(());
+        }
+        values::validate(heap, &self.root, values, &self.layers, host)?;
+        if chart.schema_text.is_none() || chart.values_text.is_none() {
+            return Ok(());
+        }
+        let own = self.layers.merged.deep_copy(heap)?;
+        Merger::new(heap).fill(own, chart.values.thaw(heap), Nulls::Delete, heap.depth())?;
+        values::validate(heap, &self.root.alone(), own, &self.layers, host)
+    }
+}
+
+impl Inspection<'_, '_> {
+    /// Where the documents are in a part of the output.
+    pub fn documents(&self, file: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let start = file.start;
+        split_documents(&self.pass.text[file]).into_iter().map(move |range| start + range.start..start + range.end)
+    }
+
+    /// What Helm reads of a document that the template `source` wrote.
+    pub fn head(&self, source: &str, document: Range<usize>) -> Result<Head> {
+        read_head(self.heap, &self.pass.text[document.clone()]).map_err(|error| self.blame(source, document, error))
+    }
+
+    /// The error for a document that is not valid YAML, at the template line that made it so.
+    pub fn blame(&self, source: &str, document: Range<usize>, error: YamlError) -> Error {
+        let (offset, text) = (document.start, self.pass.text[document].to_vec());
+        let invalid = InvalidDocument { source: source.to_owned(), text, offset, error };
+        match invalid.error.fault.code() {
+            ErrorCode::LimitExceeded => blame::at_output(&invalid),
+            _ => blame::at_template(&invalid, &self.trace, self.root),
+        }
+    }
+
+    /// Places a diagnostic at the innermost place of a trail that is in a file, with the calls that led there.
+    pub fn follow(&self, diagnostic: Diagnostic, trail: &Trail<'_>) -> Diagnostic {
+        report::follow(diagnostic, trail, self.root)
+    }
+}

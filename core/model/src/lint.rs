@@ -1,0 +1,110 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Diagnostic, Limits, Severity, Values};
+
+/// Where a schema, or a file of CustomResourceDefinitions, comes from.
+///
+/// After a `#`, the name or path of a values schema may point to a part of the document:
+/// `api.yaml#/components/schemas/Values`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum SchemaSource {
+    /// A document that is already parsed.
+    Map(serde_json::Map<String, serde_json::Value>),
+    /// The text of a file.
+    Yaml {
+        /// YAML, or JSON.
+        text: String,
+        /// What diagnostics call the text.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        name: Option<String>,
+    },
+    /// The path of a file, which the host reads.
+    File(String),
+}
+
+impl SchemaSource {
+    /// The text of a file that needs no name.
+    pub fn yaml(text: impl Into<String>) -> Self {
+        Self::Yaml { text: text.into(), name: None }
+    }
+}
+
+/// How to lint a chart. The default is what `charthouse lint CHART` does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LintRequest {
+    /// The release's name; by default `test-release`, as in `helm lint`.
+    pub name: String,
+    /// The release's namespace.
+    pub namespace: String,
+    /// Layers over the chart's defaults, lowest first.
+    pub values: Vec<Values>,
+    /// The Kubernetes version that templates see and objects are checked for, such as `1.34.0`; by default Helm's.
+    pub kube_version: Option<String>,
+    /// Further entries of `.Capabilities.APIVersions`.
+    pub api_versions: Vec<String>,
+    /// Kubernetes objects, or lists of them, that `lookup` finds.
+    pub lookup: Vec<serde_json::Value>,
+    /// Further JSON or OpenAPI schemas that the values must meet.
+    pub schemas: Vec<SchemaSource>,
+    /// CustomResourceDefinitions to check custom resources against, beside the chart's own.
+    pub crds: Vec<SchemaSource>,
+    /// Does not check the values against `values.schema.json`. [`Self::schemas`] still apply.
+    pub skip_schema_validation: bool,
+    /// Also lints each subchart as a chart of its own.
+    pub with_subcharts: bool,
+    /// Makes warnings fail too.
+    pub strict: bool,
+    /// The codes to switch off, such as `duplicate_key`.
+    pub ignore: Vec<String>,
+    /// Bounds on the render and the checks.
+    pub limits: Limits,
+}
+
+impl LintRequest {
+    /// A request for a release of this name, with defaults for the rest.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            namespace: "default".into(),
+            values: Vec::new(),
+            kube_version: None,
+            api_versions: Vec::new(),
+            lookup: Vec::new(),
+            schemas: Vec::new(),
+            crds: Vec::new(),
+            skip_schema_validation: false,
+            with_subcharts: false,
+            strict: false,
+            ignore: Vec::new(),
+            limits: Limits::default(),
+        }
+    }
+}
+
+impl Default for LintRequest {
+    fn default() -> Self {
+        Self::new("test-release")
+    }
+}
+
+/// What lint found. `charthouse lint -o json` prints it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LintResult {
+    /// Errors, then warnings, then notes, each by file and line.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether there is no error and, in a strict run, no warning.
+    pub passed: bool,
+}
+
+impl LintResult {
+    /// The verdict on these findings.
+    pub fn new(diagnostics: Vec<Diagnostic>, strict: bool) -> Self {
+        let fails = |severity| severity == Severity::Error || (strict && severity == Severity::Warning);
+        Self { passed: !diagnostics.iter().any(|diagnostic| fails(diagnostic.severity)), diagnostics }
+    }
+}
