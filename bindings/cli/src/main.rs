@@ -1,5 +1,6 @@
 //! The `charthouse` command.
 
+mod diff;
 mod flags;
 mod host;
 mod namespace;
@@ -23,12 +24,14 @@ fn command() -> Command {
         .args_override_self(true)
         .args(flags::global())
         .subcommand(template::command())
+        .subcommand(diff::command())
 }
 
 fn run(name: &str, arguments: &ArgMatches) -> ExitCode {
     let reporter = Reporter::new(arguments);
     let outcome = match name {
         "template" => template::run(arguments, &reporter),
+        "diff" => return diff::run(arguments).unwrap_or_else(|error| reporter.fail(&error)),
         _ => unreachable!("clap accepts only the commands that are declared"),
     };
     outcome.map_or_else(|error| reporter.fail(&error), |()| ExitCode::SUCCESS)

@@ -35,12 +35,16 @@ impl Reporter {
     }
 
     fn renderer(&self) -> Renderer {
-        let is_colored = match self.color.as_deref() {
-            Some("always") => true,
-            Some("never") => false,
-            _ => io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
-        };
+        let is_colored = is_colored(self.color.as_deref(), io::stderr().is_terminal());
         if is_colored { Renderer::styled() } else { Renderer::plain() }
+    }
+}
+
+pub fn is_colored(setting: Option<&str>, is_terminal: bool) -> bool {
+    match setting {
+        Some("always") => true,
+        Some("never") => false,
+        _ => is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
     }
 }
 

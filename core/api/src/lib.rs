@@ -22,6 +22,7 @@
 #![warn(missing_docs)]
 
 mod chart;
+mod diff;
 #[cfg(feature = "system")]
 mod folder;
 mod rendered;
@@ -33,8 +34,10 @@ pub use charthouse_model::{
     LookupQuery, Maintainer, Metadata, Object, Related, RenderRequest, RenderResult, RenderedFile, Result, Severity,
     Values,
 };
+pub use charthouse_model::{Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff};
 
 pub use self::chart::Chart;
+pub use self::diff::diff_manifests;
 pub use self::rendered::{Document, DocumentRole, Rendered};
 #[cfg(feature = "system")]
 pub use self::system::SystemHost;

@@ -5,6 +5,7 @@
 //!
 //! [`Limits::MAX_VALUE_DEPTH`]: charthouse::Limits::MAX_VALUE_DEPTH
 
+mod diff;
 mod json;
 mod load;
 
@@ -32,6 +33,7 @@ pub fn call(method: &str, request: &[u8], data: &[u8]) -> Result<Reply> {
             let ParseObjects { source } = read_request(request)?;
             reply(&charthouse::parse_objects(&source, data)?)
         }
+        "diffManifests" => reply(&diff::manifests(read_request(request)?)?),
         _ => Err(unknown_method("the library", method)),
     }
 }
@@ -41,6 +43,8 @@ pub fn call_chart(chart: &Chart, method: &str, request: &[u8], host: &dyn Host) 
     match method {
         "render" => chart.render_with(&read_request(request)?, host).map(Reply::Rendered),
         "renderFiles" => reply(&chart.render_files(&read_request(request)?, host)?),
+        "diff" => reply(&diff::chart(chart, read_request(request)?, host)?),
+        "diffBase" => reply(&diff::base(chart, &read_request(request)?, host)?),
         "metadata" => answer(request, || Ok(chart.metadata())),
         "defaultValues" => answer(request, || chart.default_values()),
         "defaultValuesYaml" => answer(request, || Ok(chart.default_values_yaml())),

@@ -1,1 +1,3 @@
 //! What can be said of a chart without a cluster: its mistakes, and what a change to it will do.
+
+pub mod diff;

@@ -1,6 +1,7 @@
 //! What every Charthouse crate speaks: errors, diagnostics, limits, the host trait, requests and results.
 
 mod diagnostic;
+mod diff;
 mod error;
 mod excerpt;
 mod host;
@@ -12,6 +13,7 @@ mod result;
 mod suggest;
 
 pub use diagnostic::{Diagnostic, Frame, Related, Severity};
+pub use diff::{Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff};
 pub use error::{Error, ErrorCode, Result};
 pub use excerpt::{Excerpt, Position};
 pub use host::{Host, LookupQuery};

@@ -65,6 +65,12 @@ pub fn command() -> Command {
     })
 }
 
+/// The flags that [`super::request`] reads, besides those for values.
+pub fn request_flags() -> impl Iterator<Item = Arg> {
+    let others = ["output", "output-dir", "release-name", "name-template", "generate-name"];
+    helm_flags().into_iter().chain(own_flags()).filter(move |flag| !others.contains(&flag.get_id().as_str()))
+}
+
 fn helm_flags() -> [Arg; 14] {
     [
         repeated("show-only", "PATTERN", "Print only what these files render, such as templates/service.yaml")

@@ -6,7 +6,7 @@ mod output_dir;
 use charthouse::{Chart, Error, ErrorCode, Host, LoadOptions, Metadata, RenderRequest, Result};
 use clap::ArgMatches;
 
-pub use self::flags::command;
+pub use self::flags::{command, request_flags};
 use crate::flags::{Flags, usage};
 use crate::host::CommandHost;
 use crate::namespace::namespace;
@@ -70,7 +70,7 @@ fn render_name(template: &str, host: &dyn Host) -> Result<String> {
     Ok(files.into_iter().map(|file| file.text).collect())
 }
 
-fn request(arguments: &ArgMatches, name: String, host: &dyn Host) -> Result<RenderRequest> {
+pub fn request(arguments: &ArgMatches, name: String, host: &dyn Host) -> Result<RenderRequest> {
     let mut request = RenderRequest::new(name);
     request.namespace = namespace(arguments);
     request.values = values::layers(arguments);

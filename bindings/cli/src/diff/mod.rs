@@ -1,0 +1,79 @@
+//! `charthouse diff`.
+
+mod local;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use charthouse::{Diff, DiffAction, DiffOptions, Result};
+use clap::{Arg, ArgMatches, Command, value_parser};
+
+use crate::flags::{Flags, option, switch};
+use crate::report::is_colored;
+use crate::stdout;
+
+/// What `--detailed-exitcode` gives when there are changes.
+const CHANGED: u8 = 2;
+
+pub fn command() -> Command {
+    Command::new("diff")
+        .about("Show what a change of chart or values does, by object and field")
+        .defer(|command| command.subcommand_required(true).arg_required_else_help(true).subcommand(local::command()))
+}
+
+fn flags() -> [Arg; 4] {
+    [
+        option("output", "FORMAT", "A unified diff, or JSON").short('o').value_parser(["diff", "json"]),
+        option("context", "LINES", "Unchanged lines around each change [default: 3]")
+            .short('C')
+            .value_parser(value_parser!(u32)),
+        switch("show-secrets", "Show the data of Secrets"),
+        switch("detailed-exitcode", "Exit with 2 if there are changes"),
+    ]
+}
+
+fn options(arguments: &ArgMatches) -> DiffOptions {
+    let mut options = DiffOptions::default();
+    options.show_secrets = arguments.is_on("show-secrets");
+    options.context = arguments.get_one("context").copied().unwrap_or(options.context);
+    options
+}
+
+pub fn run(arguments: &ArgMatches) -> Result<ExitCode> {
+    let (outcome, arguments) = match arguments.subcommand() {
+        Some(("local", arguments)) => (local::run(arguments), arguments),
+        _ => unreachable!("clap accepts only the commands that are declared"),
+    };
+    match (&outcome, arguments.text("output") == Some("json")) {
+        (Ok(diff), true) => stdout::print_json(diff)?,
+        (Ok(diff), false) => print(diff, arguments)?,
+        (Err(error), true) => stdout::print_json(&serde_json::json!({ "error": error }))?,
+        (Err(_), false) => {}
+    }
+    let signals = outcome?.has_changes() && arguments.is_on("detailed-exitcode");
+    Ok(if signals { ExitCode::from(CHANGED) } else { ExitCode::SUCCESS })
+}
+
+/// The unified diff, and a line that sums it up.
+pub fn print(diff: &Diff, arguments: &ArgMatches) -> Result<()> {
+    let count = |action| diff.changes.iter().filter(|change| change.action == action).count();
+    let [added, modified, removed] = [DiffAction::Added, DiffAction::Modified, DiffAction::Removed].map(count);
+    let text = if diff.has_changes() {
+        format!("{diff}# {added} added, {modified} modified, {removed} removed.\n")
+    } else {
+        format!("{diff}# No changes.\n")
+    };
+    let is_colored = is_colored(arguments.setting("color", "HELM_COLOR").as_deref(), io::stdout().is_terminal());
+    stdout::print(if is_colored { text.lines().map(paint).collect() } else { text }.as_bytes())
+}
+
+fn paint(line: &str) -> String {
+    let style = match line.bytes().next() {
+        Some(b'#') => 1,
+        Some(b'-') => 31,
+        Some(b'+') => 32,
+        Some(b'@') => 36,
+        _ => return format!("{line}\n"),
+    };
+    format!("\x1b[{style}m{line}\x1b[0m\n")
+}

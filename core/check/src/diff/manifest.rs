@@ -1,0 +1,41 @@
+//! Reads a manifest as objects that know their templates.
+
+use charthouse_chart::parse_objects;
+use charthouse_model::{Limits, Object, Result};
+use serde_json::Value as Json;
+
+/// The objects of a manifest, with the items of a `List` in its place. `name` is what errors call the text.
+pub fn parse_manifest(name: &str, text: &[u8], limits: Limits) -> Result<Vec<Object>> {
+    const HEADER: &[u8] = b"---\n# Source: ";
+    let headers = memchr::memmem::find_iter(text, HEADER).filter(|&at| at == 0 || text[at - 1] == b'\n');
+    let (mut objects, mut start) = (Vec::new(), 0);
+    for end in headers.chain([text.len()]) {
+        let part = &text[std::mem::replace(&mut start, end)..end];
+        let source = part.strip_prefix(HEADER).and_then(|rest| rest.split(|&byte| byte == b'\n').next());
+        let source = String::from_utf8_lossy(source.unwrap_or_default());
+        // Only a reading of the whole text has the right line numbers.
+        let parsed = parse_objects(&source, part, limits)
+            .map_err(|error| parse_objects(name, text, limits).err().unwrap_or(error))?;
+        parsed.into_iter().for_each(|object| add(object, &mut objects));
+    }
+    Ok(objects)
+}
+
+fn add(mut object: Object, objects: &mut Vec<Object>) {
+    let items = object.content.get_mut("items").and_then(Json::as_array_mut);
+    let Some(items) = items.filter(|items| object.kind.ends_with("List") && items.iter().all(Json::is_object)) else {
+        return objects.push(object);
+    };
+    for content in items.drain(..) {
+        let text = |field: &Json, default: &str| field.as_str().unwrap_or(default).to_owned();
+        let mut item = Object::default();
+        item.source.clone_from(&object.source);
+        // The items of a typed list, such as a SecretList, need not say what they are.
+        item.api_version = text(&content["apiVersion"], &object.api_version);
+        item.kind = text(&content["kind"], object.kind.trim_end_matches("List"));
+        item.name = text(&content["metadata"]["name"], "");
+        item.namespace = text(&content["metadata"]["namespace"], "");
+        item.content = content;
+        add(item, objects);
+    }
+}

@@ -1,0 +1,127 @@
+//! What differs between two sets of objects, by object and field.
+
+mod effects;
+mod fields;
+mod manifest;
+mod pairs;
+mod regenerated;
+mod secrets;
+mod unified;
+
+use charthouse_model::{Diff, DiffAction, FieldDiff, ManifestDiffRequest, Object, ObjectDiff, Result};
+use charthouse_value::Heap;
+
+pub use self::manifest::parse_manifest;
+
+/// Compares two manifests.
+pub fn diff_manifests(old: &[u8], new: &[u8], request: &ManifestDiffRequest) -> Result<Diff> {
+    let old = parse_manifest("the old manifest", old, request.limits)?;
+    diff_objects(&old, &parse_manifest("the new manifest", new, request.limits)?, None, request)
+}
+
+/// Compares two sets of objects. `twin` is the new side once more, rendered with other randomness at another time:
+/// what differs between it and `new` is set apart as regenerated.
+pub fn diff_objects(
+    old: &[Object],
+    new: &[Object],
+    twin: Option<&[Object]>,
+    request: &ManifestDiffRequest,
+) -> Result<Diff> {
+    let (mut diff, mut report) = (Diff::default(), Report { request, size: 0 });
+    for pair in pairs::pair(old, new, twin.unwrap_or_default(), &request.namespace) {
+        match (pair.old, pair.new, pair.twin) {
+            (Some(old), Some(new), _) if old.content == new.content => {}
+            (Some(old), Some(new), Some(twin)) if twin.content != new.content => {
+                let settled = regenerated::settle(old, new, twin);
+                if settled.content != old.content {
+                    diff.changes.push(report.change(Some(old), Some(&settled))?);
+                }
+                if settled.content != new.content {
+                    diff.regenerated.push(report.regenerated(&settled, new)?);
+                }
+            }
+            (old, new, _) => diff.changes.push(report.change(old, new)?),
+        }
+    }
+    diff.unified = diff.changes.iter().chain(&diff.regenerated).map(|object| object.unified.as_str()).collect();
+    Ok(diff)
+}
+
+struct Report<'r> {
+    request: &'r ManifestDiffRequest,
+    /// The bytes written so far: many fields below one long key would repeat it without end.
+    size: usize,
+}
+
+impl Report<'_> {
+    fn change(&mut self, old: Option<&Object>, new: Option<&Object>) -> Result<ObjectDiff> {
+        let (mut change, [before, after]) = self.describe(old, new)?;
+        change.unified = unified::change(&change, before.as_ref(), after.as_ref(), self.request)?;
+        self.count(change.unified.len())?;
+        Ok(change)
+    }
+
+    fn regenerated(&mut self, old: &Object, new: &Object) -> Result<ObjectDiff> {
+        let (mut change, _) = self.describe(Some(old), Some(new))?;
+        change.unified = unified::regenerated(&change);
+        Ok(change)
+    }
+
+    /// All but the text, and the two sides as they may be shown.
+    fn describe(
+        &mut self,
+        old: Option<&Object>,
+        new: Option<&Object>,
+    ) -> Result<(ObjectDiff, [Option<serde_json::Value>; 2])> {
+        let mut change = ObjectDiff::default();
+        change.action = action(old.is_some(), new.is_some());
+        if let Some(object) = new.or(old) {
+            change.source.clone_from(&object.source);
+            change.api_version.clone_from(&object.api_version);
+            change.kind.clone_from(&object.kind);
+            change.name.clone_from(&object.name);
+            change.namespace.clone_from(&object.namespace);
+            change.hook = pairs::is_hook(object);
+        }
+        let masks = change.kind == "Secret" && !self.request.options.show_secrets;
+        let mut sides = [old, new].map(|side| side.map(|object| object.content.clone()));
+        if masks {
+            secrets::mask(&mut sides);
+        }
+        if let (Some(old), Some(new), [Some(before), Some(after)]) = (old, new, &sides) {
+            fields::compare(before, after, &mut |path, before, after| {
+                let mut field = FieldDiff::default();
+                field.path = fields::spell(path);
+                field.action = action(before.is_some(), after.is_some());
+                field.old = before.cloned().unwrap_or_default();
+                field.new = after.cloned().unwrap_or_default();
+                field.masked = masks && secrets::holds_data(path);
+                // A hook is made anew each time, and to Kubernetes a null is no field at all.
+                if !change.hook && field.old != field.new {
+                    field.immutable = effects::is_immutable(old, path, &field);
+                    change.restarts_pods |= effects::restarts_pods(new, path);
+                }
+                self.count(field.path.len())?;
+                change.fields.push(field);
+                Ok(())
+            })?;
+        }
+        Ok((change, sides))
+    }
+
+    fn count(&mut self, bytes: usize) -> Result<()> {
+        self.size = self.size.saturating_add(bytes);
+        if self.size as u64 > self.request.limits.output_size {
+            Heap::new(self.request.limits).check_length(self.size)?;
+        }
+        Ok(())
+    }
+}
+
+fn action(has_old: bool, has_new: bool) -> DiffAction {
+    match (has_old, has_new) {
+        (false, _) => DiffAction::Added,
+        (_, false) => DiffAction::Removed,
+        _ => DiffAction::Modified,
+    }
+}

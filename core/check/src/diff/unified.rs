@@ -1,0 +1,99 @@
+//! Writes changes as a unified diff of the objects' YAML, with sorted keys and no comments.
+
+use std::ops::Range;
+
+use charthouse_model::{DiffAction, FieldDiff, Limits, ManifestDiffRequest, ObjectDiff, Result};
+use charthouse_value::{Heap, Value, yaml};
+use serde_json::Value as Json;
+use similar::algorithms::{Capture, Replace, myers};
+use similar::{DiffOp, DiffTag, group_diff_ops};
+
+/// A heading names at most this many fields.
+const NAMED_FIELDS: usize = 8;
+
+/// Names its one algorithm, so that no other is linked. Its search is bounded on hard input.
+pub fn edits(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let mut hook = Replace::new(Capture::new());
+    let Ok(()) = myers::diff(&mut hook, old, 0..old.len(), new, 0..new.len());
+    hook.into_inner().into_ops()
+}
+
+pub fn change(
+    change: &ObjectDiff,
+    old: Option<&Json>,
+    new: Option<&Json>,
+    request: &ManifestDiffRequest,
+) -> Result<String> {
+    let verb = match change.action {
+        DiffAction::Added => "Added",
+        DiffAction::Removed => "Removed",
+        _ => "Modified",
+    };
+    let mut text = notes(verb, change);
+    let name = if change.source.is_empty() { title(change) } else { printable(&change.source) };
+    let [from, to] = [old, new].map(|side| if side.is_some() { &name } else { "/dev/null" });
+    text += &format!("--- {from}\n+++ {to}\n");
+    let (old, new) = (to_yaml(old, request.limits)?, to_yaml(new, request.limits)?);
+    let [old, new]: [Vec<&str>; 2] = [&old, &new].map(|yaml| yaml.split_inclusive('\n').collect());
+    let context = (request.options.context as usize).min(old.len() + new.len());
+    for hunk in group_diff_ops(edits(&old, &new), context) {
+        let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
+        let before = span(first.old_range().start..last.old_range().end);
+        text += &format!("@@ -{before} +{} @@\n", span(first.new_range().start..last.new_range().end));
+        for edit in &hunk {
+            let (old, new) = (&old[edit.old_range()], &new[edit.new_range()]);
+            let parts = if edit.tag() == DiffTag::Equal { [(" ", old), ("", &[])] } else { [("-", old), ("+", new)] };
+            text.extend(parts.into_iter().flat_map(|(sign, lines)| lines.iter().flat_map(move |line| [sign, line])));
+        }
+    }
+    Ok(text)
+}
+
+pub fn regenerated(change: &ObjectDiff) -> String {
+    notes("Regenerated in", change)
+}
+
+fn notes(verb: &str, change: &ObjectDiff) -> String {
+    let separator = if change.fields.is_empty() { "" } else { ": " };
+    let mut text = format!("# {verb} {}{separator}{}\n", title(change), paths(change.fields.iter()));
+    if change.restarts_pods {
+        text += "#   Its pods will restart.\n";
+    }
+    let immutable = paths(change.fields.iter().filter(|field| field.immutable));
+    if !immutable.is_empty() {
+        text += &format!("#   Immutable, so the object must be deleted first: {immutable}\n");
+    }
+    text
+}
+
+fn title(change: &ObjectDiff) -> String {
+    let ObjectDiff { kind, namespace, name, .. } = change;
+    let (hook, slash) = (if change.hook { "hook " } else { "" }, if namespace.is_empty() { "" } else { "/" });
+    printable(format!("{hook}{kind} {namespace}{slash}{name}").trim_end())
+}
+
+fn paths<'f>(mut fields: impl Iterator<Item = &'f FieldDiff>) -> String {
+    let named = fields.by_ref().take(NAMED_FIELDS).map(|field| printable(&field.path)).collect::<Vec<_>>().join(", ");
+    match fields.count() {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}
+
+/// A name must not forge a line or steer a terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{FFFD}")
+}
+
+/// An empty range is named by the line before it.
+fn span(lines: Range<usize>) -> String {
+    format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len())
+}
+
+fn to_yaml(content: Option<&Json>, limits: Limits) -> Result<String> {
+    let (heap, mut text) = (Heap::new(limits), Vec::new());
+    if let Some(content) = content {
+        yaml::write_pretty(&heap, &mut text, Value::from_json_object(&heap, content)?)?;
+    }
+    Ok(String::from_utf8_lossy(&text).into_owned())
+}
