@@ -26,8 +26,10 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Chart> {
 }
 
 fn read_at_most(path: &Path, expected: u64, longest: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(expected as usize + 1);
-    fs::File::open(path)?.take(longest).read_to_end(&mut bytes)?;
+    let (mut file, mut bytes) = (fs::File::open(path)?, vec![0; expected as usize]);
+    file.read_exact(&mut bytes)?;
+    // A pipe states no size.
+    file.take(longest - expected).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -38,7 +40,7 @@ fn read_folder(root: &Path, options: &LoadOptions) -> Result<Vec<File>> {
     }
     let ignore_file = root.join(".helmignore");
     let rules = if ignore_file.is_file() {
-        read_at_most(&ignore_file, 1024, options.limits.file_size).map_err(|error| io_error(&ignore_file, &error))?
+        read_at_most(&ignore_file, 0, options.limits.file_size).map_err(|error| io_error(&ignore_file, &error))?
     } else {
         Vec::new()
     };

@@ -36,7 +36,7 @@ struct Repetition {
 }
 
 impl Block<'_> {
-    pub fn unclosed(&self) -> SyntaxError {
+    pub fn unclosed(&self) -> Box<SyntaxError> {
         SyntaxError::new(self.offset, format!("this `{}` has no `end`", String::from_utf8_lossy(self.keyword)))
     }
 }

@@ -12,15 +12,32 @@ pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n')
 }
 
-static IS_WORD_BYTE: [bool; 256] = {
-    let mut table = [false; 256];
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Word,
+    /// May follow a word.
+    Terminator,
+    Other,
+}
+
+static CLASSES: [Class; 256] = {
+    let mut table = [Class::Other; 256];
     let mut byte = 0;
     while byte < 128 {
-        table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
+        table[byte] = match byte as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => Class::Word,
+            b' ' | b'\t' | b'\r' | b'\n' | b'.' | b',' | b'|' | b':' | b')' | b'(' => Class::Terminator,
+            _ => Class::Other,
+        };
         byte += 1;
     }
     table
 };
+
+#[inline]
+fn class(byte: u8) -> Class {
+    CLASSES[usize::from(byte)]
+}
 
 impl<'s> Cursor<'s> {
     #[inline]
@@ -103,7 +120,7 @@ impl<'s> Cursor<'s> {
     #[inline]
     pub fn word_character(&self) -> usize {
         match self.peek() {
-            Some(byte) if byte < 0x80 => IS_WORD_BYTE[usize::from(byte)].into(),
+            Some(byte) if byte < 0x80 => (class(byte) == Class::Word).into(),
             _ => self.character().filter(|c| c.is_alphanumeric()).map_or(0, char::len_utf8),
         }
     }
@@ -114,24 +131,38 @@ impl<'s> Cursor<'s> {
         rest[..rest.len().min(4)].utf8_chunks().next()?.valid().chars().next()
     }
 
-    /// Reads a name, which may be empty, up to something that can follow one.
+    /// Whether a dot and a name come next, rather than a lone dot or a number.
     #[inline]
+    pub fn at_field(&self) -> bool {
+        match *self.rest() {
+            [b'.', 0x80..=0xFF, ..] => Self { at: self.at + 1, ..*self }.word_character() > 0,
+            [b'.', next, ..] => class(next) == Class::Word && !next.is_ascii_digit(),
+            _ => false,
+        }
+    }
+
+    /// Reads a name, which may be empty, up to something that can follow one.
+    #[inline(always)]
     pub fn word(&mut self) -> Parsed<&'s [u8]> {
-        let start = self.at;
-        loop {
-            self.at += self.rest().iter().take_while(|&&byte| IS_WORD_BYTE[usize::from(byte)]).count();
-            match self.rest() {
-                []
-                | [b' ' | b'\t' | b'\r' | b'\n' | b'.' | b',' | b'|' | b':' | b')' | b'(', ..]
-                | [b'}', b'}', ..] => {
-                    return Ok(&self.source[start..self.at]);
-                }
-                _ if self.word_character() > 0 => self.at += self.word_character(),
-                [b'-', next, ..] if IS_WORD_BYTE[usize::from(*next)] => {
-                    return Err(SyntaxError::new(self.at, "a name cannot hold `-`; reach such a key with `index`"));
-                }
-                _ => return Err(self.unexpected()),
+        let rest = self.rest();
+        match rest.iter().position(|&byte| class(byte) != Class::Word) {
+            Some(length) if class(rest[length]) == Class::Terminator => self.at += length,
+            _ => self.skip_uncommon_word()?,
+        }
+        Ok(&rest[..rest.len() - self.rest().len()])
+    }
+
+    fn skip_uncommon_word(&mut self) -> Parsed<()> {
+        while let length @ 1.. = self.word_character() {
+            self.at += length;
+        }
+        match *self.rest() {
+            [] | [b'}', b'}', ..] => Ok(()),
+            [next, ..] if class(next) == Class::Terminator => Ok(()),
+            [b'-', next, ..] if class(next) == Class::Word => {
+                Err(SyntaxError::new(self.at, "a name cannot hold `-`; reach such a key with `index`"))
             }
+            _ => Err(self.unexpected()),
         }
     }
 
@@ -146,7 +177,7 @@ impl<'s> Cursor<'s> {
     }
 
     #[cold]
-    pub fn unexpected(&self) -> SyntaxError {
+    pub fn unexpected(&self) -> Box<SyntaxError> {
         let message = match (self.peek(), self.character()) {
             (None, _) => "the action is never closed with `}}`".to_owned(),
             (_, Some(character)) => format!("unexpected {character:?}"),

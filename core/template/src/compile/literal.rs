@@ -18,10 +18,12 @@ impl<'s> Cursor<'s> {
         let open = self.at;
         let is_raw = self.peek() == Some(b'`');
         self.at += 1;
+        let rest = self.rest();
         let plain = if is_raw {
-            memchr::memchr2(b'`', b'\r', self.rest())
+            memchr::memchr2(b'`', b'\r', rest)
         } else {
-            self.rest().iter().position(|&byte| matches!(byte, b'"' | b'\\' | b'\n' | 0x80..))
+            // Go replaces what is not UTF-8, so such a string is read character by character.
+            memchr::memchr3(b'"', b'\\', b'\n', rest).map(|length| if rest[..length].is_ascii() { length } else { 0 })
         };
         let unclosed = || SyntaxError::new(open, "the string is never closed");
         self.at += plain.ok_or_else(unclosed)?;

@@ -22,17 +22,18 @@ pub struct SyntaxError {
 
 impl SyntaxError {
     #[cold]
-    fn new(offset: usize, message: impl Into<Box<str>>) -> Self {
-        Self { offset, message: message.into() }
+    fn new(offset: usize, message: impl Into<Box<str>>) -> Box<Self> {
+        Box::new(Self { offset, message: message.into() })
     }
 }
 
-type Parsed<T> = Result<T, SyntaxError>;
+/// Boxed, so that results fit in registers.
+type Parsed<T> = Result<T, Box<SyntaxError>>;
 
 /// Compiles the text of a template file, or of a `tpl` call.
 pub fn compile(source: &[u8]) -> Result<Compiled, SyntaxError> {
     if source.len() > Text::MAX_SOURCE {
-        return Err(SyntaxError::new(0, "a template cannot exceed 1 GiB"));
+        return Err(*SyntaxError::new(0, "a template cannot exceed 1 GiB"));
     }
     let expected_ops = (source.len() / 12 + 4).min(4096);
     let mut compiler = Compiler {
@@ -46,7 +47,7 @@ pub fn compile(source: &[u8]) -> Result<Compiled, SyntaxError> {
         body: OpenBody::new(0),
         parentheses: 0,
     };
-    compiler.source()?;
+    compiler.source().map_err(|error| *error)?;
     let root = compiler.finish_body();
     let Compiler { mut code, mut offsets, pool, definitions, .. } = compiler;
     code.shrink_to_fit();
@@ -102,7 +103,7 @@ impl Compiler<'_> {
                 self.cursor.comment()?;
             } else {
                 // The end of the file is no help in finding an action that was left open.
-                let at_open = |error: SyntaxError| SyntaxError { offset: open, ..error };
+                let at_open = |error: Box<SyntaxError>| SyntaxError::new(open, error.message);
                 self.action().map_err(|error| if error.offset == source.len() { at_open(error) } else { error })?;
             }
         }

@@ -43,7 +43,7 @@ struct Targets<'s> {
 enum Operand {
     Function(Callee),
     /// A field of the value on the stack.
-    Field(Text),
+    Field { name: Text, hash: u32 },
     /// A variable or the dot, on the stack.
     Local {
         is_dot: bool,
@@ -140,7 +140,7 @@ impl<'s> Compiler<'s> {
                 }
                 return self.call(callee, offset, piped.is_some(), true);
             }
-            Operand::Field(name) if self.next_argument()? || piped.is_some() => {
+            Operand::Field { name, .. } if self.next_argument()? || piped.is_some() => {
                 self.method(name, last_step, piped.is_some())?;
                 return Ok(false);
             }
@@ -150,7 +150,7 @@ impl<'s> Compiler<'s> {
             Operand::Literal(Literal::Nil) => self.emit_failure("nil is not a command", offset),
             _ => self.finish_operand(operand, last_step, None)?,
         }
-        if piped.is_some() || (!matches!(operand, Operand::Field(_)) && self.next_argument()?) {
+        if piped.is_some() || (!matches!(operand, Operand::Field { .. }) && self.next_argument()?) {
             self.emit_failure("this is not a function, so it takes no arguments", offset);
             self.arguments(None)?;
         }
@@ -241,34 +241,35 @@ impl<'s> Compiler<'s> {
     }
 
     /// Returns the operand and the offset of its last step.
+    #[inline]
     fn operand(&mut self) -> Parsed<(Operand, usize)> {
-        let mut offset = self.cursor.at;
-        let mut operand = self.term()?;
-        while self.at_field() {
-            match operand {
-                Operand::Literal(_) | Operand::Local { is_dot: true } if self.cursor.at > offset => {
-                    return Err(self.cursor.unexpected());
-                }
-                Operand::Group { is_unsettled: true } => self.emit(Op::Settle, offset),
-                _ => self.finish_operand(operand, offset, None)?,
-            }
-            offset = self.cursor.at;
-            self.cursor.at += 1;
-            self.cursor.word()?;
-            operand = Operand::Field(Text::in_source(offset + 1, self.cursor.at));
+        let offset = self.cursor.at;
+        if self.cursor.at_field() {
+            self.emit(Op::Load(self.body.scope.dot), offset);
+            return self.fields();
         }
-        Ok((operand, offset))
+        let operand = self.term()?;
+        match operand {
+            _ if !self.cursor.at_field() => return Ok((operand, offset)),
+            Operand::Literal(_) | Operand::Local { is_dot: true } => return Err(self.cursor.unexpected()),
+            Operand::Group { is_unsettled: true } => self.emit(Op::Settle, offset),
+            _ => self.finish_operand(operand, offset, None)?,
+        }
+        self.fields()
     }
 
-    #[inline]
-    fn at_field(&mut self) -> bool {
-        if !matches!(self.cursor.rest(), [b'.', next, ..] if !next.is_ascii_digit()) {
-            return false;
+    /// Emits all of a chain of fields but the last.
+    fn fields(&mut self) -> Parsed<(Operand, usize)> {
+        loop {
+            let offset = self.cursor.at;
+            self.cursor.at += 1;
+            let hash = Key::from(self.cursor.word()?).hash;
+            let name = Text::in_source(offset + 1, self.cursor.at);
+            if !self.cursor.at_field() {
+                return Ok((Operand::Field { name, hash }, offset));
+            }
+            self.emit(Op::Field { name, hash }, offset);
         }
-        self.cursor.at += 1;
-        let is_named = self.cursor.word_character() > 0;
-        self.cursor.at -= 1;
-        is_named
     }
 
     fn term(&mut self) -> Parsed<Operand> {
@@ -277,7 +278,7 @@ impl<'s> Compiler<'s> {
             [b'.', b'0'..=b'9', ..] | [b'+' | b'-' | b'0'..=b'9', ..] => Literal::Number(self.cursor.number()?),
             [b'.', ..] => {
                 self.emit(Op::Load(self.body.scope.dot), offset);
-                self.cursor.at += usize::from(!self.at_field());
+                self.cursor.at += 1;
                 return Ok(Operand::Local { is_dot: true });
             }
             [b'$', ..] => return self.variable(),
@@ -325,20 +326,18 @@ impl<'s> Compiler<'s> {
     }
 
     /// Emits an operand that takes no arguments, as the numbered argument of a function if it is one.
+    #[inline]
     fn finish_operand(&mut self, operand: Operand, offset: usize, target: Option<(&Function, usize)>) -> Parsed<()> {
-        let param = target.map_or(Param::Any, |(function, index)| function.param(index));
+        let param = || target.map_or(Param::Any, |(function, index)| function.param(index));
         match operand {
             Operand::Function(callee) => drop(self.call(callee, offset, false, false)?),
-            Operand::Field(name) => {
-                let hash = Key::from(name.resolve(self.cursor.source, &self.pool)).hash;
-                self.emit(Op::Field { name, hash }, offset);
-            }
-            Operand::Group { is_unsettled: true } if param.is_nilable_type() => self.emit(Op::Settle, offset),
+            Operand::Field { name, hash } => self.emit(Op::Field { name, hash }, offset),
+            Operand::Group { is_unsettled: true } if param().is_nilable_type() => self.emit(Op::Settle, offset),
             Operand::Local { .. } | Operand::Group { .. } => {}
             Operand::Literal(Literal::Nil) => self.emit(Op::Absent, offset),
             Operand::Literal(Literal::Bool(flag)) => self.emit(Op::Bool(flag), offset),
             Operand::Literal(Literal::Str(text)) => self.emit(Op::Str(text), offset),
-            Operand::Literal(Literal::Number(number)) => self.emit_number(number, offset, param, target),
+            Operand::Literal(Literal::Number(number)) => self.emit_number(number, offset, param(), target),
         }
         Ok(())
     }
@@ -375,7 +374,7 @@ fn undefined_variable(name: &[u8]) -> String {
 }
 
 #[cold]
-fn unknown_function(name: &[u8], offset: usize) -> SyntaxError {
+fn unknown_function(name: &[u8], offset: usize) -> Box<SyntaxError> {
     let name = String::from_utf8_lossy(name);
     let advice = library::nearest_name(&name).map(|near| format!("; did you mean {near:?}?")).unwrap_or_default();
     SyntaxError::new(offset, format!("function {name:?} is not defined{advice}"))
