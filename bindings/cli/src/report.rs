@@ -58,15 +58,14 @@ fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
     let file = diagnostic.file.as_deref();
     let main = match (&diagnostic.excerpt, diagnostic.line.zip(diagnostic.column), file) {
         (Some(excerpt), Some((line, column)), _) => title.element(snippet(excerpt, file, line, column)),
-        (_, _, Some(file)) => title.element(Origin::path(file)),
+        (_, _, Some(file)) => title.element(Origin::path(printable(file))),
         _ => title,
     };
     let calls = diagnostic.stack.iter().map(|frame| {
-        // Unlike a title, a message is not cleaned of control characters.
         Level::NOTE.message(format!(
             "in {:?}, called at {}:{}:{}",
             frame.name,
-            frame.file.escape_debug(),
+            printable(&frame.file),
             frame.line,
             frame.column
         ))
@@ -83,6 +82,11 @@ fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
     groups
 }
 
+/// A chart chooses its paths, and the renderer cleans only titles and excerpts of control characters.
+fn printable(path: &str) -> String {
+    path.replace(char::is_control, "\u{FFFD}")
+}
+
 /// The excerpt, with the word at the place underlined.
 fn snippet<'d>(
     excerpt: &Excerpt,
@@ -97,7 +101,9 @@ fn snippet<'d>(
     let word = rest.next().into_iter().chain(rest.take_while(|&c| c.is_alphanumeric() || c == '_'));
     let start = excerpt.lines[..index].iter().map(|line| line.len() + 1).sum::<usize>() + within;
     let span = start..start + word.map(char::len_utf8).sum::<usize>();
-    let snippet =
-        Snippet::source(excerpt.lines.join("\n")).line_start(excerpt.first_line as usize).path(file).fold(false);
+    let snippet = Snippet::source(excerpt.lines.join("\n"))
+        .line_start(excerpt.first_line as usize)
+        .path(file.map(printable))
+        .fold(false);
     snippet.annotation(AnnotationKind::Primary.span(span))
 }

@@ -37,7 +37,7 @@ impl Default for Limits {
             file_size: 5 * MIB,
             value_depth: 500,
             alias_nodes: 1_000_000,
-            template_depth: 10_000,
+            template_depth: 100_000,
             work: 100_000_000,
             memory: 384 * MIB,
             output_size: 64 * MIB,

@@ -29,6 +29,7 @@ impl Param {
     #[inline]
     pub fn accept<'a>(self, heap: &'a Heap, value: Option<Value<'a>>) -> Option<Value<'a>> {
         match (self, value) {
+            (Self::Any, Some(Value::Record(record))) => Some(Value::Record(record.with_address(false))),
             (Self::Any, value) => Some(value.unwrap_or(Value::Nil)),
             (Self::Str, Some(Value::Str(_)))
             | (Self::Bool, Some(Value::Bool(_)))

@@ -50,6 +50,8 @@ struct Fields<'a> {
 pub struct Record<'a> {
     fields: &'a Fields<'a>,
     is_pointer: bool,
+    /// Whether it was reached through a pointer, and has not been copied since.
+    is_addressable: bool,
 }
 
 impl<'a> Record<'a> {
@@ -64,12 +66,22 @@ impl<'a> Record<'a> {
 
     fn build(heap: &'a Heap, ty: &'static RecordType, values: &[Value<'a>], compute: Option<Compute<'a>>) -> Self {
         let values = Cell::from_mut(heap.copy_slice(values)).as_slice_of_cells();
-        Self { fields: heap.alloc(Fields { ty, values, compute }), is_pointer: false }
+        Self { fields: heap.alloc(Fields { ty, values, compute }), is_pointer: false, is_addressable: false }
     }
 
     /// The same struct, as a pointer to it or as itself.
     pub fn with_pointer(self, is_pointer: bool) -> Self {
         Self { is_pointer, ..self }
+    }
+
+    /// The same struct, as a field of one that has an address or as a copy.
+    pub fn with_address(self, is_addressable: bool) -> Self {
+        Self { is_addressable, ..self }
+    }
+
+    /// Whether a template finds the methods that need a pointer.
+    pub fn has_address(self) -> bool {
+        self.is_pointer || self.is_addressable
     }
 
     pub fn is_pointer(self) -> bool {

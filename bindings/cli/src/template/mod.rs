@@ -33,8 +33,8 @@ fn render(arguments: &ArgMatches, reporter: &Reporter, as_json: bool) -> Result<
     options.limits = request.limits;
     let chart = Chart::load_with(path, &options)?;
     let rendered = chart.render_with(&request, &host).or_else(|error| {
-        if error.code == ErrorCode::InvalidManifest && arguments.is_debugging() && !as_json {
-            print_unparsed(&chart, &request, &host)?;
+        if arguments.is_debugging() && !as_json {
+            print_unparsed(&error, &chart, &request, &host)?;
         }
         Err::<_, Error>(error)
     })?;
@@ -98,9 +98,15 @@ pub fn request(arguments: &ArgMatches, name: String, host: &dyn Host) -> Result<
     Ok(request)
 }
 
-/// What Helm prints under `--debug` when a document is not YAML.
-fn print_unparsed(chart: &Chart, request: &RenderRequest, host: &dyn Host) -> Result<()> {
-    let files = chart.render_files(request, host)?.into_iter().filter(|file| !file.text.trim().is_empty());
+/// What Helm prints under `--debug` once rendering has begun: the text of each template, if all of them ran.
+fn print_unparsed(error: &Error, chart: &Chart, request: &RenderRequest, host: &dyn Host) -> Result<()> {
+    use ErrorCode::{ChartRefused, IncompatibleKubeVersion, InvalidManifest, TemplateExecution, TemplateSyntax};
+    let files = match error.code {
+        InvalidManifest => chart.render_files(request, host)?,
+        ChartRefused | IncompatibleKubeVersion | TemplateExecution | TemplateSyntax => Vec::new(),
+        _ => return Ok(()),
+    };
+    let files = files.into_iter().filter(|file| !file.text.trim().is_empty());
     let text: String = files.map(|file| format!("---\n# Source: {}\n{}\n", file.source, file.text)).collect();
     stdout::print(format!("{}\n", text.trim()).as_bytes())
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use charthouse::{Document, DocumentRole, Error, ErrorCode, RenderRequest, Rendered, Result};
 
@@ -12,10 +12,12 @@ use crate::stdout;
 /// Writes each document to the file of its source, and prints what Helm prints.
 pub fn write(rendered: &Rendered, folder: &str, request: &RenderRequest, under_release_name: bool) -> Result<()> {
     let (mut written, mut log) = (HashSet::new(), String::new());
+    let joined = Path::new(folder).join(&request.name);
+    let release_folder: PathBuf = joined.components().filter(|&part| part != Component::CurDir).collect();
     for document in rendered.documents().filter(|document| request.include_crds || document.role != DocumentRole::Crd) {
         // Helm leaves CRDs outside the release's folder.
         let path = match under_release_name && document.role != DocumentRole::Crd {
-            true => format!("{}/{}/{}", folder.trim_end_matches('/'), request.name, document.source),
+            true => format!("{}/{}", release_folder.display(), document.source),
             false => format!("{folder}/{}", document.source),
         };
         // Helm would also append a hook to a file left by an earlier run, and so repeat it.

@@ -41,6 +41,8 @@ pub fn follow(diagnostic: Diagnostic, trail: &Trail<'_>, root: &Node<'_>) -> Dia
         let file = file_of(place, root).unwrap_or_else(|| "<tpl>".to_owned());
         Frame::new(String::from_utf8_lossy(name), file, Position::of(place.source, place.offset))
     }));
+    // A template that calls itself would fill the stack with one call.
+    diagnostic.stack.dedup();
     diagnostic
 }
 

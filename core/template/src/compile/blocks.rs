@@ -27,6 +27,7 @@ struct Branch {
     /// The jump to the `else`; none once that has begun.
     otherwise: Option<Jumps>,
     repetition: Option<Repetition>,
+    outer_breakable: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -86,7 +87,7 @@ impl<'s> Compiler<'s> {
         let declaration = self.pipeline(context)?.declaration;
         let inner_scope = self.body.scope.mark();
         let mut block_exits = exits;
-        let mut repetition = None;
+        let (mut repetition, outer_breakable) = (None, self.body.breakable);
         let otherwise = match keyword {
             b"if" => self.emit_jump(Jumps::NONE, offset, Op::JumpIfFalse),
             b"with" => {
@@ -101,6 +102,7 @@ impl<'s> Compiler<'s> {
                 let start = |otherwise| Op::RangeStart { slot, two_variables, otherwise };
                 let otherwise = self.emit_jump(Jumps::NONE, offset, start);
                 let outer_range = self.body.range.replace(self.blocks.len());
+                self.body.breakable = self.body.range;
                 repetition = Some(Repetition { next: self.here(), outer_range });
                 block_exits = self.emit_jump(exits, offset, |done| Op::RangeNext { slot, done });
                 if let Some(declaration) = declaration {
@@ -109,7 +111,7 @@ impl<'s> Compiler<'s> {
                 otherwise
             }
         };
-        let branch = Branch { outer_scope, inner_scope, otherwise: Some(otherwise), repetition };
+        let branch = Branch { outer_scope, inner_scope, otherwise: Some(otherwise), repetition, outer_breakable };
         self.blocks.push(Block { keyword, offset, kind: Kind::Branch(branch), exits: block_exits });
         Ok(())
     }
@@ -156,6 +158,7 @@ impl<'s> Compiler<'s> {
                 }
                 self.land(branch.otherwise.unwrap_or(Jumps::NONE));
                 self.body.scope.restore(branch.outer_scope);
+                self.body.breakable = branch.outer_breakable;
             }
             Kind::Definition { name, outer } => {
                 let body = self.finish_body();
@@ -168,18 +171,18 @@ impl<'s> Compiler<'s> {
     }
 
     fn leave_iteration(&mut self, keyword: &[u8], offset: usize) -> Parsed<()> {
-        let open_range = self.body.range.and_then(|number| match &self.blocks[number] {
-            Block { kind: Kind::Branch(branch), exits, .. } => Some((number, branch.repetition?.next, *exits)),
-            Block { .. } => None,
+        let next = self.body.range.and_then(|number| match &self.blocks[number].kind {
+            Kind::Branch(branch) => Some(branch.repetition?.next),
+            Kind::Definition { .. } => None,
         });
-        let Some((number, next, exits)) = open_range else {
+        let Some((next, broken)) = next.zip(self.body.breakable) else {
             return Err(SyntaxError::new(
                 offset,
                 format!("`{}` is outside any `range`", String::from_utf8_lossy(keyword)),
             ));
         };
         if keyword == b"break" {
-            self.blocks[number].exits = self.emit_jump(exits, offset, Op::Jump);
+            self.blocks[broken].exits = self.emit_jump(self.blocks[broken].exits, offset, Op::Jump);
         } else {
             self.emit(Op::Jump(next), offset);
         }

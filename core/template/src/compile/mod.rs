@@ -62,11 +62,13 @@ struct OpenBody<'s> {
     is_empty: bool,
     /// The number of the innermost open `range` among the blocks.
     range: Option<usize>,
+    /// The same, but in Go a `break` in the `else` of a `range` ends that one.
+    breakable: Option<usize>,
 }
 
 impl OpenBody<'_> {
     fn new(entry: Address) -> Self {
-        Self { entry, scope: Scope::new(), is_empty: true, range: None }
+        Self { entry, scope: Scope::new(), is_empty: true, range: None, breakable: None }
     }
 }
 

@@ -43,7 +43,10 @@ struct Targets<'s> {
 enum Operand {
     Function(Callee),
     /// A field of the value on the stack.
-    Field { name: Text, hash: u32 },
+    Field {
+        name: Text,
+        hash: u32,
+    },
     /// A variable or the dot, on the stack.
     Local {
         is_dot: bool,

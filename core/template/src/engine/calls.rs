@@ -6,7 +6,7 @@ use charthouse_value::{Fault, Outcome, Value};
 use super::names::Target;
 use super::{CallKind, Cursor, Engine, Frame, Operand};
 use crate::Tracer;
-use crate::function::{Args, Function};
+use crate::function::{Args, Function, Param};
 use crate::library::Callee;
 use crate::program::{Op, Place};
 use crate::trace::Call;
@@ -91,6 +91,7 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
     fn text_and_dot(&mut self, callee: Callee, piped: bool) -> Outcome<(&'a [u8], [Operand<'a, T::Mark>; 2])> {
         let (top, below) = (self.pop(), self.pop());
         let (text, dot) = if piped { (top, below) } else { (below, top) };
+        let dot = Operand { value: Param::Any.accept(self.runtime.heap, dot.value), ..dot };
         match text.value {
             Some(Value::Str(bytes)) => Ok((bytes, [text, dot])),
             other => Err(wrong_type(callee.function(), 0, other)),

@@ -38,7 +38,10 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
             Value::Record(record) => {
                 let mut fields = record.ty().fields.iter();
                 let index = fields.position(|field| field.name.as_bytes() == key.text && field.is_exported());
-                index.map(|index| record.field(index)).transpose()?
+                index.map(|index| record.field(index)).transpose()?.map(|field| match field {
+                    Value::Record(inner) => Value::Record(inner.with_address(record.has_address())),
+                    other => other,
+                })
             }
             _ => None,
         };

@@ -6,6 +6,8 @@ use super::{CallKind, Cursor, Engine, Operand};
 use crate::Tracer;
 use crate::program::Op;
 
+const BYTES_COMPARED_PER_STEP: usize = 64;
+
 impl<'a, T: Tracer<'a>> Engine<'a, T> {
     /// Runs until the file's body returns. On failure, `stopped` is past the instruction that failed.
     pub(super) fn run(&mut self, stopped: &mut Cursor<'a>) -> Outcome<()> {
@@ -56,7 +58,11 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
                     let operand = self.pop().settled();
                     self.stack.push(operand);
                 }
-                Op::Field { name, hash } => self.field(Key { text: script.text(name), hash }, *cursor)?,
+                Op::Field { name, hash } => {
+                    let text = script.text(name);
+                    steps += text.len() / BYTES_COMPARED_PER_STEP;
+                    self.field(Key { text, hash }, *cursor)?;
+                }
                 Op::Method { name, count, piped, literals } => {
                     self.method(script.text(name), count as usize, piped, literals, *cursor)?;
                 }

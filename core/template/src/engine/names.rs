@@ -18,8 +18,8 @@ pub struct Names<'a> {
     targets: FxHashMap<&'a [u8], Target<'a>>,
     /// What the definitions of running `tpl` calls hide.
     hidden: Vec<(&'a [u8], Option<Target<'a>>)>,
-    /// Where each running `tpl` call's part of `hidden` begins.
-    layers: Vec<usize>,
+    /// The text of each running `tpl` call, and where its part of `hidden` begins.
+    layers: Vec<(&'a Script<'a>, usize)>,
     texts: FxHashMap<&'a [u8], &'a Script<'a>>,
 }
 
@@ -45,7 +45,11 @@ impl<'a> Names<'a> {
 
     #[inline]
     pub fn find(&self, name: &[u8]) -> Option<Target<'a>> {
-        self.targets.get(name).copied()
+        self.targets.get(name).copied().or_else(|| {
+            // This is what Helm calls the text of a `tpl`.
+            let &(script, _) = self.layers.last().filter(|_| name == b"gotpl")?;
+            Some(Target { script, body: script.root })
+        })
     }
 
     #[cold]
@@ -75,7 +79,7 @@ impl<'a> Names<'a> {
     pub fn push_layer(&mut self, heap: &Heap, script: &'a Script<'a>) -> Outcome<()> {
         heap.spend(script.definitions.len())?;
         heap.reserve::<[(&[u8], Target<'_>); 2]>(self.hidden.len() + script.definitions.len())?;
-        self.layers.push(self.hidden.len());
+        self.layers.push((script, self.hidden.len()));
         for definition in script.definitions {
             let name = script.text(definition.name);
             let before = self.add(name, Target { script, body: definition.body });
@@ -85,7 +89,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn pop_layer(&mut self) {
-        let start = self.layers.pop().unwrap_or_default();
+        let start = self.layers.pop().map_or(0, |(_, start)| start);
         for (name, before) in self.hidden.drain(start..).rev() {
             match before {
                 Some(target) => self.targets.insert(name, target),

@@ -50,8 +50,8 @@ impl<'a, T: Tracer<'a>> Output<T> {
         match value {
             Value::Str(text) => self.bytes.extend_from_slice(text),
             Value::Nil => self.bytes.extend_from_slice(NO_VALUE),
-            // Go prints a struct through its address, which gives it its `String` method.
-            Value::Record(record) => match record.ty().display {
+            // Go prints a struct through its address if it has one, which may give it a `String` method.
+            Value::Record(record) => match record.with_pointer(record.has_address()).stringer() {
                 Some(display) => display(record, &mut self.bytes)?,
                 None => write_value(heap, &mut self.bytes, Value::Record(record.with_pointer(false)))?,
             },

@@ -18,7 +18,7 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
             Some(Value::Map(map)) => {
                 // Go sorts the entries first, so changes to the map do not show in the loop.
                 let entries = map.dict.sorted();
-                self.runtime.heap.spend(entries.len())?;
+                entries.iter().try_for_each(|(key, _)| self.runtime.heap.spend_bytes(key.len()))?;
                 let flat = List::from_fn(self.runtime.heap, ListType::Any, entries.len() * 2, |index| {
                     let (key, value) = entries[index / 2];
                     if index % 2 == 0 { Value::Str(key) } else { value }

@@ -86,7 +86,7 @@ static KUBE_VERSION_METHODS: &[Function] = &[
 
 pub fn methods(receiver: Value<'_>) -> &'static [Function] {
     match receiver {
-        Value::Record(record) if record.is(&KUBE_VERSION) => KUBE_VERSION_METHODS,
+        Value::Record(record) if record.is(&KUBE_VERSION) && record.has_address() => KUBE_VERSION_METHODS,
         Value::Record(record) if record.is(&CAPABILITIES) => CAPABILITIES_METHODS,
         _ => &[],
     }
