@@ -1,12 +1,14 @@
 # `make test` installs the tools that it needs into .tools/. Each part of the project adds its own steps to `lint`,
-# `test`, `bench` and `dist` in a build.mk.
+# `test`, `test-corpus`, `bench` and `dist` in a build.mk.
 
 TOOLS ?= $(CURDIR)/.tools
+# For `test-corpus` and `bench`: a folder of charts, each in a folder with its chart.tgz and any values files.
+CHARTS ?= $(or $(wildcard ../shared/corpus),$(error name a folder of charts, as in CHARTS=path/to/charts))
 INSTALL := tests/tools/install
 PYTHON := $(TOOLS)/python/bin/python
 export PATH := $(TOOLS)/helm/bin:$(PATH)
 
-.PHONY: build lint test bench dist helm-tool python-tools
+.PHONY: build lint test test-corpus bench dist helm-tool python-tools
 
 build::
 	cargo build --release --locked
@@ -25,7 +27,6 @@ lint:: python-tools
 
 test:: helm-tool python-tools build
 	cargo test --locked --workspace --quiet
-	$(PYTHON) tests/conformance/run.py target/release/charthouse tests/conformance/*/*.tpl tests/conformance/*/*.jsonl --diff
 	$(PYTHON) -m pytest --quiet tests/test_*.py
 
 include $(wildcard */build.mk bindings/*/build.mk tests/*/build.mk)

@@ -26,9 +26,7 @@ def run(make_chart, charthouse):
 
     def render(expression, *flags, setup="", values=None, tool=charthouse):
         template = f"{setup}\nresult: {{{{ {expression} | toJson }}}}\n"
-        chart = make_chart(
-            {"values.yaml": json.dumps(values or {}), "templates/t.yaml": template}
-        )
+        chart = make_chart({"values.yaml": json.dumps(values or {}), "templates/t.yaml": template})
         return tool("template", "r", chart, *flags)
 
     return render
@@ -56,19 +54,14 @@ def verify(tmp_path):
             *options,
             stdin=leaf["Cert"],
         )
-        assert openssl("x509", "-pubkey", "-noout", stdin=leaf["Cert"]) == openssl(
-            "pkey", "-pubout", stdin=leaf["Key"]
-        )
+        assert openssl("x509", "-pubkey", "-noout", stdin=leaf["Cert"]) == openssl("pkey", "-pubout", stdin=leaf["Key"])
 
     return check
 
 
 def structure(certificate):
     """The elements of a certificate, without its random numbers and the time of day."""
-    lines = [
-        line.split(": ", 1)[1]
-        for line in openssl("asn1parse", stdin=certificate["Cert"]).splitlines()
-    ]
+    lines = [line.split(": ", 1)[1] for line in openssl("asn1parse", stdin=certificate["Cert"]).splitlines()]
     text = re.sub(r"(INTEGER +:)\w{20,}", r"\1", "\n".join(lines))
     return re.sub(r"(TIME +:\d+)\d{10}Z", r"\1", text)
 
@@ -121,9 +114,7 @@ def test_private_keys_are_sound(evaluate, kind, label, size):
         "ED25519",
     ],
 )
-def test_certificates_of_a_given_key_are_built_as_in_helm(
-    evaluate, verify, helm, options
-):
+def test_certificates_of_a_given_key_are_built_as_in_helm(evaluate, verify, helm, options):
     expression = """list $ca
         (genSignedCertWithKey "*.leaf" (list "::ffff:1.2.3.4" "fe80::1") (list "a.test") 30 $ca .Values.key)
         (genSignedCertWithKey "root" nil nil 36500 $ca .Values.key)
@@ -132,16 +123,12 @@ def test_certificates_of_a_given_key_are_built_as_in_helm(
     values = {"key": openssl("genpkey", "-algorithm", *options.split())}
     ours = evaluate(expression, setup=setup, values=values)
     theirs = evaluate(expression, setup=setup, values=values, tool=helm)
-    assert [(structure(each), each["Key"]) for each in ours] == [
-        (structure(each), each["Key"]) for each in theirs
-    ]
+    assert [(structure(each), each["Key"]) for each in ours] == [(structure(each), each["Key"]) for each in theirs]
     verify(ours[0], ours[1])
 
 
 @pytest.mark.parametrize("helm_signs", [False, True])
-def test_each_tool_signs_with_an_authority_of_the_other(
-    evaluate, verify, charthouse, helm, helm_signs
-):
+def test_each_tool_signs_with_an_authority_of_the_other(evaluate, verify, charthouse, helm, helm_signs):
     maker, signer = (charthouse, helm) if helm_signs else (helm, charthouse)
     authority = evaluate('genCA "root" 1', tool=maker)
     expression = 'buildCustomCert (b64enc .Values.Cert) (b64enc .Values.Key) | genSignedCert "leaf" nil nil 1'
@@ -153,9 +140,7 @@ def test_an_unread_certificate_costs_no_key(evaluate):
     assert evaluate("1", setup=setup) == 1
 
 
-@pytest.mark.parametrize(
-    "call", ['bcrypt "x"', '(genCA "x" 1).Key', 'derivePassword 1 "pin" "a" "b" "c"']
-)
+@pytest.mark.parametrize("call", ['bcrypt "x"', '(genCA "x" 1).Key', 'derivePassword 1 "pin" "a" "b" "c"'])
 def test_a_loop_of_costly_calls_ends_at_the_work_limit(run, call):
     result = run(
         "1",
@@ -192,11 +177,7 @@ def test_helm_decrypts_our_ciphertext(evaluate, helm):
 
 @pytest.mark.parametrize("password", ["", "pässword", "x" * 72])
 def test_the_system_accepts_a_bcrypt_hash(evaluate, password):
-    user, hashed = evaluate(
-        'htpasswd "me" .Values.password', values={"password": password}
-    ).split(":")
+    user, hashed = evaluate('htpasswd "me" .Values.password', values={"password": password}).split(":")
     assert (user, hashed[:7]) == ("me", "$2a$10$")
-    again = subprocess.check_output(
-        ["perl", "-e", "print crypt($ARGV[0], $ARGV[1])", password, hashed], text=True
-    )
+    again = subprocess.check_output(["perl", "-e", "print crypt($ARGV[0], $ARGV[1])", password, hashed], text=True)
     assert again == hashed

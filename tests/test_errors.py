@@ -70,7 +70,9 @@ def test_template_mistakes(failure, template, code, line, column, words):
 
 
 def test_tpl_of_a_file_names_that_file(failure):
-    error, _ = failure({"conf/a.ini": "a\n{{ fail `no` }}", "templates/t.yaml": '{{ tpl (.Files.Get "conf/a.ini") . }}'})
+    error, _ = failure(
+        {"conf/a.ini": "a\n{{ fail `no` }}", "templates/t.yaml": '{{ tpl (.Files.Get "conf/a.ini") . }}'}
+    )
     (found,) = error["diagnostics"]
     assert (place(found), place(found["stack"][0])) == (("app/conf/a.ini", 2, 4), ("app/templates/t.yaml", 1, 4))
 
@@ -118,8 +120,14 @@ def test_a_values_file_that_is_not_yaml(failure, tmp_path):
 def test_schema_violations_point_at_the_layer_that_gave_the_value(failure, tmp_path):
     (tmp_path / "prod.yaml").write_text("# prod\nkid:\n  a: x\n  b: y\n")
     integers = {"properties": {name: {"type": "integer"} for name in "abc"}}
-    kid = {"Chart.yaml": "name: kid\nversion: 1.0.0", "values.yaml": "a: 1\nc: z\n", "values.schema.json": json.dumps(integers)}
-    error, _ = failure({f"charts/kid/{name}": text for name, text in kid.items()}, "-f", tmp_path / "prod.yaml", "--set", "kid.b=w")
+    kid = {
+        "Chart.yaml": "name: kid\nversion: 1.0.0",
+        "values.yaml": "a: 1\nc: z\n",
+        "values.schema.json": json.dumps(integers),
+    }
+    error, _ = failure(
+        {f"charts/kid/{name}": text for name, text in kid.items()}, "-f", tmp_path / "prod.yaml", "--set", "kid.b=w"
+    )
     assert error["code"] == "schema_violation"
     assert [(found["message"].split(":")[0], found["file"], found["line"]) for found in error["diagnostics"]] == [
         ("kid.a", str(tmp_path / "prod.yaml"), 3),
@@ -153,7 +161,10 @@ SECRET = "hunter2secret"
         ({"templates/s.yaml": "kind: Secret\nstringData:\n  a: {{ .Values.p }}\n b: 1\n"}, ["--set", f"p={SECRET}"]),
         ({"templates/d.yaml": "env:\n- name: DB_PASSWORD\n  value: {{ .Values.p }}: x\n"}, ["--set", f"p={SECRET}"]),
         ({"values.yaml": f'password: "{SECRET}\n'}, []),
-        ({"values.yaml": f"token: {SECRET}\n", "values.schema.json": '{"properties": {"token": {"maxLength": 2}}}'}, []),
+        (
+            {"values.yaml": f"token: {SECRET}\n", "values.schema.json": '{"properties": {"token": {"maxLength": 2}}}'},
+            [],
+        ),
         ({"values.yaml": f"c: 'password: {SECRET} {{{{ nope }}}}'", "templates/t.yaml": "{{ tpl .Values.c . }}"}, []),
         ({}, ["--set", f"password=a,{SECRET}"]),
         ({}, ["--set-json", f'{{"password": "{SECRET}}}']),

@@ -33,8 +33,11 @@ RUNAWAYS = {
     "include": ('{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}', "includes itself"),
     "template": ('{{ define "a" }}{{ template "a" . }}{{ end }}{{ template "a" . }}', "templateDepth"),
     "tpl": ('{{ tpl "{{ tpl . . }}" "{{ tpl . . }}" }}', "templateDepth"),
-    "call tree": ('{{ define "a" }}{{ if . }}{{ range 2 }}{{ template "a" (sub $ 1) }}{{ end }}{{ end }}{{ end }}'
-                  '{{ template "a" 60 }}', "work"),
+    "call tree": (
+        '{{ define "a" }}{{ if . }}{{ range 2 }}{{ template "a" (sub $ 1) }}{{ end }}{{ end }}{{ end }}'
+        '{{ template "a" 60 }}',
+        "work",
+    ),
     "until": ("{{ until 2000000000 }}", "memory"),
     "range": ("{{ range 9000000000000 }}{{ end }}", "work"),
     "repeat": ('{{ repeat 4000000000 "ab" }}', "outputSize"),
@@ -44,11 +47,20 @@ RUNAWAYS = {
     "strings": (LARGE + "{{ range 1000 }}{{ $_ := upper $s }}{{ end }}", "memory"),
     "dicts": ("{{ $d := dict }}{{ range 1000000000 }}{{ $_ := set $d (print .) . }}{{ end }}", "limit"),
     "scans": (LARGE + '{{ range 1000000 }}{{ $_ := contains "b" $s }}{{ end }}', "work"),
-    "comparisons": (LARGE + '{{ $t := print $s }}{{ range 1000000 }}{{ $_ := eq $s $t }}{{ end }}', "work"),
+    "comparisons": (LARGE + "{{ $t := print $s }}{{ range 1000000 }}{{ $_ := eq $s $t }}{{ end }}", "work"),
     "long keys": (LARGE + "{{ range 1000000 }}{{ $_ := dict $s 1 }}{{ end }}", "work"),
-    "sorted keys": (LARGE + '{{ $d := dict (print $s 1) 1 (print $s 2) 1 }}{{ range 1000000 }}{{ range $d }}{{ end }}{{ end }}', "work"),
-    "merged keys": (LARGE + '{{ $d := dict $s 1 }}{{ $e := dict (print $s) 1 }}{{ range 1000000 }}{{ $_ := merge $d $e }}{{ end }}', "work"),
-    "long field": ('{{ $d := dict (repeat 4000000 "a") 1 }}{{ range 100000000 }}{{ $_ := $d.' + "a" * 4_000_000 + " }}{{ end }}", "work"),
+    "sorted keys": (
+        LARGE + "{{ $d := dict (print $s 1) 1 (print $s 2) 1 }}{{ range 1000000 }}{{ range $d }}{{ end }}{{ end }}",
+        "work",
+    ),
+    "merged keys": (
+        LARGE + "{{ $d := dict $s 1 }}{{ $e := dict (print $s) 1 }}{{ range 1000000 }}{{ $_ := merge $d $e }}{{ end }}",
+        "work",
+    ),
+    "long field": (
+        '{{ $d := dict (repeat 4000000 "a") 1 }}{{ range 100000000 }}{{ $_ := $d.' + "a" * 4_000_000 + " }}{{ end }}",
+        "work",
+    ),
     "documents": ('{{ repeat 6000000 "---\\na: 1\\n" }}', "memory"),
     "print a cycle": (CYCLE + "{{ $d }}", "contains itself"),
     "copy a cycle": (CYCLE + "{{ deepCopy $d }}", "contains itself"),
@@ -60,7 +72,7 @@ RUNAWAYS = {
     "toJson of a doubled list": (DOUBLED + "{{ toJson $l }}", "limit"),
     "deep document": ("a: " + "[" * 100000, "valueDepth"),
     "deep fromJson": ('{{ repeat 5000 "[" | fromJsonArray }}', "valueDepth"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", RUNAWAYS)
@@ -77,7 +89,11 @@ def test_deep_syntax_needs_no_stack(charthouse, refusal, make_chart):
     assert "too deeply" in refusal(make_chart({"templates/t.yaml": "{{ " + "(" * 200_000}))["message"]
 
 
-@pytest.mark.parametrize("values", [ALIASES, "a: " + "{a: " * 5000, "a: &a " + "x" * 4_000_000 + "\nb: [" + "*a, " * 90 + "]"], ids=["aliases", "depth", "long alias"])
+@pytest.mark.parametrize(
+    "values",
+    [ALIASES, "a: " + "{a: " * 5000, "a: &a " + "x" * 4_000_000 + "\nb: [" + "*a, " * 90 + "]"],
+    ids=["aliases", "depth", "long alias"],
+)
 def test_runaway_values(refusal, make_chart, values):
     error = refusal(make_chart({"values.yaml": values}))
     assert error["code"] in ("limit_exceeded", "invalid_values")

@@ -53,7 +53,12 @@ def test_a_pipe_in_a_folder_is_refused(same_as_helm, make_chart):
 
 @pytest.mark.parametrize("form", [tarfile.USTAR_FORMAT, tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
 def test_tar_formats(same_as_helm, make_chart, tmp_path, form):
-    files = {"templates/t.yaml": "\ufeff" + LISTING, "d" * 80 + "/" + "é" * 40: "x", ".helmignore": "*.md\n", "a.md": "kept"}
+    files = {
+        "templates/t.yaml": "\ufeff" + LISTING,
+        "d" * 80 + "/" + "é" * 40: "x",
+        ".helmignore": "*.md\n",
+        "a.md": "kept",
+    }
     chart = make_chart(files)
     (chart / "link").symlink_to("a.md")
     (tmp_path / "app.tgz").write_bytes(gzip.compress(pack(chart, format=form)))

@@ -8,9 +8,10 @@ import pytest
 
 HELLO = Path(__file__).resolve().parent.parent / "examples/charts/hello"
 HOOK = "kind: Job\nmetadata:\n  name: h\n  annotations:\n    helm.sh/hook: pre-install\n"
+SERVICE = "apiVersion: v1\nkind: Service\nmetadata: {name: s, namespace: n1}\nspec: {port: 80, r: 0.5}\n"
 MIXED = {
-    "templates/a.yaml": f"kind: Pod\n---\n{HOOK}    helm.sh/hook-weight: '-2'\n---\n# only a comment\n---\nkind: Secret\n",
-    "templates/sub/b.yaml": "apiVersion: v1\nkind: Service\nmetadata: {name: s, namespace: n1}\nspec: {port: 80, r: 0.5}\n",
+    "templates/a.yaml": f"kind: Pod\n---\n{HOOK}    helm.sh/hook-weight: '-2'\n---\n# a comment\n---\nkind: Secret\n",
+    "templates/sub/b.yaml": SERVICE,
     "templates/NOTES.txt": "Hello {{ .Release.Name }}\n",
     "crds/c.yaml": "---\nkind: CustomResourceDefinition\n--- # next\nkind: Other\n",
 }
@@ -22,7 +23,10 @@ def test_the_example_matches_helm(charthouse, helm):
 
 def test_json_output(charthouse, helm, make_chart):
     chart = make_chart(MIXED)
-    result, manifest = json.loads(charthouse("template", "r", chart, "-o", "json").stdout), helm("template", "r", chart).stdout
+    result, manifest = (
+        json.loads(charthouse("template", "r", chart, "-o", "json").stdout),
+        helm("template", "r", chart).stdout,
+    )
     assert result["manifest"] == manifest
     assert result["checksum"] == "sha256:" + hashlib.sha256(manifest.encode()).hexdigest()
     assert [item["kind"] for item in result["objects"]] == ["Secret", "Service", "Pod"]
@@ -32,10 +36,17 @@ def test_json_output(charthouse, helm, make_chart):
         "kind": "Service",
         "name": "s",
         "namespace": "n1",
-        "content": {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "s", "namespace": "n1"}, "spec": {"port": 80, "r": 0.5}},
+        "content": {
+            "apiVersion": "v1",
+            "kind": "Service",
+            "metadata": {"name": "s", "namespace": "n1"},
+            "spec": {"port": 80, "r": 0.5},
+        },
     }
     assert [(hook["name"], hook["events"], hook["weight"]) for hook in result["hooks"]] == [("h", ["pre-install"], -2)]
-    assert [(crd["source"], crd["kind"]) for crd in result["crds"]] == [("app/crds/c.yaml", kind) for kind in ("CustomResourceDefinition", "Other")]
+    assert [(crd["source"], crd["kind"]) for crd in result["crds"]] == [
+        ("app/crds/c.yaml", kind) for kind in ("CustomResourceDefinition", "Other")
+    ]
     assert result["notes"] == "Hello r\n"
 
 
@@ -74,7 +85,9 @@ def test_name_and_namespace(charthouse, helm, make_chart, tmp_path, args, env):
     chart = make_chart({"templates/t.yaml": "a: {{ .Release.Name }} {{ .Release.Namespace }}"})
     contexts = [{"name": name, "context": {"cluster": "c", "namespace": f"ns-{name}"}} for name in ("main", "other")]
     clusters = [{"name": "c", "cluster": {"server": "https://127.0.0.1:1"}}]
-    (tmp_path / "config").write_text(json.dumps({"current-context": "main", "contexts": contexts, "clusters": clusters}))
+    (tmp_path / "config").write_text(
+        json.dumps({"current-context": "main", "contexts": contexts, "clusters": clusters})
+    )
     env = {"KUBECONFIG": f"{tmp_path}/missing:{tmp_path}/config", **env}
     ours, theirs = (tool("template", chart, *args, env=env) for tool in (charthouse, helm))
     assert (ours.returncode, ours.stdout) == (theirs.returncode, theirs.stdout)
@@ -117,7 +130,10 @@ def test_a_seed_makes_a_render_repeatable(charthouse, make_chart):
 
 def test_an_unrelated_edit_keeps_seeded_values(charthouse, make_chart):
     before = content(charthouse, make_chart({"templates/t.yaml": RANDOM}), "--seed", 1)
-    edited = {"templates/t.yaml": "\n\nnew: {{ randInt 1 2 }}\n{{ `\n` }}" + RANDOM, "templates/a.yaml": "a: x{{ randAlphaNum 9 }}"}
+    edited = {
+        "templates/t.yaml": "\n\nnew: {{ randInt 1 2 }}\n{{ `\n` }}" + RANDOM,
+        "templates/a.yaml": "a: x{{ randAlphaNum 9 }}",
+    }
     assert content(charthouse, make_chart(edited), "--seed", 1) == before | {"new": 1}
 
 

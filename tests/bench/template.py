@@ -60,7 +60,11 @@ def makes_keys(command: list[str]) -> bool:
 
 def find_charts(folder: Path) -> dict[str, Path]:
     candidates = {path.name: path / "chart.tgz" if (path / "chart.tgz").exists() else path for path in folder.iterdir()}
-    return {name: path for name, path in sorted(candidates.items()) if path.suffix == ".tgz" or (path / "Chart.yaml").exists()}
+    return {
+        name: path
+        for name, path in sorted(candidates.items())
+        if path.suffix == ".tgz" or (path / "Chart.yaml").exists()
+    }
 
 
 def summarise(title: str, rows: list[Row]) -> None:
@@ -90,7 +94,10 @@ def main() -> int:
         has_keys = makes_keys([tool, *args])
         # The time of a prime search varies widely, so it takes more runs.
         helm_runs, our_runs = (7, 7) if has_keys else (11, 21) if NAMED.search(name) else (3, 9)
-        theirs, ours = measure(options.measurer, helm_runs, [helm, *args]), measure(options.measurer, our_runs, [tool, *args])
+        theirs, ours = (
+            measure(options.measurer, helm_runs, [helm, *args]),
+            measure(options.measurer, our_runs, [tool, *args]),
+        )
         if not theirs or not ours:
             sys.exit(f"{name} does not render with both tools")
         rows.append(Row(name, theirs, ours, has_keys))

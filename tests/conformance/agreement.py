@@ -53,7 +53,9 @@ def resembles(line: str, wanted: list[str]) -> bool:
 def same_text(text: str, helm_texts: list[str]) -> bool:
     lines = text.split("\n")
     peers = [p for t in helm_texts if len(p := t.split("\n")) == len(lines)]
-    return bool(peers) and all(line in wanted or resembles(line, wanted) for line, *wanted in zip(lines, *peers, strict=True))
+    return bool(peers) and all(
+        line in wanted or resembles(line, wanted) for line, *wanted in zip(lines, *peers, strict=True)
+    )
 
 
 def same_failure(got: Run, helm: Run) -> bool:

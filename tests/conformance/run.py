@@ -94,7 +94,9 @@ class Comparison:
 
     def differences(self, cases: list[Case]) -> Iterable[tuple[Case, str]]:
         expressions = [case for case in cases if case.expression is not None]
-        batches = [expressions[at : at + EXPRESSIONS_PER_CALL] for at in range(0, len(expressions), EXPRESSIONS_PER_CALL)]
+        batches = [
+            expressions[at : at + EXPRESSIONS_PER_CALL] for at in range(0, len(expressions), EXPRESSIONS_PER_CALL)
+        ]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             singles = [case for batch in pool.map(self.unconfirmed, batches) for case in batch]
             singles += [case for case in cases if case.expression is None]

@@ -7,7 +7,7 @@ use charthouse_value::{Dict, Heap, List, ListType, Map, MapType, Outcome, Value}
 use super::checks::KubeVersion;
 use crate::chart::Template;
 use crate::rules::{API_VERSIONS, HELM_VERSION};
-use crate::values::{Node, import_paths, installed_name};
+use crate::values::{Node, import_paths};
 
 /// A template file as one chart of the render uses it.
 pub struct BoundTemplate<'a> {
@@ -56,15 +56,8 @@ pub fn templates<'a>(
     ];
     let release = Dict::from_entries(heap, release).into();
     let mut builder = Builder { heap, release, capabilities: capabilities.to_value(heap), templates: Vec::new() };
-    builder.add_chart(root, root.name, values, Position { is_root: true, is_processed: true })?;
+    builder.add_chart(root, root.name, values, true)?;
     Ok(builder.templates)
-}
-
-#[derive(Clone, Copy)]
-struct Position {
-    is_root: bool,
-    /// Whether Helm has marked the chart's dependencies as enabled; it stops at a chart that declares none.
-    is_processed: bool,
 }
 
 struct Builder<'a> {
@@ -80,21 +73,20 @@ impl<'a> Builder<'a> {
         node: &Node<'a>,
         folder: &str,
         values: &'a Dict<'a>,
-        position: Position,
+        is_root: bool,
     ) -> Outcome<&'a Dict<'a>> {
         let (heap, chart) = (self.heap, node.chart);
         let subcharts = Dict::new(heap);
         for child in &node.children {
             let own = values.get(child.name).and_then(Value::as_table).unwrap_or_else(|| Dict::new(heap));
-            let below = Position { is_root: false, is_processed: position.is_processed && chart.declares_dependencies };
-            let context = self.add_chart(child, &format!("{folder}/charts/{}", child.name), own, below)?;
+            let context = self.add_chart(child, &format!("{folder}/charts/{}", child.name), own, false)?;
             subcharts.insert(heap, child.name, context.into());
         }
         let files =
             Dict::from_entries(heap, chart.files.iter().map(|file| (file.path.as_str(), Value::Bytes(&file.data))));
         let context = Dict::with_capacity(heap, 8);
         for (name, value) in [
-            ("Chart", self.metadata(node, position).into()),
+            ("Chart", self.metadata(node, is_root).into()),
             ("Files", Value::Map(Map::new(files, MapType::Files))),
             ("Release", self.release),
             ("Capabilities", self.capabilities),
@@ -115,7 +107,7 @@ impl<'a> Builder<'a> {
     }
 
     /// `.Chart` is a map with the names of Go's fields, empty ones included.
-    fn metadata(&self, node: &Node<'a>, position: Position) -> &'a Dict<'a> {
+    fn metadata(&self, node: &Node<'a>, is_root: bool) -> &'a Dict<'a> {
         let (heap, metadata) = (self.heap, &node.chart.metadata);
         let annotations =
             Dict::from_entries(heap, metadata.annotations.iter().map(|(key, text)| (key.as_str(), Value::str(text))));
@@ -136,12 +128,9 @@ impl<'a> Builder<'a> {
             ("Deprecated", metadata.deprecated.into()),
             ("Annotations", Value::Map(annotations)),
             ("KubeVersion", Value::str(&metadata.kube_version)),
-            (
-                "Dependencies",
-                self.list(node.dependencies.iter().map(|dependency| self.dependency(dependency, position))),
-            ),
+            ("Dependencies", self.list(node.dependencies.iter().map(|dependency| self.dependency(node, dependency)))),
             ("Type", Value::str(&metadata.chart_type)),
-            ("IsRoot", position.is_root.into()),
+            ("IsRoot", is_root.into()),
         ];
         Dict::from_entries(heap, entries)
     }
@@ -154,19 +143,19 @@ impl<'a> Builder<'a> {
         .into()
     }
 
-    fn dependency(&self, dependency: &'a Dependency, position: Position) -> Value<'a> {
+    fn dependency(&self, node: &Node<'a>, dependency: &'a Dependency) -> Value<'a> {
         let heap = self.heap;
         let imports = dependency.import_values.iter().filter_map(import_paths).map(|(child, parent)| {
             let paths = [("child", Value::string(heap, child)), ("parent", Value::string(heap, parent))];
             Value::Map(Map::new(Dict::from_entries(heap, paths), MapType::Strings))
         });
         let entries = [
-            ("Name", Value::str(if position.is_processed { installed_name(dependency) } else { &dependency.name })),
+            ("Name", Value::str(node.name_of(dependency))),
             ("Version", Value::str(&dependency.version)),
             ("Repository", Value::str(&dependency.repository)),
             ("Condition", Value::str(&dependency.condition)),
             ("Tags", self.strings(&dependency.tags)),
-            ("Enabled", (position.is_processed || dependency.enabled).into()),
+            ("Enabled", (node.is_selected || dependency.enabled).into()),
             ("ImportValues", self.list(imports)),
             ("Alias", Value::str(&dependency.alias)),
         ];

@@ -3,7 +3,6 @@
 use charthouse_value::{Dict, Heap, Outcome, Value};
 use serde_json::Value as Json;
 
-use super::tree::installed_name;
 use super::{Merger, Node, find};
 use crate::rules::Nulls;
 
@@ -33,8 +32,10 @@ impl<'a> Node<'a> {
         let imported = Dict::new(heap);
         for dependency in &self.dependencies {
             for (child, parent) in dependency.import_values.iter().filter_map(import_paths) {
-                let path = format!("{}.{child}", installed_name(dependency));
+                let path = format!("{}.{child}", self.name_of(dependency));
                 if let Some(table) = find(defaults, &path).and_then(Value::as_table) {
+                    // A later import can write through to the subchart's table, but Helm does not share an empty one.
+                    let table = if table.is_empty() { Dict::new(heap) } else { table };
                     merger.fill(imported, nest(heap, &parent, table), Nulls::Keep, heap.depth())?;
                 }
             }

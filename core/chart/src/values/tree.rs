@@ -15,6 +15,8 @@ pub struct Node<'a> {
     /// The declared dependencies that are enabled.
     pub dependencies: Vec<&'a Dependency>,
     pub children: Vec<Node<'a>>,
+    /// Whether aliases and switches were applied. Helm stops at the first chart that declares no dependencies.
+    pub is_selected: bool,
     /// The defaults once those of subcharts and imports have joined them.
     pub(super) imported_defaults: Option<&'a Dict<'a>>,
 }
@@ -44,13 +46,26 @@ impl<'a> Node<'a> {
         let children =
             chart.subcharts.iter().map(|subchart| Self::as_packaged(heap, subchart, &subchart.metadata.name));
         let dependencies = chart.metadata.dependencies.iter().collect();
-        Ok(Self { chart, name, dependencies, children: children.collect::<Outcome<_>>()?, imported_defaults: None })
+        let children = children.collect::<Outcome<_>>()?;
+        Ok(Self { chart, name, dependencies, children, is_selected: false, imported_defaults: None })
     }
 
     /// The chart as if it had no subcharts.
     pub(crate) fn alone(&self) -> Self {
         let (chart, name) = (self.chart, self.name);
-        Self { chart, name, dependencies: Vec::new(), children: Vec::new(), imported_defaults: None }
+        Self {
+            chart,
+            name,
+            dependencies: Vec::new(),
+            children: Vec::new(),
+            is_selected: false,
+            imported_defaults: None,
+        }
+    }
+
+    /// The name by which one of this chart's dependencies goes.
+    pub fn name_of(&self, dependency: &'a Dependency) -> &'a str {
+        if self.is_selected { installed_name(dependency) } else { &dependency.name }
     }
 
     /// A fresh copy of the defaults.
@@ -60,8 +75,8 @@ impl<'a> Node<'a> {
 
     /// `prefix` leads from the root's values to this chart's, where its conditions are looked up.
     fn select_children(&mut self, heap: &'a Heap, given: &'a Dict<'a>, prefix: &str) -> Outcome<()> {
-        // Helm does not look below a chart that declares no dependencies.
-        if !self.chart.declares_dependencies {
+        self.is_selected = self.chart.declares_dependencies;
+        if !self.is_selected {
             return Ok(());
         }
         heap.spend(self.children.len() * self.dependencies.len())?;

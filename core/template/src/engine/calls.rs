@@ -14,6 +14,13 @@ use crate::trace::Call;
 /// Helm lets `include` nest this deep for each name.
 const MAX_INCLUDES_OF_ONE_NAME: usize = 1001;
 
+/// The arguments of an `include` or a `tpl`.
+struct TextAndDot<'a, Mark> {
+    text: &'a [u8],
+    mark: Mark,
+    dot: Operand<'a, Mark>,
+}
+
 impl<'a, T: Tracer<'a>> Engine<'a, T> {
     /// Replaces a function's arguments on the stack with its result.
     #[inline]
@@ -87,19 +94,18 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         self.output.print(heap, operand, || cursor.place())
     }
 
-    /// Pops the text and the dot of an `include` or a `tpl`.
-    fn text_and_dot(&mut self, callee: Callee, piped: bool) -> Outcome<(&'a [u8], [Operand<'a, T::Mark>; 2])> {
+    fn text_and_dot(&mut self, callee: Callee, piped: bool) -> Outcome<TextAndDot<'a, T::Mark>> {
         let (top, below) = (self.pop(), self.pop());
         let (text, dot) = if piped { (top, below) } else { (below, top) };
         let dot = Operand { value: Param::Any.accept(self.runtime.heap, dot.value), ..dot };
         match text.value {
-            Some(Value::Str(bytes)) => Ok((bytes, [text, dot])),
+            Some(Value::Str(bytes)) => Ok(TextAndDot { text: bytes, mark: text.mark, dot }),
             other => Err(wrong_type(callee.function(), 0, other)),
         }
     }
 
     pub(super) fn include(&mut self, piped: bool, cursor: Cursor<'a>) -> Outcome<Cursor<'a>> {
-        let (name, [_, dot]) = self.text_and_dot(Callee::Include, piped)?;
+        let TextAndDot { text: name, dot, .. } = self.text_and_dot(Callee::Include, piped)?;
         if self.frames.len() >= MAX_INCLUDES_OF_ONE_NAME {
             self.runtime.heap.spend(self.frames.len() / 4)?;
             let same = self.frames.iter().filter(|frame| frame.kind == CallKind::Include && frame.name == name);
@@ -113,11 +119,11 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
     }
 
     pub(super) fn tpl(&mut self, piped: bool, cursor: Cursor<'a>) -> Outcome<Cursor<'a>> {
-        let (source, [text, dot]) = self.text_and_dot(Callee::Tpl, piped)?;
+        let TextAndDot { text: source, mark, dot } = self.text_and_dot(Callee::Tpl, piped)?;
         let heap = self.runtime.heap;
         heap.spend_bytes(source.len())?;
         if self.output.is_plain(source) {
-            self.stack.push(text);
+            self.stack.push(Operand { value: Some(Value::Str(source)), mark });
             return Ok(cursor);
         }
         let script = self.names.compile_text(heap, source)?.map_err(|error| {
@@ -129,7 +135,7 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         })?;
         self.names.push_layer(heap, script)?;
         let entered = self.enter(CallKind::Tpl, b"tpl", Target { script, body: script.root }, dot, cursor)?;
-        self.output.tracer.derive_from(text.mark);
+        self.output.tracer.derive_from(mark);
         Ok(entered)
     }
 

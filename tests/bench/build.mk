@@ -1,0 +1,16 @@
+# Whole runs of the command beside Helm's.
+
+.PHONY: lint-bench bench-template
+
+target/measure: tests/bench/measure.c
+	mkdir -p target
+	$(CC) -std=c11 -O2 -Wall -Wextra -Werror $< -o $@
+
+lint-bench: python-tools target/measure
+	$(PYTHON) -m mypy --strict $(wildcard tests/bench/*.py)
+
+bench-template: helm-tool python-tools build target/measure
+	$(PYTHON) tests/bench/template.py target/measure target/release/charthouse $(CHARTS)
+
+lint:: lint-bench
+bench:: bench-template
