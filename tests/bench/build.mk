@@ -1,6 +1,6 @@
 # Whole runs of the command beside Helm's.
 
-.PHONY: lint-bench bench-template
+.PHONY: lint-bench bench-template bench-limits
 
 target/measure: tests/bench/measure.c
 	mkdir -p target
@@ -12,5 +12,8 @@ lint-bench: python-tools target/measure
 bench-template: helm-tool python-tools build target/measure
 	$(PYTHON) tests/bench/template.py target/measure target/release/charthouse $(CHARTS)
 
+bench-limits: helm-tool python-tools build
+	$(PYTHON) -m pytest --quiet --durations 3 tests/test_limits.py
+
 lint:: lint-bench
-bench:: bench-template
+bench:: bench-template bench-limits
