@@ -98,7 +98,7 @@ pub struct RenderRequest {
     pub common_annotations: BTreeMap<String, String>,
     /// Adds the common labels to selectors too, as kustomize's `commonLabels` does. A workload's selector cannot
     /// change once it is installed.
-    pub label_selectors: bool,
+    pub common_labels_in_selectors: bool,
     /// Bounds on the render.
     pub limits: Limits,
 }
@@ -126,7 +126,7 @@ impl RenderRequest {
             enable_dns: false,
             common_labels: BTreeMap::new(),
             common_annotations: BTreeMap::new(),
-            label_selectors: false,
+            common_labels_in_selectors: false,
             limits: Limits::default(),
         }
     }

@@ -76,14 +76,14 @@ fn mark_object(object: &mut Json, request: &RenderRequest) {
         }
         _ => {}
     }
-    if request.label_selectors {
+    if request.common_labels_in_selectors {
         narrow_selectors(object, builtin, &request.common_labels);
     }
 }
 
 /// `owner` holds a pod `template`, and perhaps its `selector`.
 fn mark_pods(owner: &mut Json, request: &RenderRequest) {
-    if request.label_selectors {
+    if request.common_labels_in_selectors {
         let mut narrow = |selector: &mut Json| narrow(selector.get_mut("matchLabels"), &request.common_labels);
         each(owner, "selector", &mut narrow);
         for path in PLACEMENT {
@@ -91,7 +91,8 @@ fn mark_pods(owner: &mut Json, request: &RenderRequest) {
         }
     }
     let selector = &owner["selector"];
-    let selected = if request.label_selectors { &Json::Null } else { selector.get("matchLabels").unwrap_or(selector) };
+    let selected =
+        if request.common_labels_in_selectors { &Json::Null } else { selector.get("matchLabels").unwrap_or(selector) };
     let selected = selected.clone();
     each(owner, "template", &mut |template| mark(template, request, &selected));
 }
