@@ -198,3 +198,18 @@ impl fmt::Debug for Chart {
         f.debug_struct("Chart").field("name", name).field("version", version).finish_non_exhaustive()
     }
 }
+
+#[cfg(feature = "native-unpinned")]
+impl Chart {
+    /// The chart as the task of an operation holds it.
+    pub(crate) fn shared(&self) -> charthouse_release::SharedChart {
+        self.0.clone()
+    }
+}
+
+#[cfg(feature = "native-unpinned")]
+impl AsRef<charthouse_chart::Chart> for Loaded {
+    fn as_ref(&self) -> &charthouse_chart::Chart {
+        &self.chart
+    }
+}

@@ -25,6 +25,8 @@ mod chart;
 mod diff;
 #[cfg(feature = "system")]
 mod folder;
+#[cfg(feature = "native-unpinned")]
+pub mod release;
 mod rendered;
 #[cfg(feature = "system")]
 mod system;

@@ -40,6 +40,46 @@ pub enum ErrorCode {
     InvalidManifest,
     /// One of the [`Limits`](crate::Limits) was reached.
     LimitExceeded,
+    /// The kubeconfig cannot be read, or its credentials cannot be had.
+    InvalidKubeconfig,
+    /// The API server gave no answer: a refused or dropped connection, or a failed TLS handshake.
+    Unreachable,
+    /// The API server answered that it is overloaded or failing.
+    Unavailable,
+    /// The API server does not know the user, or the user lacks a right.
+    Forbidden,
+    /// An object, a namespace or a kind is not in the cluster.
+    NotFound,
+    /// The API server refused an object as invalid.
+    Rejected,
+    /// Another field manager owns a field, or an object changed while it was written.
+    Conflict,
+    /// An object exists and does not belong to the release.
+    NotOwned,
+    /// There is no such release or revision.
+    ReleaseNotFound,
+    /// The release's name is in use.
+    ReleaseExists,
+    /// Another operation holds the release.
+    ReleaseBusy,
+    /// The release's record would not fit in a Secret.
+    ReleaseTooLarge,
+    /// A stored record cannot be read, or its state does not allow the operation.
+    InvalidRelease,
+    /// Another operation took the release over while this one ran.
+    Superseded,
+    /// Updating a CRD would drop a version in which objects are stored.
+    UnsafeCrdUpdate,
+    /// The post-renderer failed.
+    PostRendererFailed,
+    /// A hook or a test failed.
+    HookFailed,
+    /// An object failed while it was awaited.
+    NotReady,
+    /// A request or a wait ran out of time.
+    Timeout,
+    /// The caller cancelled the operation.
+    Cancelled,
     /// A fault in Charthouse itself.
     Internal,
 }
@@ -62,6 +102,26 @@ impl ErrorCode {
             Self::ChartRefused => "chart_refused",
             Self::InvalidManifest => "invalid_manifest",
             Self::LimitExceeded => "limit_exceeded",
+            Self::InvalidKubeconfig => "invalid_kubeconfig",
+            Self::Unreachable => "unreachable",
+            Self::Unavailable => "unavailable",
+            Self::Forbidden => "forbidden",
+            Self::NotFound => "not_found",
+            Self::Rejected => "rejected",
+            Self::Conflict => "conflict",
+            Self::NotOwned => "not_owned",
+            Self::ReleaseNotFound => "release_not_found",
+            Self::ReleaseExists => "release_exists",
+            Self::ReleaseBusy => "release_busy",
+            Self::ReleaseTooLarge => "release_too_large",
+            Self::InvalidRelease => "invalid_release",
+            Self::Superseded => "superseded",
+            Self::UnsafeCrdUpdate => "unsafe_crd_update",
+            Self::PostRendererFailed => "post_renderer_failed",
+            Self::HookFailed => "hook_failed",
+            Self::NotReady => "not_ready",
+            Self::Timeout => "timeout",
+            Self::Cancelled => "cancelled",
             Self::Internal => "internal",
         }
     }
@@ -85,12 +145,23 @@ pub struct Error {
     pub retryable: bool,
     /// The places in the chart or the values that are at fault.
     pub diagnostics: Vec<Diagnostic>,
+    /// What an operation on a release had done when it failed.
+    #[cfg(feature = "release")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Box<crate::release::Outcome>>,
 }
 
 impl Error {
     /// An error that has no place in a file.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), retryable: false, diagnostics: Vec::new() }
+        Self {
+            code,
+            message: message.into(),
+            retryable: false,
+            diagnostics: Vec::new(),
+            #[cfg(feature = "release")]
+            outcome: None,
+        }
     }
 
     /// An error whose message is that of its first error-level diagnostic, with its place.
@@ -101,7 +172,7 @@ impl Error {
             0 => first,
             more => format!("{first} (and {more} more)"),
         };
-        Self { code, message, retryable: false, diagnostics }
+        Self { diagnostics, ..Self::new(code, message) }
     }
 
     /// An error with one diagnostic of the same code, which `place` completes.

@@ -8,6 +8,8 @@ mod host;
 mod limits;
 mod lint;
 mod metadata;
+#[cfg(feature = "release")]
+pub mod release;
 mod request;
 mod result;
 mod suggest;

@@ -1,0 +1,130 @@
+//! Releases on a cluster, in the records that Helm itself reads and writes.
+//!
+//! Every operation is a method of [`Cluster`] that takes a request and a [`Control`], and runs on the caller's tokio
+//! runtime, which needs its time and I/O drivers.
+//!
+//! ```no_run
+//! use charthouse::Chart;
+//! use charthouse::release::{Cluster, ClusterOptions, Control, UpgradeRequest};
+//!
+//! # async fn ensure() -> charthouse::Result<()> {
+//! let cluster = Cluster::connect(&ClusterOptions::default()).await?;
+//! let mut request = UpgradeRequest::new("web");
+//! request.install = true;
+//! request.skip_unchanged = true;
+//! let control = Control::new().on_event(|event| println!("{event:?}"));
+//! let outcome = cluster.upgrade(&Chart::load("charts/web")?, &request, &control).await?;
+//! println!("{:?}", outcome.reason);
+//! # Ok(())
+//! # }
+//! ```
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use charthouse_model::release::*;
+pub use charthouse_release::Control;
+use charthouse_release::{Client, Connection, inspect, operation, query};
+
+use crate::{Chart, ErrorCode, Result, SystemHost};
+
+/// A cluster, with its connections and its cached list of APIs. It is cheap to clone and can be shared between tasks.
+///
+/// An operation that writes runs as a task of its own. Dropping its future cancels it as [`Control::cancel`] does: it
+/// still records that it failed, as long as the runtime lives.
+#[derive(Clone)]
+pub struct Cluster(Arc<Connection>);
+
+impl Cluster {
+    /// Reads the kubeconfig and its credentials. It sends no request.
+    pub async fn connect(options: &ClusterOptions) -> Result<Self> {
+        Connection::open(options, Arc::new(SystemHost::default())).await.map(Self)
+    }
+
+    /// The namespace of requests that name none.
+    pub fn namespace(&self) -> &str {
+        self.0.namespace()
+    }
+
+    /// Installs a chart as a new release.
+    pub async fn install(&self, chart: &Chart, request: &InstallRequest, control: &Control) -> Result<Outcome> {
+        operation::install(Client::new(&self.0, control), chart.shared(), request.clone()).await
+    }
+
+    /// Upgrades a release to a chart and values, or ensures that it has them.
+    pub async fn upgrade(&self, chart: &Chart, request: &UpgradeRequest, control: &Control) -> Result<Outcome> {
+        operation::upgrade(Client::new(&self.0, control), chart.shared(), request.clone()).await
+    }
+
+    /// Makes an earlier revision the latest.
+    pub async fn rollback(&self, request: &RollbackRequest, control: &Control) -> Result<Outcome> {
+        operation::rollback(Client::new(&self.0, control), request.clone()).await
+    }
+
+    /// Deletes a release's objects and records.
+    pub async fn uninstall(&self, request: &UninstallRequest, control: &Control) -> Result<Outcome> {
+        operation::uninstall(Client::new(&self.0, control), request.clone()).await
+    }
+
+    /// Runs a release's test hooks.
+    pub async fn test(&self, request: &TestRequest, control: &Control) -> Result<Outcome> {
+        operation::test(Client::new(&self.0, control), request.clone()).await
+    }
+
+    /// Reads one revision.
+    pub async fn get(&self, request: &GetRequest, control: &Control) -> Result<Release> {
+        let client = Client::new(&self.0, control);
+        client.cancellable(query::get(&client, request)).await
+    }
+
+    /// Lists a release's revisions, oldest first.
+    pub async fn history(&self, request: &HistoryRequest, control: &Control) -> Result<Vec<Release>> {
+        let client = Client::new(&self.0, control);
+        client.cancellable(query::history(&client, request)).await
+    }
+
+    /// Lists releases.
+    pub async fn list(&self, request: &ListRequest, control: &Control) -> Result<Vec<Release>> {
+        let client = Client::new(&self.0, control);
+        client.cancellable(query::list(&client, request)).await
+    }
+
+    /// Reads one revision and the state of its objects.
+    pub async fn status(&self, request: &StatusRequest, control: &Control) -> Result<ReleaseStatus> {
+        let client = Client::new(&self.0, control);
+        client.cancellable(inspect::status(&client, request)).await
+    }
+
+    /// Waits until the objects of an existing release are ready.
+    pub async fn wait(&self, request: &WaitRequest, control: &Control) -> Result<ReleaseStatus> {
+        let client = Client::new(&self.0, control);
+        client.cancellable(inspect::wait(&client, request)).await
+    }
+
+    /// Finds the objects that are missing or differ from the release's manifest.
+    pub async fn drift(&self, request: &DriftRequest, control: &Control) -> Result<Vec<Drift>> {
+        let client = Client::new(&self.0, control);
+        client.cancellable(inspect::drift(&client, request)).await
+    }
+
+    /// Finds the addresses at which a release can be reached.
+    pub async fn endpoints(&self, request: &EndpointsRequest, control: &Control) -> Result<Vec<Endpoint>> {
+        let client = Client::new(&self.0, control);
+        client.cancellable(inspect::endpoints(&client, request)).await
+    }
+
+    /// Reports drift as [`Event::Drift`], first what there is and then as it happens. It succeeds when it is cancelled.
+    pub async fn watch_drift(&self, request: &DriftRequest, control: &Control) -> Result<()> {
+        let client = Client::new(&self.0, control);
+        match client.cancellable(inspect::watch_drift(&client, request)).await {
+            Err(error) if error.code == ErrorCode::Cancelled => Ok(()),
+            result => result,
+        }
+    }
+}
+
+impl fmt::Debug for Cluster {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cluster").field("namespace", &self.namespace()).finish_non_exhaustive()
+    }
+}

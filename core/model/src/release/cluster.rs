@@ -1,0 +1,141 @@
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::seconds;
+
+/// Where the address of a cluster and the credentials for it come from.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Kubeconfig {
+    /// The files in `KUBECONFIG`, else `~/.kube/config`, else the pod's service account.
+    #[default]
+    Default,
+    /// A file.
+    Path(String),
+    /// The text of a file. Like a file, it can name programs to run and files to read, so it must be trusted.
+    Text(String),
+    /// The pod's service account.
+    InCluster,
+}
+
+/// Shows no text, which holds credentials.
+impl fmt::Debug for Kubeconfig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Default => f.write_str("Default"),
+            Self::Path(path) => f.debug_tuple("Path").field(path).finish(),
+            Self::Text(_) => f.write_str("Text(..)"),
+            Self::InCluster => f.write_str("InCluster"),
+        }
+    }
+}
+
+/// The kind of object that holds a release's records: Helm's `HELM_DRIVER`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Driver {
+    /// Secrets.
+    #[default]
+    Secret,
+    /// ConfigMaps.
+    ConfigMap,
+}
+
+/// How often one request is sent when it times out, its connection fails, or the server answers 429 or 5xx.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RetryPolicy {
+    /// The most tries, the first included. By default 5.
+    pub attempts: u32,
+    /// The pause between two tries, unless the server asks for a longer one. By default half a second.
+    #[serde(with = "seconds")]
+    pub interval: Duration,
+}
+
+impl Default for RetryPolicy {
+    fn default() -> Self {
+        Self { attempts: 5, interval: Duration::from_millis(500) }
+    }
+}
+
+/// How to reach a cluster.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ClusterOptions {
+    /// The address and the credentials.
+    pub kubeconfig: Kubeconfig,
+    /// A context other than the current one.
+    pub context: Option<String>,
+    /// The namespace of requests that name none; by default the context's.
+    pub namespace: Option<String>,
+    /// The API server's URL, in place of the context's.
+    pub api_server: Option<String>,
+    /// A bearer token, in place of the context's credentials.
+    pub token: Option<String>,
+    /// A file of certificate authorities, in place of the context's.
+    pub ca_file: Option<String>,
+    /// The name that the server's certificate must bear.
+    pub tls_server_name: Option<String>,
+    /// Accepts any certificate.
+    pub insecure_skip_tls_verify: bool,
+    /// An `http`, `https` or `socks5` proxy, in place of the context's or that of `HTTPS_PROXY`.
+    pub proxy: Option<String>,
+    /// The user to impersonate.
+    pub as_user: Option<String>,
+    /// The groups to impersonate.
+    pub as_groups: Vec<String>,
+    /// Where records are kept.
+    pub driver: Driver,
+    /// What happens when a request fails.
+    pub retry: RetryPolicy,
+    /// How long one try of one request may take. By default 60 seconds.
+    #[serde(with = "seconds")]
+    pub request_timeout: Duration,
+    /// How long the list of the cluster's APIs is kept. A kind that it lacks refreshes it sooner. By default 60 seconds.
+    #[serde(with = "seconds")]
+    pub discovery_max_age: Duration,
+    /// How long after its last heartbeat an operation counts as dead, so that another may take the release over. By
+    /// default 15 seconds.
+    #[serde(with = "seconds")]
+    pub lease: Duration,
+}
+
+impl Default for ClusterOptions {
+    fn default() -> Self {
+        Self {
+            kubeconfig: Kubeconfig::Default,
+            context: None,
+            namespace: None,
+            api_server: None,
+            token: None,
+            ca_file: None,
+            tls_server_name: None,
+            insecure_skip_tls_verify: false,
+            proxy: None,
+            as_user: None,
+            as_groups: Vec::new(),
+            driver: Driver::Secret,
+            retry: RetryPolicy::default(),
+            request_timeout: Duration::from_secs(60),
+            discovery_max_age: Duration::from_secs(60),
+            lease: Duration::from_secs(15),
+        }
+    }
+}
+
+/// Shows no credentials.
+impl fmt::Debug for ClusterOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ClusterOptions")
+            .field("kubeconfig", &self.kubeconfig)
+            .field("context", &self.context)
+            .field("namespace", &self.namespace)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,21 @@
+//! The requests, results and events of operations on a cluster. In JSON, fields are in camelCase, the names of variants
+//! in snake_case, and durations in seconds.
+
+mod cluster;
+mod event;
+mod inspection;
+mod outcome;
+mod request;
+mod seconds;
+
+pub use cluster::{ClusterOptions, Driver, Kubeconfig, RetryPolicy};
+pub use event::{Event, Phase};
+pub use inspection::{Drift, DriftKind, Endpoint, ObjectState, ObjectStatus, ReleaseStatus};
+pub use outcome::{
+    Action, ApplyMethod, Change, HookPhase, HookRun, ObjectRef, Outcome, Reason, Release, ReleaseHook, Status,
+};
+pub use request::{
+    Cascade, CrdPolicy, DriftRequest, DryRun, EndpointsRequest, GetRequest, HistoryRequest, InstallRequest,
+    ListRequest, RollbackRequest, ServerSide, StatusRequest, TestRequest, UninstallRequest, UpgradeRequest,
+    WaitRequest, WaitStrategy,
+};

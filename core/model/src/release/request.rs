@@ -1,0 +1,329 @@
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Status, seconds};
+use crate::{Limits, Values};
+
+/// What an operation waits for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WaitStrategy {
+    /// Hooks alone.
+    #[default]
+    HookOnly,
+    /// Every object, by the rules of kstatus: Helm 4's `--wait`.
+    Watcher,
+    /// Workloads, claims, Services and CRDs, by the rules of Helm 3.
+    Legacy,
+}
+
+/// Whether an operation only shows what it would do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DryRun {
+    /// It acts.
+    #[default]
+    None,
+    /// It writes nothing, and `lookup` finds nothing. An install sends no request at all.
+    Client,
+    /// It writes nothing, but renders with the cluster's APIs and objects, and checks ownership.
+    Server,
+}
+
+/// How objects are applied.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ServerSide {
+    /// As the release was applied before; a new release server-side.
+    #[default]
+    Auto,
+    /// By server-side apply.
+    True,
+    /// By three-way merge, as Helm 3 does.
+    False,
+}
+
+/// What happens to the files of `crds/`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CrdPolicy {
+    /// Missing CRDs are created, and one that differs gets a warning.
+    #[default]
+    Create,
+    /// Those that differ are applied too, unless that would drop a stored version.
+    Update,
+    /// Nothing.
+    Skip,
+}
+
+/// What happens to the dependents of a deleted object.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cascade {
+    /// They go after it.
+    #[default]
+    Background,
+    /// They go before it.
+    Foreground,
+    /// They stay.
+    Orphan,
+}
+
+const FIVE_MINUTES: Duration = Duration::from_secs(300);
+
+/// Declares a request about one release. Each word after `with` adds a group of fields, so that requests stay flat and
+/// share their names; serde's `flatten` would let misspelt fields pass.
+macro_rules! request {
+    ($(#[$doc:meta])* $name:ident with $($group:ident)* { $($fields:tt)* }) => {
+        request!(@add [$($group)*] $(#[$doc])* $name { $($fields)* });
+    };
+    (@add [writing $($group:ident)*] $(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
+        request!(@add [$($group)*] $(#[$doc])* $name {
+            $($fields)*
+            /// What to wait for.
+            wait: WaitStrategy,
+            /// The limit of each wait: for the turn at the release, for each hook, and for the objects. By default five
+            /// minutes.
+            #[serde(with = "seconds")]
+            timeout: Duration = FIVE_MINUTES,
+            /// Runs no hook.
+            no_hooks: bool,
+            /// Only shows what would be done.
+            dry_run: DryRun,
+            /// The revision's description, in place of the usual one.
+            description: Option<String>,
+            /// Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs.
+            recover: bool,
+        });
+    };
+    (@add [applying $($group:ident)*] $(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
+        request!(@add [$($group)*] $(#[$doc])* $name {
+            $($fields)*
+            /// Waits for Jobs to end, not only to start.
+            wait_for_jobs: bool,
+            /// How objects are applied.
+            server_side: ServerSide,
+            /// Takes fields that another manager owns, in server-side apply.
+            force_conflicts: bool,
+            /// Replaces objects whole. It cannot go with server-side apply.
+            force_replace: bool,
+            /// The most revisions to keep, or 0 for all. By default 10.
+            history_max: u32 = 10,
+            /// Fills [`Release::record`](super::Release::record).
+            include_record: bool,
+        });
+    };
+    (@add [rendering $($group:ident)*] $(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
+        request!(@add [$($group)*] $(#[$doc])* $name {
+            $($fields)*
+            /// Layers over the chart's defaults, lowest first.
+            values: Vec<Values>,
+            /// Labels of the release's record. An upgrade keeps the earlier ones; the value `null` removes one.
+            labels: BTreeMap<String, String>,
+            /// Labels for every object, hooks and pod templates included.
+            common_labels: BTreeMap<String, String>,
+            /// Annotations for every object, hooks and pod templates included.
+            common_annotations: BTreeMap<String, String>,
+            /// Adds the common labels to selectors too.
+            common_labels_in_selectors: bool,
+            /// Creates the namespace of a new release if it is missing.
+            create_namespace: bool,
+            /// What happens to the files of `crds/`.
+            crds: CrdPolicy,
+            /// Adopts objects that exist and do not belong to the release.
+            take_ownership: bool,
+            /// Undoes a failed operation: an install is uninstalled, an upgrade rolled back. It implies waiting.
+            rollback_on_failure: bool,
+            /// A program and its arguments. It reads the rendered documents and prints those to use.
+            post_renderer: Vec<String>,
+            /// Leaves the content of Secrets out of a dry run's manifest.
+            hide_secret: bool,
+            /// Does not check the values against `values.schema.json`.
+            skip_schema_validation: bool,
+            /// Lets the API server drop fields that it does not know, rather than refuse them.
+            disable_openapi_validation: bool,
+            /// Adds the notes of subcharts to those of the chart.
+            render_subchart_notes: bool,
+            /// Lets `getHostByName` resolve names.
+            enable_dns: bool,
+            /// Bounds on the render.
+            limits: Limits,
+        });
+    };
+    (@add [] $(#[$doc:meta])* $name:ident { $($(#[$meta:meta])* $field:ident: $type:ty $(= $default:expr)?,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct $name {
+            /// The release's name.
+            pub name: String,
+            /// The release's namespace; by default that of the cluster handle.
+            pub namespace: Option<String>,
+            $($(#[$meta])* pub $field: $type,)*
+        }
+
+        impl $name {
+            /// A request about the release of this name, with defaults for the rest.
+            pub fn new(name: impl Into<String>) -> Self {
+                Self { name: name.into(), namespace: None, $($field: request!(@or $($default)?),)* }
+            }
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self::new("")
+            }
+        }
+    };
+    (@or $default:expr) => { $default };
+    (@or) => { Default::default() };
+}
+
+request! {
+    /// How to install a chart.
+    InstallRequest with rendering applying writing {
+        /// Reuses the name of a release that failed or was uninstalled.
+        replace: bool,
+    }
+}
+
+request! {
+    /// How to upgrade a release. With `install` and `skip_unchanged` it ensures that the release is as asked.
+    UpgradeRequest with rendering applying writing {
+        /// Installs the release if it is absent.
+        install: bool,
+        /// Writes nothing if the chart, the values, the options and the live objects are as they were.
+        skip_unchanged: bool,
+        /// Uses the given values alone, even if there are none.
+        reset_values: bool,
+        /// Puts the given values over the release's, and those over the defaults of its old chart.
+        reuse_values: bool,
+        /// Puts the given values over the release's, and those over the defaults of the new chart.
+        reset_then_reuse_values: bool,
+        /// Deletes the objects that a failed upgrade created.
+        cleanup_on_fail: bool,
+    }
+}
+
+request! {
+    /// How to roll a release back.
+    RollbackRequest with applying writing {
+        /// The revision to return to; by default the one before the latest.
+        revision: Option<u32>,
+        /// Deletes the objects that a failed rollback created.
+        cleanup_on_fail: bool,
+    }
+}
+
+request! {
+    /// How to uninstall a release.
+    UninstallRequest with writing {
+        /// Keeps the records.
+        keep_history: bool,
+        /// Succeeds if there is no such release.
+        ignore_not_found: bool,
+        /// What happens to the dependents of the objects.
+        cascade: Cascade,
+    }
+}
+
+request! {
+    /// How to run a release's test hooks.
+    TestRequest with {
+        /// The names of the tests to run; by default all.
+        include: Vec<String>,
+        /// The names of tests to leave out.
+        exclude: Vec<String>,
+        /// Reports the logs of the tests' pods as events.
+        logs: bool,
+        /// The limit for each test. By default five minutes.
+        #[serde(with = "seconds")]
+        timeout: Duration = FIVE_MINUTES,
+    }
+}
+
+request! {
+    /// Which revision to read.
+    GetRequest with {
+        /// By default the latest.
+        revision: Option<u32>,
+        /// Fills [`Release::all_values`](super::Release::all_values).
+        all_values: bool,
+        /// Fills [`Release::record`](super::Release::record).
+        include_record: bool,
+    }
+}
+
+request! {
+    /// Which revisions to list.
+    HistoryRequest with {
+        /// The most revisions, counted from the latest, or 0 for all. By default 256.
+        max: u32 = 256,
+    }
+}
+
+request! {
+    /// Which revision to report on, with the state of its objects.
+    StatusRequest with {
+        /// By default the latest.
+        revision: Option<u32>,
+        /// Fills [`Release::record`](super::Release::record).
+        include_record: bool,
+    }
+}
+
+request! {
+    /// How to wait for the objects of an existing release.
+    WaitRequest with {
+        /// The rules of readiness. By default [`WaitStrategy::Watcher`].
+        wait: WaitStrategy = WaitStrategy::Watcher,
+        /// Waits for Jobs to end, not only to start.
+        wait_for_jobs: bool,
+        /// By default five minutes.
+        #[serde(with = "seconds")]
+        timeout: Duration = FIVE_MINUTES,
+    }
+}
+
+request! {
+    /// Which release to compare with its live objects.
+    DriftRequest with {}
+}
+
+request! {
+    /// Which release to find the addresses of.
+    EndpointsRequest with {}
+}
+
+/// Which releases to list. Each appears once, at its latest revision, in order of name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ListRequest {
+    /// By default the namespace of the cluster handle.
+    pub namespace: Option<String>,
+    /// Looks in every namespace.
+    pub all_namespaces: bool,
+    /// Keeps releases in one of these states; by default all.
+    pub statuses: Vec<Status>,
+    /// Keeps releases whose record matches this label selector.
+    pub selector: Option<String>,
+    /// Keeps releases whose name matches this regular expression.
+    pub filter: Option<String>,
+    /// Sorts by the time of the last deployment.
+    pub by_date: bool,
+    /// Reverses the order.
+    pub reverse: bool,
+    /// How many releases to skip.
+    pub offset: u32,
+    /// The most releases, or 0 for all.
+    pub max: u32,
+}

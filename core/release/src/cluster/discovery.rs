@@ -1,0 +1,190 @@
+//! Which kinds the cluster serves, and at which paths.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use charthouse_model::Result;
+use futures_util::{StreamExt, stream};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::{CONCURRENCY, Call, Client, items, text};
+
+/// Servers from 1.30 answer with every group's kinds at once. Older ones list only the groups.
+const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b':');
+
+/// A kind in one version.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Resource {
+    pub api_version: String,
+    pub kind: String,
+    pub plural: String,
+    pub namespaced: bool,
+}
+
+impl Resource {
+    /// For kinds that every cluster has; [`Client::resource`] finds the others.
+    pub fn new(api_version: &str, kind: &str, plural: &str, namespaced: bool) -> Arc<Self> {
+        Arc::new(Self { api_version: api_version.into(), kind: kind.into(), plural: plural.into(), namespaced })
+    }
+
+    /// Empty for the core group.
+    pub fn group(&self) -> &str {
+        group_of(&self.api_version)
+    }
+
+    /// The path of an object, or with an empty name of its collection. An empty namespace means all.
+    pub fn path(&self, namespace: &str, name: &str) -> String {
+        let mut path = root_of(&self.api_version);
+        if self.namespaced && !namespace.is_empty() {
+            path += "/namespaces/";
+            path.extend(utf8_percent_encode(namespace, ESCAPED));
+        }
+        path.extend(["/", &self.plural]);
+        if !name.is_empty() {
+            path.push('/');
+            path.extend(utf8_percent_encode(name, ESCAPED));
+        }
+        path
+    }
+}
+
+fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
+}
+
+fn root_of(api_version: &str) -> String {
+    format!("/{}/{api_version}", if api_version.contains('/') { "apis" } else { "api" })
+}
+
+/// What the cluster served at one time.
+pub(crate) struct Discovery {
+    /// Such as `v1.34.0`.
+    pub kube_version: String,
+    /// `.Capabilities.APIVersions`: each `group/version` and `group/version/Kind`.
+    pub api_versions: BTreeSet<String>,
+    /// By kind, each group's preferred version first.
+    resources: HashMap<String, Vec<Arc<Resource>>>,
+    read_at: Instant,
+}
+
+impl Discovery {
+    pub fn find(&self, api_version: &str, kind: &str) -> Option<Arc<Resource>> {
+        self.resources.get(kind)?.iter().find(|resource| resource.api_version == api_version).cloned()
+    }
+
+    /// The kind in the version that the cluster prefers, for objects whose own version was removed.
+    pub fn find_successor(&self, api_version: &str, kind: &str) -> Option<Arc<Resource>> {
+        let group = match (group_of(api_version), kind) {
+            ("extensions", "Ingress" | "NetworkPolicy") => "networking.k8s.io",
+            ("extensions", "PodSecurityPolicy") => "policy",
+            ("extensions", _) => "apps",
+            (group, _) => group,
+        };
+        self.resources.get(kind)?.iter().find(|resource| resource.group() == group).cloned()
+    }
+
+    fn add(&mut self, api_version: &str, kind: &str, plural: &str, namespaced: bool) {
+        self.api_versions.insert(format!("{api_version}/{kind}"));
+        if !plural.contains('/') {
+            self.resources.entry(kind.into()).or_default().push(Resource::new(api_version, kind, plural, namespaced));
+        }
+    }
+
+    fn add_aggregated(&mut self, group: &Value) {
+        for version in items(&group["versions"]).iter().filter(|version| version["freshness"] != "Stale") {
+            let api_version = match text(&group["metadata"]["name"]) {
+                "" => text(&version["version"]).to_owned(),
+                group => format!("{group}/{}", text(&version["version"])),
+            };
+            for resource in items(&version["resources"]) {
+                let kind = text(&resource["responseKind"]["kind"]);
+                if !kind.is_empty() {
+                    self.add(&api_version, kind, text(&resource["resource"]), resource["scope"] == "Namespaced");
+                }
+                // Helm lists the kinds of subresources too, such as `apps/v1/Scale`.
+                for subresource in items(&resource["subresources"]) {
+                    self.api_versions.insert(format!("{api_version}/{}", text(&subresource["responseKind"]["kind"])));
+                }
+            }
+            self.api_versions.insert(api_version);
+        }
+    }
+}
+
+impl Client {
+    /// The cached list of APIs, read anew if it is too old.
+    pub(crate) async fn discovery(&self) -> Result<Arc<Discovery>> {
+        self.discovery_unless(|known| known.read_at.elapsed() > self.options().discovery_max_age).await
+    }
+
+    /// The list of APIs as it is now, such as after a CRD was created.
+    pub(crate) async fn rediscover(&self) -> Result<Arc<Discovery>> {
+        let asked_at = Instant::now();
+        self.discovery_unless(|known| known.read_at < asked_at).await
+    }
+
+    /// A kind, or None if a fresh look does not find it either.
+    pub(crate) async fn resource(&self, api_version: &str, kind: &str) -> Result<Option<Arc<Resource>>> {
+        let known = self.discovery().await?;
+        match known.find(api_version, kind) {
+            None if known.read_at < self.started_at => Ok(self.rediscover().await?.find(api_version, kind)),
+            found => Ok(found),
+        }
+    }
+
+    /// A JSON document that changes only with the cluster's APIs, such as an OpenAPI schema. None for 404.
+    pub(crate) async fn cached_document(&self, path: &str) -> Result<Option<Arc<Value>>> {
+        let mut documents = self.connection.documents.lock().await;
+        if let Some(document) = documents.get(path) {
+            return Ok(document.clone());
+        }
+        let document = self.send(&Call::get(path)).await?.optional_json()?.map(Arc::new);
+        documents.insert(path.to_owned(), document.clone());
+        Ok(document)
+    }
+
+    async fn discovery_unless(&self, is_stale: impl Fn(&Discovery) -> bool) -> Result<Arc<Discovery>> {
+        let mut cached = self.connection.discovery.lock().await;
+        if let Some(known) = cached.as_ref().filter(|known| !is_stale(known)) {
+            return Ok(known.clone());
+        }
+        let fresh = Arc::new(self.discover().await?);
+        if cached.replace(fresh.clone()).is_some_and(|old| old.kube_version != fresh.kube_version) {
+            self.connection.documents.lock().await.clear();
+        }
+        Ok(fresh)
+    }
+
+    async fn discover(&self) -> Result<Discovery> {
+        let read_at = Instant::now();
+        let read = |call: Call| async move { self.send(&call).await?.json() };
+        let (version, core, groups) = tokio::try_join!(
+            read(Call::get("/version")),
+            read(Call::get("/api").accept(AGGREGATED)),
+            read(Call::get("/apis").accept(AGGREGATED)),
+        )?;
+        let kube_version = text(&version["gitVersion"]).to_owned();
+        let mut found = Discovery { kube_version, api_versions: BTreeSet::new(), resources: HashMap::new(), read_at };
+        for group in items(&core["items"]).iter().chain(items(&groups["items"])) {
+            found.add_aggregated(group);
+        }
+        let mut unlisted: Vec<String> = items(&core["versions"]).iter().map(|name| text(name).to_owned()).collect();
+        for group in items(&groups["groups"]) {
+            unlisted.extend(items(&group["versions"]).iter().map(|version| text(&version["groupVersion"]).to_owned()));
+        }
+        let calls: Vec<Call> = unlisted.iter().map(|api_version| Call::get(root_of(api_version))).collect();
+        let lists: Vec<_> = stream::iter(calls).map(read).buffered(CONCURRENCY).collect().await;
+        // As in Helm, a group whose own server is down is left out.
+        for (api_version, list) in unlisted.iter().zip(lists.into_iter().map(Result::unwrap_or_default)) {
+            found.api_versions.insert(api_version.clone());
+            for resource in items(&list["resources"]) {
+                let namespaced = resource["namespaced"] == true;
+                found.add(api_version, text(&resource["kind"]), text(&resource["name"]), namespaced);
+            }
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,140 @@
+//! The API server: connecting, sending with retries, discovery, and objects as JSON values.
+
+mod config;
+mod discovery;
+mod fence;
+mod objects;
+mod send;
+mod watch;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use charthouse_model::release::{ClusterOptions, Event};
+use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
+use serde_json::Value;
+use tokio::time::Instant;
+
+pub(crate) use self::discovery::{Discovery, Resource};
+pub(crate) use self::fence::Fence;
+pub(crate) use self::objects::{PatchKind, Selector, Target, WriteOptions};
+pub(crate) use self::send::{Call, retryable};
+pub(crate) use self::watch::{Watch, WatchEvent};
+use crate::control::{Control, SharedHost};
+
+/// How many requests of one operation are in flight at most.
+pub(crate) const CONCURRENCY: usize = 16;
+
+/// What all operations on one cluster share.
+pub struct Connection {
+    http: kube::Client,
+    options: ClusterOptions,
+    namespace: String,
+    host: SharedHost,
+    discovery: tokio::sync::Mutex<Option<Arc<Discovery>>>,
+    documents: tokio::sync::Mutex<HashMap<String, Option<Arc<Value>>>>,
+}
+
+impl Connection {
+    /// Reads the kubeconfig. It sends no request.
+    pub async fn open(options: &ClusterOptions, host: SharedHost) -> Result<Arc<Self>> {
+        let (http, namespace) = config::connect(options).await?;
+        Ok(Arc::new(Self {
+            http,
+            options: options.clone(),
+            namespace,
+            host,
+            discovery: Default::default(),
+            documents: Default::default(),
+        }))
+    }
+
+    /// The namespace of requests that name none.
+    pub fn namespace(&self) -> &str {
+        &self.namespace
+    }
+}
+
+/// One operation's view of a cluster. Dropping any of its futures abandons the request.
+#[derive(Clone)]
+pub struct Client {
+    connection: Arc<Connection>,
+    pub(crate) control: Control,
+    warnings: Arc<Mutex<Vec<Diagnostic>>>,
+    started_at: Instant,
+    /// Holds writes back while the operation cannot be sure that it still has the release.
+    fence: Option<Fence>,
+}
+
+impl Client {
+    pub fn new(connection: &Arc<Connection>, control: &Control) -> Self {
+        Self {
+            connection: connection.clone(),
+            control: control.clone(),
+            warnings: Arc::default(),
+            started_at: Instant::now(),
+            fence: None,
+        }
+    }
+
+    pub(crate) fn fenced(&self, fence: Fence) -> Self {
+        Self { fence: Some(fence), ..self.clone() }
+    }
+
+    pub(crate) fn options(&self) -> &ClusterOptions {
+        &self.connection.options
+    }
+
+    pub(crate) fn host(&self) -> SharedHost {
+        self.control.host.as_ref().unwrap_or(&self.connection.host).clone()
+    }
+
+    /// The namespace that a request means.
+    pub(crate) fn namespace<'a>(&'a self, requested: &'a Option<String>) -> &'a str {
+        requested.as_deref().filter(|name| !name.is_empty()).unwrap_or(&self.connection.namespace)
+    }
+
+    pub(crate) fn emit(&self, event: Event) {
+        if let Some(listener) = &self.control.listener {
+            listener(&event);
+        }
+    }
+
+    /// Reports a warning once, and keeps it for the outcome.
+    pub(crate) fn warn(&self, warning: Diagnostic) {
+        let mut warnings = locked(&self.warnings);
+        if !warnings.contains(&warning) {
+            warnings.push(warning.clone());
+            drop(warnings);
+            self.emit(Event::Warning(warning));
+        }
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<Diagnostic> {
+        locked(&self.warnings).clone()
+    }
+
+    /// Runs `work` until it ends or the caller cancels.
+    pub async fn cancellable<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::select! {
+            biased;
+            () = self.control.cancellation.cancelled() => Err(Error::new(ErrorCode::Cancelled, "the operation was cancelled")),
+            result = work => result,
+        }
+    }
+}
+
+/// No code here leaves guarded data half written, so a panic elsewhere does not spoil it.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The string in a JSON value, or an empty one.
+pub(crate) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// The items of a JSON array, or none.
+pub(crate) fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}

@@ -1,0 +1,182 @@
+//! Reading and writing objects.
+
+use std::sync::Arc;
+
+use charthouse_model::release::{Cascade, ObjectRef};
+use charthouse_model::{ErrorCode, Result};
+use http::{Method, StatusCode};
+use serde_json::{Value, json};
+
+use super::{Call, Client, Resource, retryable, text};
+
+/// Helm's, so that either tool can change what the other applied.
+pub(crate) const FIELD_MANAGER: &str = "helm";
+const PAGE_SIZE: &str = "500";
+const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+
+/// An object that the cluster can address, with what a manifest wants it to be.
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub resource: Arc<Resource>,
+    pub id: ObjectRef,
+    /// Null where only the address matters.
+    pub content: Value,
+}
+
+impl Target {
+    pub fn new(resource: &Arc<Resource>, namespace: &str, name: &str) -> Self {
+        let namespace = if resource.namespaced { namespace } else { "" };
+        let id = ObjectRef::new(&resource.api_version, &resource.kind, namespace, name);
+        Self { resource: resource.clone(), id, content: Value::Null }
+    }
+
+    pub fn path(&self) -> String {
+        self.resource.path(&self.id.namespace, &self.id.name)
+    }
+}
+
+/// Which objects of a kind to list or watch. Empty parts match all.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Selector {
+    pub labels: String,
+    pub fields: String,
+    /// Lists only `metadata`.
+    pub metadata_only: bool,
+}
+
+impl Selector {
+    pub fn labels(labels: impl Into<String>) -> Self {
+        Self { labels: labels.into(), ..Self::default() }
+    }
+
+    pub fn fields(fields: impl Into<String>) -> Self {
+        Self { fields: fields.into(), ..Self::default() }
+    }
+
+    pub(super) fn call(&self, resource: &Resource, namespace: &str) -> Call {
+        Call::get(resource.path(namespace, ""))
+            .query("labelSelector", &self.labels)
+            .query("fieldSelector", &self.fields)
+    }
+}
+
+/// Objects, each with its `apiVersion` and `kind`, and the version from which to watch them.
+#[derive(Default)]
+pub(crate) struct List {
+    pub items: Vec<Value>,
+    pub resource_version: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PatchKind {
+    Apply,
+    Strategic,
+    Merge,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct WriteOptions {
+    /// Takes conflicting fields, in server-side apply.
+    pub force: bool,
+    /// Refuses unknown fields.
+    pub strict: bool,
+    pub dry_run: bool,
+}
+
+impl WriteOptions {
+    fn call(self, method: Method, path: String) -> Call {
+        Call::new(method, path)
+            .query("fieldManager", FIELD_MANAGER)
+            .query("fieldValidation", if self.strict { "Strict" } else { "" })
+            .query("dryRun", if self.dry_run { "All" } else { "" })
+    }
+}
+
+impl Client {
+    pub(crate) async fn get(&self, target: &Target) -> Result<Option<Value>> {
+        self.send(&Call::get(target.path())).await?.optional_json()
+    }
+
+    /// Reads every page. An empty namespace means all.
+    pub(crate) async fn list(&self, resource: &Resource, namespace: &str, selector: &Selector) -> Result<List> {
+        let (mut list, mut next, mut restarts) = (List::default(), String::new(), 0);
+        loop {
+            let mut call = selector.call(resource, namespace).query("limit", PAGE_SIZE).query("continue", &next);
+            if selector.metadata_only {
+                call.accept = METADATA_ONLY;
+            }
+            let reply = self.send(&call).await?;
+            if reply.status == StatusCode::GONE {
+                restarts += 1;
+                if restarts >= self.options().retry.attempts {
+                    let message = format!("the list of {} kept expiring between its pages", resource.plural);
+                    return Err(retryable(ErrorCode::Unavailable, message));
+                }
+                (list, next) = Default::default();
+                continue;
+            }
+            let mut page = reply.json()?;
+            if let Some(Value::Array(items)) = page.get_mut("items").map(Value::take) {
+                list.items.extend(items.into_iter().filter(Value::is_object).map(|mut item| {
+                    item["apiVersion"] = resource.api_version.as_str().into();
+                    item["kind"] = resource.kind.as_str().into();
+                    item
+                }));
+            }
+            next = text(&page["metadata"]["continue"]).to_owned();
+            if next.is_empty() {
+                list.resource_version = text(&page["metadata"]["resourceVersion"]).to_owned();
+                return Ok(list);
+            }
+        }
+    }
+
+    /// Fails with `conflict` if the object exists.
+    pub(crate) async fn create(&self, target: &Target, content: &Value, options: WriteOptions) -> Result<Value> {
+        let call = options.call(Method::POST, target.resource.path(&target.id.namespace, ""));
+        self.send(&call.body("application/json", content)).await?.json()
+    }
+
+    pub(crate) async fn replace(&self, target: &Target, content: &Value, options: WriteOptions) -> Result<Value> {
+        self.send(&options.call(Method::PUT, target.path()).body("application/json", content)).await?.json()
+    }
+
+    pub(crate) async fn patch(
+        &self,
+        target: &Target,
+        kind: PatchKind,
+        patch: &Value,
+        options: WriteOptions,
+    ) -> Result<Value> {
+        let content_type = match kind {
+            PatchKind::Apply => "application/apply-patch+yaml",
+            PatchKind::Strategic => "application/strategic-merge-patch+json",
+            PatchKind::Merge => "application/merge-patch+json",
+            PatchKind::Json => "application/json-patch+json",
+        };
+        let force = if options.force && kind == PatchKind::Apply { "true" } else { "" };
+        let call = options.call(Method::PATCH, target.path()).query("force", force);
+        self.send(&call.body(content_type, patch)).await?.json()
+    }
+
+    /// Whether the object was there. With a resource version, fails with `conflict` if it has changed since.
+    pub(crate) async fn delete(&self, target: &Target, cascade: Cascade, version: Option<&str>) -> Result<bool> {
+        let policy = match cascade {
+            Cascade::Foreground => "Foreground",
+            Cascade::Orphan => "Orphan",
+            _ => "Background",
+        };
+        let options = json!({"propagationPolicy": policy, "preconditions": {"resourceVersion": version}});
+        let reply = self.send(&Call::new(Method::DELETE, target.path()).body("application/json", &options)).await?;
+        Ok(reply.optional_json()?.is_some())
+    }
+
+    /// A container's log, or its last lines.
+    pub(crate) async fn logs(&self, namespace: &str, pod: &str, container: &str, tail: Option<u32>) -> Result<String> {
+        let path = Resource::new("v1", "Pod", "pods", true).path(namespace, pod) + "/log";
+        let tail = tail.map(|lines| lines.to_string()).unwrap_or_default();
+        let call = Call::get(path).accept("*/*").query("container", container).query("tailLines", &tail);
+        Ok(String::from_utf8_lossy(&self.send(&call).await?.success()?).into_owned())
+    }
+}

@@ -1,0 +1,98 @@
+//! From the text of a manifest to objects that the cluster can address.
+
+use charthouse_model::release::ObjectRef;
+use charthouse_model::{Error, ErrorCode, Limits, Result};
+use serde_json::Value;
+
+use crate::cluster::{Client, Target, text};
+
+pub(crate) const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+pub(crate) const RELEASE_NAME: &str = "meta.helm.sh/release-name";
+pub(crate) const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
+/// Matches every object of every release.
+pub(crate) const MANAGED_BY_HELM: &str = "app.kubernetes.io/managed-by=Helm";
+
+/// The objects of a manifest, in its order.
+#[derive(Default)]
+pub(crate) struct Objects {
+    /// Those of a kind that the cluster serves. Where it has dropped their version, `resource` and `id` are in the
+    /// version that it prefers, and `content` is as written.
+    pub targets: Vec<Target>,
+    /// Those of a kind that it does not serve, which so cannot exist.
+    pub unserved: Vec<ObjectRef>,
+}
+
+/// The documents of a manifest, with lists such as `kind: List` opened.
+pub(crate) fn parse(source: &str, manifest: &[u8]) -> Result<Vec<Value>> {
+    fn open(mut document: Value, into: &mut Vec<Value>) {
+        let is_list = text(&document["kind"]).ends_with("List");
+        match document.get_mut("items") {
+            Some(Value::Array(items)) if is_list => items.drain(..).for_each(|item| open(item, into)),
+            Some(Value::Null) if is_list => {}
+            _ => into.push(document),
+        }
+    }
+    let mut documents = Vec::new();
+    for object in charthouse_chart::parse_objects(source, manifest, Limits::default())? {
+        open(object.content, &mut documents);
+    }
+    Ok(documents)
+}
+
+/// Finds each document's kind in the cluster, and puts those that name no namespace in the release's.
+pub(crate) async fn resolve(client: &Client, documents: Vec<Value>, namespace: &str) -> Result<Objects> {
+    let mut objects = Objects::default();
+    for mut content in documents {
+        let metadata = &content["metadata"];
+        let own_namespace = Some(text(&metadata["namespace"])).filter(|own| !own.is_empty());
+        let (api_version, kind) = (text(&content["apiVersion"]), text(&content["kind"]));
+        let id = ObjectRef::new(api_version, kind, own_namespace.unwrap_or(namespace), text(&metadata["name"]));
+        check_address(&id, metadata)?;
+        let resource = match client.resource(api_version, kind).await? {
+            None => client.discovery().await?.find_successor(api_version, kind),
+            found => found,
+        };
+        let Some(resource) = resource else {
+            objects.unserved.push(id);
+            continue;
+        };
+        if resource.namespaced {
+            content["metadata"]["namespace"] = id.namespace.as_str().into();
+        } else if let Some(metadata) = content["metadata"].as_object_mut() {
+            metadata.remove("namespace");
+        }
+        objects.targets.push(Target { content, ..Target::new(&resource, &id.namespace, &id.name) });
+    }
+    Ok(objects)
+}
+
+fn check_address(id: &ObjectRef, metadata: &Value) -> Result<()> {
+    let is_map = |value: &Value| value.is_null() || value.is_object();
+    let is_segment = |name: &str| !matches!(name, "." | "..") && !name.contains(['/', '%']);
+    let fault = if id.api_version.is_empty() {
+        "apiVersion not set"
+    } else if id.kind.is_empty() {
+        "kind not set"
+    } else if id.name.is_empty() && text(&metadata["generateName"]).is_empty() {
+        "metadata.name not set"
+    } else if !is_segment(&id.name) || !is_segment(&id.namespace) {
+        "a name may not be . or .., nor contain / or %"
+    } else if !is_map(&metadata["labels"]) || !is_map(&metadata["annotations"]) {
+        "labels and annotations must be maps"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorCode::InvalidManifest, format!("{}: {fault}", id.to_string().trim())))
+}
+
+/// The objects of a release's manifest, with the label and annotations that mark them as its own.
+pub(crate) async fn owned_objects(client: &Client, manifest: &str, name: &str, namespace: &str) -> Result<Objects> {
+    let mut objects = resolve(client, parse("the release's manifest", manifest.as_bytes())?, namespace).await?;
+    for target in &mut objects.targets {
+        let metadata = &mut target.content["metadata"];
+        metadata["labels"][MANAGED_BY] = "Helm".into();
+        metadata["annotations"][RELEASE_NAME] = name.into();
+        metadata["annotations"][RELEASE_NAMESPACE] = namespace.into();
+    }
+    Ok(objects)
+}
