@@ -92,9 +92,7 @@ impl Output {
     }
 
     pub fn checksum(&self) -> String {
-        let mut checksum = b"sha256:".to_vec();
-        charthouse_value::format::write_hex(&mut checksum, &Sha256::digest(&self.manifest));
-        String::from_utf8_lossy(&checksum).into_owned()
+        checksum(&self.manifest)
     }
 
     pub fn objects(&self) -> Result<Vec<Object>> {
@@ -115,6 +113,12 @@ impl Output {
         let files = self.crds.iter().map(|file| parse_objects(&file.path, &file.data, self.limits));
         Ok(files.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
+}
+
+pub fn checksum(manifest: &[u8]) -> String {
+    let mut checksum = b"sha256:".to_vec();
+    charthouse_value::format::write_hex(&mut checksum, &Sha256::digest(manifest));
+    String::from_utf8_lossy(&checksum).into_owned()
 }
 
 fn notes(pass: &Pass<'_>, chart: &str, with_subcharts: bool) -> String {

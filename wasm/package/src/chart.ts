@@ -1,0 +1,88 @@
+import { borrow, compiled, run } from "./engine.js";
+import { invalidRequest } from "./error.js";
+import type { Render } from "./generated/charthouse.js";
+import { Host } from "./host.js";
+import { encode, renderJson } from "./json.js";
+import { platform } from "./platform.js";
+import { Rendered } from "./rendered.js";
+import { archiveSource, filesSource, type Source } from "./source.js";
+import type { JsonObject, LoadOptions, Metadata, RenderedFile, RenderRequest } from "./types.js";
+
+/** The contents of a chart's files, by their paths within it. */
+export type Files = Readonly<Record<string, string | Uint8Array>> | Iterable<readonly [string, string | Uint8Array]>;
+
+/** A loaded chart, with its subcharts. It never changes, and needs no freeing. */
+export class Chart {
+  readonly #source: Source;
+  readonly #crdFiles = new Map();
+
+  private constructor(source: Source) {
+    this.#source = source;
+    run(() => compiled(source));
+  }
+
+  /** Loads a chart from the bytes of a `.tgz` or, in Node, from the path of a `.tgz` or a folder. */
+  static load(source: Uint8Array | ArrayBuffer | string, options: LoadOptions = {}): Chart {
+    if (typeof source !== "string") return new Chart(archiveSource(source, options));
+    if (!platform.readChart) throw invalidRequest("only Node loads a chart from a path: pass the archive's bytes");
+    return new Chart(platform.readChart(source, options));
+  }
+
+  /** Loads a chart from the paths and contents of its files, as if they were in a folder. */
+  static fromFiles(files: Files, options: LoadOptions = {}): Chart {
+    if (typeof files !== "object" || files === null) throw invalidRequest("the files must be an object or a Map");
+    return new Chart(filesSource(Symbol.iterator in files ? files : Object.entries(files), options));
+  }
+
+  /** What `Chart.yaml` says. */
+  get metadata(): Metadata {
+    return this.#ask("metadata");
+  }
+
+  /** The chart's own default values, without those of its subcharts. */
+  get defaultValues(): JsonObject {
+    return this.#ask("defaultValues");
+  }
+
+  /** The text of `values.yaml`, with its comments. */
+  get defaultValuesYaml(): string | null {
+    return this.#ask("defaultValuesYaml");
+  }
+
+  /** The text of `values.schema.json`. */
+  get schema(): string | null {
+    return this.#ask("schema");
+  }
+
+  /** The text of the README. */
+  get readme(): string | null {
+    return this.#ask("readme");
+  }
+
+  /** Renders the chart as `helm template` does. */
+  render(request: RenderRequest = {}): Rendered {
+    const [json, limits] = [encode(renderJson(request)), encode(request?.limits ?? {})];
+    const rewritesCrds = request?.commonLabels || request?.commonAnnotations;
+    const copy = (render: Render) => Rendered.copy(render, limits, rewritesCrds ? new Map() : this.#crdFiles);
+    return this.#call("render", json, (reply) => borrow(reply as Render, copy));
+  }
+
+  /** Renders each template to text, without reading that as YAML. Partials and notes are left out. */
+  renderFiles(request: RenderRequest = {}): RenderedFile[] {
+    return this.#ask("renderFiles", renderJson(request));
+  }
+
+  /** Calls a method of the bridge that gives JSON. */
+  #ask<T>(method: string, request: unknown = {}): T {
+    return this.#call(method, encode(request), (reply) => JSON.parse(reply as string));
+  }
+
+  #call<T>(method: string, request: Uint8Array, read: (reply: Render | string) => T): T {
+    const host = new Host();
+    try {
+      return run(() => read(compiled(this.#source).call(method, request, host)));
+    } finally {
+      host.checkComplete();
+    }
+  }
+}

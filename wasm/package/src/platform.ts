@@ -1,0 +1,24 @@
+/** What differs between a browser and Node. These are a browser's answers; `node.ts` replaces them. */
+
+import type { Source } from "./source.js";
+import type { LoadOptions } from "./types.js";
+
+interface Platform {
+  /** Fetches one of the package's own files. */
+  fetch(url: URL | string): Promise<Response | Uint8Array>;
+  /** Reads a file at once. */
+  readFile?(path: URL | string): Uint8Array;
+  readChart?(path: string, options: LoadOptions): Source;
+  localTimeZone?(): string;
+}
+
+export const platform: Platform = {
+  fetch: (url) => fetch(url),
+};
+
+/** The bytes of one of the package's own files. */
+export async function bytesOf(file: Response | Uint8Array): Promise<Uint8Array<ArrayBuffer>> {
+  if (ArrayBuffer.isView(file)) return new Uint8Array(file);
+  if (!file.ok) throw new Error(`${file.url} gives status ${file.status}`);
+  return new Uint8Array(await file.arrayBuffer());
+}

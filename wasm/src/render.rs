@@ -1,0 +1,71 @@
+//! Hands a render over to JavaScript as text. None stays in the instance: finalizers do not run in a synchronous
+//! loop, so its memory would grow with every render.
+
+use charthouse::{Diagnostic, DocumentRole, Hook, Rendered, Result};
+use charthouse_bridge::{read_request, to_json};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+use crate::{Thrown, throw};
+
+#[wasm_bindgen]
+pub struct Render(Rendered);
+
+#[derive(Serialize)]
+struct Outline<'r> {
+    notes: &'r str,
+    warnings: &'r [Diagnostic],
+    /// The source and size of each document.
+    objects: Vec<(&'r str, usize)>,
+    crds: Vec<(&'r str, usize)>,
+    hooks: Result<Vec<Hook>>,
+}
+
+impl Render {
+    pub fn new(rendered: Rendered) -> Self {
+        Self(rendered)
+    }
+
+    fn documents(&self, role: DocumentRole) -> impl Iterator<Item = charthouse::Document<'_>> {
+        self.0.documents().filter(move |document| document.role == role)
+    }
+}
+
+#[wasm_bindgen]
+impl Render {
+    pub fn manifest(&self) -> Vec<u8> {
+        self.0.manifest_bytes().to_vec()
+    }
+
+    pub fn outline(&self) -> String {
+        let sizes = |role| self.documents(role).map(|document| (document.source, document.text.len())).collect();
+        to_json(&Outline {
+            notes: self.0.notes(),
+            warnings: self.0.warnings(),
+            objects: sizes(DocumentRole::Object),
+            crds: sizes(DocumentRole::Crd),
+            hooks: self.0.hooks(),
+        })
+    }
+
+    /// The texts of the objects, one after another.
+    pub fn objects(&self) -> Vec<u8> {
+        self.documents(DocumentRole::Object).map(|document| document.text).collect::<Vec<_>>().concat()
+    }
+
+    pub fn crd(&self, index: usize) -> Vec<u8> {
+        self.documents(DocumentRole::Crd).nth(index).map(|document| document.text.to_vec()).unwrap_or_default()
+    }
+}
+
+/// Parses a text of a [`Render`] under the limits of its request.
+#[wasm_bindgen(js_name = parseDocuments)]
+pub fn parse_documents(source: &str, text: &[u8], limits: &[u8]) -> Thrown<String> {
+    let objects = read_request(limits).and_then(|limits| charthouse_chart::parse_objects(source, text, limits));
+    objects.map(|objects| to_json(&objects)).map_err(throw)
+}
+
+#[wasm_bindgen]
+pub fn checksum(manifest: &[u8]) -> String {
+    charthouse_chart::checksum(manifest)
+}
