@@ -6,10 +6,12 @@
 mod cluster;
 mod control;
 pub mod inspect;
+mod live;
 mod manifest;
 pub mod operation;
 mod patch;
 pub mod query;
+mod ready;
 mod wait;
 
 use std::sync::Arc;

@@ -1,36 +1,86 @@
-//! Comparing a release with its live objects. `query::load` gives the release and its objects.
+//! Comparing a release with its live objects.
 
-use charthouse_model::release::*;
+mod compare;
+mod drift;
+mod endpoints;
+
+use charthouse_model::release::{
+    Event, GetRequest, ObjectState, ObjectStatus, Release, ReleaseStatus, StatusRequest, WaitRequest,
+};
 use charthouse_model::{Error, ErrorCode, Result};
+use serde_json::Value;
 
+pub(crate) use self::drift::differences;
+pub use self::drift::{drift, watch_drift};
+pub use self::endpoints::endpoints;
 use crate::cluster::{Client, Target};
+use crate::manifest::Objects;
+use crate::ready::{Readiness, Rules};
+use crate::{live, query, wait};
 
-/// The targets that are missing or changed, in few requests: one list for each kind and namespace.
-pub(crate) async fn differences(_client: &Client, _targets: &[Target]) -> Result<Vec<Drift>> {
-    Err(Error::new(ErrorCode::Internal, "not built yet"))
-}
+const UNSERVED: &str = "the cluster does not serve its kind";
 
 /// A revision with the state of its objects.
-pub async fn status(_client: &Client, _request: &StatusRequest) -> Result<ReleaseStatus> {
-    Err(Error::new(ErrorCode::Internal, "not built yet"))
+pub async fn status(client: &Client, request: &StatusRequest) -> Result<ReleaseStatus> {
+    let mut get = latest(&request.name, &request.namespace);
+    (get.revision, get.include_record) = (request.revision, request.include_record);
+    let (release, objects) = load(client, &get).await?;
+    report(client, release, &objects, Rules::Kstatus { jobs: true }).await
 }
 
 /// Waits for the objects of the latest revision.
-pub async fn wait(_client: &Client, _request: &WaitRequest) -> Result<ReleaseStatus> {
-    Err(Error::new(ErrorCode::Internal, "not built yet"))
+pub async fn wait(client: &Client, request: &WaitRequest) -> Result<ReleaseStatus> {
+    let rules = Rules::of(request.wait, request.wait_for_jobs)
+        .ok_or_else(|| Error::new(ErrorCode::InvalidRequest, "wait needs the strategy watcher or legacy"))?;
+    let (release, objects) = load(client, &latest(&request.name, &request.namespace)).await?;
+    if let Some(id) = objects.unserved.first() {
+        return Err(Error::new(ErrorCode::NotReady, format!("{id} cannot exist: {UNSERVED}")));
+    }
+    let mut status = report(client, release, &objects, rules).await?;
+    let mut awaited = Vec::new();
+    for (target, object) in objects.targets.into_iter().zip(&mut status.objects) {
+        match object.state {
+            ObjectState::Ready => client.emit(Event::Ready { object: target.id }),
+            _ => awaited.push(target),
+        }
+        (object.state, object.message) = (ObjectState::Ready, String::new());
+    }
+    wait::until_all_pass(client, &awaited, rules, request.timeout).await.map(|()| status)
 }
 
-/// The objects that are missing or changed.
-pub async fn drift(_client: &Client, _request: &DriftRequest) -> Result<Vec<Drift>> {
-    Err(Error::new(ErrorCode::Internal, "not built yet"))
+fn latest(name: &str, namespace: &Option<String>) -> GetRequest {
+    let mut request = GetRequest::new(name);
+    request.namespace.clone_from(namespace);
+    request
 }
 
-/// Emits `Drift` events until the future is dropped.
-pub async fn watch_drift(_client: &Client, _request: &DriftRequest) -> Result<()> {
-    Err(Error::new(ErrorCode::Internal, "not built yet"))
+/// An object with only a `generateName` cannot be found again, and is left out.
+async fn load(client: &Client, request: &GetRequest) -> Result<(Release, Objects)> {
+    let (release, mut objects) = query::load(client, request).await?;
+    objects.targets.retain(|target| !target.id.name.is_empty());
+    Ok((release, objects))
 }
 
-/// The addresses of the release.
-pub async fn endpoints(_client: &Client, _request: &EndpointsRequest) -> Result<Vec<Endpoint>> {
-    Err(Error::new(ErrorCode::Internal, "not built yet"))
+async fn report(client: &Client, release: Release, objects: &Objects, rules: Rules) -> Result<ReleaseStatus> {
+    let live = live::read(client, &objects.targets).await?;
+    let served = objects.targets.iter().zip(live).map(|(target, object)| state(target, object, rules));
+    let unserved = objects.unserved.iter().map(|id| ObjectStatus::new(id.clone(), ObjectState::Missing, UNSERVED));
+    let mut status = ReleaseStatus::default();
+    (status.release, status.objects) = (release, served.chain(unserved).collect());
+    Ok(status)
+}
+
+fn state(target: &Target, object: Option<Value>, rules: Rules) -> ObjectStatus {
+    let (state, message) = match object {
+        None => (ObjectState::Missing, "it does not exist".to_owned()),
+        Some(object) if object["metadata"]["deletionTimestamp"].is_string() => {
+            (ObjectState::Terminating, "it is being deleted".to_owned())
+        }
+        Some(object) => match rules.judge(&object, jiff::Timestamp::now().as_second()) {
+            Readiness::Ready => (ObjectState::Ready, String::new()),
+            Readiness::Waiting(why) => (ObjectState::Progressing, why),
+            Readiness::Failed(why) => (ObjectState::Failed, why),
+        },
+    };
+    ObjectStatus::new(target.id.clone(), state, message)
 }

@@ -1,0 +1,206 @@
+//! Where a live object differs from its manifest.
+//!
+//! Only what the manifest says is compared, so defaults and additions by others are no difference. The live object's
+//! `managedFields` tell which lists have keys, for custom resources too, and no request is needed.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::Value as Json;
+
+use crate::cluster::{items, text};
+use crate::patch::{is_builtin, names};
+
+/// Maps in which an empty string is a value like any other.
+const TEXT_MAPS: [&str; 5] = ["data", "binaryData", "stringData", "labels", "annotations"];
+/// Fields in which the server takes 0 for unset.
+const DEFAULTED_NUMBERS: [&str; 7] = [
+    "nodePort",
+    "healthCheckNodePort",
+    "targetPort",
+    "timeoutSeconds",
+    "periodSeconds",
+    "successThreshold",
+    "failureThreshold",
+];
+/// Quantities, and maps of them, which the server stores in a canonical form.
+const QUANTITIES: [&str; 14] = [
+    "limits",
+    "requests",
+    "hard",
+    "capacity",
+    "min",
+    "max",
+    "default",
+    "defaultRequest",
+    "maxLimitRequestRatio",
+    "overhead",
+    "podFixed",
+    "target",
+    "sizeLimit",
+    "divisor",
+];
+
+/// The paths of the fields that differ, such as `spec.template.spec.containers[name=web].image`. Never their values,
+/// which may be secret.
+pub fn changed_fields(wanted: &Json, live: &Json) -> Vec<String> {
+    let owners = items(&live["metadata"]["managedFields"]).iter().map(|entry| &entry["fieldsV1"]).collect();
+    let root = Place { path: String::new(), parent: "", name: "", owners };
+    let group = text(&wanted["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
+    let mut comparison = Comparison { kind: is_builtin(group).then(|| text(&wanted["kind"])), changed: Vec::new() };
+    for name in names(wanted) {
+        let place = root.field(name);
+        match name.as_str() {
+            "apiVersion" | "kind" | "status" => {}
+            "metadata" => {
+                for name in ["labels", "annotations", "finalizers", "ownerReferences"] {
+                    comparison.value(&wanted["metadata"][name], &live["metadata"][name], &place.field(name));
+                }
+            }
+            "data" | "stringData" if comparison.kind == Some("Secret") => comparison.secret(wanted, live, name),
+            _ => comparison.value(&wanted[name], &live[name], &place),
+        }
+    }
+    comparison.changed
+}
+
+struct Comparison<'j> {
+    /// None for a custom resource.
+    kind: Option<&'j str>,
+    changed: Vec<String>,
+}
+
+struct Place<'j> {
+    path: String,
+    parent: &'j str,
+    name: &'j str,
+    /// What each field manager owns here.
+    owners: Vec<&'j Json>,
+}
+
+impl<'j> Place<'j> {
+    fn field(&self, name: &'j str) -> Self {
+        let path = match name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '-')) {
+            true if self.path.is_empty() => name.to_owned(),
+            true => format!("{}.{name}", self.path),
+            false => format!("{}[{name:?}]", self.path),
+        };
+        let key = format!("f:{name}");
+        Self { path, parent: self.name, name, owners: self.owners.iter().filter_map(|set| set.get(&key)).collect() }
+    }
+
+    fn item(&self, label: impl std::fmt::Display, owners: Vec<&'j Json>) -> Self {
+        Self { path: format!("{}[{label}]", self.path), parent: self.parent, name: self.name, owners }
+    }
+
+    /// The key of each owned item of a list, and what is owned in it.
+    fn keyed_items(&self) -> Vec<(Json, &'j Json)> {
+        let entries = self.owners.iter().filter_map(|set| set.as_object()).flatten();
+        entries.filter_map(|(key, set)| Some((serde_json::from_str(key.strip_prefix("k:")?).ok()?, set))).collect()
+    }
+}
+
+impl Comparison<'_> {
+    fn value<'j>(&mut self, wanted: &'j Json, live: &Json, place: &Place<'j>) {
+        match (wanted, live) {
+            _ if wanted.is_null() || wanted == live => {}
+            // An absent field that still has an owner was dropped by the server, as those of disabled features are.
+            (_, Json::Null) if !place.owners.is_empty() && !wanted.is_array() && !TEXT_MAPS.contains(&place.name) => {}
+            (Json::Object(fields), Json::Object(_) | Json::Null) => {
+                fields.iter().for_each(|(name, field)| self.value(field, &live[name], &place.field(name)));
+            }
+            (Json::Array(list), _) if list.is_empty() => {}
+            (Json::Array(list), Json::Array(live)) => self.list(list, live, place),
+            _ if self.is_same_scalar(wanted, live, place) => {}
+            _ => self.changed.push(place.path.clone()),
+        }
+    }
+
+    fn list<'j>(&mut self, wanted: &'j [Json], live: &[Json], place: &Place<'j>) {
+        let keyed = place.keyed_items();
+        let is_set = place.owners.iter().flat_map(|set| names(set)).any(|key| key.starts_with("v:"));
+        if let Some((example, _)) = keyed.first() {
+            let keys: Vec<&String> = names(example).collect();
+            for item in wanted {
+                // A key that the manifest leaves out, such as a port's protocol, has a default.
+                let given = || keys.iter().filter(|key| !item[key].is_null() && item[key] != "");
+                let is_same = |other: &Json| given().all(|key| item[key] == other[key]);
+                let label = given().map(|key| format!("{key}={}", item[key].to_string().trim_matches('"')));
+                let owners = keyed.iter().filter(|(key, _)| is_same(key)).map(|&(_, set)| set).collect();
+                let place = place.item(label.collect::<Vec<_>>().join(","), owners);
+                self.nearest(item, live.iter().filter(|other| is_same(other)), &place);
+            }
+        // Admission adds tolerations to every pod.
+        } else if is_set || (self.kind == Some("Pod") && place.name == "tolerations") {
+            for (index, item) in wanted.iter().enumerate() {
+                self.nearest(item, live.iter(), &place.item(index, Vec::new()));
+            }
+        } else if wanted.len() == live.len() {
+            for (index, (item, other)) in wanted.iter().zip(live).enumerate() {
+                self.value(item, other, &place.item(index, Vec::new()));
+            }
+        } else {
+            self.changed.push(place.path.clone());
+        }
+    }
+
+    /// Compares an item with the candidate that is most like it.
+    fn nearest<'j, 'l>(&mut self, item: &'j Json, candidates: impl Iterator<Item = &'l Json>, place: &Place<'j>) {
+        let differences = candidates.map(|candidate| {
+            let mut trial = Comparison { kind: self.kind, changed: Vec::new() };
+            trial.value(item, candidate, place);
+            trial.changed
+        });
+        let fewest = differences.min_by_key(Vec::len);
+        self.changed.extend(fewest.unwrap_or_else(|| vec![place.path.clone()]));
+    }
+
+    fn is_same_scalar(&self, wanted: &Json, live: &Json, place: &Place<'_>) -> bool {
+        let is_free_text = TEXT_MAPS.contains(&place.parent);
+        if is_free_text && place.parent != "binaryData" {
+            return false;
+        }
+        // Go leaves out zero values, and takes most of them for a request for the default.
+        if live.is_null() {
+            return !is_free_text && (wanted == "" || wanted == false || wanted.as_f64() == Some(0.0));
+        }
+        let asks_default = (wanted == "" && !is_free_text && place.name != "value")
+            || (wanted == 0 && DEFAULTED_NUMBERS.contains(&place.name));
+        let is_quantity = QUANTITIES.contains(&place.parent) || QUANTITIES.contains(&place.name);
+        let is_base64 = place.name == "caBundle" || place.parent == "binaryData";
+        (self.kind.is_some() && asks_default)
+            || (wanted.is_f64() && wanted.as_f64() == live.as_f64())
+            || (is_quantity && quantity(wanted).is_some_and(|amount| quantity(live) == Some(amount)))
+            || (is_base64 && decode(wanted).is_some_and(|bytes| decode(live) == Some(bytes)))
+    }
+
+    /// The server folds `stringData` into `data`, over what that has.
+    fn secret(&mut self, wanted: &Json, live: &Json, field: &str) {
+        let root = Place { path: "data".to_owned(), parent: "", name: "", owners: Vec::new() };
+        for (key, value) in wanted[field].as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+            let bytes = match field {
+                "stringData" => Some(text(value).as_bytes().to_vec()),
+                _ if wanted["stringData"].get(key).is_some() => continue,
+                _ => decode(value),
+            };
+            if bytes != decode(&live["data"][key]) {
+                self.changed.push(root.field(key).path);
+            }
+        }
+    }
+}
+
+/// Go's decoder skips line breaks.
+fn decode(value: &Json) -> Option<Vec<u8>> {
+    BASE64_STANDARD.decode(value.as_str()?.replace(['\n', '\r'], "")).ok()
+}
+
+/// A quantity such as `0.5`, `500m` or `1Gi`, in thousandths, to which the server rounds resources up.
+fn quantity(value: &Json) -> Option<f64> {
+    let written = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
+    let binary = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].into_iter().zip(1..).map(|(unit, n)| (unit, 1024f64.powi(n)));
+    let decimal = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"].into_iter().zip(-3..);
+    let mut units = binary.chain(decimal.map(|(unit, n)| (unit, 1000f64.powi(n))));
+    let amount = units.find_map(|(unit, factor)| Some(written.strip_suffix(unit)?.parse::<f64>().ok()? * factor))?;
+    // Twelve digits hide the error of binary fractions.
+    format!("{:.12e}", amount * 1000.0).parse().ok().map(f64::ceil)
+}

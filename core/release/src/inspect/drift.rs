@@ -1,0 +1,133 @@
+//! Objects that are missing or differ from the manifest, once or as it happens.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use charthouse_model::Result;
+use charthouse_model::release::{
+    Drift, DriftKind, DriftRequest, Driver, Event, GetRequest, ObjectRef, Release, Status,
+};
+use futures_util::StreamExt;
+use serde_json::Value;
+
+use super::compare::changed_fields;
+use super::{latest, load};
+use crate::cluster::{Client, Resource, Selector, Target, Watch};
+use crate::{live, query};
+
+const PAUSE_AFTER_OUTAGE: Duration = Duration::from_secs(1);
+
+/// The targets that are missing or changed, in few requests: one list for each kind and namespace.
+pub(crate) async fn differences(client: &Client, targets: &[Target]) -> Result<Vec<Drift>> {
+    let targets = distinct(targets);
+    let live = live::read(client, &targets).await?;
+    Ok(targets.iter().zip(live).filter_map(|(target, object)| difference(target, object.as_ref())).collect())
+}
+
+/// The objects that are missing or changed.
+pub async fn drift(client: &Client, request: &DriftRequest) -> Result<Vec<Drift>> {
+    let (_, objects) = load(client, &latest(&request.name, &request.namespace)).await?;
+    let mut found = differences(client, &objects.targets).await?;
+    found.extend(objects.unserved.into_iter().map(missing));
+    Ok(found)
+}
+
+/// Emits `Drift` events until the future is dropped. It moves on to each new revision, and is silent while one is
+/// being applied.
+pub async fn watch_drift(client: &Client, request: &DriftRequest) -> Result<()> {
+    let request = latest(&request.name, &request.namespace);
+    // Fails at once for a wrong name or an absent server; later outages are waited out.
+    let release = query::get(client, &request).await?;
+    let resource = match client.options().driver {
+        Driver::ConfigMap => Resource::new("v1", "ConfigMap", "configmaps", true),
+        _ => Resource::new("v1", "Secret", "secrets", true),
+    };
+    let selector = Selector { metadata_only: true, ..Selector::labels(format!("owner=helm,name={}", release.name)) };
+    let records = client.watch(&resource, &release.namespace, selector);
+    let mut watcher = Watcher { client, request, records, reported: HashMap::new() };
+    loop {
+        match watcher.follow_revision().await {
+            Err(error) if error.retryable => tokio::time::sleep(PAUSE_AFTER_OUTAGE).await,
+            outcome => outcome?,
+        }
+    }
+}
+
+struct Watcher<'c> {
+    client: &'c Client,
+    request: GetRequest,
+    records: Watch,
+    reported: HashMap<ObjectRef, Drift>,
+}
+
+impl Watcher<'_> {
+    /// Returns when the latest revision, or its status, is another.
+    async fn follow_revision(&mut self) -> Result<()> {
+        let (release, objects) = load(self.client, &self.request).await?;
+        let is_changing = matches!(
+            release.status,
+            Status::PendingInstall | Status::PendingUpgrade | Status::PendingRollback | Status::Uninstalling
+        );
+        if is_changing {
+            return self.records.next().await.map(drop);
+        }
+        objects.unserved.into_iter().for_each(|id| self.report(&id.clone(), Some(missing(id))));
+        let targets = distinct(&objects.targets);
+        let mut changes = live::follow(self.client, &targets);
+        loop {
+            let sightings = tokio::select! {
+                Some(sightings) = changes.next() => Some(sightings?),
+                record = self.records.next() => record.map(|_| None)?,
+            };
+            let mut news = Vec::new();
+            for (index, object) in sightings.iter().flatten() {
+                let (id, drift) = (&targets[*index].id, difference(&targets[*index], object.as_ref()));
+                news.extend((drift.as_ref() != self.reported.get(id)).then_some((id, drift)));
+            }
+            // An upgrade's first change can arrive before its record does.
+            if (sightings.is_none() || !news.is_empty()) && !self.is_latest(&release).await? {
+                return Ok(());
+            }
+            news.into_iter().for_each(|(id, drift)| self.report(id, drift));
+        }
+    }
+
+    async fn is_latest(&mut self, known: &Release) -> Result<bool> {
+        let latest = query::get(self.client, &self.request).await?;
+        Ok((latest.revision, latest.status, &latest.last_deployed)
+            == (known.revision, known.status, &known.last_deployed))
+    }
+
+    fn report(&mut self, id: &ObjectRef, drift: Option<Drift>) {
+        let before = match &drift {
+            Some(drift) => self.reported.insert(id.clone(), drift.clone()),
+            None => self.reported.remove(id),
+        };
+        if before != drift {
+            let restored = || Drift::new(id.clone(), DriftKind::Restored, Vec::new());
+            self.client.emit(Event::Drift(drift.unwrap_or_else(restored)));
+        }
+    }
+}
+
+/// Of an object that a manifest holds twice, the last counts.
+fn distinct(targets: &[Target]) -> Vec<Target> {
+    let last: HashMap<_, _> = targets.iter().enumerate().map(|(index, target)| (&target.id, index)).collect();
+    let kept =
+        targets.iter().enumerate().filter(|(index, target)| last[&target.id] == *index && !target.id.name.is_empty());
+    kept.map(|(_, target)| target.clone()).collect()
+}
+
+fn missing(id: ObjectRef) -> Drift {
+    Drift::new(id, DriftKind::Missing, Vec::new())
+}
+
+fn difference(target: &Target, live: Option<&Value>) -> Option<Drift> {
+    let Some(live) = live else {
+        // Such a Job is meant to go when it has run.
+        let expires = target.id.kind == "Job" && target.content["spec"]["ttlSecondsAfterFinished"].is_number();
+        return (!expires).then(|| missing(target.id.clone()));
+    };
+    let fields = changed_fields(&target.content, live);
+    (!fields.is_empty()).then(|| Drift::new(target.id.clone(), DriftKind::Changed, fields))
+}

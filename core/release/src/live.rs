@@ -1,0 +1,119 @@
+//! The live objects of many targets, read once or followed, with one list or watch for each kind and namespace.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use charthouse_model::{ErrorCode, Result};
+use futures_util::stream::{self, BoxStream};
+use futures_util::{FutureExt, StreamExt, TryStreamExt};
+use serde_json::Value;
+
+use crate::cluster::{CONCURRENCY, Client, Selector, Target, Watch, WatchEvent, text};
+use crate::manifest::MANAGED_BY_HELM;
+
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+
+/// A target's index, and its object unless that is absent.
+pub(crate) type Sighting = (usize, Option<Value>);
+
+/// The targets of one kind and namespace, with their indices.
+struct Group {
+    client: Client,
+    members: Vec<(usize, Target)>,
+}
+
+fn groups(client: &Client, targets: &[Target]) -> Vec<Group> {
+    let mut groups: HashMap<_, Vec<_>> = HashMap::new();
+    for (index, target) in targets.iter().enumerate() {
+        let address = Target::new(&target.resource, &target.id.namespace, &target.id.name);
+        groups.entry((&target.resource, &target.id.namespace)).or_default().push((index, address));
+    }
+    groups.into_values().map(|members| Group { client: client.clone(), members }).collect()
+}
+
+/// The object of each target, which must have a name.
+pub(crate) async fn read(client: &Client, targets: &[Target]) -> Result<Vec<Option<Value>>> {
+    let reads: Vec<_> = groups(client, targets).into_iter().map(|group| group.read().boxed()).collect();
+    let mut sightings: Vec<Sighting> = stream::iter(reads).buffer_unordered(CONCURRENCY).try_concat().await?;
+    sightings.sort_by_key(|&(index, _)| index);
+    Ok(sightings.into_iter().map(|(_, object)| object).collect())
+}
+
+/// Each target as it is now, then whenever it changes. The stream never ends, and outlasts an outage of the server.
+pub(crate) fn follow(client: &Client, targets: &[Target]) -> BoxStream<'static, Result<Vec<Sighting>>> {
+    let streams = groups(client, targets).into_iter().map(|group| {
+        let first = &group.members[0].1;
+        // RBAC can allow a watch of one object, if the request names it.
+        let selector = match group.members.len() {
+            1 => Selector::fields(format!("metadata.name={}", first.id.name.replace(',', "\\,").replace('=', "\\="))),
+            _ => Selector::default(),
+        };
+        let watch = Some(client.watch(&first.resource, &first.id.namespace, selector));
+        let next = |(group, mut watch): (Group, _)| async move { Some((group.next(&mut watch).await, (group, watch))) };
+        stream::unfold((group, watch), next).boxed()
+    });
+    stream::select_all(streams).chain(stream::pending()).boxed()
+}
+
+impl Group {
+    async fn read(self) -> Result<Vec<Sighting>> {
+        let first = &self.members[0].1;
+        let mut listed = Vec::new();
+        if self.members.len() > 1 {
+            match self.client.list(&first.resource, &first.id.namespace, &Selector::labels(MANAGED_BY_HELM)).await {
+                Ok(list) => listed = list.items,
+                Err(error) if matches!(error.code, ErrorCode::Forbidden | ErrorCode::NotFound) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        // What the list lacks may only have lost its label.
+        self.complete(self.sightings(listed)).await
+    }
+
+    /// Asks singly for each member that has no object yet.
+    async fn complete(&self, sightings: Vec<Sighting>) -> Result<Vec<Sighting>> {
+        let mut reads = Vec::new();
+        for ((index, object), (_, target)) in sightings.into_iter().zip(&self.members) {
+            reads.push(
+                async move { Ok((index, if object.is_some() { object } else { self.client.get(target).await? })) }
+                    .boxed(),
+            );
+        }
+        stream::iter(reads).buffered(CONCURRENCY).try_collect().await
+    }
+
+    /// Without a watch, polls.
+    async fn next(&self, watch: &mut Option<Watch>) -> Result<Vec<Sighting>> {
+        loop {
+            let outcome = match watch {
+                Some(watch) => watch.next().await.map(|event| self.interpret(event)),
+                None => self.complete(self.sightings(Vec::new())).await,
+            };
+            match outcome {
+                Ok(sightings) if watch.is_some() => return Ok(sightings),
+                Ok(sightings) => return tokio::time::sleep(POLL_INTERVAL).map(|()| Ok(sightings)).await,
+                Err(error) if error.retryable => tokio::time::sleep(POLL_INTERVAL).await,
+                // The kind is gone or cannot be watched, or the user may only get its objects.
+                Err(_) if watch.is_some() => *watch = None,
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    fn interpret(&self, event: WatchEvent) -> Vec<Sighting> {
+        let (object, exists) = match event {
+            WatchEvent::Listed(objects) => return self.sightings(objects),
+            WatchEvent::Changed(object) => (object, true),
+            WatchEvent::Deleted(object) => (object, false),
+        };
+        let named = self.members.iter().filter(|(_, target)| object["metadata"]["name"] == *target.id.name);
+        named.map(|&(index, _)| (index, exists.then(|| object.clone()))).collect()
+    }
+
+    /// A manifest may hold one object twice.
+    fn sightings(&self, objects: Vec<Value>) -> Vec<Sighting> {
+        let by_name: HashMap<_, _> = objects.iter().map(|object| (text(&object["metadata"]["name"]), object)).collect();
+        let find = |target: &Target| by_name.get(&*target.id.name).copied().cloned();
+        self.members.iter().map(|(index, target)| (*index, find(target))).collect()
+    }
+}
