@@ -1,5 +1,7 @@
 //! Flags that behave as Helm's do.
 
+use std::collections::BTreeMap;
+
 use charthouse::{Error, ErrorCode, Limits, Result};
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, ArgMatches};
@@ -55,8 +57,16 @@ pub trait Flags {
     }
 
     fn is_debugging(&self) -> bool {
-        self.is_on("debug")
-            || matches!(std::env::var("HELM_DEBUG").as_deref(), Ok("1" | "t" | "T" | "true" | "True" | "TRUE"))
+        self.is_on("debug") || is_set("HELM_DEBUG")
+    }
+
+    /// The values of a repeated flag of the form `KEY=VALUE`.
+    fn pairs(&self, name: &str) -> Result<BTreeMap<String, String>> {
+        let split = |pair: String| match pair.split_once('=') {
+            Some((key, value)) if !key.is_empty() => Ok((key.to_owned(), value.to_owned())),
+            _ => Err(usage(format!("--{name} must be written as KEY=VALUE"))),
+        };
+        self.texts(name).map(split).collect()
     }
 
     fn limits(&self) -> Result<Limits> {
@@ -84,6 +94,11 @@ impl Flags for ArgMatches {
     fn texts(&self, name: &str) -> impl Iterator<Item = String> {
         self.get_many::<String>(name).into_iter().flatten().cloned()
     }
+}
+
+/// Whether an environment variable is true, as Go reads it.
+pub fn is_set(variable: &str) -> bool {
+    matches!(std::env::var(variable).as_deref(), Ok("1" | "t" | "T" | "true" | "True" | "TRUE"))
 }
 
 pub fn usage(message: impl Into<String>) -> Error {

@@ -1,7 +1,7 @@
 //! The system as the command offers it to a render.
 
-use std::cell::OnceCell;
 use std::io::{self, Read};
+use std::sync::OnceLock;
 
 use charthouse::{Error, ErrorCode, Host, Result, SystemHost};
 
@@ -10,7 +10,7 @@ use charthouse::{Error, ErrorCode, Host, Result, SystemHost};
 pub struct CommandHost {
     system: SystemHost,
     /// Kept, as `--debug` renders twice.
-    input: OnceCell<io::Result<Vec<u8>>>,
+    input: OnceLock<io::Result<Vec<u8>>>,
 }
 
 impl Host for CommandHost {

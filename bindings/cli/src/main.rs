@@ -1,10 +1,13 @@
 //! The `charthouse` command.
 
+#[cfg(feature = "native")]
+mod cluster;
 mod diff;
 mod flags;
 mod host;
 mod namespace;
 mod report;
+mod shaping;
 mod stdout;
 mod template;
 mod values;
@@ -16,7 +19,7 @@ use clap::{ArgMatches, Command};
 use crate::report::Reporter;
 
 fn command() -> Command {
-    Command::new("charthouse")
+    let command = Command::new("charthouse")
         .about("Helm as a small, fast library and command")
         .version(env!("CARGO_PKG_VERSION"))
         .subcommand_required(true)
@@ -24,7 +27,13 @@ fn command() -> Command {
         .args_override_self(true)
         .args(flags::global())
         .subcommand(template::command())
-        .subcommand(diff::command())
+        .subcommand(diff::command());
+    // Even deferred commands each get a copy of the global flags, which a small render would notice.
+    #[cfg(feature = "native")]
+    if std::env::args_os().nth(1).is_none_or(|first| first != "template") {
+        return command.subcommands(cluster::commands());
+    }
+    command
 }
 
 fn run(name: &str, arguments: &ArgMatches) -> ExitCode {
@@ -32,6 +41,9 @@ fn run(name: &str, arguments: &ArgMatches) -> ExitCode {
     let outcome = match name {
         "template" => template::run(arguments, &reporter),
         "diff" => return diff::run(arguments).unwrap_or_else(|error| reporter.fail(&error)),
+        #[cfg(feature = "native")]
+        _ => return cluster::run(name, arguments, &reporter),
+        #[cfg(not(feature = "native"))]
         _ => unreachable!("clap accepts only the commands that are declared"),
     };
     outcome.map_or_else(|error| reporter.fail(&error), |()| ExitCode::SUCCESS)

@@ -6,13 +6,17 @@ use charthouse::{Error, ErrorCode, Result};
 
 /// A reader that has seen enough, as `head` has, is no failure.
 pub fn print(bytes: &[u8]) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+    match write(bytes) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::new(ErrorCode::Io, format!("cannot write to standard output: {error}")))
         }
         _ => Ok(()),
     }
+}
+
+pub fn write(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes).and_then(|()| stdout.flush())
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {

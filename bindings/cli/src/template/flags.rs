@@ -3,7 +3,7 @@
 use clap::{Arg, Command, value_parser};
 
 use crate::flags::{limit, option, optional, repeated, switch};
-use crate::values;
+use crate::{shaping, values};
 
 /// Helm's `template` takes the flags of `install`. These change nothing for a local chart.
 const IDLE_SWITCHES: [&str; 19] = [
@@ -104,7 +104,7 @@ fn own_flags() -> impl Iterator<Item = Arg> {
         repeated("lookup", "FILE", "A YAML or JSON file of objects that lookup finds"),
         limit(),
     ];
-    flags.into_iter()
+    flags.into_iter().chain(shaping::common_flags())
 }
 
 fn idle_flags() -> impl Iterator<Item = Arg> {

@@ -49,7 +49,7 @@ fn render(arguments: &ArgMatches, reporter: &Reporter, as_json: bool) -> Result<
     Ok(())
 }
 
-fn name_and_chart<'m>(arguments: &'m ArgMatches, host: &dyn Host) -> Result<(String, &'m str)> {
+pub fn name_and_chart<'m>(arguments: &'m ArgMatches, host: &dyn Host) -> Result<(String, &'m str)> {
     let (first, name_template) = (arguments.text("first").unwrap_or_default(), arguments.text("name-template"));
     match (arguments.text("second"), name_template) {
         (Some(_), _) if name_template.is_some() || arguments.is_on("generate-name") => {
@@ -86,6 +86,9 @@ pub fn request(arguments: &ArgMatches, name: String, host: &dyn Host) -> Result<
     request.skip_schema_validation = arguments.is_on("skip-schema-validation");
     request.render_subchart_notes = arguments.is_on("render-subchart-notes");
     request.enable_dns = arguments.is_on("enable-dns");
+    request.common_labels = arguments.pairs("common-label")?;
+    request.common_annotations = arguments.pairs("common-annotation")?;
+    request.common_labels_in_selectors = arguments.is_on("common-labels-in-selectors");
     request.limits = arguments.limits()?;
     for path in arguments.texts("lookup") {
         let objects = charthouse::parse_objects(&path, &host.read_file(&path)?)?;

@@ -1,0 +1,141 @@
+//! The flags that several cluster commands share.
+
+use std::time::Duration;
+
+use charthouse::release::{DryRun, ServerSide, WaitStrategy};
+use clap::{Arg, ArgMatches, Command, value_parser};
+
+use super::{duration, session};
+use crate::flags::{Flags, option, optional, switch};
+
+pub const OWN: &str = "Beyond Helm";
+
+/// Completes a command with the flags for reaching a cluster.
+pub fn on_cluster(command: Command) -> Command {
+    command.args_override_self(true).args(session::flags())
+}
+
+pub fn name() -> Arg {
+    Arg::new("name").value_name("NAME").required(true).help("The release's name")
+}
+
+pub fn release_name(arguments: &ArgMatches) -> &str {
+    arguments.text("name").unwrap_or_default()
+}
+
+pub fn number(name: &'static str, help: &'static str) -> Arg {
+    option(name, "NUMBER", help).value_parser(value_parser!(u32))
+}
+
+pub fn time(name: &'static str, help: &'static str) -> Arg {
+    option(name, "DURATION", help).value_parser(duration::parse)
+}
+
+pub fn revision() -> Arg {
+    number("revision", "An earlier revision")
+}
+
+/// As in Helm, 0 means none.
+pub fn revision_of(arguments: &ArgMatches) -> Option<u32> {
+    arguments.get_one("revision").copied().filter(|&revision| revision > 0)
+}
+
+pub fn timeout() -> Arg {
+    time("timeout", "The limit of each wait").default_value("5m")
+}
+
+pub fn timeout_of(arguments: &ArgMatches) -> Duration {
+    arguments.get_one("timeout").copied().unwrap_or_default()
+}
+
+pub fn wait() -> Arg {
+    optional("wait", "watcher")
+        .value_name("STRATEGY")
+        .help("Wait for the objects: watcher (the default), legacy (Helm 3's rules) or hookOnly")
+        .value_parser(["watcher", "legacy", "hookOnly", "true", "false"])
+        .hide_possible_values(true)
+}
+
+pub fn wait_of(arguments: &ArgMatches) -> Option<WaitStrategy> {
+    arguments.text("wait").map(|strategy| match strategy {
+        "watcher" | "true" => WaitStrategy::Watcher,
+        "legacy" => WaitStrategy::Legacy,
+        _ => WaitStrategy::HookOnly,
+    })
+}
+
+pub fn wait_for_jobs() -> Arg {
+    switch("wait-for-jobs", "When waiting, wait for Jobs to finish too")
+}
+
+/// The flags of every command that changes a release, which [`read_writing`] reads.
+pub fn writing() -> [Arg; 6] {
+    [
+        wait(),
+        timeout(),
+        switch("no-hooks", "Run no hooks"),
+        optional("dry-run", "client")
+            .value_name("MODE")
+            .help("Write nothing: client (the default), or server, which renders with the cluster's objects")
+            .value_parser(["none", "client", "server", "true", "false"])
+            .hide_possible_values(true),
+        option("description", "TEXT", "The revision's description"),
+        switch("recover", "Take over a pending revision that Helm left").help_heading(OWN),
+    ]
+}
+
+pub fn dry_run_of(arguments: &ArgMatches) -> DryRun {
+    match arguments.text("dry-run") {
+        Some("client" | "true") => DryRun::Client,
+        Some("server") => DryRun::Server,
+        _ => DryRun::None,
+    }
+}
+
+/// The flags of the commands that apply objects, which [`read_applying`] reads.
+pub fn applying() -> [Arg; 5] {
+    [
+        wait_for_jobs(),
+        option("server-side", "WHEN", "Apply objects server-side; auto is as the release was applied before")
+            .value_parser(["auto", "true", "false"]),
+        switch("force-conflicts", "Take fields that another manager owns").conflicts_with("force-replace"),
+        switch("force-replace", "Replace objects whole; needs --server-side=false").alias("force"),
+        number("history-max", "The most revisions to keep, or 0 for all [env: HELM_MAX_HISTORY] [default: 10]"),
+    ]
+}
+
+pub fn server_side_of(arguments: &ArgMatches) -> ServerSide {
+    match arguments.text("server-side") {
+        Some("true") => ServerSide::True,
+        Some("false") => ServerSide::False,
+        _ => ServerSide::Auto,
+    }
+}
+
+pub fn history_max_of(arguments: &ArgMatches) -> Option<u32> {
+    arguments.get_one("history-max").copied().or_else(|| std::env::var("HELM_MAX_HISTORY").ok()?.parse().ok())
+}
+
+// Requests share the names of their fields, but no type.
+macro_rules! read_writing {
+    ($request:ident, $arguments:ident) => {
+        $request.wait = flags::wait_of($arguments).unwrap_or_default();
+        $request.timeout = flags::timeout_of($arguments);
+        $request.no_hooks = $arguments.is_on("no-hooks");
+        $request.dry_run = flags::dry_run_of($arguments);
+        $request.description = $arguments.text("description").filter(|text| !text.is_empty()).map(str::to_owned);
+        $request.recover = $arguments.is_on("recover");
+    };
+}
+
+macro_rules! read_applying {
+    ($request:ident, $arguments:ident) => {
+        $request.wait_for_jobs = $arguments.is_on("wait-for-jobs");
+        $request.server_side = flags::server_side_of($arguments);
+        $request.force_conflicts = $arguments.is_on("force-conflicts");
+        $request.force_replace = $arguments.is_on("force-replace");
+        $request.history_max = flags::history_max_of($arguments).unwrap_or($request.history_max);
+    };
+}
+
+pub(super) use {read_applying, read_writing};

@@ -1,0 +1,136 @@
+//! `charthouse status`, `wait`, `drift` and `endpoints`.
+
+use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
+
+use charthouse::Result;
+use charthouse::release::{
+    Control, Drift, DriftRequest, Endpoint, EndpointsRequest, Event, StatusRequest, WaitRequest,
+};
+use clap::{ArgMatches, Command};
+use serde_json::json;
+
+use super::flags;
+use super::output::{Format, from_json, printable, table, to_yaml, word};
+use super::session::Session;
+use super::summary::{self, Parts};
+use crate::flags::{Flags, switch};
+use crate::stdout;
+
+/// What `--detailed-exitcode` gives when there is drift.
+const DRIFTED: u8 = 2;
+
+pub fn status_command() -> Command {
+    Command::new("status").about("Show a release and the state of each of its objects").defer(|command| {
+        // Helm 3 needs these to show what is now always shown.
+        let idle = ["show-desc", "show-resources"].map(|name| switch(name, "").hide(true));
+        flags::on_cluster(command.args([flags::name(), flags::revision(), Format::flag()]).args(idle))
+    })
+}
+
+pub fn status(arguments: &ArgMatches) -> Result<()> {
+    let format = Format::of(arguments);
+    let mut request = StatusRequest::new(flags::release_name(arguments));
+    (request.revision, request.include_record) = (flags::revision_of(arguments), format != Format::Table);
+    let session = Session::open(arguments)?;
+    let status = session.run(session.cluster.status(&request, &session.control))?;
+    let mut data = from_json(status.release.record.as_deref().unwrap_or("{}"))?;
+    if let Some(fields) = data.as_object_mut() {
+        fields.remove("chart");
+        fields.insert("objects".to_owned(), json!(status.objects));
+    }
+    let parts = Parts { objects: &status.objects, notes: true, ..Parts::default() };
+    format.print(&data, || summary::summary(&status.release, &parts))
+}
+
+pub fn wait_command() -> Command {
+    Command::new("wait").about("Wait until the objects of a release are ready").defer(|command| {
+        let strategy = flags::wait().help("The rules: watcher (the default) or legacy (Helm 3's)");
+        flags::on_cluster(command.args([
+            flags::name(),
+            strategy,
+            flags::wait_for_jobs(),
+            flags::timeout(),
+            Format::flag(),
+        ]))
+    })
+}
+
+pub fn wait(arguments: &ArgMatches) -> Result<()> {
+    let mut request = WaitRequest::new(flags::release_name(arguments));
+    request.wait = flags::wait_of(arguments).unwrap_or(request.wait);
+    (request.wait_for_jobs, request.timeout) = (arguments.is_on("wait-for-jobs"), flags::timeout_of(arguments));
+    let session = Session::open(arguments)?;
+    let status = session.run(session.cluster.wait(&request, &session.control))?;
+    Format::of(arguments).print(&json!(status.objects), || Ok(format!("Release {:?} is ready.\n", request.name)))
+}
+
+pub fn drift_command() -> Command {
+    Command::new("drift").about("Find the objects of a release that are missing or changed").defer(|command| {
+        let watch = switch("watch", "Go on, and report each change as it happens").short('w');
+        let exit = switch("detailed-exitcode", "Exit with 2 if there is drift").conflicts_with("watch");
+        flags::on_cluster(command.args([flags::name(), watch, exit, Format::flag()]))
+    })
+}
+
+pub fn drift(arguments: &ArgMatches) -> Result<ExitCode> {
+    let (request, format) = (DriftRequest::new(flags::release_name(arguments)), Format::of(arguments));
+    if arguments.is_on("watch") {
+        return watch_drift(arguments, &request, format).map(|()| ExitCode::SUCCESS);
+    }
+    let session = Session::open(arguments)?;
+    let found = session.run(session.cluster.drift(&request, &session.control))?;
+    format.print(&json!(found), || match found.is_empty() {
+        true => Ok(format!("Release {:?} has no drift.\n", request.name)),
+        false => Ok(found.iter().map(drift_line).collect()),
+    })?;
+    let signals = !found.is_empty() && arguments.is_on("detailed-exitcode");
+    Ok(if signals { ExitCode::from(DRIFTED) } else { ExitCode::SUCCESS })
+}
+
+fn watch_drift(arguments: &ArgMatches, request: &DriftRequest, format: Format) -> Result<()> {
+    let control = Arc::new(OnceLock::<Control>::new());
+    let running = Arc::downgrade(&control);
+    let session = Session::open_with(arguments, move |event| {
+        let Event::Drift(drift) = event else { return false };
+        let text = match format {
+            Format::Table => drift_line(drift),
+            Format::Json => format!("{}\n", json!(drift)),
+            Format::Yaml => format!("---\n{}", to_yaml(&json!(drift)).unwrap_or_default()),
+        };
+        // The watch ends with its reader, such as `head`.
+        if stdout::write(text.as_bytes()).is_err() {
+            running.upgrade().iter().filter_map(|control| control.get()).for_each(Control::cancel);
+        }
+        true
+    })?;
+    session.run(session.cluster.watch_drift(request, control.get_or_init(|| session.control.clone())))
+}
+
+fn drift_line(Drift { object, kind, fields, .. }: &Drift) -> String {
+    let colon = if fields.is_empty() { "" } else { ": " };
+    printable(&format!("{object} {}{colon}{}\n", word(kind), fields.join(", ")))
+}
+
+pub fn endpoints_command() -> Command {
+    Command::new("endpoints")
+        .about("Show the addresses at which a release can be reached")
+        .defer(|command| flags::on_cluster(command.args([flags::name(), Format::flag()])))
+}
+
+pub fn endpoints(arguments: &ArgMatches) -> Result<()> {
+    let (request, session) = (EndpointsRequest::new(flags::release_name(arguments)), Session::open(arguments)?);
+    let found = session.run(session.cluster.endpoints(&request, &session.control))?;
+    let row = |Endpoint { object, host, port, protocol, url, .. }: &Endpoint| {
+        let host = if host.is_empty() { "<unknown>" } else { host };
+        [
+            object.kind.clone(),
+            object.name.clone(),
+            host.to_owned(),
+            format!("{port}/{protocol}"),
+            url.clone().unwrap_or_default(),
+        ]
+    };
+    let header = ["KIND", "NAME", "HOST", "PORT", "URL"];
+    Format::of(arguments).print(&json!(found), || Ok(table(Some(header), found.iter().map(row))))
+}

@@ -1,0 +1,117 @@
+//! `charthouse rollback`, `charthouse uninstall` and `charthouse test`.
+
+use std::sync::mpsc;
+
+use charthouse::Result;
+use charthouse::release::{Action, Cascade, Event, RollbackRequest, TestRequest, UninstallRequest};
+use clap::{Arg, ArgMatches, Command, value_parser};
+
+use super::flags::{self, read_applying, read_writing};
+use super::session::Session;
+use super::summary::{Parts, summary};
+use crate::flags::{Flags, option, repeated, switch, usage};
+use crate::stdout;
+
+pub fn rollback_command() -> Command {
+    Command::new("rollback").about("Return a release to an earlier revision").defer(|command| {
+        let revision = Arg::new("revision").value_name("REVISION").value_parser(value_parser!(u32));
+        let command = command
+            .arg(flags::name())
+            .arg(revision.help("The revision [default: the one before the latest]"))
+            .arg(switch("cleanup-on-fail", "Delete the objects that a failed rollback created"));
+        flags::on_cluster(command.args(flags::writing()).args(flags::applying()))
+    })
+}
+
+pub fn rollback(arguments: &ArgMatches) -> Result<()> {
+    let mut request = RollbackRequest::new(flags::release_name(arguments));
+    read_writing!(request, arguments);
+    read_applying!(request, arguments);
+    request.revision = flags::revision_of(arguments);
+    request.cleanup_on_fail = arguments.is_on("cleanup-on-fail");
+    let session = Session::open(arguments)?;
+    session.run(session.cluster.rollback(&request, &session.control))?;
+    stdout::print(b"Rollback was a success! Happy Helming!\n")
+}
+
+pub fn uninstall_command() -> Command {
+    Command::new("uninstall").about("Delete releases").aliases(["del", "delete", "un"]).defer(|command| {
+        let command = command
+            .arg(flags::name().num_args(1..))
+            .arg(switch("keep-history", "Keep the records, so that the release can be rolled back"))
+            .arg(switch("ignore-not-found", "Succeed if there is no such release"))
+            .arg(option("cascade", "HOW", "What happens to dependents").value_parser([
+                "background",
+                "foreground",
+                "orphan",
+            ]));
+        flags::on_cluster(command.args(flags::writing()))
+    })
+}
+
+pub fn uninstall(arguments: &ArgMatches) -> Result<()> {
+    let mut request = UninstallRequest::default();
+    read_writing!(request, arguments);
+    request.keep_history = arguments.is_on("keep-history");
+    request.ignore_not_found = arguments.is_on("ignore-not-found");
+    request.cascade = match arguments.text("cascade") {
+        Some("foreground") => Cascade::Foreground,
+        Some("orphan") => Cascade::Orphan,
+        _ => Cascade::Background,
+    };
+    let session = Session::open(arguments)?;
+    for name in arguments.texts("name") {
+        request.name = name;
+        let outcome = session.run(session.cluster.uninstall(&request, &session.control))?;
+        let kept = outcome.changes.iter().filter(|change| change.action == Action::Kept);
+        let mut text: String =
+            kept.map(|change| format!("[{}] {}\n", change.object.kind, change.object.name)).collect();
+        if !text.is_empty() {
+            text = format!("These resources were kept due to the resource policy:\n{text}\n");
+        }
+        stdout::print(format!("{text}release \"{}\" uninstalled\n", request.name).as_bytes())?;
+    }
+    Ok(())
+}
+
+pub fn test_command() -> Command {
+    Command::new("test").about("Run a release's test hooks").defer(|command| {
+        let command = command
+            .arg(flags::name())
+            .arg(
+                repeated("filter", "name=TEST", "Run only these tests; !name=TEST leaves one out").value_delimiter(','),
+            )
+            .arg(switch("logs", "Print the logs of the tests' pods"))
+            .arg(flags::timeout());
+        flags::on_cluster(command)
+    })
+}
+
+pub fn test(arguments: &ArgMatches) -> Result<()> {
+    let mut request = TestRequest::new(flags::release_name(arguments));
+    request.logs = arguments.is_on("logs");
+    request.timeout = flags::timeout_of(arguments);
+    for filter in arguments.texts("filter") {
+        match filter.split_once('=') {
+            Some(("name", test)) => request.include.push(test.to_owned()),
+            Some(("!name" | "! name", test)) => request.exclude.push(test.to_owned()),
+            _ => return Err(usage(format!("--filter {filter}: write it as name=TEST or !name=TEST"))),
+        }
+    }
+    let ((sender, logs), wants_logs) = (mpsc::channel(), request.logs);
+    let session = Session::open_with(arguments, move |event| match event {
+        Event::Log { object, text, .. } if wants_logs => {
+            sender.send(format!("POD LOGS: {}\n{text}\n", object.name)).is_ok()
+        }
+        _ => false,
+    })?;
+    let result = session.run(session.cluster.test(&request, &session.control));
+    let outcome = result.as_ref().map_or_else(|error| error.outcome.as_deref(), Some);
+    if let Some(release) = outcome.and_then(|outcome| outcome.release.as_ref()) {
+        let parts = Parts { values: arguments.is_debugging(), manifest: arguments.is_debugging(), ..Parts::default() };
+        let mut text = summary(release, &parts)?;
+        text.extend(wants_logs.then(|| "\n".to_owned()).into_iter().chain(logs.try_iter()));
+        stdout::print(text.as_bytes())?;
+    }
+    result.map(drop)
+}

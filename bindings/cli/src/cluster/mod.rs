@@ -1,0 +1,73 @@
+//! The commands that work on a cluster.
+
+mod deploy;
+mod duration;
+mod flags;
+mod get;
+mod inspect;
+mod lifecycle;
+mod list;
+mod output;
+mod progress;
+mod session;
+mod summary;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use charthouse::Result;
+use clap::{ArgMatches, Command};
+
+use crate::report::Reporter;
+
+pub fn commands() -> [Command; 12] {
+    [
+        deploy::install_command(),
+        deploy::upgrade_command(),
+        lifecycle::rollback_command(),
+        lifecycle::uninstall_command(),
+        lifecycle::test_command(),
+        list::list_command(),
+        list::history_command(),
+        get::command(),
+        inspect::status_command(),
+        inspect::wait_command(),
+        inspect::drift_command(),
+        inspect::endpoints_command(),
+    ]
+}
+
+pub fn run(name: &str, arguments: &ArgMatches, reporter: &Reporter) -> ExitCode {
+    dispatch(name, arguments).unwrap_or_else(|error| {
+        if !error.diagnostics.is_empty() {
+            return reporter.fail(&error);
+        }
+        let context = match name {
+            "install" => "INSTALLATION FAILED: ",
+            "upgrade" => "UPGRADE FAILED: ",
+            _ => "",
+        };
+        // Scripts match Helm's form, as in `Error: release: not found`.
+        let _ = writeln!(io::stderr(), "Error: {context}{}", output::printable(&error.message));
+        ExitCode::FAILURE
+    })
+}
+
+fn dispatch(name: &str, arguments: &ArgMatches) -> Result<ExitCode> {
+    let run = match name {
+        "install" => deploy::install,
+        "upgrade" => deploy::upgrade,
+        "rollback" => lifecycle::rollback,
+        "uninstall" => lifecycle::uninstall,
+        "test" => lifecycle::test,
+        "list" => list::list,
+        "history" => list::history,
+        "get" => get::run,
+        "status" => inspect::status,
+        "wait" => inspect::wait,
+        "endpoints" => inspect::endpoints,
+        "drift" => return inspect::drift(arguments),
+        _ => unreachable!("clap accepts only the commands that are declared"),
+    };
+    run(arguments).map(|()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,151 @@
+//! What a cluster command runs in: a runtime, a connection, progress and signals.
+
+use std::sync::Arc;
+use std::{env, io, process};
+
+use charthouse::release::{Cluster, ClusterOptions, Control, Driver, Event, Kubeconfig};
+use charthouse::{Error, ErrorCode, Result};
+use clap::{Arg, ArgMatches};
+use tokio::runtime::{Builder, Runtime};
+
+use super::flags::{number, time};
+use super::progress::Progress;
+use crate::flags::{Flags, is_set, option, repeated, switch, usage};
+use crate::host::CommandHost;
+
+/// What a shell reports for a process that Ctrl-C killed.
+const INTERRUPTED: i32 = 130;
+
+pub fn flags() -> impl Iterator<Item = Arg> {
+    let flags = [
+        option("kube-apiserver", "URL", "The API server [env: HELM_KUBEAPISERVER]"),
+        option("kube-token", "TOKEN", "A bearer token [env: HELM_KUBETOKEN]"),
+        option("kube-ca-file", "FILE", "The server's certificate authority [env: HELM_KUBECAFILE]"),
+        option("kube-tls-server-name", "NAME", "The name in its certificate [env: HELM_KUBETLS_SERVER_NAME]"),
+        switch("kube-insecure-skip-tls-verify", "Accept any certificate [env: HELM_KUBEINSECURE_SKIP_TLS_VERIFY]"),
+        option("kube-as-user", "NAME", "A user to impersonate [env: HELM_KUBEASUSER]"),
+        repeated("kube-as-group", "NAME", "A group to impersonate [env: HELM_KUBEASGROUPS]"),
+        number("retry-attempts", "The most tries of one request [default: 5]"),
+        time("retry-interval", "The pause between two tries [default: 500ms]"),
+        time("request-timeout", "The limit of one try [default: 60s]"),
+        time("lease", "How long after its last heartbeat an operation counts as dead [default: 15s]"),
+        option("progress", "STYLE", "What goes to standard error; auto is live on a terminal, else plain")
+            .value_parser(["auto", "plain", "json", "none"]),
+    ];
+    let idle = ["burst-limit", "content-cache", "qps", "registry-config", "repository-cache", "repository-config"];
+    let idle = idle.map(|name| option(name, "", "").hide(true));
+    flags.into_iter().chain(idle).map(|flag| flag.help_heading("Cluster"))
+}
+
+pub struct Session {
+    pub cluster: Cluster,
+    pub control: Control,
+    progress: Arc<Progress>,
+    runtime: Option<Runtime>,
+}
+
+impl Session {
+    pub fn open(arguments: &ArgMatches) -> Result<Self> {
+        Self::open_with(arguments, |_| false)
+    }
+
+    /// An event that `take` accepts is not shown as progress.
+    pub fn open_with(arguments: &ArgMatches, take: impl Fn(&Event) -> bool + Send + Sync + 'static) -> Result<Self> {
+        let broken = |error: io::Error| Error::new(ErrorCode::Io, format!("cannot start: {error}"));
+        let runtime = Builder::new_current_thread().enable_all().build().map_err(broken)?;
+        let cluster = runtime.block_on(Cluster::connect(&options(arguments)?))?;
+        let progress = Arc::new(Progress::new(arguments));
+        let shown = progress.clone();
+        let control = Control::new().host(CommandHost::default()).on_event(move |event| {
+            if !take(event) {
+                shown.show(event);
+            }
+        });
+        let mut signals = runtime.block_on(async { Signals::new() }).map_err(broken)?;
+        let cancelled = control.clone();
+        runtime.spawn(async move {
+            signals.next().await;
+            cancelled.cancel();
+            signals.next().await;
+            process::exit(INTERRUPTED);
+        });
+        Ok(Self { cluster, control, progress, runtime: Some(runtime) })
+    }
+
+    pub fn run<T>(&self, operation: impl Future<Output = T>) -> T {
+        let outcome = self.runtime.as_ref().expect("only `drop` takes the runtime").block_on(operation);
+        self.progress.clear();
+        outcome
+    }
+}
+
+/// A cancelled render or post-renderer must not keep the process alive.
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+    }
+}
+
+fn options(arguments: &ArgMatches) -> Result<ClusterOptions> {
+    let mut options = ClusterOptions::default();
+    if let Some(path) = arguments.text("kubeconfig").filter(|path| !path.is_empty()) {
+        options.kubeconfig = Kubeconfig::Path(path.to_owned());
+    }
+    options.context = arguments.setting("kube-context", "HELM_KUBECONTEXT");
+    options.namespace = arguments.setting("namespace", "HELM_NAMESPACE");
+    options.api_server = arguments.setting("kube-apiserver", "HELM_KUBEAPISERVER");
+    options.token = arguments.setting("kube-token", "HELM_KUBETOKEN");
+    options.ca_file = arguments.setting("kube-ca-file", "HELM_KUBECAFILE");
+    options.tls_server_name = arguments.setting("kube-tls-server-name", "HELM_KUBETLS_SERVER_NAME");
+    let insecure = arguments.get_one("kube-insecure-skip-tls-verify").copied();
+    options.insecure_skip_tls_verify = insecure.unwrap_or_else(|| is_set("HELM_KUBEINSECURE_SKIP_TLS_VERIFY"));
+    options.as_user = arguments.setting("kube-as-user", "HELM_KUBEASUSER");
+    options.as_groups = arguments.texts("kube-as-group").collect();
+    if let (true, Ok(groups)) = (options.as_groups.is_empty(), env::var("HELM_KUBEASGROUPS")) {
+        options.as_groups = groups.split(',').filter(|group| !group.is_empty()).map(str::to_owned).collect();
+    }
+    options.driver = match &*env::var("HELM_DRIVER").unwrap_or_default() {
+        "" | "secret" | "secrets" => Driver::Secret,
+        "configmap" | "configmaps" => Driver::ConfigMap,
+        other => return Err(usage(format!("HELM_DRIVER is {other:?}, but the drivers are secret and configmap"))),
+    };
+    options.retry.attempts = arguments.get_one("retry-attempts").copied().unwrap_or(options.retry.attempts);
+    options.retry.interval = arguments.get_one("retry-interval").copied().unwrap_or(options.retry.interval);
+    options.request_timeout = arguments.get_one("request-timeout").copied().unwrap_or(options.request_timeout);
+    options.lease = arguments.get_one("lease").copied().unwrap_or(options.lease);
+    Ok(options)
+}
+
+/// Ctrl-C and SIGTERM.
+#[cfg(unix)]
+struct Signals([tokio::signal::unix::Signal; 2]);
+
+#[cfg(unix)]
+impl Signals {
+    fn new() -> io::Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+}
+
+#[cfg(windows)]
+struct Signals(tokio::signal::windows::CtrlC);
+
+#[cfg(windows)]
+impl Signals {
+    fn new() -> io::Result<Self> {
+        tokio::signal::windows::ctrl_c().map(Self)
+    }
+
+    async fn next(&mut self) {
+        self.0.recv().await;
+    }
+}
