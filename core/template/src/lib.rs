@@ -6,6 +6,8 @@
 mod compile;
 mod engine;
 mod function;
+#[cfg(feature = "jinja")]
+mod jinja;
 mod library;
 mod parameter;
 mod program;
@@ -14,6 +16,8 @@ mod trace;
 
 pub use compile::{SyntaxError, compile};
 pub use engine::{Engine, Failure};
+#[cfg(feature = "jinja")]
+pub use jinja::Jinja;
 pub use library::capabilities::Capabilities;
 pub use library::crypto::KeyCache;
 pub use library::paths::is_url;

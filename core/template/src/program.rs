@@ -190,6 +190,15 @@ impl<'a> Script<'a> {
         }
     }
 
+    /// A script that prints `call` of `text` and its dot, and stands at a place in a file of another language.
+    #[cfg(feature = "jinja")]
+    pub fn of_call(heap: &'a Heap, call: Op, text: &'a [u8], Place { file, source, offset }: Place<'a>) -> Self {
+        let code = [Op::Str(Text::in_pool(0, text.len())), Op::Load(DOT_SLOT), call, Op::Print, Op::Return];
+        let (code, offsets) = (heap.copy_slice(&code), heap.fill_slice(code.len(), |_| offset as u32));
+        let root = Body { entry: 0, slots: DOT_SLOT + 1, is_empty: false };
+        Self { file, source, code, offsets, pool: text, root, definitions: &[] }
+    }
+
     #[inline]
     pub fn text(&self, text: Text) -> &'a [u8] {
         text.resolve(self.source, self.pool)

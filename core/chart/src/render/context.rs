@@ -5,6 +5,7 @@ use charthouse_template::Capabilities;
 use charthouse_value::{Dict, Heap, List, ListType, Map, MapType, Outcome, Value};
 
 use super::checks::KubeVersion;
+use super::jinja::is_jinja;
 use crate::chart::Template;
 use crate::rules::{API_VERSIONS, HELM_VERSION};
 use crate::values::{Node, import_paths};
@@ -16,6 +17,7 @@ pub struct BoundTemplate<'a> {
     /// Such as `app/charts/db/templates`.
     pub base_path: &'a str,
     pub template: &'a Template,
+    pub is_jinja: bool,
     /// The dot, which all templates of the chart share.
     pub context: &'a Dict<'a>,
 }
@@ -100,7 +102,8 @@ impl<'a> Builder<'a> {
         {
             let path = heap.str(&[folder, "/", &template.file.path].concat());
             heap.account(size_of::<BoundTemplate<'_>>());
-            self.templates.push(BoundTemplate { path, base_path, template, context });
+            let is_jinja = is_jinja(chart, path);
+            self.templates.push(BoundTemplate { path, base_path, template, is_jinja, context });
         }
         heap.spend(chart.files.len() + chart.templates.len())?;
         Ok(context)

@@ -4,6 +4,7 @@ mod blame;
 mod checks;
 mod context;
 mod inspect;
+mod jinja;
 mod lookup;
 mod pass;
 mod report;

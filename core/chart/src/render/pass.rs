@@ -8,6 +8,7 @@ use charthouse_template::{Engine, Runtime, Settings, Tracer};
 use charthouse_value::{Dict, Heap, Map, MapType, Value};
 
 use super::context::BoundTemplate;
+use super::jinja::{self, JinjaFiles};
 use super::report;
 use crate::values::Node;
 
@@ -47,7 +48,12 @@ pub fn run<'a, T: Tracer<'a>>(
     templates.dedup_by_key(|bound| bound.path);
 
     let mut engine = Engine::new(Runtime::new(heap, settings), tracer);
+    let mut jinja = JinjaFiles::default();
     for bound in &templates {
+        if bound.is_jinja {
+            jinja.link::<T>(heap, bound, &templates).or_else(|error| tolerate(bound.path, error))?;
+            continue;
+        }
         let source = &bound.template.file.data[..];
         let linked =
             bound.template.compiled().map_err(Clone::clone).and_then(|code| engine.link(bound.path, source, code));
@@ -59,9 +65,15 @@ pub fn run<'a, T: Tracer<'a>>(
             Dict::from_entries(heap, [("Name", Value::str(bound.path)), ("BasePath", Value::str(bound.base_path))]);
         bound.context.insert(heap, "Template", Value::Map(Map::new(about, MapType::Values)));
         let dot = Value::Map(Map::new(bound.context, MapType::Values));
-        match engine.render(bound.path, dot) {
-            Ok(range) => files.push(FileOutput { path: bound.path, range }),
-            Err(failure) => tolerate(bound.path, report::failure(&failure, root))?,
+        let (rendered, path) = if bound.is_jinja {
+            let notes = bound.path.strip_suffix(jinja::EXTENSION).filter(|path| path.ends_with("NOTES.txt"));
+            (jinja.render(&mut engine, bound.path, dot, root), notes.unwrap_or(bound.path))
+        } else {
+            (engine.render(bound.path, dot).map_err(|failure| report::failure(&failure, root)), bound.path)
+        };
+        match rendered {
+            Ok(range) => files.push(FileOutput { path, range }),
+            Err(error) => tolerate(bound.path, error)?,
         }
     }
     files.sort_unstable_by_key(|file| file.path);

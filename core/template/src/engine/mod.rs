@@ -2,6 +2,8 @@
 
 mod calls;
 mod fields;
+#[cfg(feature = "jinja")]
+mod guest;
 mod machine;
 mod names;
 mod output;
@@ -122,6 +124,16 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
     pub fn render(&mut self, file: &'a str, dot: Value<'a>) -> Result<Range<usize>, Box<Failure<'a>>> {
         let start = self.output.len();
         let Some(target) = self.names.find(file.as_bytes()) else { return Ok(start..start) };
+        self.render_target(file, target, dot)
+    }
+
+    fn render_target(
+        &mut self,
+        file: &'a str,
+        target: Target<'a>,
+        dot: Value<'a>,
+    ) -> Result<Range<usize>, Box<Failure<'a>>> {
+        let start = self.output.len();
         self.file = file;
         self.stack.clear();
         let mut cursor = self.start(target, Operand::new(Some(dot)).settled());

@@ -32,6 +32,12 @@ impl<'a, T: Tracer<'a>> Output<T> {
         self.bytes.len()
     }
 
+    /// For text of which the tracer has been told.
+    #[cfg(feature = "jinja")]
+    pub fn append(&mut self, text: &[u8]) {
+        self.bytes.extend_from_slice(text);
+    }
+
     #[inline]
     pub fn text(&mut self, text: &[u8], place: impl FnOnce() -> Place<'a>) {
         self.bytes.extend_from_slice(text);

@@ -58,6 +58,11 @@ pub fn find(name: &[u8]) -> Option<Callee> {
     BY_NAME.get(name).copied()
 }
 
+#[cfg(feature = "jinja")]
+pub fn all() -> impl Iterator<Item = Callee> {
+    BY_NAME.values().copied()
+}
+
 /// The function that a mistyped name most likely means.
 pub fn nearest_name(name: &str) -> Option<&'static str> {
     nearest(name, BY_NAME.values().map(|callee| callee.function().name))

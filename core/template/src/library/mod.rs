@@ -23,6 +23,8 @@ pub mod yaml;
 
 mod index;
 
+#[cfg(feature = "jinja")]
+pub use index::all;
 pub use index::{Callee, find, find_method, nearest_name};
 
 use crate::function::Function;
