@@ -1,10 +1,11 @@
 //! Finds functions and methods by name.
 
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use charthouse_model::nearest;
 use charthouse_value::{Fault, ListType, MapType, Outcome, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
 use super::{FAMILIES, RANDOM_FAMILIES, capabilities, files, semver, time, values};
 use crate::Runtime;
@@ -45,17 +46,32 @@ impl Callee {
     }
 }
 
-static BY_NAME: LazyLock<FxHashMap<&[u8], Callee>> = LazyLock::new(|| {
+/// About twice the number of functions.
+const SLOTS: usize = 512;
+
+/// A table with open addressing. Valgrind would report a static `HashMap` to C programs as a possible leak.
+static BY_NAME: LazyLock<[Option<Callee>; SLOTS]> = LazyLock::new(|| {
     let plain = FAMILIES.iter().copied().flatten().map(Callee::Plain);
     let random = RANDOM_FAMILIES.iter().copied().flatten().map(Callee::Random);
     let special = [Callee::Logic { stop_on: false }, Callee::Logic { stop_on: true }, Callee::Include, Callee::Tpl];
-    let mut by_name = FxHashMap::with_capacity_and_hasher(256, Default::default());
-    by_name.extend(plain.chain(random).chain(special).map(|callee| (callee.function().name.as_bytes(), callee)));
+    let mut by_name = [None; SLOTS];
+    for callee in plain.chain(random).chain(special) {
+        by_name[slot_of(&by_name, callee.function().name.as_bytes())] = Some(callee);
+    }
     by_name
 });
 
+/// The slot that holds a name, or else the free one where it belongs.
+fn slot_of(table: &[Option<Callee>; SLOTS], name: &[u8]) -> usize {
+    let mut slot = FxBuildHasher.hash_one(name) as usize % SLOTS;
+    while table[slot].is_some_and(|callee| callee.function().name.as_bytes() != name) {
+        slot = (slot + 1) % SLOTS;
+    }
+    slot
+}
+
 pub fn find(name: &[u8]) -> Option<Callee> {
-    BY_NAME.get(name).copied()
+    BY_NAME[slot_of(&BY_NAME, name)]
 }
 
 #[cfg(feature = "jinja")]
@@ -65,7 +81,7 @@ pub fn all() -> impl Iterator<Item = Callee> {
 
 /// The function that a mistyped name most likely means.
 pub fn nearest_name(name: &str) -> Option<&'static str> {
-    nearest(name, BY_NAME.values().map(|callee| callee.function().name))
+    nearest(name, BY_NAME.iter().flatten().map(|callee| callee.function().name))
 }
 
 pub fn find_method(receiver: Value<'_>, name: &[u8]) -> Option<&'static Function> {
