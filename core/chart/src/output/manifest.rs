@@ -58,6 +58,10 @@ impl Output {
         self.documents.retain(|document| is_shown(&document.source));
         self.hooks.retain(|document| is_shown(&document.source));
         self.crds.retain(|file| is_shown(&file.path));
+        // A slice would keep all the rendered text alive, unseen by Go's collector, which goes by the manifest.
+        for document in self.documents.iter_mut().chain(&mut self.hooks) {
+            document.text = document.text.to_vec().into();
+        }
         Ok(())
     }
 }
