@@ -29,4 +29,4 @@ test:: helm-tool python-tools build
 	cargo test --locked --workspace --quiet
 	$(PYTHON) -m pytest --quiet tests/test_*.py
 
-include $(wildcard */build.mk bindings/*/build.mk tests/*/build.mk)
+include $(wildcard */build.mk bindings/*/build.mk tests/*/build.mk tests/bench/*/build.mk)

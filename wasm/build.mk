@@ -44,7 +44,7 @@ npm-package: $(NPM_GLUE)/charthouse.js wasm/node_modules/.package-lock.json
 lint-npm: npm-package
 	$(WASM_CARGO) clippy $(WASM_TARGET) -- -D warnings
 	cargo fmt --check --manifest-path wasm/generate/Cargo.toml
-	cd wasm && $(NPM_BIN)/biome ci --error-on-warnings . ../examples/javascript
+	cd wasm && $(NPM_BIN)/biome ci --error-on-warnings . ../examples/javascript ../tests/bindings/drivers
 
 test-npm: $(NPM_NEEDS) chromium
 	node wasm/scripts/check-size.js charthouse.wasm 1200000 $(NPM_PACKAGE)/dist/charthouse.wasm

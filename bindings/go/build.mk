@@ -1,0 +1,27 @@
+# The Go module. It needs Go 1.24 or later, and a C compiler.
+
+GO_MODULES := bindings/go examples/go tests/bindings/drivers/go
+
+.PHONY: go-library dist-go lint-go test-go
+
+bindings/go/charthouse.h: ffi/include/charthouse.h
+	cp $< $@
+
+go-library: c-library bindings/go/charthouse.h
+	cp $(STAGE)/libcharthouse.a bindings/go/libcharthouse_$(PLATFORM).a
+
+dist-go: go-library
+	tar -czf dist/charthouse-go-$(VERSION)-$(PLATFORM).tar.gz --exclude '*_test.go' --transform 's|.*/||;s|^|charthouse-go/|' \
+		LICENSE bindings/go/go.mod bindings/go/*.go bindings/go/*.h bindings/go/*.a
+
+# The benchmark's module is vetted where it is built, as Helm's SDK takes minutes to compile.
+lint-go: bindings/go/charthouse.h
+	! gofmt -l $$(git ls-files '*.go') | grep .
+	for module in $(GO_MODULES); do go -C $$module vet ./... || exit; done
+
+test-go: go-library
+	go -C bindings/go test -race -count=1 ./...
+
+lint:: lint-go
+test:: test-go
+dist:: dist-go

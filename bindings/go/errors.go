@@ -1,0 +1,109 @@
+package charthouse
+
+// A Code says what kind of thing went wrong. Codes are stable, and each is a target for [errors.Is].
+type Code string
+
+// The codes of loading and rendering.
+const (
+	ErrInvalidRequest          Code = "invalid_request"           // An option is malformed.
+	ErrIO                      Code = "io"                        // A file or folder could not be read.
+	ErrInvalidArchive          Code = "invalid_archive"           // The bytes are not a sound chart archive.
+	ErrInvalidChart            Code = "invalid_chart"             // The chart's layout or metadata is wrong.
+	ErrMissingDependency       Code = "missing_dependency"        // Chart.yaml names a subchart that charts/ lacks.
+	ErrIncompatibleKubeVersion Code = "incompatible_kube_version" // The chart does not support the Kubernetes version.
+	ErrInvalidValues           Code = "invalid_values"            // A layer of values cannot be read or merged.
+	ErrInvalidSchema           Code = "invalid_schema"            // A schema is malformed.
+	ErrSchemaViolation         Code = "schema_violation"          // The values do not meet a schema.
+	ErrTemplateSyntax          Code = "template_syntax"           // A template does not parse.
+	ErrTemplateExecution       Code = "template_execution"        // A template failed as it ran.
+	ErrChartRefused            Code = "chart_refused"             // The chart called fail or required.
+	ErrInvalidManifest         Code = "invalid_manifest"          // A template wrote something that is not a YAML map.
+	ErrLimitExceeded           Code = "limit_exceeded"            // One of the Limits was reached.
+	ErrInternal                Code = "internal"                  // A fault in Charthouse itself.
+)
+
+// The codes of operations on a cluster.
+const (
+	ErrInvalidKubeconfig  Code = "invalid_kubeconfig"   // The kubeconfig cannot be read, or its credentials cannot be had.
+	ErrUnreachable        Code = "unreachable"          // The API server gave no answer: a refused or dropped connection, or a failed TLS handshake.
+	ErrUnavailable        Code = "unavailable"          // The API server answered that it is overloaded or failing.
+	ErrForbidden          Code = "forbidden"            // The API server does not know the user, or the user lacks a right.
+	ErrNotFound           Code = "not_found"            // An object, a namespace or a kind is not in the cluster.
+	ErrRejected           Code = "rejected"             // The API server refused an object as invalid.
+	ErrConflict           Code = "conflict"             // Another field manager owns a field, or an object changed while it was written.
+	ErrNotOwned           Code = "not_owned"            // An object exists and does not belong to the release.
+	ErrReleaseNotFound    Code = "release_not_found"    // There is no such release or revision.
+	ErrReleaseExists      Code = "release_exists"       // The release's name is in use.
+	ErrReleaseBusy        Code = "release_busy"         // Another operation holds the release.
+	ErrReleaseTooLarge    Code = "release_too_large"    // The release's record would not fit in a Secret.
+	ErrInvalidRelease     Code = "invalid_release"      // A stored record cannot be read, or its state does not allow the operation.
+	ErrSuperseded         Code = "superseded"           // Another operation took the release over while this one ran.
+	ErrUnsafeCRDUpdate    Code = "unsafe_crd_update"    // Updating a CRD would drop a version in which objects are stored.
+	ErrPostRendererFailed Code = "post_renderer_failed" // The post-renderer failed.
+	ErrHookFailed         Code = "hook_failed"          // A hook or a test failed.
+	ErrNotReady           Code = "not_ready"            // An object failed while it was awaited.
+	ErrTimeout            Code = "timeout"              // A request or a wait ran out of time.
+	ErrCancelled          Code = "cancelled"            // The caller cancelled the operation.
+)
+
+func (c Code) Error() string { return string(c) }
+
+// An Error is a failure of any operation.
+type Error struct {
+	Code        Code         `json:"code"`
+	Message     string       `json:"message"`
+	Retryable   bool         `json:"retryable"`   // The same call may succeed later.
+	Diagnostics []Diagnostic `json:"diagnostics"` // The places in the chart or the values that are at fault.
+	cause       error
+}
+
+func newError(code Code, message string) *Error { return &Error{Code: code, Message: message} }
+
+func causedBy(code Code, cause error) *Error {
+	return &Error{Code: code, Message: cause.Error(), cause: cause}
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Is reports whether target is the error's [Code].
+func (e *Error) Is(target error) bool { return target == error(e.Code) }
+
+// Unwrap returns the Go error behind this one, such as that of an fs.FS, if there is one.
+func (e *Error) Unwrap() error { return e.cause }
+
+// A Diagnostic is one finding, at the place that a person has to edit. What is not known is zero.
+type Diagnostic struct {
+	Code     string    `json:"code"`
+	Severity string    `json:"severity"` // "error", "warning" or "info".
+	Message  string    `json:"message"`
+	File     string    `json:"file"`   // As in "# Source:" comments, or the name of a layer of values.
+	Line     int       `json:"line"`   // From 1.
+	Column   int       `json:"column"` // In characters, from 1.
+	Help     string    `json:"help"`
+	Excerpt  *Excerpt  `json:"excerpt"`
+	Stack    []Frame   `json:"stack"` // The include, template and tpl calls that led here, innermost first.
+	Related  []Related `json:"related"`
+}
+
+// An Excerpt is a few lines of text around a place.
+type Excerpt struct {
+	FirstLine int      `json:"firstLine"`
+	Lines     []string `json:"lines"`
+}
+
+// A Frame is one call of a template.
+type Frame struct {
+	Name   string `json:"name"`
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+// Related is a further place that takes part in a finding.
+type Related struct {
+	Message string   `json:"message"`
+	File    string   `json:"file"` // Empty for text that is in no file, such as rendered output.
+	Line    int      `json:"line"`
+	Column  int      `json:"column"`
+	Excerpt *Excerpt `json:"excerpt"`
+}

@@ -1,0 +1,3 @@
+module charthouse
+
+go 1.24

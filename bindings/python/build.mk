@@ -1,0 +1,28 @@
+# The wheel. It is built and tested on the oldest Python that it supports.
+
+BINDINGS_TOOLS := $(TOOLS)/bindings/bin
+
+.PHONY: bindings-tools dist-python python-package lint-python test-python
+
+bindings-tools:
+	@$(INSTALL) $(TOOLS)/bindings python=3.11 hatchling=1 pytest=9 pkg-config=0.29
+
+dist-python: c-library bindings-tools
+	rm -f dist/*.whl
+	cd bindings/python && CHARTHOUSE_LIBRARY=$(CURDIR)/$(BUILT)/libcharthouse.so \
+		$(BINDINGS_TOOLS)/hatchling build --target wheel --directory $(CURDIR)/dist
+
+python-package: dist-python
+	rm -rf $(STAGE)/python
+	$(BINDINGS_TOOLS)/python -m zipfile --extract dist/*.whl $(STAGE)/python
+
+lint-python: python-tools bindings-tools
+	$(PYTHON) -m mypy --strict --python-executable $(BINDINGS_TOOLS)/python --python-version 3.11 \
+		bindings/python/src bindings/python/hatch_build.py examples/python
+
+test-python: python-package
+	PYTHONPATH=$(STAGE)/python $(BINDINGS_TOOLS)/python -m pytest --quiet bindings/python/tests
+
+lint:: lint-python
+test:: test-python
+dist:: dist-python

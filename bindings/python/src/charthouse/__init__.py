@@ -1,0 +1,66 @@
+"""Helm as a small, fast library: renders unmodified Helm charts, byte for byte as Helm 4.2.0 does.
+
+Load a `Chart` once, then render it any number of times, from any number of threads:
+
+    chart = charthouse.Chart.load("hello.tgz")
+    print(chart.render(name="web", values={"replicaCount": 3}).manifest)
+"""
+
+from . import _native
+from ._chart import Chart, parse_objects
+from ._diagnostics import Diagnostic, Excerpt, Frame, Related
+from ._errors import (
+    ChartError,
+    ClusterError,
+    ConflictError,
+    Error,
+    InternalError,
+    IoError,
+    LimitError,
+    OperationError,
+    ReleaseError,
+    RequestError,
+    TemplateError,
+    ValuesError,
+)
+from ._metadata import Dependency, Maintainer, Metadata
+from ._options import Limits, RenderOptions
+from ._rendered import Hook, Object, Rendered, RenderedFile
+from ._values import Values
+
+_versions = _native.call("version").json()
+__version__: str = _versions["version"]
+HELM_VERSION: str = _versions["helmVersion"]
+"""The version of Helm whose output Charthouse matches."""
+
+__all__ = [
+    "Chart",
+    "ChartError",
+    "ClusterError",
+    "ConflictError",
+    "Dependency",
+    "Diagnostic",
+    "Error",
+    "Excerpt",
+    "Frame",
+    "HELM_VERSION",
+    "Hook",
+    "InternalError",
+    "IoError",
+    "LimitError",
+    "Limits",
+    "Maintainer",
+    "Metadata",
+    "Object",
+    "OperationError",
+    "Related",
+    "ReleaseError",
+    "RenderOptions",
+    "Rendered",
+    "RenderedFile",
+    "RequestError",
+    "TemplateError",
+    "Values",
+    "ValuesError",
+    "parse_objects",
+]

@@ -1,0 +1,100 @@
+"""Loading and rendering charts."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, Self, TypeAlias, Unpack
+
+from . import _native
+from ._json import decode
+from ._metadata import Metadata
+from ._options import Limits, RenderOptions, encode
+from ._rendered import Object, Rendered, RenderedFile, lazily
+
+Bytes: TypeAlias = bytes | bytearray | memoryview
+
+
+def _bytes_of(data: str | Bytes) -> bytes:
+    if isinstance(data, str):
+        return data.encode(errors="surrogateescape")
+    return data if isinstance(data, bytes) else memoryview(data).tobytes()
+
+
+class Chart:
+    """A loaded chart, with its subcharts. It never changes, and threads and forked children can share it.
+
+    Make one with `load`, `from_archive` or `from_files`. Their `metadata` is for a chart that has no `Chart.yaml`.
+    """
+
+    def __init__(self, handle: _native.ChartHandle) -> None:
+        if not isinstance(handle, _native.ChartHandle):
+            raise TypeError("make a Chart with Chart.load, Chart.from_archive or Chart.from_files")
+        self._handle = handle
+
+    @classmethod
+    def load(
+        cls, source: str | os.PathLike[str] | Bytes, *, metadata: Metadata | None = None, limits: Limits | None = None
+    ) -> Self:
+        """Loads a chart from the path of a folder or a `.tgz`, or from the bytes of a `.tgz`."""
+        if isinstance(source, bytes | bytearray | memoryview):
+            return cls.from_archive(source, metadata=metadata, limits=limits)
+        return cls(_native.load_path(os.fsencode(source), encode({}, metadata=metadata, limits=limits)))
+
+    @classmethod
+    def from_archive(cls, archive: Bytes, *, metadata: Metadata | None = None, limits: Limits | None = None) -> Self:
+        """Loads a chart from the bytes of a `.tgz`."""
+        return cls(_native.load_archive(_bytes_of(archive), encode({}, metadata=metadata, limits=limits)))
+
+    @classmethod
+    def from_files(
+        cls, files: Mapping[str, str | Bytes], *, metadata: Metadata | None = None, limits: Limits | None = None
+    ) -> Self:
+        """Loads a chart from the paths and contents of its files, as if they were in a folder."""
+        pairs = [(_bytes_of(os.fspath(path)), _bytes_of(data)) for path, data in files.items()]
+        return cls(_native.load_files(pairs, encode({}, metadata=metadata, limits=limits)))
+
+    @property
+    def metadata(self) -> Metadata:
+        """What `Chart.yaml` says."""
+        return decode(Metadata, self._handle.call("metadata").json())
+
+    @property
+    def default_values(self) -> dict[str, Any]:
+        """A new copy of the chart's own default values, without those of its subcharts."""
+        return decode(dict[str, Any], self._handle.call("defaultValues").json())
+
+    @property
+    def default_values_yaml(self) -> str | None:
+        """The text of `values.yaml`, with its comments."""
+        return self._text("defaultValuesYaml")
+
+    @property
+    def schema(self) -> str | None:
+        """The text of `values.schema.json`."""
+        return self._text("schema")
+
+    @property
+    def readme(self) -> str | None:
+        """The text of the README."""
+        return self._text("readme")
+
+    def render(self, name: str | None = None, **options: Unpack[RenderOptions]) -> Rendered:
+        """Renders the chart as `helm template` does. `RenderOptions` lists the keywords."""
+        return lazily(self._handle.call("render", encode(options, RenderOptions, name=name)))
+
+    def render_files(self, name: str | None = None, **options: Unpack[RenderOptions]) -> list[RenderedFile]:
+        """Renders each template to text, without reading that as YAML. Partials and notes are left out."""
+        request = encode(options, RenderOptions, name=name)
+        return decode(list[RenderedFile], self._handle.call("renderFiles", request).json())
+
+    def _text(self, method: str) -> str | None:
+        text: str | None = self._handle.call(method).json()
+        return text
+
+    def __repr__(self) -> str:
+        metadata = self.metadata
+        return f"<Chart {metadata.name} {metadata.version}>"
+
+
+def parse_objects(source: str, text: str | Bytes) -> list[Object]:
+    """Reads YAML or JSON documents as objects, such as those for `lookup`. `source` is the name of the text."""
+    return decode(list[Object], _native.call("parseObjects", encode({}, source=source), _bytes_of(text)).json())

@@ -1,0 +1,134 @@
+//! What a call gives.
+
+use std::ffi::{CString, c_char};
+use std::ptr;
+
+use charthouse::{Chart, Error, Rendered};
+use charthouse_bridge::Reply;
+
+use crate::boundary::{bytes, free, give, handle, invalid, method_name, respond};
+use crate::chart::CharthouseChart;
+
+/// The outcome of a call: an error, or else JSON, a render or a handle.
+pub struct CharthouseResult(Outcome);
+
+pub enum Outcome {
+    Failed { code: CString, message: CString, json: String },
+    Json(String),
+    Rendered(Rendered),
+    Chart(Chart),
+}
+
+impl CharthouseResult {
+    pub fn new(outcome: Outcome) -> Self {
+        Self(outcome)
+    }
+}
+
+impl From<Error> for Outcome {
+    fn from(error: Error) -> Self {
+        let c_string = |text: &str| CString::new(text.replace('\0', "\u{FFFD}")).unwrap_or_default();
+        let json = charthouse_bridge::to_json(&error);
+        Self::Failed { code: c_string(error.code.as_str()), message: c_string(&error.message), json }
+    }
+}
+
+impl From<Reply> for Outcome {
+    fn from(reply: Reply) -> Self {
+        match reply {
+            Reply::Json(json) => Self::Json(json),
+            Reply::Rendered(rendered) => Self::Rendered(rendered),
+        }
+    }
+}
+
+impl From<Chart> for Outcome {
+    fn from(chart: Chart) -> Self {
+        Self::Chart(chart)
+    }
+}
+
+unsafe fn outcome<'a>(result: *const CharthouseResult) -> Option<&'a Outcome> {
+    unsafe { result.as_ref() }.map(|result| &result.0)
+}
+
+unsafe fn lend(bytes: Option<&[u8]>, length: *mut usize) -> *const c_char {
+    if !length.is_null() {
+        unsafe { length.write(bytes.map_or(0, <[u8]>::len)) };
+    }
+    bytes.map_or(ptr::null(), |bytes| if bytes.is_empty() { c"".as_ptr() } else { bytes.as_ptr().cast() })
+}
+
+/// The error's code, such as "invalid_values", ending in NUL. NULL if the call succeeded.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn charthouse_result_error_code(result: *const CharthouseResult) -> *const c_char {
+    match unsafe { outcome(result) } {
+        Some(Outcome::Failed { code, .. }) => code.as_ptr(),
+        Some(_) => ptr::null(),
+        None => c"invalid_request".as_ptr(),
+    }
+}
+
+/// The error's message, ending in NUL. NULL if the call succeeded.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn charthouse_result_error_message(result: *const CharthouseResult) -> *const c_char {
+    match unsafe { outcome(result) } {
+        Some(Outcome::Failed { message, .. }) => message.as_ptr(),
+        Some(_) => ptr::null(),
+        None => c"result is NULL".as_ptr(),
+    }
+}
+
+/// The whole error as JSON, with its diagnostics, and with no NUL at its end. NULL if the call succeeded.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn charthouse_result_error(result: *const CharthouseResult, length: *mut usize) -> *const c_char {
+    let json = match unsafe { outcome(result) } {
+        Some(Outcome::Failed { json, .. }) => Some(json.as_str()),
+        Some(_) => None,
+        None => Some(r#"{"code":"invalid_request","message":"result is NULL","retryable":false,"diagnostics":[]}"#),
+    };
+    unsafe { lend(json.map(str::as_bytes), length) }
+}
+
+/// The manifest of a render, or the JSON that another method gave, with no NUL at its end. NULL if the result is an
+/// error or a handle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn charthouse_result_data(result: *const CharthouseResult, length: *mut usize) -> *const c_char {
+    let data = match unsafe { outcome(result) } {
+        Some(Outcome::Json(json)) => Some(json.as_bytes()),
+        Some(Outcome::Rendered(rendered)) => Some(rendered.manifest_bytes()),
+        _ => None,
+    };
+    unsafe { lend(data, length) }
+}
+
+/// A new handle to the chart that was loaded, or NULL if the result holds none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn charthouse_result_chart(result: *const CharthouseResult) -> *mut CharthouseChart {
+    match unsafe { outcome(result) } {
+        Some(Outcome::Chart(chart)) => give(CharthouseChart(chart.clone())),
+        _ => ptr::null_mut(),
+    }
+}
+
+/// Calls a method of a render, such as "objects" or "notes".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn charthouse_result_call(
+    result: *const CharthouseResult,
+    method: *const c_char,
+    request: *const c_char,
+    request_length: usize,
+) -> *mut CharthouseResult {
+    respond(|| unsafe {
+        let Outcome::Rendered(rendered) = &handle("result", result)?.0 else {
+            return Err(invalid("the result is not a render".into()));
+        };
+        charthouse_bridge::call_rendered(rendered, method_name(method)?, bytes("request", request, request_length)?)
+    })
+}
+
+/// Frees a result.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn charthouse_result_free(result: *mut CharthouseResult) {
+    unsafe { free(result) }
+}
