@@ -12,6 +12,7 @@ pub mod operation;
 mod patch;
 pub mod query;
 mod ready;
+mod store;
 mod wait;
 
 use std::sync::Arc;

@@ -4,6 +4,7 @@ mod common;
 mod document;
 mod hooks;
 mod manifest;
+mod post_render;
 
 use bytes::Bytes;
 use charthouse_model::{Diagnostic, Hook, Limits, Object, RenderRequest, Result};
@@ -68,11 +69,15 @@ impl Output {
                 output.add(Document { source: file.path.to_owned(), text, head, schedule: None }, request);
             }
         }
-        for documents in [&mut output.documents, &mut output.hooks] {
-            documents.sort_by_cached_key(|document| (install_rank(&document.head.kind), document.head.kind.clone()));
-        }
+        output.sort();
         collect_crds(root, root.name, &mut output.crds);
         Ok(output.add_common_metadata(request).and_then(|()| output.write_manifest(request)).map(|()| output))
+    }
+
+    fn sort(&mut self) {
+        for documents in [&mut self.documents, &mut self.hooks] {
+            documents.sort_by_cached_key(|document| (install_rank(&document.head.kind), document.head.kind.clone()));
+        }
     }
 
     fn add(&mut self, document: Document, request: &RenderRequest) {
@@ -131,7 +136,7 @@ fn notes(pass: &Pass<'_>, chart: &str, with_subcharts: bool) -> String {
     })
 }
 
-fn collect_crds(node: &Node<'_>, folder: &str, crds: &mut Vec<File>) {
+pub(crate) fn collect_crds(node: &Node<'_>, folder: &str, crds: &mut Vec<File>) {
     crds.extend(
         node.chart.crds().map(|file| File { path: format!("{folder}/{}", file.path), data: file.data.clone() }),
     );

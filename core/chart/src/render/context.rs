@@ -38,9 +38,13 @@ pub fn templates<'a>(
     values: &'a Dict<'a>,
     request: &'a RenderRequest,
     kube_version: KubeVersion<'a>,
+    is_discovered: bool,
 ) -> Outcome<Vec<BoundTemplate<'a>>> {
-    let api_versions: Vec<&str> =
-        API_VERSIONS.split(' ').chain(request.api_versions.iter().map(String::as_str)).collect();
+    let api_versions: Vec<&str> = API_VERSIONS
+        .split(' ')
+        .filter(|_| !is_discovered)
+        .chain(request.api_versions.iter().map(String::as_str))
+        .collect();
     let capabilities = Capabilities {
         kube_version: kube_version.full,
         normalized_kube_version: kube_version.normalized,

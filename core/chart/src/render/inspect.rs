@@ -47,7 +47,7 @@ pub fn inspect<R>(
     diagnostics.extend(outcomes.into_iter().filter_map(Result::err).flat_map(Error::into_diagnostics));
 
     let (changing, mut failures) = (job.values()?.0, Vec::new());
-    let templates = context::templates(heap, &job.root, changing, request, job.kube_version)?;
+    let templates = context::templates(heap, &job.root, changing, request, job.kube_version, job.is_discovered)?;
     let trace = Trace::new(heap, changing)?.forgiving();
     let (pass, trace) = pass::run(heap, job.settings, templates, trace, &job.root, &mut |path, error| {
         // Work and memory are shared, so once they are spent every other template would fail too.

@@ -7,6 +7,7 @@ mod inspect;
 mod jinja;
 mod lookup;
 mod pass;
+mod release;
 mod report;
 
 use charthouse_model::{Diagnostic, Error, Host, RenderRequest, RenderedFile, Result};
@@ -17,6 +18,7 @@ use self::checks::KubeVersion;
 pub use self::inspect::{Inspection, inspect};
 use self::lookup::RequestHost;
 pub(crate) use self::pass::Pass;
+pub use self::release::{Basis, Resolved, all_values, render_release, resolve};
 use crate::chart::Chart;
 use crate::output::{InvalidDocument, Output};
 use crate::rules::Nulls;
@@ -33,13 +35,7 @@ pub struct Environment<'e> {
 /// Renders a chart into its documents, as `helm template` does.
 pub fn render(chart: &Chart, request: &RenderRequest, environment: Environment<'_>) -> Result<Output> {
     let (heap, host) = (Heap::new(request.limits), RequestHost::new(request, environment.host));
-    let job = Job::prepare(&heap, chart, request, Environment { host: &host, ..environment })?;
-    let (values, warnings) = job.checked_values()?;
-    let (pass, Untraced) = job.run(values, Untraced)?;
-    match Output::new(&heap, &job.root, pass, request, warnings) {
-        Ok(output) => output,
-        Err(invalid) => Err(job.explain(&invalid)),
-    }
+    Job::prepare(&heap, chart, request, Environment { host: &host, ..environment })?.output()
 }
 
 /// Renders each template without reading its output as YAML. Partials and notes are left out.
@@ -61,6 +57,8 @@ struct Job<'a> {
     kube_version: KubeVersion<'a>,
     layers: Layers<'a>,
     root: Node<'a>,
+    /// Whether the request's API versions replace Helm's built-in ones.
+    is_discovered: bool,
 }
 
 impl<'a> Job<'a> {
@@ -93,7 +91,16 @@ impl<'a> Job<'a> {
         let layers = Layers::new(heap, &request.values, host)?;
         is_fit(chart)?;
         let root = Node::resolve(heap, chart, layers.merged)?;
-        Ok(Self { heap, request, settings, kube_version, layers, root })
+        Ok(Self { heap, request, settings, kube_version, layers, root, is_discovered: false })
+    }
+
+    fn output(&self) -> Result<Output> {
+        let (values, warnings) = self.checked_values()?;
+        let (pass, Untraced) = self.run(values, Untraced)?;
+        match Output::new(self.heap, &self.root, pass, self.request, warnings) {
+            Ok(output) => output,
+            Err(invalid) => Err(self.explain(&invalid)),
+        }
     }
 
     /// Fresh values for one run, as templates change them.
@@ -114,7 +121,8 @@ impl<'a> Job<'a> {
     }
 
     fn run<T: Tracer<'a>>(&self, values: &'a Dict<'a>, tracer: T) -> Result<(Pass<'a>, T)> {
-        let templates = context::templates(self.heap, &self.root, values, self.request, self.kube_version)?;
+        let templates =
+            context::templates(self.heap, &self.root, values, self.request, self.kube_version, self.is_discovered)?;
         pass::run(self.heap, self.settings, templates, tracer, &self.root, &mut |_, error| Err(error))
     }
 

@@ -33,7 +33,18 @@ fn is_meant(dependency: &Dependency, chart: &Chart) -> bool {
 impl<'a> Node<'a> {
     /// Applies aliases, tags, conditions and `import-values`.
     pub fn resolve(heap: &'a Heap, chart: &'a Chart, given: &'a Dict<'a>) -> Outcome<Self> {
+        Self::resolve_over(heap, chart, None, given)
+    }
+
+    /// As [`Self::resolve`], with other defaults than the chart's own, if there are any.
+    pub(crate) fn resolve_over(
+        heap: &'a Heap,
+        chart: &'a Chart,
+        defaults: Option<&'a Dict<'a>>,
+        given: &'a Dict<'a>,
+    ) -> Outcome<Self> {
         let mut root = Self::as_packaged(heap, chart, &chart.metadata.name)?;
+        root.imported_defaults = defaults;
         root.select_children(heap, given, "")?;
         root.import_values(heap)?;
         Ok(root)
@@ -69,7 +80,7 @@ impl<'a> Node<'a> {
     }
 
     /// A fresh copy of the defaults.
-    pub(super) fn defaults(&self, heap: &'a Heap) -> Outcome<&'a Dict<'a>> {
+    pub(crate) fn defaults(&self, heap: &'a Heap) -> Outcome<&'a Dict<'a>> {
         self.imported_defaults.map_or_else(|| Ok(self.chart.values.thaw(heap)), |defaults| defaults.deep_copy(heap))
     }
 

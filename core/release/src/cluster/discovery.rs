@@ -4,12 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use charthouse_model::Result;
-use futures_util::{StreamExt, stream};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::{CONCURRENCY, Call, Client, items, text};
+use super::{Call, Client, concurrently, items, text};
 
 /// Servers from 1.30 answer with every group's kinds at once. Older ones list only the groups.
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
@@ -176,7 +175,7 @@ impl Client {
             unlisted.extend(items(&group["versions"]).iter().map(|version| text(&version["groupVersion"]).to_owned()));
         }
         let calls: Vec<Call> = unlisted.iter().map(|api_version| Call::get(root_of(api_version))).collect();
-        let lists: Vec<_> = stream::iter(calls).map(read).buffered(CONCURRENCY).collect().await;
+        let lists: Vec<_> = concurrently(calls.into_iter().map(read)).await;
         // As in Helm, a group whose own server is down is left out.
         for (api_version, list) in unlisted.iter().zip(lists.into_iter().map(Result::unwrap_or_default)) {
             found.api_versions.insert(api_version.clone());

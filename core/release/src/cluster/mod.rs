@@ -10,14 +10,15 @@ mod watch;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use charthouse_model::release::{ClusterOptions, Event};
+use charthouse_model::release::{ClusterOptions, Event, Phase};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
+use futures_util::StreamExt;
 use serde_json::Value;
 use tokio::time::Instant;
 
 pub(crate) use self::discovery::{Discovery, Resource};
 pub(crate) use self::fence::Fence;
-pub(crate) use self::objects::{PatchKind, Selector, Target, WriteOptions};
+pub(crate) use self::objects::{FIELD_MANAGER, PatchKind, Selector, Target, WriteOptions};
 pub(crate) use self::send::{Call, retryable};
 pub(crate) use self::watch::{Watch, WatchEvent};
 use crate::control::{Control, SharedHost};
@@ -100,6 +101,12 @@ impl Client {
         }
     }
 
+    /// Reports that a phase begins, and that it ends when the result is dropped.
+    pub(crate) fn phase(&self, phase: Phase) -> RunningPhase<'_> {
+        self.emit(Event::PhaseStarted { phase });
+        RunningPhase { client: self, phase, began: Instant::now() }
+    }
+
     /// Reports a warning once, and keeps it for the outcome.
     pub(crate) fn warn(&self, warning: Diagnostic) {
         let mut warnings = locked(&self.warnings);
@@ -122,6 +129,23 @@ impl Client {
             result = work => result,
         }
     }
+}
+
+pub(crate) struct RunningPhase<'c> {
+    client: &'c Client,
+    phase: Phase,
+    began: Instant,
+}
+
+impl Drop for RunningPhase<'_> {
+    fn drop(&mut self) {
+        self.client.emit(Event::PhaseEnded { phase: self.phase, duration: self.began.elapsed() });
+    }
+}
+
+/// The results of `tasks` in their order, of which a bounded number run at once.
+pub(crate) fn concurrently<F: Future>(tasks: impl IntoIterator<Item = F>) -> impl Future<Output = Vec<F::Output>> {
+    futures_util::stream::iter(Vec::from_iter(tasks)).buffered(CONCURRENCY).collect()
 }
 
 /// No code here leaves guarded data half written, so a panic elsewhere does not spoil it.

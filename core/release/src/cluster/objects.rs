@@ -95,6 +95,9 @@ impl WriteOptions {
 
 impl Client {
     pub(crate) async fn get(&self, target: &Target) -> Result<Option<Value>> {
+        if target.id.name.is_empty() {
+            return Ok(None);
+        }
         self.send(&Call::get(target.path())).await?.optional_json()
     }
 
@@ -162,6 +165,10 @@ impl Client {
 
     /// Whether the object was there. With a resource version, fails with `conflict` if it has changed since.
     pub(crate) async fn delete(&self, target: &Target, cascade: Cascade, version: Option<&str>) -> Result<bool> {
+        // An object with `generateName` has no name, and its path would mean every object of its kind.
+        if target.id.name.is_empty() {
+            return Ok(false);
+        }
         let policy = match cascade {
             Cascade::Foreground => "Foreground",
             Cascade::Orphan => "Orphan",

@@ -1,0 +1,44 @@
+//! The text that a post-renderer reads, and the documents in what it prints.
+
+use std::collections::HashMap;
+
+use bytes::Bytes;
+use charthouse_model::{ErrorCode, RenderRequest, Result};
+use charthouse_value::Heap;
+use charthouse_value::yaml::read_head;
+
+use super::{Document, Output};
+use crate::rules::split_documents;
+use crate::values::yaml_error;
+
+impl Output {
+    /// Replaces the objects and hooks with those in `text`. Each keeps the source of its namesake, if it has one.
+    pub fn replace_documents(&mut self, text: String) -> Result<()> {
+        let earlier = self.documents.drain(..).chain(self.hooks.drain(..));
+        let sources: HashMap<_, _> = earlier.filter_map(|old| Some((self::identity(&old)?, old.source))).collect();
+        let (text, heap, request) = (Bytes::from(text), Heap::new(self.limits), RenderRequest::default());
+        for (number, range) in split_documents(&text).into_iter().enumerate() {
+            let (commented, text) = without_source(text.slice(range));
+            let head = read_head(&heap, &text).map_err(|error| {
+                yaml_error(error, ErrorCode::PostRendererFailed, format!("post-rendered document {number}"), &text)
+            })?;
+            let mut document = Document { source: String::new(), text, head, schedule: None };
+            let known = commented.or_else(|| sources.get(&identity(&document)?).cloned());
+            document.source = known.unwrap_or_else(|| format!("generated-by-postrender-{number}.yaml"));
+            self.add(document, &request);
+        }
+        self.sort();
+        self.write_manifest(&request)
+    }
+}
+
+fn identity(document: &Document) -> Option<(String, String)> {
+    document.parse(Default::default()).ok()?.map(|object| (object.kind, object.name))
+}
+
+fn without_source(text: Bytes) -> (Option<String>, Bytes) {
+    let Some(rest) = text.strip_prefix(b"# Source: ") else { return (None, text) };
+    let mut lines = rest.splitn(2, |&byte| byte == b'\n');
+    let source = lines.next().map(|line| String::from_utf8_lossy(line).trim().to_owned());
+    (source, text.slice(text.len() - lines.next().map_or(0, <[u8]>::len)..))
+}

@@ -1,0 +1,93 @@
+//! What a render for a cluster needs beyond `helm template`: earlier values, and the chart as a record stores it.
+
+use charthouse_model::{Host, Limits, Metadata, RenderRequest, Result};
+use charthouse_value::{Dict, Heap, Value};
+use serde_json::{Map, Value as Json};
+
+use super::{Environment, Job};
+use crate::chart::{Chart, File};
+use crate::output::{Output, collect_crds};
+use crate::rules::Nulls;
+use crate::values::{Merger, Node};
+
+type Table = Map<String, Json>;
+
+/// What a release and its cluster add to a request.
+#[derive(Clone, Default)]
+pub struct Basis {
+    /// The request's API versions are all that there are.
+    pub is_discovered: bool,
+    /// The user's values of an earlier revision. They count only if the request gives none, unless `merges_earlier`.
+    pub earlier: Table,
+    pub merges_earlier: bool,
+    /// In place of the chart's own defaults.
+    pub defaults: Option<Table>,
+}
+
+/// What is known of a release before its templates run.
+pub struct Resolved {
+    /// The user's values, merged.
+    pub values: Table,
+    /// With the enabled dependencies only, under their aliases, as Helm stores them.
+    pub metadata: Metadata,
+    /// The chart's defaults, with what it imports.
+    pub defaults: Table,
+    /// The files of `crds/` of the chart and its enabled subcharts.
+    pub crds: Vec<File>,
+}
+
+/// Merges the values and selects the subcharts.
+pub fn resolve(chart: &Chart, request: &RenderRequest, basis: &Basis, host: &dyn Host) -> Result<Resolved> {
+    let heap = Heap::new(request.limits);
+    let Job { layers, root, .. } = Job::prepare(&heap, chart, request, Environment { host, keys: None })?.on(basis)?;
+    let mut metadata = chart.metadata.clone();
+    metadata.dependencies.clear();
+    for &declared in &root.dependencies {
+        let mut dependency = declared.clone();
+        dependency.name = root.name_of(declared).to_owned();
+        dependency.enabled = true;
+        metadata.dependencies.push(dependency);
+    }
+    let mut crds = Vec::new();
+    collect_crds(&root, root.name, &mut crds);
+    let (values, defaults) = (to_json(&heap, layers.merged)?, to_json(&heap, root.defaults(&heap)?)?);
+    Ok(Resolved { values, metadata, defaults, crds })
+}
+
+/// As [`render`](super::render), on a basis.
+pub fn render_release(chart: &Chart, request: &RenderRequest, basis: &Basis, host: &dyn Host) -> Result<Output> {
+    let heap = Heap::new(request.limits);
+    Job::prepare(&heap, chart, request, Environment { host, keys: None })?.on(basis)?.output()
+}
+
+/// A record's values over its chart's defaults. A record has no subcharts.
+pub fn all_values(defaults: &Table, values: &Table) -> Result<Table> {
+    let (heap, chart) = (Heap::new(Limits::default()), Chart::default());
+    let values = from_json(&heap, values)?;
+    let root = Node::resolve_over(&heap, &chart, Some(from_json(&heap, defaults)?), values)?;
+    to_json(&heap, Merger::new(&heap).coalesce(&root, values, Nulls::Delete)?)
+}
+
+impl Job<'_> {
+    fn on(mut self, basis: &Basis) -> Result<Self> {
+        let (heap, given) = (self.heap, self.layers.merged);
+        self.is_discovered = basis.is_discovered;
+        let inherits = !basis.earlier.is_empty() && (basis.merges_earlier || given.is_empty());
+        if inherits {
+            Merger::new(heap).fill(given, from_json(heap, &basis.earlier)?, Nulls::Delete, heap.depth())?;
+        }
+        if inherits || basis.defaults.is_some() {
+            let defaults = basis.defaults.as_ref().map(|defaults| from_json(heap, defaults)).transpose()?;
+            self.root = Node::resolve_over(heap, self.root.chart, defaults, given)?;
+        }
+        Ok(self)
+    }
+}
+
+fn from_json<'a>(heap: &'a Heap, table: &Table) -> Result<&'a Dict<'a>> {
+    Ok(Value::from_json_map(heap, table)?.as_table().unwrap_or_else(|| Dict::new(heap)))
+}
+
+fn to_json<'a>(heap: &Heap, table: &'a Dict<'a>) -> Result<Table> {
+    Ok(if let Json::Object(table) = Value::from(table).to_json(heap)? { table } else { Table::new() })
+}

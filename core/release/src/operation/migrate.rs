@@ -1,0 +1,82 @@
+//! Handing the fields that Helm set client-side to its server-side self, so that it can change and remove them.
+
+use charthouse_model::{ErrorCode, Result};
+use serde_json::{Value, json};
+
+use crate::cluster::{Client, FIELD_MANAGER, PatchKind, Target, WriteOptions, items};
+
+const MOST_TRIES: u32 = 10;
+
+/// Does nothing unless the live `metadata` shows such fields.
+pub(super) async fn migrate(client: &Client, target: &Target, metadata: &Value) -> Result<()> {
+    let (mut metadata, mut tries) = (metadata.clone(), 1);
+    while let Some(entries) = folded(items(&metadata["managedFields"])) {
+        let patch = json!([
+            {"op": "replace", "path": "/metadata/managedFields", "value": entries},
+            {"op": "replace", "path": "/metadata/resourceVersion", "value": metadata["resourceVersion"]},
+        ]);
+        match client.patch(target, PatchKind::Json, &patch, WriteOptions::default()).await {
+            Err(error) if matches!(error.code, ErrorCode::Conflict | ErrorCode::NotFound) && tries < MOST_TRIES => {
+                metadata = client.get(target).await?.unwrap_or_default()["metadata"].take();
+                tries += 1;
+            }
+            patched => return patched.map(drop),
+        }
+    }
+    Ok(())
+}
+
+/// The entries with those of `helm`/`Update` folded into `helm`/`Apply`. None if there are none to fold.
+fn folded(entries: &[Value]) -> Option<Vec<Value>> {
+    let is = |operation: &str, entry: &Value| {
+        entry["manager"] == FIELD_MANAGER && entry["operation"] == operation && entry["subresource"].is_null()
+    };
+    let (updates, mut kept): (Vec<Value>, Vec<Value>) = entries.iter().cloned().partition(|entry| is("Update", entry));
+    let first = updates.first()?;
+    let place = kept.iter().position(|entry| is("Apply", entry)).unwrap_or_else(|| {
+        kept.push(first.clone());
+        kept.len() - 1
+    });
+    let applied = &mut kept[place];
+    applied["operation"] = "Apply".into();
+    // Paths mean something only in the version in which they were recorded.
+    for update in &updates {
+        if update["apiVersion"] == applied["apiVersion"] {
+            unite(&mut applied["fieldsV1"], &update["fieldsV1"]);
+        }
+    }
+    Some(kept)
+}
+
+/// In a set of fields, `{}` is a member, and a member with children holds `"."`.
+fn unite(into: &mut Value, other: &Value) {
+    let (Some(own), Some(other)) = (into.as_object_mut(), other.as_object()) else { return };
+    if own.is_empty() != other.is_empty() {
+        own.insert(".".into(), json!({}));
+    }
+    for (name, fields) in other {
+        unite(own.entry(name).or_insert_with(|| fields.clone()), fields);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn entry(manager: &str, operation: &str, fields: Value) -> Value {
+        json!({"manager": manager, "operation": operation, "apiVersion": "v1", "fieldsV1": fields})
+    }
+
+    #[test]
+    fn updates_join_the_applied_fields_and_others_stay() {
+        let other = entry("kubectl", "Update", json!({"f:x": {}}));
+        let entries = [
+            entry("helm", "Update", json!({"f:data": {"f:a": {}}})),
+            other.clone(),
+            entry("helm", "Apply", json!({"f:data": {}, "f:type": {}})),
+        ];
+        let united = entry("helm", "Apply", json!({"f:data": {".": {}, "f:a": {}}, "f:type": {}}));
+        assert_eq!(folded(&entries), Some(vec![other, united]));
+        assert_eq!(folded(&entries[1..]), None);
+    }
+}

@@ -1,0 +1,147 @@
+//! Records in Secrets or ConfigMaps. Every write is conditional on the version that was read.
+
+mod chart;
+mod lease;
+mod record;
+mod turn;
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use charthouse_model::release::{Cascade, Driver};
+use charthouse_model::{Error, ErrorCode, Result};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+pub(crate) use self::chart::{check_size, digest, stored_chart};
+pub(crate) use self::lease::Lease;
+pub(crate) use self::record::{Head, Hook, Info, Labels, Record, Run, SYSTEM_LABELS, internal, now};
+pub(crate) use self::turn::{History, INTERRUPTED};
+use crate::cluster::{Client, Resource, Selector, Target, WriteOptions, text};
+
+const LONGEST_NAME: usize = 53;
+
+/// The records of one release.
+#[derive(Clone)]
+pub(crate) struct Store {
+    client: Client,
+    pub name: String,
+    pub namespace: String,
+}
+
+impl Store {
+    pub fn new(client: &Client, name: &str, namespace: &str) -> Result<Self> {
+        let is_label = |part: &str| {
+            let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+            !part.is_empty() && part.bytes().all(allowed) && !part.starts_with('-') && !part.ends_with('-')
+        };
+        let message = if name.len() > LONGEST_NAME || !name.split('.').all(is_label) {
+            format!("release name {name:?} is invalid: use at most {LONGEST_NAME} of a-z, 0-9, and inner - or .")
+        } else if !is_label(namespace) {
+            format!("namespace {namespace:?} is invalid: use a-z, 0-9 and inner -")
+        } else {
+            return Ok(Self { client: client.clone(), name: name.into(), namespace: namespace.into() });
+        };
+        Err(Error::new(ErrorCode::InvalidRequest, message))
+    }
+
+    fn target(&self, revision: u32) -> Target {
+        Target::new(
+            &holder_kind(&self.client),
+            &self.namespace,
+            &format!("sh.helm.release.v1.{}.v{revision}", self.name),
+        )
+    }
+
+    /// The metadata of every revision, oldest first.
+    pub async fn heads(&self) -> Result<Vec<Head>> {
+        heads(&self.client, &self.namespace, &format!("name={}", self.name)).await
+    }
+
+    pub async fn find(&self, revision: u32) -> Result<Option<Record>> {
+        let target = self.target(revision);
+        let Some(object) = self.client.get(&target).await? else { return Ok(None) };
+        let stored = text(&object["data"]["release"]);
+        let decoded = match self.client.options().driver {
+            Driver::ConfigMap => Record::decode(stored.as_bytes()),
+            _ => Record::decode(&BASE64_STANDARD.decode(stored).unwrap_or_default()),
+        };
+        let damaged = |why| Error::new(ErrorCode::InvalidRelease, format!("cannot read {}: {why}", target.id));
+        let (name, namespace) = (self.name.clone(), self.namespace.clone());
+        Ok(Some(Record { head: head_of(&object), name, namespace, version: revision, ..decoded.map_err(damaged)? }))
+    }
+
+    pub async fn read(&self, revision: u32) -> Result<Record> {
+        self.find(revision).await?.ok_or_else(not_found)
+    }
+
+    /// Creates the record, or replaces it if it has a resource version. Fails with `conflict` if another came first.
+    pub async fn write(&self, record: &mut Record) -> Result<()> {
+        let (target, is_new) = (self.target(record.version), record.head.resource_version.is_empty());
+        let mut labels = record.head.labels.clone();
+        let time = if is_new { "createdAt" } else { "modifiedAt" };
+        labels.extend([
+            ("owner".into(), "helm".into()),
+            ("name".into(), self.name.clone()),
+            ("status".into(), record.info.status.to_string()),
+            ("version".into(), record.version.to_string()),
+            (time.into(), jiff::Timestamp::now().as_second().to_string()),
+        ]);
+        let mut object = json!({"apiVersion": "v1", "kind": target.id.kind, "metadata": {
+            "name": target.id.name,
+            "labels": labels,
+            "annotations": record.head.annotations,
+            "resourceVersion": record.head.resource_version,
+        }});
+        if self.client.options().driver == Driver::ConfigMap {
+            object["data"]["release"] = record.encode()?.into();
+        } else {
+            object["type"] = "helm.sh/release.v1".into();
+            object["data"]["release"] = BASE64_STANDARD.encode(record.encode()?).into();
+        }
+        let written = if is_new {
+            self.client.create(&target, &object, WriteOptions::default()).await?
+        } else {
+            self.client.replace(&target, &object, WriteOptions::default()).await?
+        };
+        record.head = head_of(&written);
+        Ok(())
+    }
+
+    pub async fn delete(&self, head: &Head) -> Result<()> {
+        let target = self.target(head.revision());
+        self.client.delete(&target, Cascade::Background, Some(&head.resource_version)).await.map(drop)
+    }
+}
+
+/// The metadata of the records that match a selector, in order of revision. An empty namespace means all.
+pub(crate) async fn heads(client: &Client, namespace: &str, selector: &str) -> Result<Vec<Head>> {
+    let labels = if selector.is_empty() { "owner=helm".into() } else { format!("owner=helm,{selector}") };
+    let selector = Selector { metadata_only: true, ..Selector::labels(labels) };
+    let list = client.list(&holder_kind(client), namespace, &selector).await?;
+    let mut heads: Vec<Head> = list.items.iter().map(head_of).filter(|head| head.revision() > 0).collect();
+    heads.sort_by_key(Head::revision);
+    Ok(heads)
+}
+
+fn holder_kind(client: &Client) -> Arc<Resource> {
+    match client.options().driver {
+        Driver::ConfigMap => Resource::new("v1", "ConfigMap", "configmaps", true),
+        _ => Resource::new("v1", "Secret", "secrets", true),
+    }
+}
+
+fn head_of(object: &Value) -> Head {
+    Head::deserialize(&object["metadata"]).unwrap_or_default()
+}
+
+/// In Helm's words, which scripts match.
+pub(crate) fn not_found() -> Error {
+    Error::new(ErrorCode::ReleaseNotFound, "release: not found")
+}
+
+/// Whether a conditional write lost to another writer.
+fn is_lost_race(error: &Error) -> bool {
+    matches!(error.code, ErrorCode::Conflict | ErrorCode::NotFound)
+}

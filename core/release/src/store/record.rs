@@ -1,0 +1,245 @@
+//! Helm's record of one revision.
+
+use std::collections::BTreeMap;
+use std::io::{Read, Write};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use charthouse_model::release::{ApplyMethod, HookPhase, HookRun, Release, ReleaseHook, Status};
+use charthouse_model::{Error, ErrorCode, Metadata, Result};
+use flate2::Compression;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+pub(crate) type Table = Map<String, Value>;
+pub(crate) type Labels = BTreeMap<String, String>;
+
+/// The labels that Helm keeps for itself.
+pub(crate) const SYSTEM_LABELS: [&str; 6] = ["name", "owner", "status", "version", "createdAt", "modifiedAt"];
+/// What a Secret or a ConfigMap can hold.
+pub(crate) const LARGEST_RECORD: usize = 1 << 20;
+const LARGEST_INFLATED: u64 = 256 << 20;
+
+/// The metadata of the object that holds a record.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Head {
+    pub namespace: String,
+    pub labels: Labels,
+    pub annotations: Labels,
+    pub resource_version: String,
+}
+
+impl Head {
+    pub fn label(&self, name: &str) -> &str {
+        self.labels.get(name).map_or("", String::as_str)
+    }
+
+    pub fn annotation(&self, name: &str) -> Option<&str> {
+        self.annotations.get(name).map(String::as_str)
+    }
+
+    pub fn revision(&self) -> u32 {
+        self.label("version").parse().unwrap_or(0)
+    }
+
+    pub fn status(&self) -> Status {
+        serde_json::from_value(self.label("status").into()).unwrap_or_default()
+    }
+
+    pub fn user_labels(&self) -> Labels {
+        let mut labels = self.labels.clone();
+        labels.retain(|name, _| !SYSTEM_LABELS.contains(&name.as_str()));
+        labels
+    }
+}
+
+/// The fields and their order are Helm's.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Record {
+    #[serde(skip)]
+    pub head: Head,
+    pub name: String,
+    pub info: Info,
+    /// Mostly copied, seldom read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chart: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub config: Table,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub manifest: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hooks: Vec<Hook>,
+    pub version: u32,
+    pub namespace: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub apply_method: Option<ApplyMethod>,
+}
+
+/// Helm 3 writes a time that is not set as `""`, and Helm 4 leaves it out. Both read either.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Info {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub first_deployed: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub last_deployed: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub deleted: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    pub status: Status,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub notes: String,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Hook {
+    pub name: String,
+    pub kind: String,
+    pub path: String,
+    pub manifest: String,
+    pub events: Vec<String>,
+    pub last_run: Run,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub weight: i64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub delete_policies: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub output_log_policies: Vec<String>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Run {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub started_at: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub completed_at: String,
+    /// Empty until the hook runs.
+    pub phase: String,
+}
+
+fn is_zero(number: &i64) -> bool {
+    *number == 0
+}
+
+/// The present time, as records write it.
+pub(crate) fn now() -> String {
+    jiff::Timestamp::now().to_string()
+}
+
+fn present(text: &str) -> Option<String> {
+    (!text.is_empty()).then(|| text.to_owned())
+}
+
+impl Record {
+    /// From JSON, gzipped or not, in base64.
+    pub fn decode(encoded: &[u8]) -> Result<Self, &'static str> {
+        let mut json = BASE64_STANDARD.decode(encoded).map_err(|_| "it is not base64")?;
+        if json.starts_with(&[0x1f, 0x8b]) {
+            let packed = std::mem::take(&mut json);
+            let mut reader = flate2::read::GzDecoder::new(&packed[..]).take(LARGEST_INFLATED);
+            reader.read_to_end(&mut json).map_err(|_| "its gzip stream is damaged")?;
+        }
+        serde_json::from_slice(&json).map_err(|_| "it is not the JSON of a release")
+    }
+
+    pub fn encode(&self) -> Result<String> {
+        let json = self.to_json()?;
+        let pack = |level| {
+            let mut encoder = flate2::write::GzEncoder::new(Vec::new(), level);
+            let packed = encoder.write_all(json.as_bytes()).and_then(|()| encoder.finish());
+            packed.map(|packed| BASE64_STANDARD.encode(packed)).map_err(internal)
+        };
+        // Helm always packs as tightly as it can, which is worth its time only near the limit.
+        let quick = pack(Compression::new(4))?;
+        if quick.len() < LARGEST_RECORD * 9 / 10 { Ok(quick) } else { pack(Compression::best()) }
+    }
+
+    fn to_json(&self) -> Result<String> {
+        serde_json::to_string(self).map_err(internal)
+    }
+
+    pub fn is_server_side(&self) -> bool {
+        self.apply_method == Some(ApplyMethod::ServerSide)
+    }
+
+    pub fn set_status(&mut self, status: Status, description: impl Into<String>) {
+        (self.info.status, self.info.description) = (status, description.into());
+    }
+
+    fn chart_part<T: Default + for<'de> Deserialize<'de>>(&self) -> T {
+        self.chart.as_ref().and_then(|chart| serde_json::from_str(chart.get()).ok()).unwrap_or_default()
+    }
+
+    /// The user's values over the defaults of the stored chart.
+    pub fn all_values(&self) -> Result<Table> {
+        #[derive(Default, Deserialize)]
+        struct Part {
+            values: Option<Table>,
+        }
+        charthouse_chart::all_values(&self.chart_part::<Part>().values.unwrap_or_default(), &self.config)
+    }
+
+    /// What lists show.
+    pub fn summary(&self) -> Release {
+        #[derive(Default, Deserialize)]
+        struct Part {
+            metadata: Metadata,
+        }
+        let mut release = Release::default();
+        release.name.clone_from(&self.name);
+        release.namespace.clone_from(&self.namespace);
+        release.revision = self.version;
+        release.status = self.info.status;
+        release.description.clone_from(&self.info.description);
+        release.first_deployed = present(&self.info.first_deployed);
+        release.last_deployed = present(&self.info.last_deployed);
+        release.deleted = present(&self.info.deleted);
+        release.chart = self.chart_part::<Part>().metadata;
+        (release.system_labels, release.labels) =
+            self.head.labels.clone().into_iter().partition(|(name, _)| SYSTEM_LABELS.contains(&name.as_str()));
+        release.apply_method = self.apply_method;
+        release
+    }
+
+    pub fn release(&self, include_record: bool) -> Release {
+        let mut release = self.summary();
+        release.values.clone_from(&self.config);
+        release.manifest.clone_from(&self.manifest);
+        release.hooks = self.hooks.iter().map(Hook::public).collect();
+        release.notes.clone_from(&self.info.notes);
+        release.record = include_record.then(|| self.to_json().ok()).flatten();
+        release
+    }
+}
+
+impl Hook {
+    fn public(&self) -> ReleaseHook {
+        let mut hook = ReleaseHook::default();
+        hook.name.clone_from(&self.name);
+        hook.kind.clone_from(&self.kind);
+        hook.source.clone_from(&self.path);
+        hook.manifest.clone_from(&self.manifest);
+        hook.schedule.events.clone_from(&self.events);
+        hook.schedule.weight = self.weight;
+        hook.schedule.delete_policies.clone_from(&self.delete_policies);
+        hook.schedule.output_log_policies.clone_from(&self.output_log_policies);
+        hook.last_run = present(&self.last_run.started_at).map(|started_at| {
+            let mut run = HookRun::default();
+            run.started_at = Some(started_at);
+            run.completed_at = present(&self.last_run.completed_at);
+            run.phase = serde_json::from_value::<HookPhase>(self.last_run.phase.as_str().into()).unwrap_or_default();
+            run
+        });
+        hook
+    }
+}
+
+pub(crate) fn internal(error: impl ToString) -> Error {
+    Error::new(ErrorCode::Internal, error.to_string())
+}
