@@ -76,7 +76,7 @@ pub fn find(name: &[u8]) -> Option<Callee> {
 
 #[cfg(feature = "jinja")]
 pub fn all() -> impl Iterator<Item = Callee> {
-    BY_NAME.values().copied()
+    BY_NAME.iter().flatten().copied()
 }
 
 /// The function that a mistyped name most likely means.
