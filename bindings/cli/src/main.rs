@@ -5,6 +5,7 @@ mod cluster;
 mod diff;
 mod flags;
 mod host;
+mod lint;
 mod namespace;
 mod report;
 mod shaping;
@@ -27,6 +28,7 @@ fn command() -> Command {
         .args_override_self(true)
         .args(flags::global())
         .subcommand(template::command())
+        .subcommand(lint::command())
         .subcommand(diff::command());
     // Even deferred commands each get a copy of the global flags, which a small render would notice.
     #[cfg(feature = "native")]
@@ -40,6 +42,7 @@ fn run(name: &str, arguments: &ArgMatches) -> ExitCode {
     let reporter = Reporter::new(arguments);
     let outcome = match name {
         "template" => template::run(arguments, &reporter),
+        "lint" => return lint::run(arguments, &reporter).unwrap_or_else(|error| reporter.fail(&error)),
         "diff" => return diff::run(arguments).unwrap_or_else(|error| reporter.fail(&error)),
         #[cfg(feature = "native")]
         _ => return cluster::run(name, arguments, &reporter),

@@ -28,14 +28,19 @@ impl Reporter {
 
     pub fn show(&self, diagnostics: &[Diagnostic]) {
         for diagnostic in diagnostics {
-            let text = self.renderer().render(&groups(diagnostic));
+            let text = self.renderer(io::stderr().is_terminal()).render(&groups(diagnostic));
             // There is nowhere left to report that standard error is closed.
             let _ = writeln!(io::stderr(), "{text}");
         }
     }
 
-    fn renderer(&self) -> Renderer {
-        let is_colored = is_colored(self.color.as_deref(), io::stderr().is_terminal());
+    /// For a command whose findings are its output.
+    pub fn for_stdout(&self, diagnostic: &Diagnostic) -> String {
+        self.renderer(io::stdout().is_terminal()).render(&groups(diagnostic))
+    }
+
+    fn renderer(&self, is_terminal: bool) -> Renderer {
+        let is_colored = is_colored(self.color.as_deref(), is_terminal);
         if is_colored { Renderer::styled() } else { Renderer::plain() }
     }
 }

@@ -187,7 +187,11 @@ impl Chart {
         charthouse_chart::render_files(&self.0.chart, request, self.environment(host))
     }
 
-    fn environment<'e>(&'e self, host: &'e dyn Host) -> Environment<'e> {
+    pub(crate) fn loaded(&self) -> &charthouse_chart::Chart {
+        &self.0.chart
+    }
+
+    pub(crate) fn environment<'e>(&'e self, host: &'e dyn Host) -> Environment<'e> {
         Environment { host, keys: Some(&self.0.keys) }
     }
 }

@@ -25,6 +25,7 @@ mod chart;
 mod diff;
 #[cfg(feature = "system")]
 mod folder;
+mod lint;
 #[cfg(feature = "native-unpinned")]
 pub mod release;
 mod rendered;
@@ -37,6 +38,7 @@ pub use charthouse_model::{
     Values,
 };
 pub use charthouse_model::{Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff};
+pub use charthouse_model::{LintRequest, LintResult, SchemaSource};
 
 pub use self::chart::Chart;
 pub use self::diff::diff_manifests;

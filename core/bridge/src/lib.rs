@@ -45,6 +45,7 @@ pub fn call_chart(chart: &Chart, method: &str, request: &[u8], host: &dyn Host) 
         "renderFiles" => reply(&chart.render_files(&read_request(request)?, host)?),
         "diff" => reply(&diff::chart(chart, read_request(request)?, host)?),
         "diffBase" => reply(&diff::base(chart, &read_request(request)?, host)?),
+        "lint" => reply(&chart.lint_with(&read_request(request)?, host)?),
         "metadata" => answer(request, || Ok(chart.metadata())),
         "defaultValues" => answer(request, || chart.default_values()),
         "defaultValuesYaml" => answer(request, || Ok(chart.default_values_yaml())),

@@ -1,3 +1,6 @@
 //! What can be said of a chart without a cluster: its mistakes, and what a change to it will do.
 
 pub mod diff;
+mod lint;
+
+pub use lint::lint;

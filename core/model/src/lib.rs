@@ -24,4 +24,4 @@ pub use lint::{LintRequest, LintResult, SchemaSource};
 pub use metadata::{Dependency, Maintainer, Metadata};
 pub use request::{LoadOptions, RenderRequest, Values};
 pub use result::{Hook, HookSchedule, Object, RenderResult, RenderedFile};
-pub use suggest::nearest;
+pub use suggest::{distance, nearest};

@@ -16,6 +16,11 @@ pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// How many letters must be added, dropped, changed or swapped to make one name the other, whatever their case.
+pub fn distance(first: &str, second: &str) -> usize {
+    strsim::osa_distance(&first.to_lowercase(), &second.to_lowercase())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -90,15 +90,21 @@ pub fn request(arguments: &ArgMatches, name: String, host: &dyn Host) -> Result<
     request.common_annotations = arguments.pairs("common-annotation")?;
     request.common_labels_in_selectors = arguments.is_on("common-labels-in-selectors");
     request.limits = arguments.limits()?;
+    request.lookup = lookup_objects(arguments, host)?;
+    Ok(request)
+}
+
+pub fn lookup_objects(arguments: &ArgMatches, host: &dyn Host) -> Result<Vec<serde_json::Value>> {
+    let mut all = Vec::new();
     for path in arguments.texts("lookup") {
         let objects = charthouse::parse_objects(&path, &host.read_file(&path)?)?;
         if let Some(number) = objects.iter().position(|object| object.api_version.is_empty() || object.kind.is_empty())
         {
             return Err(usage(format!("{path}: object {} needs an apiVersion and a kind", number + 1)));
         }
-        request.lookup.extend(objects.into_iter().map(|object| object.content));
+        all.extend(objects.into_iter().map(|object| object.content));
     }
-    Ok(request)
+    Ok(all)
 }
 
 /// What Helm prints under `--debug` once rendering has begun: the text of each template, if all of them ran.

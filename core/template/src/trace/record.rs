@@ -90,6 +90,11 @@ impl<'a> Trace<'a> {
         self.output.get(offset).is_some_and(|&id| !self.origins[id as usize].is_text)
     }
 
+    /// Whether this byte of the output has another origin than the one before it.
+    pub fn starts_origin(&self, offset: usize) -> bool {
+        offset.checked_sub(1).is_none_or(|before| self.output.get(before) != self.output.get(offset))
+    }
+
     /// The values that a byte of the output was made from.
     pub fn reads_of(&self, offset: usize) -> Vec<Read<'a>> {
         self.output.get(offset).map(|&id| self.reads.behind(self.origins[id as usize].mark)).unwrap_or_default()

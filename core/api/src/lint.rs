@@ -1,0 +1,27 @@
+use crate::{Chart, Host, LintRequest, LintResult, Result};
+
+impl Chart {
+    /// Finds the mistakes of a chart and its values, each at the file and line to edit. They are in the result; an
+    /// error means that the request itself is at fault.
+    ///
+    /// ```
+    /// use charthouse::{Chart, LintRequest, Values};
+    ///
+    /// let mut request = LintRequest::default();
+    /// request.values.push(Values::yaml("replicaCont: 3"));
+    /// request.strict = true;
+    /// let result = Chart::load("../../examples/charts/hello")?.lint(&request)?;
+    /// assert!(!result.passed);
+    /// assert_eq!(result.diagnostics[0].message, "no template reads `replicaCont`; did you mean `replicaCount`?");
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
+    #[cfg(feature = "system")]
+    pub fn lint(&self, request: &LintRequest) -> Result<LintResult> {
+        self.lint_with(request, &crate::SystemHost::default())
+    }
+
+    /// As [`Self::lint`], with a host of your own for `lookup`, files and schemas.
+    pub fn lint_with(&self, request: &LintRequest, host: &dyn Host) -> Result<LintResult> {
+        charthouse_check::lint(self.loaded(), request, self.environment(host))
+    }
+}

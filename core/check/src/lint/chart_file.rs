@@ -1,0 +1,163 @@
+//! What `helm lint` asks of `Chart.yaml`, beyond what loading does.
+
+use charthouse_chart::Chart;
+use charthouse_model::{Diagnostic, Limits, Severity, nearest};
+use charthouse_template::satisfies;
+use charthouse_value::yaml::{Outline, coerce_to_string, read_object};
+use charthouse_value::{Heap, Value};
+
+use super::addresses::{is_absolute_url, is_email, is_web_address};
+use super::findings::{Findings, suggest, with_severity};
+use super::utf8;
+
+const CODE: &str = "chart_metadata";
+const CHART_KEYS: &str = "name home sources version description keywords maintainers icon apiVersion condition tags \
+                          appVersion deprecated annotations kubeVersion dependencies type";
+const MAINTAINER_KEYS: &str = "name email url";
+const DEPENDENCY_KEYS: &str = "name version repository condition tags enabled import-values alias";
+
+pub fn check(chart: &Chart, limits: Limits, findings: &mut Findings) {
+    let (heap, text) = (Heap::new(limits), &chart.metadata_text[..]);
+    let name = format!("{}/Chart.yaml", chart.metadata.name);
+    let mut file = ChartFile { name, text, outline: Outline::of_document(&heap, text), findings };
+    file.check_subcharts(chart);
+    if chart.metadata.deprecated {
+        let note = Diagnostic::warning("chart_deprecated", "this chart is deprecated");
+        file.report(with_severity(note, Severity::Info), &["deprecated"]);
+    }
+    // A chart whose metadata came from the caller has no text to check.
+    if let Ok(content @ Value::Map(_)) = read_object(&heap, text) {
+        file.check_keys(content);
+        file.check_versions(content, chart);
+        file.check_addresses(content);
+    }
+}
+
+struct ChartFile<'f, 'a> {
+    name: String,
+    text: &'a [u8],
+    outline: Outline<'a>,
+    findings: &'f mut Findings,
+}
+
+/// Helm finds a field whatever its case.
+fn field<'a>(record: Value<'a>, name: &str) -> Option<Value<'a>> {
+    let mut entries = record.as_table()?.iter();
+    entries.rfind(|(key, _)| key.text.eq_ignore_ascii_case(name.as_bytes())).map(|(_, value)| value)
+}
+
+fn text(record: Value<'_>, name: &str) -> String {
+    field(record, name).and_then(coerce_to_string).unwrap_or_default()
+}
+
+fn items<'a>(record: Value<'a>, name: &str) -> Vec<(String, Value<'a>)> {
+    let Some(Value::List(list)) = field(record, name) else { return Vec::new() };
+    list.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect()
+}
+
+impl ChartFile<'_, '_> {
+    fn report(&mut self, diagnostic: Diagnostic, path: &[&str]) {
+        self.findings.add(diagnostic, |diagnostic| {
+            match (1..=path.len()).rev().find_map(|length| self.outline.find(&path[..length])) {
+                Some(spot) => diagnostic.at(&self.name, self.text, spot.key),
+                None => diagnostic.in_file(&self.name),
+            }
+        });
+    }
+
+    fn refuse(&mut self, path: &[&str], predicate: &str) {
+        self.report(Diagnostic::error(CODE, format!("{} {predicate}", path.join("."))), path);
+    }
+
+    fn check_subcharts(&mut self, chart: &Chart) {
+        for name in chart.subcharts.iter().map(|subchart| &subchart.metadata.name) {
+            if chart.metadata.dependencies.iter().all(|dependency| dependency.name != *name) {
+                let message = format!("charts/ holds {name}, which is not among the dependencies");
+                self.report(Diagnostic::error("undeclared_dependency", message), &["dependencies"]);
+            }
+        }
+    }
+
+    fn check_keys(&mut self, content: Value<'_>) {
+        self.check_record(content, &[], CHART_KEYS);
+        for (list, known) in [("maintainers", MAINTAINER_KEYS), ("dependencies", DEPENDENCY_KEYS)] {
+            for (index, item) in items(content, list) {
+                self.check_record(item, &[list, &index], known);
+            }
+        }
+        for key in self.outline.repeated_keys() {
+            let warning = Diagnostic::warning("duplicate_key", format!("`{}` is set twice; the last counts", key.name));
+            self.findings.add(warning, |diagnostic| diagnostic.at(&self.name, self.text, key.offset));
+        }
+    }
+
+    fn check_record(&mut self, record: Value<'_>, path: &[&str], known: &str) {
+        for key in record.as_table().into_iter().flat_map(|table| table.iter()).map(|(key, _)| utf8(key.text)) {
+            if !known.split(' ').any(|name| name.eq_ignore_ascii_case(key)) {
+                let warning = Diagnostic::warning(CODE, format!("Helm does not know the key `{key}`"));
+                self.report(suggest(warning, nearest(key, known.split(' '))), &[path, &[key]].concat());
+            }
+        }
+    }
+
+    fn check_versions(&mut self, content: Value<'_>, chart: &Chart) {
+        let api_version = text(content, "apiVersion");
+        if !matches!(api_version.as_str(), "v1" | "v2") {
+            self.refuse(&["apiVersion"], "is required, and must be v1 or v2");
+        }
+        let uses =
+            [("type", !text(content, "type").is_empty()), ("dependencies", !items(content, "dependencies").is_empty())];
+        for (key, _) in uses.into_iter().filter(|&(_, is_used)| is_used && api_version != "v2") {
+            self.refuse(&[key], "needs apiVersion v2");
+        }
+        for key in ["version", "appVersion"] {
+            if content.as_table().and_then(|table| table.get(key)).is_some_and(|value| value.as_str().is_none()) {
+                self.refuse(&[key], "must be a string; quote it");
+            }
+        }
+        let version = &chart.metadata.version;
+        if !satisfies(">0.0.0-0", version) {
+            self.refuse(&["version"], "must be above 0.0.0-0");
+        } else if !is_strict_version(version) {
+            let message = "version should be three numbers without a v or leading zeros, such as 1.2.0";
+            self.report(Diagnostic::warning(CODE, message), &["version"]);
+        }
+    }
+
+    fn check_addresses(&mut self, content: Value<'_>) {
+        let fails = |record, key, is_valid: fn(&str) -> bool| {
+            let address = text(record, key);
+            !address.is_empty() && !is_valid(&address)
+        };
+        for (index, maintainer) in items(content, "maintainers") {
+            if text(maintainer, "name").is_empty() {
+                self.refuse(&["maintainers", &index], "needs a name");
+            }
+            if fails(maintainer, "email", is_email) {
+                self.refuse(&["maintainers", &index, "email"], "is not an email address");
+            }
+            if fails(maintainer, "url", is_web_address) {
+                self.refuse(&["maintainers", &index, "url"], "is not a URL");
+            }
+        }
+        for (index, source) in items(content, "sources") {
+            if !coerce_to_string(source).is_some_and(|url| is_absolute_url(&url)) {
+                self.refuse(&["sources", &index], "is not a URL with a scheme");
+            }
+        }
+        if fails(content, "icon", is_absolute_url) {
+            self.refuse(&["icon"], "is not a URL with a scheme");
+        }
+    }
+}
+
+/// Loading has checked the rest of the syntax.
+fn is_strict_version(version: &str) -> bool {
+    let version = version.split('+').next().unwrap_or_default();
+    let (numbers, prerelease) = version.split_once('-').unwrap_or((version, ""));
+    let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_padded = |part: &str| is_number(part) && part.len() > 1 && part.starts_with('0');
+    numbers.split('.').count() == 3
+        && numbers.split('.').all(is_number)
+        && !numbers.split('.').chain(prerelease.split('.')).any(is_padded)
+}

@@ -1,0 +1,94 @@
+//! The codes of findings, and the list that collects them.
+
+use charthouse_model::{Diagnostic, Error, ErrorCode, Related, Result, Severity, nearest};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Every code that lint can report, as `docs/lint.md` lists them.
+const CODES: &str = "\
+    invalid_chart chart_metadata chart_deprecated missing_dependency undeclared_dependency incompatible_kube_version \
+    no_templates template_extension template_syntax template_execution chart_refused limit_exceeded \
+    invalid_values invalid_schema schema_violation values_conflict unused_value unknown_value number_form \
+    invalid_manifest leading_indent duplicate_key unknown_hook ignored_annotation invalid_crd \
+    removed_api deprecated_api unknown_kind unchecked_kind unknown_field wrong_type missing_field invalid_field \
+    invalid_name invalid_label duplicate_object selector_mismatch";
+
+/// Placing a finding reads through its file, and nobody reads more of one kind.
+const MOST_OF_ONE_KIND: usize = 200;
+
+pub fn check_codes(codes: &[String]) -> Result<()> {
+    let Some(unknown) = codes.iter().find(|code| CODES.split(' ').all(|known| known != *code)) else { return Ok(()) };
+    let advice = nearest(unknown, CODES.split(' ')).map(|near| format!("; did you mean {near}?")).unwrap_or_default();
+    Err(Error::new(ErrorCode::InvalidRequest, format!("{unknown:?} is not a code that lint reports{advice}")))
+}
+
+#[derive(Default)]
+pub struct Findings {
+    diagnostics: Vec<Diagnostic>,
+    counts: FxHashMap<(String, Severity), usize>,
+}
+
+impl Findings {
+    /// `place` completes the diagnostic, unless there are enough of its kind.
+    pub fn add(&mut self, diagnostic: Diagnostic, place: impl FnOnce(Diagnostic) -> Diagnostic) {
+        debug_assert!(CODES.split(' ').any(|code| code == diagnostic.code), "{} is not listed", diagnostic.code);
+        let count = self.counts.entry((diagnostic.code.clone(), diagnostic.severity)).or_default();
+        *count += 1;
+        if *count <= MOST_OF_ONE_KIND {
+            self.diagnostics.push(place(diagnostic));
+        }
+    }
+
+    pub fn extend(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        diagnostics.into_iter().for_each(|diagnostic| self.add(diagnostic, |placed| placed));
+    }
+
+    pub fn has(&self, code: &str) -> bool {
+        self.counts.keys().any(|(known, _)| known == code)
+    }
+
+    pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
+        for ((code, _), count) in self.counts.into_iter().filter(|&(_, count)| count > MOST_OF_ONE_KIND) {
+            let message = format!("{} more findings with this code are left out", count - MOST_OF_ONE_KIND);
+            self.diagnostics.push(with_severity(Diagnostic::error(code, message), Severity::Info));
+        }
+        self.diagnostics
+    }
+}
+
+pub fn with_severity(mut diagnostic: Diagnostic, severity: Severity) -> Diagnostic {
+    diagnostic.severity = severity;
+    diagnostic
+}
+
+/// The advice is part of the message, so that it shows where there is room for only one line.
+pub fn suggest(mut diagnostic: Diagnostic, near: Option<&str>) -> Diagnostic {
+    diagnostic.message.extend(near.map(|near| format!("; did you mean `{near}`?")));
+    diagnostic
+}
+
+/// A further place with a remark, from a diagnostic that was placed there.
+pub fn as_related(placed: Diagnostic) -> Option<Related> {
+    let mut related = Related::new(placed.message, placed.file, b"", 0);
+    (related.line, related.column, related.excerpt) = (placed.line?, placed.column?, placed.excerpt);
+    Some(related)
+}
+
+/// The gravest first, and each only once: a helper makes the same mistake wherever it is included.
+pub fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let key = |it: &Diagnostic| (it.severity as u8, it.file.clone(), it.line, it.column, it.message.clone());
+    diagnostics.sort_by_cached_key(key);
+    let mut seen = FxHashSet::default();
+    diagnostics.retain(|diagnostic| seen.insert(key(diagnostic)));
+    diagnostics
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_manual_lists_exactly_these_codes() {
+        let manual = include_str!("../../../../docs/lint.md");
+        let section = manual.split("\n## ").find(|section| section.starts_with("Codes")).unwrap();
+        let listed = section.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
+        assert_eq!(listed.collect::<Vec<_>>(), super::CODES.split(' ').collect::<Vec<_>>());
+    }
+}

@@ -1,0 +1,116 @@
+//! Finds a chart's mistakes, each at the place that a person has to edit.
+//!
+//! One traced render goes on past faults. Its reads of the values are judged in `values`, and its output in
+//! `objects`; `chart_file` and `templates` hold what `helm lint` asks of a chart's layout.
+
+mod addresses;
+mod chart_file;
+mod findings;
+mod kubernetes;
+mod objects;
+mod sources;
+mod templates;
+mod values;
+
+use charthouse_chart::{Chart, Environment, Inspection, inspect};
+use charthouse_model::{Diagnostic, ErrorCode, LintRequest, LintResult, RenderRequest, Result};
+
+use self::findings::Findings;
+use self::sources::Text;
+
+/// The render under inspection.
+type Run<'r, 'a> = &'r Inspection<'r, 'a>;
+
+/// What the caller supplies to check against.
+struct Given {
+    schemas: Vec<Text>,
+    crds: Vec<Text>,
+    /// Whether the caller's values are meant for this chart, rather than for its parent.
+    owns_values: bool,
+}
+
+/// Lints a chart. Its faults, and those of the values, are in the result; an error is a fault of the request.
+pub fn lint(chart: &Chart, request: &LintRequest, environment: Environment<'_>) -> Result<LintResult> {
+    findings::check_codes(&request.ignore)?;
+    let schemas = sources::read_schemas(&request.schemas, environment.host, request.limits)?;
+    let crds = sources::read_crds(&request.crds, environment.host, request.limits)?;
+    let mut given = Given { schemas, crds, owns_values: true };
+    let render = render_request(request);
+    let mut diagnostics = lint_chart(chart, &render, environment, &given)?;
+    if request.with_subcharts {
+        (given.schemas, given.owns_values) = (Vec::new(), false);
+        diagnostics.extend(lint_subcharts(chart, &render, environment, &given)?);
+    }
+    diagnostics.retain(|diagnostic| !request.ignore.contains(&diagnostic.code));
+    Ok(LintResult::new(findings::in_order(diagnostics), request.strict))
+}
+
+fn render_request(request: &LintRequest) -> RenderRequest {
+    let mut render = RenderRequest::new(&request.name);
+    render.namespace = request.namespace.clone();
+    render.values = request.values.clone();
+    render.kube_version = request.kube_version.clone();
+    render.api_versions = request.api_versions.clone();
+    render.lookup = request.lookup.clone();
+    render.skip_schema_validation = request.skip_schema_validation;
+    render.limits = request.limits;
+    // Nothing is installed, so findings may as well be repeatable, and generated keys be kept for the next run.
+    render.seed = Some(0);
+    render
+}
+
+fn lint_chart(
+    chart: &Chart,
+    request: &RenderRequest,
+    environment: Environment<'_>,
+    given: &Given,
+) -> Result<Vec<Diagnostic>> {
+    let mut findings = Findings::default();
+    chart_file::check(chart, request.limits, &mut findings);
+    templates::check_files(chart, &mut findings);
+    let outcome = inspect(chart, request, environment, |run| -> Result<()> {
+        templates::report_failures(run, &mut findings);
+        values::check_schemas(run, &given.schemas, environment.host, &mut findings)?;
+        let documents = objects::check(run, request, given, environment.host, &mut findings)?;
+        values::check(run, &documents, given.owns_values, &mut findings)
+    });
+    match outcome.flatten() {
+        Err(error) if matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::Io) => return Err(error),
+        Err(error) => findings.extend(error.into_diagnostics()),
+        Ok(()) => {}
+    }
+    Ok(findings.into_diagnostics())
+}
+
+/// As in Helm, each subchart gets the caller's values as they are.
+fn lint_subcharts(
+    chart: &Chart,
+    request: &RenderRequest,
+    environment: Environment<'_>,
+    given: &Given,
+) -> Result<Vec<Diagnostic>> {
+    let mut all = Vec::new();
+    for subchart in &chart.subcharts {
+        let mut diagnostics = lint_chart(subchart, request, environment, given)?;
+        diagnostics.extend(lint_subcharts(subchart, request, environment, given)?);
+        let own = format!("{}/", subchart.metadata.name);
+        for diagnostic in &mut diagnostics {
+            let related = diagnostic.related.iter_mut().filter_map(|related| related.file.as_mut());
+            let calls = diagnostic.stack.iter_mut().map(|frame| &mut frame.file);
+            for file in diagnostic.file.iter_mut().chain(related).chain(calls).filter(|file| file.starts_with(&own)) {
+                *file = format!("{}/charts/{file}", chart.metadata.name);
+            }
+        }
+        all.extend(diagnostics);
+    }
+    Ok(all)
+}
+
+/// Empty for bytes that are not UTF-8, which no name or key that lint knows can be.
+fn utf8(bytes: &[u8]) -> &str {
+    std::str::from_utf8(bytes).unwrap_or_default()
+}
+
+fn borrowed(path: &[String]) -> Vec<&str> {
+    path.iter().map(String::as_str).collect()
+}

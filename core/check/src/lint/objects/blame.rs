@@ -1,0 +1,171 @@
+//! Follows a flaw of an object back to the template that wrote it, and to the value that it came from.
+
+use charthouse_chart::{Supplier, value_at};
+use charthouse_model::{Diagnostic, Related};
+use charthouse_template::Read;
+use charthouse_value::Value;
+use charthouse_value::format::write_value;
+use memchr::memmem;
+
+use super::flaw::{Flaw, Part};
+use super::{Document, Object};
+use crate::lint::findings::{Findings, as_related};
+use crate::lint::{Run, borrowed};
+
+/// How much of a value is searched for the actions that wrote it.
+const LONGEST_VALUE: usize = 120;
+
+/// Places a diagnostic at what wrote a byte of the output.
+pub fn at_output(run: Run<'_, '_>, source: &str, offset: usize, diagnostic: Diagnostic) -> Diagnostic {
+    let diagnostic = diagnostic.in_file(source);
+    match run.trace.origin_of(offset) {
+        Some(trail) => run.follow(diagnostic, &trail),
+        None => diagnostic,
+    }
+}
+
+/// What wrote a byte of the output, as a further place.
+pub fn related(run: Run<'_, '_>, offset: usize, message: &str) -> Option<Related> {
+    as_related(run.follow(Diagnostic::error("", message), &run.trace.origin_of(offset)?))
+}
+
+pub fn rendered_by(document: &Document<'_>) -> String {
+    format!("the document as {} renders it", document.source)
+}
+
+/// Places a diagnostic at the template that wrote an object's key.
+pub fn at_template(run: Run<'_, '_>, object: &Object<'_, '_>, path: &[&str], diagnostic: Diagnostic) -> Diagnostic {
+    let document = object.document;
+    at_output(run, document.source, document.range.start + Entry::find(object, path).key, diagnostic)
+}
+
+/// The nearest entry of a document to a path, with its offsets in the document.
+struct Entry<'r> {
+    key: usize,
+    value: usize,
+    /// None where the path leads past what the object has.
+    content: Option<Value<'r>>,
+}
+
+impl<'r> Entry<'r> {
+    fn find(object: &Object<'_, 'r>, path: &[&str]) -> Self {
+        let item = object.item.map(|index| index.to_string());
+        let full: Vec<&str> = item.iter().flat_map(|index| ["items", index]).chain(path.iter().copied()).collect();
+        let spot = (0..=full.len()).rev().find_map(|length| object.document.outline.find(&full[..length]));
+        let content = value_at(object.content, path).filter(|value| !value.is_nil());
+        let key = spot.map_or(0, |spot| spot.key);
+        Self { key, value: spot.filter(|_| content.is_some()).map_or(key, |spot| spot.value), content }
+    }
+}
+
+pub fn report(run: Run<'_, '_>, object: &Object<'_, '_>, flaw: Flaw, findings: &mut Findings) {
+    let Flaw { mut diagnostic, path, part } = flaw;
+    diagnostic.message = format!("{}: {}", object.title(), diagnostic.message);
+    findings.add(diagnostic, |diagnostic| {
+        let (document, path) = (object.document, borrowed(&path));
+        let entry = Entry::find(object, &path);
+        let offset = if matches!(part, Part::Value | Part::Unquoted) { entry.value } else { entry.key };
+        let start = document.range.start + offset;
+        let lead = Lead::find(run, start, &path, entry.content, part);
+        let writer = match &lead {
+            _ if part == Part::MisplacedKey => indenter(run, start).unwrap_or(start),
+            Some(lead) => lead.offset,
+            None => start,
+        };
+        let mut diagnostic = at_output(run, document.source, writer, diagnostic);
+        if let Some(lead) = lead {
+            diagnostic = lead.add_to(diagnostic);
+        }
+        diagnostic.related.push(Related::new(rendered_by(document), None, document.text, offset));
+        diagnostic
+    });
+}
+
+/// The offset of the line's indentation, if an action such as `nindent` wrote that.
+fn indenter(run: Run<'_, '_>, offset: usize) -> Option<usize> {
+    let line_break = memchr::memrchr(b'\n', &run.pass.text[..offset])?;
+    let padding = if run.pass.text[line_break + 1] == b' ' { line_break + 1 } else { line_break };
+    run.trace.is_from_action(padding).then_some(padding)
+}
+
+/// A value that a flaw came from.
+pub struct Lead<'r, 'a> {
+    /// Where it is in the output.
+    pub offset: usize,
+    pub path: Vec<String>,
+    pub supplier: Supplier<'r, 'a>,
+    /// Whether the value is what a person has to change, rather than the template.
+    pub is_at_fault: bool,
+}
+
+impl<'r, 'a> Lead<'r, 'a> {
+    fn find(run: Run<'r, 'a>, start: usize, path: &[&str], content: Option<Value<'_>>, part: Part) -> Option<Self> {
+        let line = run.pass.text[start..].iter().take(LONGEST_VALUE).take_while(|&&byte| byte != b'\n').count();
+        let reach = if matches!(part, Part::Value | Part::Unquoted) && content.is_some() { line } else { 1 };
+        let mut leads = Vec::new();
+        for offset in (start..start + reach).filter(|&offset| offset == start || run.trace.starts_origin(offset)) {
+            for read in run.trace.reads_of(offset).into_iter().filter(|read| read.exists) {
+                let Some((path, is_exact)) = matching(run, read, path, content, part) else { continue };
+                let Some(supplier) = run.origins.supplier(&borrowed(&path)) else { continue };
+                let is_at_fault = match part {
+                    Part::Value => is_exact || supplier.source.is_given,
+                    Part::Key | Part::StrangeKey | Part::Unquoted => is_exact,
+                    Part::MisplacedKey => false,
+                };
+                leads.push(Self { offset, path, supplier, is_at_fault });
+            }
+        }
+        leads.into_iter().min_by_key(|lead| (!lead.is_at_fault, !lead.supplier.source.is_given))
+    }
+
+    /// Adds the value's place to a diagnostic that stands at a template: as the main one, if it is at fault.
+    pub fn add_to(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        let (name, supplier) = (self.path.join("."), &self.supplier);
+        if supplier.spot.is_none() {
+            diagnostic.message = format!("{} (`{name}` comes from {})", diagnostic.message, supplier.source.name);
+        } else if self.is_at_fault {
+            let mut writer = diagnostic.clone();
+            writer.message = format!("`{name}` is rendered here");
+            diagnostic = supplier.place(diagnostic);
+            diagnostic.related.extend(as_related(writer));
+        } else {
+            let place = supplier.place(Diagnostic::error("", format!("`{name}` is set here")));
+            diagnostic.related.extend(as_related(place));
+        }
+        diagnostic
+    }
+}
+
+/// The path of the value that became an entry of an object, and whether it did so unchanged.
+fn matching(
+    run: Run<'_, '_>,
+    read: Read<'_>,
+    path: &[&str],
+    content: Option<Value<'_>>,
+    part: Part,
+) -> Option<(Vec<String>, bool)> {
+    let value = value_at(run.values.into(), &read.path)?;
+    if let Value::Map(_) | Value::List(_) = value {
+        // A block that was inserted whole: the end of the entry's path is a path within it.
+        let within = (0..path.len()).map(|skipped| &path[skipped..]).find(|within| value_at(value, within).is_some());
+        return match within {
+            Some(within) => {
+                let full = read.path.into_iter().chain(within.iter().map(|&key| key.to_owned())).collect();
+                Some((full, part != Part::StrangeKey || within.len() > 1))
+            }
+            None => matches!(content, Some(Value::Map(_) | Value::List(_))).then_some((read.path, false)),
+        };
+    }
+    if !matches!(part, Part::Value | Part::Unquoted) {
+        let is_that_key = read.path.last().map(String::as_str) == path.last().copied();
+        return is_that_key.then_some((read.path, part == Part::Key));
+    }
+    let printed = |value: Value<'_>| {
+        let mut text = Vec::new();
+        write_value(run.heap, &mut text, value).ok().map(|()| text).filter(|text| !text.is_empty())
+    };
+    let (supplied, rendered) = (printed(value)?, printed(content?)?);
+    let is_same_kind = value.as_str().is_some() == content?.as_str().is_some();
+    let is_exact = supplied == rendered && is_same_kind && part == Part::Value;
+    memmem::find(&rendered, &supplied).map(|_| (read.path, is_exact))
+}

@@ -1,0 +1,158 @@
+//! Checks a custom resource against the structural schema of its definition.
+
+use charthouse_model::{Diagnostic, Result, nearest};
+use charthouse_template::Pattern;
+use charthouse_value::yaml::coerce_to_string;
+use charthouse_value::{Outcome, Value};
+
+use super::flaw::{Part, Step, Walk, as_integer, as_number};
+use super::{Object, builtin, entries, get, items, text};
+use crate::lint::findings::suggest;
+use crate::lint::kubernetes::Kubernetes;
+use crate::lint::utf8;
+
+const MOST_LISTED: usize = 12;
+
+/// Returns whether the definition has a schema for the object's version.
+pub fn check<'r>(
+    object: &Object<'_, 'r>,
+    crd: Value<'r>,
+    kubernetes: &Kubernetes<'_>,
+    walk: &mut Walk<'r>,
+) -> Result<bool> {
+    // The schemas of v1beta1 need not list every field.
+    if text(crd, "apiVersion") != "apiextensions.k8s.io/v1" {
+        return Ok(false);
+    }
+    let served = || items(crd, "spec.versions").filter(|&version| get(version, "served").is_true());
+    let wanted = object.api_version.rsplit('/').next().unwrap_or_default();
+    let Some(version) = served().find(|&version| text(version, "name") == wanted) else {
+        let names: Vec<_> = served().map(|version| text(version, "name")).collect();
+        walk.refuse_at(
+            "apiVersion",
+            "unknown_kind",
+            &format!("is not served; the definition has {}", names.join(", ")),
+        );
+        return Ok(true);
+    };
+    if get(version, "deprecated").is_true() {
+        let advice = Some(text(version, "deprecationWarning")).filter(|advice| !advice.is_empty());
+        let mut warning =
+            Diagnostic::warning("deprecated_api", format!("{} {} is deprecated", object.api_version, object.kind));
+        warning.help = advice.map(str::to_owned);
+        walk.below("apiVersion", |walk| walk.add(Part::Value, warning));
+    }
+    walk.below("metadata", |walk| {
+        builtin::check(get(object.content, "metadata"), "meta.v1.ObjectMeta", kubernetes, walk)
+    })?;
+    let schema = get(version, "schema.openAPIV3Schema");
+    check_map(object.content, schema, walk)?;
+    Ok(!schema.is_nil())
+}
+
+/// Recurses no deeper than the document, whose depth its reader has limited.
+fn check_value<'r>(value: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outcome<()> {
+    walk.heap.spend(20)?;
+    let is_integer = as_integer(value).is_some();
+    let (fits, wanted) = match text(schema, "type") {
+        // The server drops a null that the schema does not allow.
+        _ if value.is_nil() => return Ok(()),
+        _ if get(schema, "x-kubernetes-int-or-string").is_true() => {
+            (is_integer || value.as_str().is_some(), "an integer or a string")
+        }
+        "object" => (value.as_table().is_some(), "a map"),
+        "array" => (matches!(value, Value::List(_)), "a list"),
+        "string" => (value.as_str().is_some(), "a string"),
+        "boolean" => (matches!(value, Value::Bool(_)), "a boolean"),
+        "integer" => (is_integer, "an integer"),
+        "number" => (as_number(value).is_some(), "a number"),
+        _ => (true, ""),
+    };
+    match value {
+        _ if !fits => walk.wrong_type(wanted, value),
+        Value::Map(_) => check_map(value, schema, walk)?,
+        Value::List(list) => {
+            check_bounds(list.len() as f64, schema, ["minItems", "maxItems"], " items", walk);
+            for (index, item) in list.iter().enumerate() {
+                walk.within(Step::Index(index), |walk| check_value(item, get(schema, "items"), walk))?;
+            }
+        }
+        _ => check_scalar(value, schema, walk)?,
+    }
+    Ok(())
+}
+
+fn check_map<'r>(map: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outcome<()> {
+    let (properties, others) = (get(schema, "properties"), get(schema, "additionalProperties"));
+    let property = |key: &str| properties.as_table()?.get(key);
+    let is_root = walk.path.is_empty();
+    let is_resource = is_root || get(schema, "x-kubernetes-embedded-resource").is_true();
+    let is_open = schema.is_nil() || get(schema, "x-kubernetes-preserve-unknown-fields").is_true();
+    let mut misspelt = Vec::new();
+    for (key, value) in entries(map) {
+        match (key, property(key)) {
+            ("apiVersion" | "kind" | "metadata", _) if is_resource => {}
+            ("status", _) if is_root => {}
+            (_, Some(own)) => walk.within(Step::Key(key), |walk| check_value(value, own, walk))?,
+            _ if others.as_table().is_some() => walk.within(Step::Key(key), |walk| check_value(value, others, walk))?,
+            _ if is_open || others.is_true() => {}
+            _ => {
+                walk.heap.spend(entries(properties).count() * 10)?;
+                let near = nearest(key, entries(properties).map(|(name, _)| name));
+                misspelt.extend(near);
+                walk.within(Step::Key(key), |walk| {
+                    let error = Diagnostic::error("unknown_field", format!("unknown field {}", walk.subject()));
+                    walk.add(if near.is_some() { Part::Key } else { Part::StrangeKey }, suggest(error, near));
+                });
+            }
+        }
+    }
+    walk.heap.spend(items(schema, "required").count())?;
+    for key in items(schema, "required").filter_map(Value::as_str).map(utf8).filter(|key| !misspelt.contains(key)) {
+        let own = property(key).unwrap_or(Value::Nil);
+        let is_given = map
+            .as_table()
+            .and_then(|map| map.get(key))
+            .is_some_and(|it| !it.is_nil() || get(own, "nullable").is_true());
+        if !is_given && get(own, "default").is_nil() {
+            walk.within(Step::Key(key), |walk| walk.refuse("missing_field", "is required"));
+        }
+    }
+    Ok(())
+}
+
+fn check_scalar<'r>(value: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outcome<()> {
+    let choices: Vec<String> = items(schema, "enum").filter_map(coerce_to_string).collect();
+    walk.heap.spend(choices.len())?;
+    if !choices.is_empty() && coerce_to_string(value).is_some_and(|own| !choices.contains(&own)) {
+        let more = if choices.len() > MOST_LISTED { ", ..." } else { "" };
+        walk.refuse(
+            "invalid_field",
+            &format!("must be one of {}{more}", choices[..choices.len().min(MOST_LISTED)].join(", ")),
+        );
+    }
+    if let Some(number) = as_number(value) {
+        check_bounds(number, schema, ["minimum", "maximum"], "", walk);
+    }
+    let Some(own) = value.as_str() else { return Ok(()) };
+    check_bounds(utf8(own).chars().count() as f64, schema, ["minLength", "maxLength"], " characters", walk);
+    let source = text(schema, "pattern");
+    if !source.is_empty()
+        && let Ok(pattern) = Pattern::new(walk.heap, source.as_bytes())
+        && !pattern.is_found_in(walk.heap, own)?
+    {
+        walk.refuse("invalid_field", &format!("must match the pattern {source}"));
+    }
+    Ok(())
+}
+
+fn check_bounds(amount: f64, schema: Value<'_>, keywords: [&str; 2], unit: &str, walk: &mut Walk<'_>) {
+    let verb = if unit.is_empty() { "be" } else { "have" };
+    match keywords.map(|keyword| as_number(get(schema, keyword))) {
+        [Some(least), _] if amount < least => {
+            walk.refuse("invalid_field", &format!("must {verb} at least {least}{unit}"))
+        }
+        [_, Some(most)] if amount > most => walk.refuse("invalid_field", &format!("must {verb} at most {most}{unit}")),
+        _ => {}
+    }
+}

@@ -1,0 +1,204 @@
+//! Reads the output of templates as documents.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use charthouse_chart::{Role, role};
+use charthouse_model::{Diagnostic, Related, Result};
+use charthouse_value::Value;
+use charthouse_value::yaml::{Outline, read_object};
+use memchr::memmem;
+
+use super::{blame, entries, get, items, text};
+use crate::lint::Run;
+use crate::lint::findings::Findings;
+use crate::lint::templates::{Completeness, completeness};
+
+/// What Helm does with a document.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Installed,
+    Hook,
+    /// It names a hook event that Helm does not know.
+    Dropped,
+}
+
+pub struct Document<'r> {
+    /// The template that wrote it.
+    pub source: &'r str,
+    /// Where it is in the render's output.
+    pub range: Range<usize>,
+    pub text: &'r [u8],
+    pub content: Value<'r>,
+    pub outline: Outline<'r>,
+    pub fate: Fate,
+    pub completeness: Completeness,
+    /// Whether `helm lint` reads it: it comes from a YAML file of the root chart.
+    pub is_linted_by_helm: bool,
+    /// Whether its `apiVersion` may depend on the APIs that a cluster says it has.
+    pub asks_for_api_versions: bool,
+    /// Whether a number in it may stand where text is meant.
+    pub has_unvouched_numbers: Cell<bool>,
+}
+
+impl Document<'_> {
+    pub fn is_list(&self) -> bool {
+        let kind = text(self.content, "kind");
+        kind == "List" || (kind.ends_with("List") && matches!(get(self.content, "items"), Value::List(_)))
+    }
+}
+
+pub fn read<'r>(run: Run<'r, '_>, findings: &mut Findings) -> Result<Vec<Document<'r>>> {
+    let mut documents = Vec::new();
+    let own_folder = format!("{}/templates/", run.root.name);
+    for file in run.pass.files.iter().filter(|file| !file.is_notes()) {
+        let extension = file.path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+        let is_linted_by_helm = file.path.starts_with(&own_folder) && matches!(&extension[..], "yaml" | "yml");
+        let mut reader = Reader { run, source: file.path, output: file.range.clone(), is_linted_by_helm, findings };
+        let completeness = completeness(run, file.path);
+        if is_linted_by_helm {
+            reader.check_first_line();
+        }
+        for range in run.documents(file.range.clone()) {
+            match reader.read(range, completeness) {
+                Ok(document) => documents.extend(document),
+                Err(_) if completeness == Completeness::ReadFromNil => {}
+                Err(error) => reader.findings.extend(error.into_diagnostics()),
+            }
+            run.heap.spend(1)?;
+        }
+    }
+    Ok(documents)
+}
+
+/// Reads the output of one template.
+struct Reader<'f, 'r, 'a> {
+    run: Run<'r, 'a>,
+    source: &'r str,
+    output: Range<usize>,
+    is_linted_by_helm: bool,
+    findings: &'f mut Findings,
+}
+
+impl<'r> Reader<'_, 'r, '_> {
+    fn read(&mut self, range: Range<usize>, completeness: Completeness) -> Result<Option<Document<'r>>> {
+        let (run, source) = (self.run, self.source);
+        let head = run.head(source, range.clone())?;
+        if self.is_linted_by_helm {
+            self.check_start(&range)?;
+        }
+        let text = &run.pass.text[range.clone()];
+        let content = read_object(run.heap, text).map_err(|error| run.blame(source, range.clone(), error))?;
+        if content.is_nil() {
+            return Ok(None);
+        }
+        let outline = Outline::of_document(run.heap, text);
+        let at = |path: &[&str]| outline.find(path).map_or(range.start, |spot| range.start + spot.value);
+        let fate = match role(&head) {
+            Role::Object => Fate::Installed,
+            Role::Hook(_) => Fate::Hook,
+            Role::UnknownHook(event) => {
+                let message = format!("{event:?} is not a hook event, so the document is left out");
+                self.report(
+                    Diagnostic::warning("unknown_hook", message),
+                    at(&["metadata", "annotations", "helm.sh/hook"]),
+                );
+                Fate::Dropped
+            }
+        };
+        let asks_for_api_versions = self.asks_for_api_versions(at(&["apiVersion"]));
+        let (is_linted_by_helm, has_unvouched_numbers) = (self.is_linted_by_helm, Cell::new(false));
+        let document = Document {
+            source,
+            range,
+            text,
+            content,
+            outline,
+            fate,
+            completeness,
+            is_linted_by_helm,
+            asks_for_api_versions,
+            has_unvouched_numbers,
+        };
+        self.check_keys(&document);
+        self.check_as_helm(&document);
+        Ok(Some(document))
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic, offset: usize) {
+        self.findings.add(diagnostic, |diagnostic| blame::at_output(self.run, self.source, offset, diagnostic));
+    }
+
+    fn asks_for_api_versions(&self, offset: usize) -> bool {
+        let Some(trail) = self.run.trace.origin_of(offset) else { return false };
+        let mut places = trail.calls.iter().map(|call| call.0).chain([trail.place]);
+        // The question stands a few lines before what it decides.
+        places.any(|place| {
+            memmem::find(&place.source[place.offset.saturating_sub(400)..place.offset], b".APIVersions").is_some()
+        })
+    }
+
+    fn check_first_line(&mut self) {
+        let output = &self.run.pass.text[self.output.clone()];
+        let first = output.len() - output.trim_ascii_start().len();
+        if first < output.len() && output[..first].ends_with(b" ") | output[..first].ends_with(b"\t") {
+            let warning = Diagnostic::warning("leading_indent", "the first line that this file renders is indented");
+            self.report(warning, self.output.start + first);
+        }
+    }
+
+    /// An install trims the start of each document, but `helm lint` and other tools read it as it is.
+    fn check_start(&mut self, document: &Range<usize>) -> Result<()> {
+        let (run, before) = (self.run, &self.run.pass.text[self.output.start..document.start]);
+        let line = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        if line.starts_with(b"---") && run.pass.text[document.start] != b'#' {
+            let error = Diagnostic::error("invalid_manifest", "only a comment may follow `---` on its line");
+            self.report(error.with_help("a `-}}` or `{{-` may have taken the line break"), document.start);
+        } else if !line.is_empty() && line.trim_ascii().is_empty() {
+            run.head(self.source, document.start - line.len()..document.end)?;
+        }
+        Ok(())
+    }
+
+    fn check_keys(&mut self, document: &Document<'_>) {
+        let (run, start) = (self.run, document.range.start);
+        for key in document.outline.repeated_keys() {
+            let message =
+                format!("`{}` is set twice in one map; Helm keeps the last, and stricter tools refuse it", key.name);
+            self.findings.add(Diagnostic::warning("duplicate_key", message), |diagnostic| {
+                let mut diagnostic = blame::at_output(run, document.source, start + key.offset, diagnostic);
+                diagnostic.related.extend(blame::related(run, start + key.earlier, "it is first set here"));
+                diagnostic.related.push(Related::new(blame::rendered_by(document), None, document.text, key.offset));
+                diagnostic
+            });
+        }
+    }
+
+    /// Two things that `helm lint` refuses whatever the API version.
+    fn check_as_helm(&mut self, document: &Document<'_>) {
+        let (content, start) = (document.content, document.range.start);
+        let at = |path: &[&str]| document.outline.find(path).map_or(start, |spot| start + spot.key);
+        let kind = text(content, "kind");
+        for (index, item) in items(content, "items").enumerate().filter(|_| kind == "List") {
+            if entries(get(item, "metadata.annotations")).any(|(key, _)| key == "helm.sh/resource-policy") {
+                let error =
+                    Diagnostic::error("ignored_annotation", "Helm ignores helm.sh/resource-policy within a List");
+                self.report(
+                    error,
+                    at(&["items", &index.to_string(), "metadata", "annotations", "helm.sh/resource-policy"]),
+                );
+            }
+        }
+        let output = &self.run.pass.text[self.output.clone()];
+        // With apps/v1, the schema's own rules say so.
+        if self.is_linted_by_helm
+            && matches!(kind, "Deployment" | "ReplicaSet" | "DaemonSet" | "StatefulSet")
+            && (text(content, "apiVersion") != "apps/v1" || document.completeness != Completeness::Complete)
+            && ["matchLabels", "matchExpressions"].iter().all(|word| memmem::find(output, word.as_bytes()).is_none())
+        {
+            let name = text(content, "metadata.name");
+            let message = format!("{kind} {name}: `spec.selector` needs matchLabels or matchExpressions");
+            self.report(Diagnostic::error("missing_field", message), at(&["spec"]));
+        }
+    }
+}

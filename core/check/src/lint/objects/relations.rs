@@ -1,0 +1,141 @@
+//! Mistakes that lie between objects.
+
+use charthouse_model::{Diagnostic, Result, nearest};
+use charthouse_value::Value;
+use rustc_hash::FxHashMap;
+
+use super::documents::Fate;
+use super::workloads::{label, pod_path};
+use super::{Object, blame, entries, get, text};
+use crate::lint::Run;
+use crate::lint::findings::{Findings, as_related};
+use crate::lint::kubernetes::{Kubernetes, group_of};
+use crate::lint::templates::Completeness;
+
+pub fn check(
+    run: Run<'_, '_>,
+    objects: &[Object<'_, '_>],
+    kubernetes: &Kubernetes<'_>,
+    namespace: &str,
+    findings: &mut Findings,
+) -> Result<()> {
+    let release = Release { run, kubernetes, namespace: if namespace.is_empty() { "default" } else { namespace } };
+    // Hooks come and go, and often share a name with what they stand in for.
+    let installed: Vec<_> = objects.iter().filter(|object| object.document.fate == Fate::Installed).collect();
+    release.check_identities(&installed, findings);
+    // With a template missing or an operator at work, the pods are not all known.
+    let makes_pods = |object: &&Object<'_, '_>| {
+        kubernetes.kind(object.api_version, object.kind).is_none()
+            && !object.kind.ends_with("Monitor")
+            && object.kind != "PrometheusRule"
+    };
+    if run.failures.is_empty() && !installed.iter().any(makes_pods) && !findings.has("invalid_manifest") {
+        release.check_selectors(&installed, findings)?;
+    }
+    Ok(())
+}
+
+struct Release<'r, 'a, 'b> {
+    run: Run<'r, 'a>,
+    kubernetes: &'r Kubernetes<'b>,
+    namespace: &'r str,
+}
+
+impl Release<'_, '_, '_> {
+    fn namespace_of<'s>(&'s self, object: &'s Object<'_, '_>) -> &'s str {
+        match text(object.content, "metadata.namespace") {
+            _ if self.kubernetes.kind(object.api_version, object.kind).is_some_and(|kind| kind.is_cluster_wide) => "",
+            "" => self.namespace,
+            own => own,
+        }
+    }
+
+    fn report(
+        &self,
+        diagnostic: Diagnostic,
+        places: [(&Object<'_, '_>, &[&str]); 2],
+        remark: &str,
+        findings: &mut Findings,
+    ) {
+        findings.add(diagnostic, |diagnostic| {
+            let [(object, path), (other, other_path)] = places;
+            let mut diagnostic = blame::at_template(self.run, object, path, diagnostic);
+            let other = blame::at_template(self.run, other, other_path, Diagnostic::error("", remark));
+            diagnostic.related.extend(as_related(other));
+            diagnostic
+        });
+    }
+
+    fn check_identities(&self, objects: &[&Object<'_, '_>], findings: &mut Findings) {
+        let mut seen = FxHashMap::default();
+        let is_named = |object: &&&Object<'_, '_>| {
+            !object.name.is_empty() && object.document.completeness == Completeness::Complete
+        };
+        for &object in objects.iter().filter(is_named) {
+            let identity = (group_of(object.api_version), object.kind, self.namespace_of(object), object.name);
+            if let Some(earlier) = seen.insert(identity, object) {
+                let message =
+                    format!("{}: it is rendered twice, here and by {}", object.title(), earlier.document.source);
+                let path = &["metadata", "name"][..];
+                let error = Diagnostic::error("duplicate_object", message);
+                self.report(error, [(object, path), (earlier, path)], "the other one is named here", findings);
+            }
+        }
+    }
+
+    /// A selector may be meant for pods from elsewhere, so only one that nearly meets a workload is reported.
+    fn check_selectors(&self, objects: &[&Object<'_, '_>], findings: &mut Findings) -> Result<()> {
+        let pods: Vec<_> = objects.iter().filter_map(|&object| Some((object, labels_path(object.kind)?))).collect();
+        for &object in objects {
+            let path = match object.kind {
+                "Service" if text(object.content, "spec.type") != "ExternalName" => "spec.selector",
+                "PodDisruptionBudget" => "spec.selector.matchLabels",
+                _ => continue,
+            };
+            let (selector, namespace) = (get(object.content, path), self.namespace_of(object));
+            self.run.heap.spend(pods.len() * (1 + entries(selector).count()))?;
+            let neighbours = pods.iter().filter(|(owner, _)| self.namespace_of(owner) == namespace);
+            let nearest = neighbours
+                .map(|(owner, path)| (owner, path, missed(selector, get(owner.content, path))))
+                .min_by_key(|(_, _, missed)| missed.len());
+            let Some((owner, labels_path, missed)) = nearest else { continue };
+            let labels = get(owner.content, labels_path);
+            if let [key] = missed[..]
+                && is_slip(key, selector, labels)
+            {
+                let message = format!(
+                    "{}: `{path}` selects no pod; those of {} differ in `{key}`",
+                    object.title(),
+                    owner.title()
+                );
+                let [here, there] = [path, labels_path].map(|path| path.split('.').chain([key]).collect::<Vec<_>>());
+                let warning = Diagnostic::warning("selector_mismatch", message);
+                self.report(warning, [(object, &here), (owner, &there)], "the pods are labelled here", findings);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn labels_path(kind: &str) -> Option<String> {
+    pod_path(kind).map(|path| format!("{path}.metadata.labels").trim_start_matches('.').to_owned())
+}
+
+/// The keys of a selector that labels do not meet. Kubernetes itself labels the pods of StatefulSets and Jobs.
+fn missed<'r>(selector: Value<'r>, labels: Value<'_>) -> Vec<&'r str> {
+    let is_automatic = |key: &str| {
+        key.starts_with("statefulset.kubernetes.io/") || key.ends_with("pod-index") || key.ends_with("job-name")
+    };
+    entries(selector)
+        .map(|(key, _)| key)
+        .filter(|key| !is_automatic(key) && label(labels, key) != label(selector, key))
+        .collect()
+}
+
+/// A label that the pods lack, such as `role`, may be one that they give themselves as they run.
+fn is_slip(key: &str, selector: Value<'_>, labels: Value<'_>) -> bool {
+    label(labels, key).is_some()
+        || entries(selector).count() == 1
+        || key.starts_with("app")
+        || nearest(key, entries(labels).map(|(key, _)| key)).is_some()
+}

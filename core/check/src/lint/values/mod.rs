@@ -1,0 +1,51 @@
+//! Mistakes in the values, and in how templates read them.
+
+mod mentions;
+mod numbers;
+mod unknown;
+mod unused;
+
+use charthouse_chart::validate_against;
+use charthouse_model::{Diagnostic, Host, Related, Result};
+use charthouse_template::Read;
+
+use self::mentions::LazyMentions;
+pub use self::unknown::explain_nil;
+use super::Run;
+use super::findings::Findings;
+use super::objects::Document;
+use super::sources::Text;
+
+pub fn check_schemas(run: Run<'_, '_>, schemas: &[Text], host: &dyn Host, findings: &mut Findings) -> Result<()> {
+    for schema in schemas {
+        let outcome = validate_against(run.heap, (&schema.name, &schema.json), run.values, &run.origins, host);
+        findings.extend(outcome.unwrap_or_else(|error| error.into_diagnostics()));
+    }
+    Ok(run.heap.spend(1)?)
+}
+
+pub fn check(run: Run<'_, '_>, documents: &[Document<'_>], owns_values: bool, findings: &mut Findings) -> Result<()> {
+    let (reads, mentions): (Vec<Read<'_>>, _) = (run.trace.reads().collect(), LazyMentions::new(run));
+    check_keys(run, findings);
+    unknown::check(run, &reads, &mentions, findings)?;
+    numbers::check(run, &reads, documents, findings)?;
+    if owns_values {
+        unused::check(run, &reads, &mentions, findings)?;
+    }
+    Ok(())
+}
+
+/// The defaults of subcharts are left alone, as they are seldom the user's to edit.
+fn check_keys(run: Run<'_, '_>, findings: &mut Findings) {
+    for source in run.origins.sources.iter().filter(|source| source.scope.is_empty()) {
+        let Some((text, outline)) = source.text.zip(source.outline()) else { continue };
+        for key in outline.repeated_keys() {
+            let warning = Diagnostic::warning("duplicate_key", format!("`{}` is set twice; the last counts", key.name));
+            findings.add(warning, |warning| {
+                let mut warning = warning.at_masked(&source.name, text, key.offset);
+                warning.related.push(Related::new("it is first set here", warning.file.clone(), text, key.earlier));
+                warning
+            });
+        }
+    }
+}

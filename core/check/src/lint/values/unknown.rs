@@ -1,0 +1,82 @@
+//! Keys that a template reads, that no values have, and that look like a slip for one which they do have.
+
+use charthouse_chart::{Node, value_at};
+use charthouse_model::{Diagnostic, ErrorCode, Result, nearest};
+use charthouse_template::{Read, Trail};
+use memchr::memmem;
+
+use super::mentions::{LazyMentions, is_name_byte};
+use crate::lint::findings::{Findings, suggest};
+use crate::lint::{Run, borrowed, utf8};
+
+/// The key beside a missing one that was probably meant.
+fn meant<'a>(run: Run<'_, 'a>, read: &Read<'_>) -> Option<&'a str> {
+    let (key, parent) = read.path.split_last()?;
+    // A default that is null is gone from the merged values, but is a key all the same.
+    let parent = borrowed(parent);
+    let defaults = run.origins.sources.iter().filter(|source| !source.is_given).filter_map(|source| {
+        let (scope, within) = parent.split_at_checked(source.scope.len())?;
+        value_at(source.table.into(), within).filter(|_| scope == source.scope)
+    });
+    let tables: Vec<_> = defaults.filter_map(|value| value.as_table()).collect();
+    run.heap.spend(tables.iter().map(|table| table.len()).sum()).ok()?;
+    let is_declared = tables.iter().any(|table| table.contains(key.as_str()));
+    nearest(key, tables.iter().flat_map(|table| table.iter()).map(|(key, _)| utf8(key.text))).filter(|_| !is_declared)
+}
+
+/// Places a fault that a render went on past. If a missing key led to it, it is placed there.
+pub fn explain_nil(run: Run<'_, '_>, diagnostic: Diagnostic, trail: &Trail<'_>, reads: &[Read<'_>]) -> Diagnostic {
+    let Some((read, near)) = reads.iter().filter(|read| !read.exists).find_map(|read| Some((read, meant(run, read)?)))
+    else {
+        return run.follow(diagnostic, trail);
+    };
+    let mut diagnostic = diagnostic;
+    diagnostic.message = format!("{}: the values have no `{}`", diagnostic.message, read.path.join("."));
+    let calls = if std::ptr::eq(read.place.source, trail.place.source) { trail.calls.clone() } else { Vec::new() };
+    run.follow(suggest(diagnostic, Some(near)), &Trail { place: read.place, calls })
+}
+
+pub fn check(
+    run: Run<'_, '_>,
+    reads: &[Read<'_>],
+    mentions: &LazyMentions<'_, '_>,
+    findings: &mut Findings,
+) -> Result<()> {
+    let failed = run.trace.forgiven().iter().filter(|forgiven| forgiven.fault.code() != ErrorCode::ChartRefused);
+    let reported: Vec<_> = failed.flat_map(|forgiven| &forgiven.reads).map(|read| &read.path).collect();
+    for read in reads.iter().filter(|read| !read.exists && read.place.file.is_some() && !reported.contains(&&read.path))
+    {
+        let (key, written) = (read.path.last().map_or("", String::as_str), &read.place.source[read.place.offset..]);
+        // `hasKey` and `dig` ask for what may be missing, so only fields count.
+        let is_field = written.strip_prefix(b".").is_some_and(|name| name.starts_with(key.as_bytes()));
+        let Some(near) = is_field.then(|| meant(run, read)).flatten() else { continue };
+        if is_slip(key, near, mentions) && !is_documented(run, run.root, key)? {
+            let warning = Diagnostic::warning("unknown_value", format!("the values have no `{}`", read.path.join(".")));
+            let trail = Trail { place: read.place, calls: Vec::new() };
+            findings.add(suggest(warning, Some(near)), |warning| run.follow(warning, &trail));
+        }
+    }
+    Ok(run.heap.spend(1)?)
+}
+
+/// Charts read many optional keys that their defaults lack, and `maxReplicas` is not far from `minReplicas`. A slip is
+/// very near, and is either made once or leaves the real key unread.
+fn is_slip(key: &str, near: &str, mentions: &LazyMentions<'_, '_>) -> bool {
+    let uses = |name| mentions.get().fields(name).len();
+    let distance = charthouse_model::distance(key, near);
+    (distance <= 1 && key.len() > 3 && uses(key) == 1) || (uses(near) == 0 && (distance <= 1 || key.len() > 6))
+}
+
+/// Whether a chart speaks of the key in its defaults, their comments, its schema or its README.
+fn is_documented(run: Run<'_, '_>, node: &Node<'_>, key: &str) -> Result<bool> {
+    let chart = node.chart;
+    let texts = [chart.values_text.as_deref(), chart.schema_text.as_deref(), chart.readme().map(|file| &file.data[..])];
+    for text in texts.into_iter().flatten() {
+        run.heap.spend_bytes(text.len())?;
+        let is_edge = |at: Option<usize>| at.and_then(|at| text.get(at)).is_none_or(|&byte| !is_name_byte(byte));
+        if memmem::find_iter(text, key).any(|at| is_edge(at.checked_sub(1)) && is_edge(Some(at + key.len()))) {
+            return Ok(true);
+        }
+    }
+    node.children.iter().try_fold(false, |found, child| Ok(found || is_documented(run, child, key)?))
+}
