@@ -1,0 +1,102 @@
+"""`upgrade --install --skip-unchanged`."""
+
+import os
+import select
+from pathlib import Path
+
+from clients import Program
+from releases import MAPS, live_maps, maps_chart, statuses, write_chart
+
+PASSWORDS = """{{- $old := lookup "v1" "Secret" .Release.Namespace "login" }}
+apiVersion: v1
+kind: Secret
+metadata: {name: login}
+data:
+  kept: {{ dig "data" "kept" (randAlphaNum 16 | b64enc) $old }}
+  fresh: {{ randAlphaNum 16 | b64enc }}
+  registry: {{ htpasswd "user" .Values.password | b64enc }}
+"""
+STAMPS = """apiVersion: v1
+kind: ConfigMap
+metadata: {name: stamps}
+data:
+  day: {{ now | date "2006-01-02" | quote }}
+  time: {{ now | unixEpoch | quote }}
+  revision: "{{ .Release.Revision }} {{ .Release.IsInstall }}"
+  checksum: {{ (include "app/templates/login.yaml" . | fromYaml).data.kept | sha256sum }}
+  outside: {{ dig "data" "text" "none" (lookup "v1" "ConfigMap" .Release.Namespace "outside") }}
+"""
+
+
+def ensure(charthouse, chart, *args):
+    result = charthouse.json("upgrade", "--install", "--skip-unchanged", "web", chart, *args)
+    return result["reason"], result["version"]
+
+
+def test_generated_passwords_and_times_are_no_change(charthouse, kubectl, tmp_path):
+    files = {"templates/login.yaml": PASSWORDS, "templates/stamps.yaml": STAMPS, "values.yaml": "password: first"}
+    chart = write_chart(tmp_path, files)
+    assert ensure(charthouse, chart) == ("absent", 1)
+    assert ensure(charthouse, chart) == ("unchanged", 1)
+    # As in Harbor, this password shows only in a salted hash.
+    assert ensure(charthouse, chart, "--set=password=second") == ("values_changed", 2)
+    assert ensure(charthouse, chart, "--set=password=second") == ("unchanged", 2)
+    kubectl.ok("create", "configmap", "outside", "--from-literal=text=new")
+    assert ensure(charthouse, chart) == ("manifest_changed", 3)
+
+    passwords = kubectl.json("get", "secret", "login")["data"]
+    kubectl.ok("delete", "secret", "login")
+    assert ensure(charthouse, chart) == ("objects_missing", 3)
+    assert kubectl.json("get", "secret", "login")["data"] == passwords
+
+
+def test_an_edit_to_a_subchart_alone_is_a_change(charthouse, tmp_path):
+    subchart = {"Chart.yaml": "apiVersion: v2\nname: db\nversion: 1.0.0", "templates/login.yaml": PASSWORDS}
+    files = {f"charts/db/{name}": text for name, text in subchart.items()}
+    chart = write_chart(tmp_path, files | {"charts/db/values.yaml": "password: first"})
+    assert ensure(charthouse, chart) == ("absent", 1)
+    assert ensure(charthouse, chart) == ("unchanged", 1)
+    (chart / "charts/db/values.yaml").write_text("password: second")
+    assert ensure(charthouse, chart) == ("manifest_changed", 2)
+
+
+def test_drift_is_repaired_and_a_release_of_helm_is_upgraded_once(charthouse, helm3, kubectl, tmp_path):
+    chart = maps_chart(tmp_path, "ab")
+    helm3.ok("install", "web", chart)
+    assert ensure(charthouse, chart) == ("manifest_changed", 2)
+    kubectl.ok("patch", "configmap", "a", "-p", '{"data": {"text": "edited"}}')
+    assert ensure(charthouse, chart) == ("objects_drifted", 2)
+    assert live_maps(kubectl) == dict.fromkeys("ab", "one")
+    charthouse.fails("upgrade", "web", maps_chart(tmp_path, ["a", "Not_A_Name"]))
+    assert ensure(charthouse, chart) == ("failed", 4)
+
+
+def test_200_objects_take_few_requests_and_rights_to_one_namespace(charthouse, account, tmp_path):
+    user = account()
+    charthouse, chart = charthouse.using(user.kubeconfig), maps_chart(tmp_path, [f"map-{n}" for n in range(200)])
+    charthouse.ok("install", "web", chart, "--create-namespace")
+    assert 200 < len(user.requests()) <= 230
+    assert ensure(charthouse, chart) == ("unchanged", 1)
+    requests = user.requests()
+    assert 0 < len(requests) <= 20
+    assert {verb for verb, _ in requests} <= {"get", "list"}
+
+
+def test_the_reconciler_example(kubeconfig, kubectl, tmp_path):
+    program = Path(os.environ.get("RECONCILER", Path(__file__).parents[2] / "target/debug/examples/reconciler"))
+    chart = write_chart(tmp_path, {"values.yaml": "maps: [a, b]", "templates/maps.yaml": MAPS})
+
+    def next_line(process):
+        assert select.select([process.stdout], [], [], 60)[0], "the reconciler is silent"
+        return process.stdout.readline().strip()
+
+    for first in ("Absent: revision 1, 2 objects written", "Unchanged: revision 1, 0 objects written"):
+        process = Program(program, kubeconfig).start("web", chart, "text=two")
+        try:
+            assert next_line(process) == first
+            kubectl.ok("delete", "configmap", "a")
+            assert next_line(process) == "ObjectsMissing: revision 1, 1 objects written"
+        finally:
+            process.kill()
+            process.communicate()
+    assert (live_maps(kubectl), statuses(kubectl)) == (dict.fromkeys("ab", "two"), {1: "deployed"})

@@ -1,0 +1,230 @@
+"""Operations that are killed, paused, cancelled, raced or cut off."""
+
+import itertools
+import json
+import random
+import signal
+import threading
+
+import pytest
+from clients import eventually
+from proxy import DROP, EXPIRE, LOSE_ANSWER, Proxy
+from releases import deployment, hook, live_maps, maps_chart, statuses
+
+SHORT_LEASE = "--lease=1s"
+QUICK_RETRIES = "--retry-interval=10ms"
+
+
+@pytest.fixture
+def proxy(kubeconfig):
+    with Proxy(kubeconfig) as proxy:
+        yield proxy
+
+
+def signal_at(proxy, charthouse, args, is_due, number=signal.SIGKILL):
+    """Starts a command and signals it at the first request that is due. That request still takes effect."""
+    sent = threading.Event()
+
+    def rule(request):
+        if not sent.is_set() and is_due(request):
+            process.send_signal(number)
+            sent.set()
+
+    with proxy.lock:
+        proxy.rule = rule
+        process = charthouse.using(proxy.kubeconfig).start(*args)
+    eventually(lambda: sent.is_set() or process.poll() is not None)
+    assert sent.is_set(), process.communicate()
+    return process
+
+
+def kill_at_write(proxy, charthouse, count, *args):
+    writes = itertools.count(1)
+
+    def is_due(request):
+        return request.is_write and not request.is_heartbeat and next(writes) == count
+
+    signal_at(proxy, charthouse, (*args, SHORT_LEASE), is_due).communicate()
+
+
+def writes_map(name):
+    return lambda request: request.is_write and f"/configmaps/{name}?" in request.path
+
+
+@pytest.mark.parametrize("write", [1, 2, 4, 5, 7])
+def test_a_killed_install_recovers_by_the_same_command(charthouse, kubectl, proxy, tmp_path, write):
+    setup = hook("setup", "pre-install", delete_policy="hook-succeeded")
+    chart = maps_chart(tmp_path, "abc", {"templates/hook.yaml": setup})
+    kill_at_write(proxy, charthouse, write, "install", "web", chart)
+    charthouse.ok("install", "web", chart)
+    assert live_maps(kubectl) == dict.fromkeys("abc", "one")
+    assert statuses(kubectl) == {1: "failed", 2: "deployed"}
+    assert "NotFound" in kubectl.fails("get", "configmap", "setup")
+
+
+@pytest.mark.parametrize("write", [1, 3, 4, 5])
+@pytest.mark.parametrize("names", ["bc", "ad"], ids=["same", "other"])
+def test_a_killed_upgrade_leaves_no_orphan(charthouse, kubectl, proxy, tmp_path, write, names):
+    charthouse.ok("install", "web", maps_chart(tmp_path, "ab"))
+    kill_at_write(proxy, charthouse, write, "upgrade", "web", maps_chart(tmp_path, "bc"), "--set=text=two")
+    charthouse.ok("upgrade", "web", maps_chart(tmp_path, names), "--set=text=three")
+    assert live_maps(kubectl) == dict.fromkeys(names, "three")
+    assert statuses(kubectl) == {1: "superseded", 2: "failed", 3: "deployed"}
+
+
+@pytest.mark.parametrize("write", [1, 3])
+def test_a_killed_rollback_goes_to_the_same_revision_again(charthouse, kubectl, proxy, tmp_path, write):
+    charthouse.ok("install", "web", maps_chart(tmp_path, "ab"))
+    charthouse.ok("upgrade", "web", maps_chart(tmp_path, "bc"), "--set=text=two")
+    kill_at_write(proxy, charthouse, write, "rollback", "web")
+    charthouse.ok("rollback", "web")
+    assert live_maps(kubectl) == dict.fromkeys("ab", "one")
+
+
+@pytest.mark.parametrize("write", [1, 3, 5])
+def test_a_killed_uninstall_finishes(charthouse, kubectl, proxy, tmp_path, write):
+    charthouse.ok("install", "web", maps_chart(tmp_path, "ab"))
+    charthouse.ok("upgrade", "web", maps_chart(tmp_path, "bc"))
+    kill_at_write(proxy, charthouse, write, "uninstall", "web")
+    charthouse.ok("uninstall", "web")
+    assert (live_maps(kubectl), statuses(kubectl)) == ({}, {})
+
+
+def test_a_hook_that_outlives_its_operation_is_awaited(charthouse, kubectl, proxy, tmp_path):
+    stuck = maps_chart(tmp_path, "a", {"templates/hook.yaml": hook("migrate", "pre-install", "Pod", "never-ready")})
+    args = ("install", "web", stuck, SHORT_LEASE)
+    signal_at(proxy, charthouse, args, lambda request: request.method == "PATCH" and "/pods/" in request.path).wait()
+    assert "still runs" in charthouse.fails("install", "web", maps_chart(tmp_path, "a"), "--timeout=3s")
+    assert live_maps(kubectl) == {}
+
+
+def test_a_holder_that_is_paused_before_it_applies_starts_over(charthouse, kubectl, proxy, tmp_path):
+    charthouse.ok("install", "web", maps_chart(tmp_path, "a"))
+    args = ("upgrade", "web", maps_chart(tmp_path, "ab"), "--set=text=stale", SHORT_LEASE)
+    paused = signal_at(proxy, charthouse, args, lambda request: request.method == "POST", signal.SIGSTOP)
+    try:
+        eventually(lambda: 2 in statuses(kubectl))
+        charthouse.ok("upgrade", "web", maps_chart(tmp_path, "ac"), "--set=text=fresh")
+        paused.send_signal(signal.SIGCONT)
+        # It has not begun to apply, so it can only start over behind the other.
+        assert paused.wait(60) == 0
+    finally:
+        paused.kill()
+    assert live_maps(kubectl) == dict.fromkeys("ab", "stale")
+    assert list(statuses(kubectl).values()).count("deployed") == 1
+
+
+def test_a_holder_that_is_paused_while_it_applies_gives_up(charthouse, kubectl, proxy, tmp_path):
+    charthouse.ok("install", "web", maps_chart(tmp_path, "a"))
+    chart = maps_chart(tmp_path, "a", {"templates/web.yaml": deployment()})
+    args = ("upgrade", "web", chart, "--set=text=stale", SHORT_LEASE)
+    paused = signal_at(proxy, charthouse, args, writes_map("a"), signal.SIGSTOP)
+    try:
+        charthouse.ok("upgrade", "web", maps_chart(tmp_path, "ac"), "--set=text=fresh")
+        paused.send_signal(signal.SIGCONT)
+        assert "took the release over" in paused.communicate(timeout=60)[1]
+    finally:
+        paused.kill()
+    assert live_maps(kubectl) == dict.fromkeys("ac", "fresh")
+    assert kubectl.json("get", "deployments")["items"] == []
+    assert statuses(kubectl) == {1: "superseded", 2: "failed", 3: "deployed"}
+
+
+@pytest.fixture
+def waiting_upgrade(charthouse, kubectl, tmp_path):
+    """An upgrade to revision 2 that waits for a Deployment which is never ready."""
+    charthouse.ok("install", "web", maps_chart(tmp_path, "a"))
+    chart = maps_chart(tmp_path, "ab", {"templates/web.yaml": deployment("never-ready")})
+    process = charthouse.start("upgrade", "web", chart, "--wait", "--lease=3s")
+    try:
+        eventually(lambda: kubectl.json("get", "deployments")["items"])
+        yield process
+    finally:
+        process.kill()
+        process.communicate()
+
+
+def test_a_live_operation_is_never_taken_over(charthouse, kubectl, waiting_upgrade, tmp_path):
+    assert "in progress" in charthouse.fails("upgrade", "web", maps_chart(tmp_path, "c"), "--timeout=5s", "--recover")
+    assert statuses(kubectl) == {1: "deployed", 2: "pending-upgrade"}
+    waiting_upgrade.send_signal(signal.SIGINT)
+    assert waiting_upgrade.wait(60) != 0
+    assert statuses(kubectl) == {1: "deployed", 2: "failed"}
+    assert "cancelled" in charthouse.json("history", "web")[-1]["description"]
+
+
+def test_a_rollback_by_helm_stops_our_operation(helm, kubectl, waiting_upgrade):
+    helm.ok("rollback", "web", 1)
+    assert "with revision 3" in waiting_upgrade.communicate(timeout=60)[1]
+    assert statuses(kubectl) == {1: "superseded", 2: "failed", 3: "deployed"}
+    assert live_maps(kubectl) == {"a": "one"}
+
+
+def test_a_pending_record_of_helm_is_taken_only_with_recover(charthouse, helm, kubectl, tmp_path):
+    process = helm.start(
+        "install", "web", maps_chart(tmp_path, "a", {"templates/w.yaml": deployment("never-ready")}), "--wait"
+    )
+    try:
+        eventually(lambda: kubectl.json("get", "deployments")["items"])
+    finally:
+        process.kill()
+        process.communicate()
+    chart = maps_chart(tmp_path, "b")
+    assert "--recover" in charthouse.fails("upgrade", "--install", "web", chart, SHORT_LEASE)
+    charthouse.ok("upgrade", "--install", "web", chart, "--recover")
+    assert live_maps(kubectl) == {"b": "one"}
+    assert kubectl.json("get", "deployments")["items"] == []
+
+
+def test_four_upgrades_at_once_take_turns(charthouse, kubectl, tmp_path):
+    charts = {name: maps_chart(tmp_path, ["shared", name]) for name in "abcd"}
+    upgrades = [charthouse.start("upgrade", "-i", "web", charts[name], f"--set=text={name}") for name in charts]
+    errors = [process.communicate(timeout=120)[1] for process in upgrades]
+    assert [process.returncode for process in upgrades] == [0] * 4, errors
+    assert list(statuses(kubectl).values()) == ["superseded"] * 3 + ["deployed"]
+    last = charthouse.json("get", "values", "web")["text"]
+    assert live_maps(kubectl) == {"shared": last, last: last}
+
+
+@pytest.mark.parametrize(("seed", "server_side"), [(1, "true"), (2, "false")])
+def test_operations_finish_through_a_faulty_network(charthouse, kubectl, proxy, tmp_path, seed, server_side):
+    chance = random.Random(seed)
+
+    def rule(request):
+        faults = [DROP, LOSE_ANSWER, 429, 500] + [EXPIRE] * 4 * ("watch=" in request.path)
+        return chance.choice(faults) if chance.random() < 0.3 else None
+
+    proxy.rule, proxy.page_size, proxy.aggregates_discovery = rule, 2, server_side == "true"
+    faulty = charthouse.using(proxy.kubeconfig)
+    flags = (QUICK_RETRIES, "--retry-attempts=20", "--wait")
+    more = {"templates/web.yaml": deployment(), "templates/hook.yaml": hook("job", "pre-install,post-upgrade", "Pod")}
+    faulty.ok("install", "web", maps_chart(tmp_path, "abcde", more), f"--server-side={server_side}", *flags)
+    faulty.ok("upgrade", "web", maps_chart(tmp_path, "cdefg", more), "--set=text=two", *flags)
+    assert live_maps(kubectl) == dict.fromkeys("cdefg", "two")
+    faulty.ok("rollback", "web", *flags)
+    assert live_maps(kubectl) == dict.fromkeys("abcde", "one")
+    assert statuses(kubectl) == {1: "superseded", 2: "superseded", 3: "deployed"}
+    faulty.ok("uninstall", "web", *flags)
+    assert (live_maps(kubectl), statuses(kubectl)) == ({}, {})
+    assert any("continue=" in request.path for request in proxy.seen)
+
+
+@pytest.mark.parametrize(("fault", "status"), [(500, "failed"), (DROP, "pending-install")])
+def test_a_failure_leaves_a_truthful_record_and_a_second_run_converges(
+    charthouse, kubectl, proxy, tmp_path, fault, status
+):
+    is_down = False
+
+    def rule(request):
+        nonlocal is_down
+        is_down = (is_down and fault == DROP) or writes_map("b")(request)
+        return fault if is_down else None
+
+    proxy.rule, chart = rule, maps_chart(tmp_path, "ab")
+    result = charthouse.using(proxy.kubeconfig)("install", "web", chart, QUICK_RETRIES, SHORT_LEASE, "-ojson")
+    error = json.loads(result.stdout)["error"]
+    assert error["retryable"]
+    assert {change["object"]["name"]: change["action"] for change in error["outcome"]["changes"]}["b"] == "failed"
+    assert statuses(kubectl) == {1: status}
+    charthouse.ok("install", "web", chart)
+    assert live_maps(kubectl) == dict.fromkeys("ab", "one")
