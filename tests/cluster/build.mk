@@ -6,7 +6,7 @@ ON_CLUSTER := TOOLS=$(TOOLS) $(KUBERNETES)/python tests/cluster/control_plane.py
 CLUSTER_TESTS ?= tests/cluster
 CLUSTER_NEEDS := cluster-tools $(if $(CHARTHOUSE),,build)
 
-.PHONY: cluster-tools test-cluster
+.PHONY: cluster-tools test-cluster test-cluster-corpus bench-cluster
 
 cluster-tools: helm-tool
 	@$(INSTALL) $(TOOLS)/kubernetes kubernetes-server=1.34 kubernetes-client=1.34 etcd=3 openssl=3 \
@@ -17,4 +17,13 @@ cluster-tools: helm-tool
 test-cluster: $(CLUSTER_NEEDS)
 	$(ON_CLUSTER) -m pytest --quiet --numprocesses 6 --dist worksteal $(CLUSTER_TESTS)
 
+# CHART_COUNT=5 takes a quick slice of the thirty charts.
+test-cluster-corpus: $(CLUSTER_NEEDS)
+	CHARTS=$(CHARTS) $(ON_CLUSTER) -m pytest --quiet --numprocesses 5 --dist worksteal tests/cluster/corpus_charts.py
+
+bench-cluster: $(CLUSTER_NEEDS)
+	$(ON_CLUSTER) tests/cluster/bench.py $(or $(CHARTHOUSE),target/release/charthouse)
+
 test:: test-cluster
+test-corpus:: test-cluster-corpus
+bench:: bench-cluster

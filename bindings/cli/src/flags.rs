@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use charthouse::{Error, ErrorCode, Limits, Result};
 use clap::builder::BoolishValueParser;
-use clap::{Arg, ArgAction, ArgMatches};
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
+
+use crate::duration;
 
 /// A flag that also takes `=true` or `=false`.
 pub fn switch(name: &'static str, help: &'static str) -> Arg {
@@ -25,6 +27,14 @@ pub fn repeated(name: &'static str, value: &'static str, help: &'static str) -> 
 /// A flag whose value is optional, and then follows `=`.
 pub fn optional(name: &'static str, implied: &'static str) -> Arg {
     Arg::new(name).long(name).num_args(0..=1).require_equals(true).default_missing_value(implied)
+}
+
+pub fn number(name: &'static str, help: &'static str) -> Arg {
+    option(name, "NUMBER", help).value_parser(value_parser!(u32))
+}
+
+pub fn time(name: &'static str, help: &'static str) -> Arg {
+    option(name, "DURATION", help).value_parser(duration::parse)
 }
 
 /// The flags of every command.

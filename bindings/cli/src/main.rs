@@ -2,7 +2,9 @@
 
 #[cfg(feature = "native")]
 mod cluster;
+mod connection;
 mod diff;
+mod duration;
 mod flags;
 mod host;
 mod lint;

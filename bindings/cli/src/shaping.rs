@@ -1,4 +1,4 @@
-//! The flags that change objects after they are rendered.
+//! The flags that `template` shares with `install` and `upgrade`.
 
 use clap::{Arg, ArgMatches};
 
@@ -26,4 +26,9 @@ pub fn post_renderer(arguments: &ArgMatches) -> Vec<String> {
     program.map_or_else(Vec::new, |program| {
         [program.to_owned()].into_iter().chain(arguments.texts("post-renderer-args")).collect()
     })
+}
+
+/// Whether `template` is to render with a cluster's APIs and objects.
+pub fn asks_cluster(arguments: &ArgMatches) -> bool {
+    arguments.is_on("validate") || arguments.text("dry-run") == Some("server")
 }

@@ -26,7 +26,7 @@ pub use charthouse_model::release::*;
 pub use charthouse_release::Control;
 use charthouse_release::{Client, Connection, inspect, operation, query};
 
-use crate::{Chart, ErrorCode, Result, SystemHost};
+use crate::{Chart, ErrorCode, RenderRequest, Rendered, Result, SystemHost};
 
 /// A cluster, with its connections and its cached list of APIs. It is cheap to clone and can be shared between tasks.
 ///
@@ -69,6 +69,12 @@ impl Cluster {
     /// Runs a release's test hooks.
     pub async fn test(&self, request: &TestRequest, control: &Control) -> Result<Outcome> {
         operation::test(Client::new(&self.0, control), request.clone()).await
+    }
+
+    /// Renders a chart with the cluster's version and APIs in place of the request's, and its objects behind `lookup`.
+    pub async fn render(&self, chart: &Chart, request: &RenderRequest, control: &Control) -> Result<Rendered> {
+        let client = Client::new(&self.0, control);
+        client.cancellable(operation::preview::render(&client, chart.shared(), request)).await.map(Rendered::new)
     }
 
     /// Reads one revision.
@@ -121,6 +127,12 @@ impl Cluster {
             result => result,
         }
     }
+}
+
+/// Passes the objects and hooks of a render through a program and its arguments, as an install does. The request's
+/// `show_only` and `include_crds` then apply to what it printed. It needs a runtime, but no cluster.
+pub async fn post_render(rendered: Rendered, program: &[String], request: &RenderRequest) -> Result<Rendered> {
+    operation::preview::post_render(rendered.0, program, request).await.map(Rendered::new)
 }
 
 impl fmt::Debug for Cluster {

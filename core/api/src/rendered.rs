@@ -17,7 +17,7 @@ use crate::{Diagnostic, Hook, Object, RenderResult, Result};
 /// assert!(rendered.notes().contains("port-forward"));
 /// # Ok::<(), charthouse::Error>(())
 /// ```
-pub struct Rendered(Output);
+pub struct Rendered(pub(crate) Output);
 
 /// A part of the output, as text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use charthouse::release::{DryRun, ServerSide, WaitStrategy};
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgMatches, Command};
 
-use super::{duration, session};
-use crate::flags::{Flags, option, optional, switch};
+use crate::connection;
+use crate::flags::{Flags, number, option, optional, switch, time};
 
 pub const OWN: &str = "Beyond Helm";
 
 /// Completes a command with the flags for reaching a cluster.
 pub fn on_cluster(command: Command) -> Command {
-    command.args_override_self(true).args(session::flags())
+    command.args_override_self(true).args(connection::flags())
 }
 
 pub fn name() -> Arg {
@@ -21,14 +21,6 @@ pub fn name() -> Arg {
 
 pub fn release_name(arguments: &ArgMatches) -> &str {
     arguments.text("name").unwrap_or_default()
-}
-
-pub fn number(name: &'static str, help: &'static str) -> Arg {
-    option(name, "NUMBER", help).value_parser(value_parser!(u32))
-}
-
-pub fn time(name: &'static str, help: &'static str) -> Arg {
-    option(name, "DURATION", help).value_parser(duration::parse)
 }
 
 pub fn revision() -> Arg {

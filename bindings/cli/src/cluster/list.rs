@@ -5,10 +5,10 @@ use charthouse::release::{HistoryRequest, ListRequest, Release, Status};
 use clap::{ArgMatches, Command};
 use serde_json::{Value as Json, json};
 
-use super::flags::{self, number};
+use super::flags;
 use super::output::{ANSIC, Format, table, time};
 use super::session::Session;
-use crate::flags::{Flags, option, switch};
+use crate::flags::{Flags, number, option, switch};
 
 /// How Go prints a time that is given no layout.
 const GO_TIME: &str = "2006-01-02 15:04:05.999999999 -0700 MST";

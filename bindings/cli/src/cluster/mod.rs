@@ -1,13 +1,13 @@
 //! The commands that work on a cluster.
 
 mod deploy;
-mod duration;
 mod flags;
 mod get;
 mod inspect;
 mod lifecycle;
 mod list;
 mod output;
+pub mod preview;
 mod progress;
 mod session;
 mod summary;

@@ -5,37 +5,15 @@ use std::{env, io, process};
 
 use charthouse::release::{Cluster, ClusterOptions, Control, Driver, Event, Kubeconfig};
 use charthouse::{Error, ErrorCode, Result};
-use clap::{Arg, ArgMatches};
+use clap::ArgMatches;
 use tokio::runtime::{Builder, Runtime};
 
-use super::flags::{number, time};
 use super::progress::Progress;
-use crate::flags::{Flags, is_set, option, repeated, switch, usage};
+use crate::flags::{Flags, is_set, usage};
 use crate::host::CommandHost;
 
 /// What a shell reports for a process that Ctrl-C killed.
 const INTERRUPTED: i32 = 130;
-
-pub fn flags() -> impl Iterator<Item = Arg> {
-    let flags = [
-        option("kube-apiserver", "URL", "The API server [env: HELM_KUBEAPISERVER]"),
-        option("kube-token", "TOKEN", "A bearer token [env: HELM_KUBETOKEN]"),
-        option("kube-ca-file", "FILE", "The server's certificate authority [env: HELM_KUBECAFILE]"),
-        option("kube-tls-server-name", "NAME", "The name in its certificate [env: HELM_KUBETLS_SERVER_NAME]"),
-        switch("kube-insecure-skip-tls-verify", "Accept any certificate [env: HELM_KUBEINSECURE_SKIP_TLS_VERIFY]"),
-        option("kube-as-user", "NAME", "A user to impersonate [env: HELM_KUBEASUSER]"),
-        repeated("kube-as-group", "NAME", "A group to impersonate [env: HELM_KUBEASGROUPS]"),
-        number("retry-attempts", "The most tries of one request [default: 5]"),
-        time("retry-interval", "The pause between two tries [default: 500ms]"),
-        time("request-timeout", "The limit of one try [default: 60s]"),
-        time("lease", "How long after its last heartbeat an operation counts as dead [default: 15s]"),
-        option("progress", "STYLE", "What goes to standard error; auto is live on a terminal, else plain")
-            .value_parser(["auto", "plain", "json", "none"]),
-    ];
-    let idle = ["burst-limit", "content-cache", "qps", "registry-config", "repository-cache", "repository-config"];
-    let idle = idle.map(|name| option(name, "", "").hide(true));
-    flags.into_iter().chain(idle).map(|flag| flag.help_heading("Cluster"))
-}
 
 pub struct Session {
     pub cluster: Cluster,
@@ -51,8 +29,7 @@ impl Session {
 
     /// An event that `take` accepts is not shown as progress.
     pub fn open_with(arguments: &ArgMatches, take: impl Fn(&Event) -> bool + Send + Sync + 'static) -> Result<Self> {
-        let broken = |error: io::Error| Error::new(ErrorCode::Io, format!("cannot start: {error}"));
-        let runtime = Builder::new_current_thread().enable_all().build().map_err(broken)?;
+        let runtime = runtime()?;
         let cluster = runtime.block_on(Cluster::connect(&options(arguments)?))?;
         let progress = Arc::new(Progress::new(arguments));
         let shown = progress.clone();
@@ -84,6 +61,14 @@ impl Drop for Session {
     fn drop(&mut self) {
         self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }
+}
+
+pub fn runtime() -> Result<Runtime> {
+    Builder::new_current_thread().enable_all().build().map_err(broken)
+}
+
+fn broken(error: io::Error) -> Error {
+    Error::new(ErrorCode::Io, format!("cannot start: {error}"))
 }
 
 fn options(arguments: &ArgMatches) -> Result<ClusterOptions> {

@@ -6,7 +6,7 @@ use crate::flags::{limit, option, optional, repeated, switch};
 use crate::{shaping, values};
 
 /// Helm's `template` takes the flags of `install`. These change nothing for a local chart.
-const IDLE_SWITCHES: [&str; 19] = [
+const IDLE_SWITCHES: [&str; 18] = [
     "atomic",
     "create-namespace",
     "dependency-update",
@@ -17,7 +17,6 @@ const IDLE_SWITCHES: [&str; 19] = [
     "force-replace",
     "hide-notes",
     "insecure-skip-tls-verify",
-    "kube-insecure-skip-tls-verify",
     "pass-credentials",
     "plain-http",
     "replace",
@@ -27,29 +26,8 @@ const IDLE_SWITCHES: [&str; 19] = [
     "take-ownership",
     "wait-for-jobs",
 ];
-const IDLE_OPTIONS: [&str; 21] = [
-    "burst-limit",
-    "ca-file",
-    "cert-file",
-    "content-cache",
-    "description",
-    "key-file",
-    "keyring",
-    "kube-apiserver",
-    "kube-as-group",
-    "kube-as-user",
-    "kube-ca-file",
-    "kube-tls-server-name",
-    "kube-token",
-    "password",
-    "qps",
-    "registry-config",
-    "repository-cache",
-    "repository-config",
-    "timeout",
-    "username",
-    "version",
-];
+const IDLE_OPTIONS: [&str; 9] =
+    ["ca-file", "cert-file", "description", "key-file", "keyring", "password", "timeout", "username", "version"];
 
 pub fn command() -> Command {
     Command::new("template").about("Render a chart and print its manifest, as `helm template` does").defer(|command| {
@@ -59,6 +37,8 @@ pub fn command() -> Command {
             .arg(Arg::new("first").value_name("NAME").required(true).help("The release's name [default: release-name]"))
             .arg(Arg::new("second").value_name("CHART").help("A chart's folder or .tgz"))
             .args(helm_flags())
+            .args(shaping::post_renderer_flags())
+            .args(cluster_flags())
             .args(values::flags())
             .args(own_flags().map(|flag| flag.help_heading("Beyond Helm")))
             .args(idle_flags().map(|flag| flag.hide(true)))
@@ -91,6 +71,18 @@ fn helm_flags() -> [Arg; 14] {
     ]
 }
 
+fn cluster_flags() -> impl Iterator<Item = Arg> {
+    let flags = [
+        optional("dry-run", "client")
+            .value_name("MODE")
+            .help("With server, render with the cluster's version, APIs and objects")
+            .value_parser(["client", "server", "true"])
+            .hide_possible_values(true),
+        switch("validate", "The old name of --dry-run=server").hide(true),
+    ];
+    flags.into_iter().chain(crate::connection::flags())
+}
+
 fn own_flags() -> impl Iterator<Item = Arg> {
     let flags = [
         option("output", "FORMAT", "yaml is the manifest; json has parsed objects, hooks, CRDs, notes and a checksum")
@@ -108,12 +100,7 @@ fn own_flags() -> impl Iterator<Item = Arg> {
 }
 
 fn idle_flags() -> impl Iterator<Item = Arg> {
-    let others = [
-        repeated("labels", "", "").short('l'),
-        optional("wait", "watcher"),
-        optional("dry-run", "client").value_parser(["client", "server", "true"]),
-        switch("validate", ""),
-    ];
+    let others = [repeated("labels", "", "").short('l'), optional("wait", "watcher")];
     let (switches, options) =
         (IDLE_SWITCHES.map(|name| switch(name, "")), IDLE_OPTIONS.map(|name| option(name, "", "")));
     switches.into_iter().chain(options).chain(others)

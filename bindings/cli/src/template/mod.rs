@@ -7,6 +7,8 @@ use charthouse::{Chart, Error, ErrorCode, Host, LoadOptions, Metadata, RenderReq
 use clap::ArgMatches;
 
 pub use self::flags::{command, request_flags};
+#[cfg(feature = "native")]
+use crate::cluster::preview::render as render_natively;
 use crate::flags::{Flags, usage};
 use crate::host::CommandHost;
 use crate::namespace::namespace;
@@ -23,16 +25,14 @@ pub fn run(arguments: &ArgMatches, reporter: &Reporter) -> Result<()> {
 }
 
 fn render(arguments: &ArgMatches, reporter: &Reporter, as_json: bool) -> Result<()> {
-    if arguments.is_on("validate") || arguments.text("dry-run") == Some("server") {
-        return Err(usage("template does not reach a cluster; give it --kube-version, --api-versions and --lookup"));
-    }
     let host = CommandHost::default();
     let (name, path) = name_and_chart(arguments, &host)?;
     let request = request(arguments, name, &host)?;
     let mut options = LoadOptions::default();
     options.limits = request.limits;
     let chart = Chart::load_with(path, &options)?;
-    let rendered = chart.render_with(&request, &host).or_else(|error| {
+    let native = render_natively(arguments, &chart, &request, &host).transpose();
+    let rendered = native.unwrap_or_else(|| chart.render_with(&request, &host)).or_else(|error| {
         if arguments.is_debugging() && !as_json {
             print_unparsed(&error, &chart, &request, &host)?;
         }
@@ -47,6 +47,19 @@ fn render(arguments: &ArgMatches, reporter: &Reporter, as_json: bool) -> Result<
     // The process is about to end, and freeing a large chart piece by piece takes longer than printing it.
     std::mem::forget((chart, rendered));
     Ok(())
+}
+
+#[cfg(not(feature = "native"))]
+fn render_natively(
+    arguments: &ArgMatches,
+    _: &Chart,
+    _: &RenderRequest,
+    _: &CommandHost,
+) -> Result<Option<charthouse::Rendered>> {
+    match crate::shaping::asks_cluster(arguments) || !crate::shaping::post_renderer(arguments).is_empty() {
+        true => Err(usage("this build has no cluster support and no post-renderers")),
+        false => Ok(None),
+    }
 }
 
 pub fn name_and_chart<'m>(arguments: &'m ArgMatches, host: &dyn Host) -> Result<(String, &'m str)> {

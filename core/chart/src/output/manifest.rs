@@ -10,7 +10,7 @@ use crate::rules::{split_documents, trim_end};
 const SOURCE_COMMENT: &str = "# Source: ";
 
 impl Output {
-    pub(super) fn write_manifest(&mut self, request: &RenderRequest) -> Result<()> {
+    pub fn write_manifest(&mut self, request: &RenderRequest) -> Result<()> {
         let crds = self.crds.iter().filter(|_| request.include_crds).map(|file| (&*file.path, &*file.data));
         let (objects, hooks) = (crds.chain(self.documents.iter().map(part)), self.hooks.iter().map(part));
         let size =

@@ -11,6 +11,7 @@ mod hooks;
 mod install;
 mod migrate;
 mod plan;
+pub mod preview;
 mod render;
 mod rollback;
 mod test;

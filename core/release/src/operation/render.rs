@@ -153,16 +153,20 @@ impl Renderer {
         if let Some(callback) = callback {
             text = blocking(move || callback(&text)).await.map_err(|error| post_renderer_failed(&error.message))?;
         }
-        // A filter that fails quietly must not delete the whole release.
-        if text.trim().is_empty() && !(output.documents.is_empty() && output.hooks.is_empty()) {
-            return Err(post_renderer_failed("it produced empty output"));
-        }
-        output.replace_documents(text)?;
-        Ok(output)
+        accept(&mut output, text).map(|()| output)
     }
 }
 
-async fn run(program: &str, arguments: &[String], input: String) -> Result<String> {
+/// Takes what a post-renderer printed.
+pub(super) fn accept(output: &mut Output, text: String) -> Result<()> {
+    // A filter that fails quietly must not delete the whole release.
+    if text.trim().is_empty() && !(output.documents.is_empty() && output.hooks.is_empty()) {
+        return Err(post_renderer_failed("it produced empty output"));
+    }
+    output.replace_documents(text)
+}
+
+pub(super) async fn run(program: &str, arguments: &[String], input: String) -> Result<String> {
     let failed = |error: std::io::Error| post_renderer_failed(&format!("cannot run {program}: {error}"));
     let mut command = tokio::process::Command::new(program);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);

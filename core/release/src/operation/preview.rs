@@ -1,0 +1,24 @@
+//! The parts of an install's render, for those who install nothing.
+
+use charthouse_chart::{Basis, Output};
+use charthouse_model::{RenderRequest, Result};
+
+use super::render::{self, Files, LiveHost, Renderer};
+use crate::{Client, SharedChart};
+
+/// Renders with the cluster's version, APIs and objects.
+pub async fn render(client: &Client, chart: SharedChart, request: &RenderRequest) -> Result<Output> {
+    let host = LiveHost::new(client, &Files::default(), true);
+    let mut renderer = Renderer { chart, request: request.clone(), basis: Basis::default(), program: Vec::new(), host };
+    renderer.discover().await?;
+    renderer.render().await
+}
+
+/// Passes the objects and hooks through a program, and then shows what `request` asks for.
+pub async fn post_render(mut output: Output, command: &[String], request: &RenderRequest) -> Result<Output> {
+    let [program, arguments @ ..] = command else { return Ok(output) };
+    output.write_manifest(&RenderRequest::default())?;
+    let text = render::run(program, arguments, String::from_utf8_lossy(&output.manifest).into_owned()).await?;
+    render::accept(&mut output, text)?;
+    output.write_manifest(request).map(|()| output)
+}
