@@ -17,7 +17,7 @@ dist-go: go-library
 # The benchmark's module is vetted where it is built, as Helm's SDK takes minutes to compile.
 lint-go: bindings/go/charthouse.h
 	! gofmt -l $$(git ls-files '*.go') | grep .
-	for module in $(GO_MODULES); do go -C $$module vet ./... || exit; done
+	for module in $(GO_MODULES); do go -C $$module vet -tags cluster ./... || exit; done
 
 test-go: go-library
 	go -C bindings/go test -race -count=1 ./...

@@ -54,6 +54,7 @@ type Error struct {
 	Message     string       `json:"message"`
 	Retryable   bool         `json:"retryable"`   // The same call may succeed later.
 	Diagnostics []Diagnostic `json:"diagnostics"` // The places in the chart or the values that are at fault.
+	Outcome     *Outcome     `json:"outcome"`     // What an operation on a release had done when it failed.
 	cause       error
 }
 

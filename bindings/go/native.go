@@ -40,10 +40,14 @@ func own[P any](pointer P, free func(P)) *handle[P] {
 // use makes a call of the C library on the handle. The caller frees the result, unless there is an error.
 func (h *handle[P]) use(call func(P) *C.CharthouseResult) (result, error) {
 	if !h.acquire() {
-		return result{}, newError(ErrInvalidRequest, "the value is closed, or was not made by this package")
+		return result{}, errClosed()
 	}
 	defer h.release()
 	return checked(call(h.pointer))
+}
+
+func errClosed() error {
+	return newError(ErrInvalidRequest, "the value is closed, or was not made by this package")
 }
 
 func (h *handle[P]) acquire() bool {

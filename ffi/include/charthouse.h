@@ -20,14 +20,43 @@
 
 // cbindgen writes this file from ffi/src: run `make header`.
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 // Grows when a change would break programs that were compiled against an earlier header.
 #define CHARTHOUSE_ABI_VERSION 1
 
+// Enough to walk values of the greatest depth. A thread that has less left borrows a stack for the call.
+#define STACK_SIZE (6 << 20)
+
+// A flag of `charthouse_cluster_start`: keep the operation's events until they are read.
+#define CHARTHOUSE_WANT_EVENTS 1
+
+// A flag of `charthouse_cluster_start`: pass the rendered documents through the caller.
+#define CHARTHOUSE_WANT_POST_RENDER 2
+
+// What `charthouse_operation_next_event` found.
+typedef enum CharthouseNext {
+  // The operation has ended, and all its events are read.
+  CHARTHOUSE_NEXT_ENDED = 0,
+  // Nothing happened in time.
+  CHARTHOUSE_NEXT_IDLE = 1,
+  // The data of `event` is an event in JSON.
+  CHARTHOUSE_NEXT_EVENT = 2,
+  // The data of `event` is YAML documents. The operation waits for `charthouse_operation_post_rendered`.
+  CHARTHOUSE_NEXT_POST_RENDER = 3,
+} CharthouseNext;
+
 // A loaded chart, with its subcharts. It never changes.
 typedef struct CharthouseChart CharthouseChart;
+
+// A cluster, with its connections, its cached list of APIs and a few threads. A library that was built without the
+// feature `native` lacks the functions for clusters and operations.
+typedef struct CharthouseCluster CharthouseCluster;
+
+// Something that a cluster's threads are doing, or have done.
+typedef struct CharthouseOperation CharthouseOperation;
 
 // The outcome of a call: an error, or else JSON, a render or a handle.
 typedef struct CharthouseResult CharthouseResult;
@@ -81,6 +110,47 @@ struct CharthouseResult *charthouse_chart_call(const struct CharthouseChart *cha
 
 // Frees a chart.
 void charthouse_chart_free(struct CharthouseChart *chart);
+
+// Reads a kubeconfig and its credentials, and sends no request. `charthouse_result_cluster` takes the cluster from the
+// result. In a forked child the cluster's operations fail: connect again there.
+struct CharthouseResult *charthouse_cluster_connect(const char *options, size_t options_length);
+
+// A new handle to the cluster that was connected, or NULL if the result holds none.
+struct CharthouseCluster *charthouse_result_cluster(const struct CharthouseResult *result);
+
+// Frees a cluster. Its threads end once its operations are freed too.
+void charthouse_cluster_free(struct CharthouseCluster *cluster);
+
+// Starts a method of a cluster, such as "install" or "list". `chart` is NULL for a method that takes none. It never
+// returns NULL: an operation that could not start has ended, and its result says why.
+struct CharthouseOperation *charthouse_cluster_start(const struct CharthouseCluster *cluster,
+                                                     const char *method,
+                                                     const char *request,
+                                                     size_t request_length,
+                                                     const struct CharthouseChart *chart,
+                                                     uint32_t flags);
+
+// Waits at most `timeout_ms`, or without limit if that is negative, for the next event or the end. It sets `*event` to
+// a result that you own, or to NULL if there is no event.
+enum CharthouseNext charthouse_operation_next_event(const struct CharthouseOperation *operation,
+                                                    int32_t timeout_ms,
+                                                    struct CharthouseResult **event);
+
+// Answers `CHARTHOUSE_NEXT_POST_RENDER` with the documents to use, or, if `failed`, with the reason why there are none.
+void charthouse_operation_post_rendered(const struct CharthouseOperation *operation,
+                                        const char *answer,
+                                        size_t answer_length,
+                                        bool failed);
+
+// Asks an operation to stop, and returns at once. It records that it failed, then ends with the error "cancelled".
+void charthouse_operation_cancel(const struct CharthouseOperation *operation);
+
+// Waits for an operation to end, and gives its JSON or its error. With `CHARTHOUSE_WANT_POST_RENDER`, it ends only if
+// someone answers or cancels it.
+struct CharthouseResult *charthouse_operation_result(const struct CharthouseOperation *operation);
+
+// Frees an operation. If it still runs, this cancels it and waits for its end.
+void charthouse_operation_free(struct CharthouseOperation *operation);
 
 // The error's code, such as "invalid_values", ending in NUL. NULL if the call succeeded.
 const char *charthouse_result_error_code(const struct CharthouseResult *result);

@@ -8,7 +8,7 @@ use charthouse::{Error, ErrorCode, Result};
 use crate::result::{CharthouseResult, Outcome};
 
 /// Enough to walk values of the greatest depth. A thread that has less left borrows a stack for the call.
-const STACK_SIZE: usize = 6 << 20;
+pub const STACK_SIZE: usize = 6 << 20;
 
 /// Runs a call, and puts what it gives, its error or its panic in a new result.
 pub fn respond<T: Into<Outcome>>(call: impl FnOnce() -> Result<T>) -> *mut CharthouseResult {
@@ -16,7 +16,8 @@ pub fn respond<T: Into<Outcome>>(call: impl FnOnce() -> Result<T>) -> *mut Chart
     give(CharthouseResult::new(outcome))
 }
 
-fn protect<T>(call: impl FnOnce() -> T) -> Result<T> {
+/// Runs a call with enough stack, and turns its panic into an error.
+pub fn protect<T>(call: impl FnOnce() -> T) -> Result<T> {
     catch_unwind(AssertUnwindSafe(|| stacker::maybe_grow(STACK_SIZE, STACK_SIZE, call))).map_err(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Error::new(ErrorCode::Internal, format!("a fault in Charthouse: {}", cause.unwrap_or("unknown")))

@@ -7,6 +7,8 @@ compile_error!("the C ABI turns panics into errors, so it needs them to unwind")
 
 mod boundary;
 mod chart;
+#[cfg(feature = "native")]
+mod cluster;
 mod result;
 
 use std::ffi::c_char;

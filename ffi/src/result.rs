@@ -13,10 +13,16 @@ use crate::chart::CharthouseChart;
 pub struct CharthouseResult(Outcome);
 
 pub enum Outcome {
-    Failed { code: CString, message: CString, json: String },
-    Json(String),
+    Failed {
+        code: CString,
+        message: CString,
+        json: String,
+    },
+    Text(String),
     Rendered(Rendered),
     Chart(Chart),
+    #[cfg(feature = "native")]
+    Cluster(crate::cluster::CharthouseCluster),
 }
 
 impl CharthouseResult {
@@ -36,7 +42,7 @@ impl From<Error> for Outcome {
 impl From<Reply> for Outcome {
     fn from(reply: Reply) -> Self {
         match reply {
-            Reply::Json(json) => Self::Json(json),
+            Reply::Json(json) => Self::Text(json),
             Reply::Rendered(rendered) => Self::Rendered(rendered),
         }
     }
@@ -48,7 +54,7 @@ impl From<Chart> for Outcome {
     }
 }
 
-unsafe fn outcome<'a>(result: *const CharthouseResult) -> Option<&'a Outcome> {
+pub unsafe fn outcome<'a>(result: *const CharthouseResult) -> Option<&'a Outcome> {
     unsafe { result.as_ref() }.map(|result| &result.0)
 }
 
@@ -95,7 +101,7 @@ pub unsafe extern "C" fn charthouse_result_error(result: *const CharthouseResult
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_result_data(result: *const CharthouseResult, length: *mut usize) -> *const c_char {
     let data = match unsafe { outcome(result) } {
-        Some(Outcome::Json(json)) => Some(json.as_bytes()),
+        Some(Outcome::Text(text)) => Some(text.as_bytes()),
         Some(Outcome::Rendered(rendered)) => Some(rendered.manifest_bytes()),
         _ => None,
     };

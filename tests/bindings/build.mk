@@ -16,3 +16,19 @@ test-corpus-bindings: $(PACKAGES)
 
 test:: test-bindings
 test-corpus:: test-corpus-bindings
+
+# The packages on a real cluster. The files are not named test_*, so that `test-cluster` runs without the packages.
+PROGRAMS := $(CURDIR)/$(STAGE)/programs
+
+.PHONY: cluster-programs test-cluster-bindings
+
+cluster-programs: go-library python-package
+	rm -rf $(PROGRAMS)
+	go -C examples/go build -o $(PROGRAMS)/ ./installer ./addon
+	go -C bindings/go test -race -tags cluster -c -o $(PROGRAMS)/cluster-go
+	cc -I ffi/include ffi/tests/cluster.c $(STAGE)/libcharthouse.a -lm -ldl -lpthread -o $(PROGRAMS)/cluster-c
+
+test-cluster-bindings: cluster-tools cluster-programs
+	PYTHONPATH=$(STAGE)/python $(ON_CLUSTER) -m pytest --quiet --numprocesses 4 tests/cluster/bindings/*_checks.py
+
+test:: test-cluster-bindings

@@ -8,6 +8,7 @@ Load a `Chart` once, then render it any number of times, from any number of thre
 
 from . import _native
 from ._chart import Chart, parse_objects
+from ._cluster import AsyncCluster, Cluster
 from ._diagnostics import Diagnostic, Excerpt, Frame, Related
 from ._errors import (
     ChartError,
@@ -25,6 +26,20 @@ from ._errors import (
 )
 from ._metadata import Dependency, Maintainer, Metadata
 from ._options import Limits, RenderOptions
+from ._release import (
+    Change,
+    Drift,
+    Endpoint,
+    Event,
+    HookRun,
+    ObjectRef,
+    ObjectStatus,
+    Outcome,
+    Release,
+    ReleaseHook,
+    ReleaseStatus,
+)
+from ._release_options import ClusterOptions, InstallOptions, RetryPolicy, UpgradeOptions
 from ._rendered import Hook, Object, Rendered, RenderedFile
 from ._values import Values
 
@@ -34,17 +49,26 @@ HELM_VERSION: str = _versions["helmVersion"]
 """The version of Helm whose output Charthouse matches."""
 
 __all__ = [
+    "AsyncCluster",
+    "Change",
     "Chart",
     "ChartError",
+    "Cluster",
     "ClusterError",
+    "ClusterOptions",
     "ConflictError",
     "Dependency",
     "Diagnostic",
+    "Drift",
+    "Endpoint",
     "Error",
+    "Event",
     "Excerpt",
     "Frame",
     "HELM_VERSION",
     "Hook",
+    "HookRun",
+    "InstallOptions",
     "InternalError",
     "IoError",
     "LimitError",
@@ -52,14 +76,22 @@ __all__ = [
     "Maintainer",
     "Metadata",
     "Object",
+    "ObjectRef",
+    "ObjectStatus",
     "OperationError",
+    "Outcome",
     "Related",
+    "Release",
     "ReleaseError",
+    "ReleaseHook",
+    "ReleaseStatus",
     "RenderOptions",
     "Rendered",
     "RenderedFile",
     "RequestError",
+    "RetryPolicy",
     "TemplateError",
+    "UpgradeOptions",
     "Values",
     "ValuesError",
     "parse_objects",

@@ -5,13 +5,20 @@ from typing import Any
 
 from ._diagnostics import Diagnostic
 from ._json import decode
+from ._release import Outcome
 
 
 class Error(Exception):
     """Any failure of Charthouse. Its `code` is stable; its `message` is not."""
 
     def __init__(
-        self, message: str, *, code: str = "internal", retryable: bool = False, diagnostics: Iterable[Diagnostic] = ()
+        self,
+        message: str,
+        *,
+        code: str = "internal",
+        retryable: bool = False,
+        diagnostics: Iterable[Diagnostic] = (),
+        outcome: Outcome | None = None,
     ) -> None:
         super().__init__(message)
         self.message = message
@@ -20,6 +27,8 @@ class Error(Exception):
         """Whether the same call may succeed later."""
         self.diagnostics = list(diagnostics)
         """The places in the chart or the values that are at fault."""
+        self.outcome = outcome
+        """What an operation on a release had done when it failed."""
 
 
 class RequestError(Error):
@@ -111,4 +120,6 @@ def error(code: str, message: str, **details: Any) -> Error:
 
 def from_json(failure: dict[str, Any]) -> Error:
     diagnostics = decode(list[Diagnostic], failure["diagnostics"])
-    return error(failure["code"], failure["message"], retryable=failure["retryable"], diagnostics=diagnostics)
+    outcome = decode(Outcome, failure["outcome"]) if "outcome" in failure else None
+    details = {"retryable": failure["retryable"], "diagnostics": diagnostics, "outcome": outcome}
+    return error(failure["code"], failure["message"], **details)

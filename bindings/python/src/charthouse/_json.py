@@ -38,13 +38,15 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
         hints = typing.get_type_hints(kind)
         fields = [(field.name, key_of(field), _decoder(hints[field.name])) for field in dataclasses.fields(kind)]
         return lambda value: kind(**{name: read(value[key]) for name, key, read in fields if key in value})
-    return lambda value: value
+    return datetime.datetime.fromisoformat if kind is datetime.datetime else lambda value: value
 
 
 def fields_of(record: Any) -> Any:
     """The JSON form of one of our dataclasses, without the fields that are None."""
     if isinstance(record, list):
         return [fields_of(item) for item in record]
+    if isinstance(record, datetime.timedelta):
+        return record.total_seconds()
     if not dataclasses.is_dataclass(record):
         return record
     values = ((key_of(field), getattr(record, field.name)) for field in dataclasses.fields(record))

@@ -31,8 +31,8 @@ class Dependency:
 class Metadata:
     """The content of `Chart.yaml`. What it leaves out is empty."""
 
-    name: str
-    version: str
+    name: str = ""
+    version: str = ""
     api_version: str = "v2"
     app_version: str = ""
     kube_version: str = ""

@@ -70,6 +70,10 @@ class RenderOptions(ChartOptions, total=False):
     """Keeps only what comes from files that match these patterns, such as `templates/*.yaml`."""
 
 
+# What False and True stand for.
+_SWITCHES = {"wait": ("hook_only", "watcher"), "dry_run": ("none", "client"), "server_side": ("false", "true")}
+
+
 def _dump(value: object, code: str, what: str) -> str:
     try:
         return json.dumps(value, default=plain, allow_nan=False, separators=(",", ":"))
@@ -81,8 +85,10 @@ def _dump(value: object, code: str, what: str) -> str:
 
 def _convert(keyword: str, given: Any) -> Any:
     match keyword:
-        case "api_versions" | "show_only":
+        case "api_versions" | "show_only" | "as_groups" | "post_renderer" | "include" | "exclude" | "statuses":
             return several(given)
+        case "wait" | "dry_run" | "server_side" if isinstance(given, bool):
+            return _SWITCHES[keyword][given]
         case "lookup":
             return [item.content if isinstance(item, Object) else item for item in several(given)]
         case "now" if isinstance(given, datetime) and given.tzinfo is None:

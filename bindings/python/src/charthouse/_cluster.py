@@ -1,0 +1,200 @@
+"""Releases on a cluster, in the records that Helm itself reads and writes."""
+
+from collections.abc import AsyncGenerator, Generator, Mapping
+from contextlib import aclosing, closing
+from typing import Any, Self, TypeVar, Unpack
+
+from . import _release_options as keywords
+from ._chart import Chart
+from ._errors import error
+from ._json import decode
+from ._native import Handle
+from ._operation import Operation, connect
+from ._release import Drift, Endpoint, Outcome, Release, ReleaseStatus
+
+T = TypeVar("T")
+
+
+def _finish(kind: type[T], operation: Operation) -> T:
+    with closing(operation.events()) as events:
+        for _ in events:
+            pass
+    return decode(kind, operation.result())
+
+
+async def _finish_async(kind: type[T], operation: Operation) -> T:
+    async for _ in operation.async_events():
+        pass
+    return decode(kind, operation.result())
+
+
+class _Connection:
+    def __init__(self, handle: Handle) -> None:
+        if not isinstance(handle, Handle):
+            raise TypeError(f"make one with {type(self).__name__}.connect")
+        self._handle: Handle | None = handle
+        self.namespace: str = self._start("namespace", keywords.ReleaseOptions, {}).result()
+        """The namespace of operations that name none."""
+
+    def close(self) -> None:
+        """Frees the connections and threads once running operations have ended, as dropping the last reference does."""
+        self._handle = None
+
+    def _start(
+        self, method: str, known: type, options: Mapping[str, Any], name: str | None = None, chart: Chart | None = None
+    ) -> Operation:
+        if (handle := self._handle) is None:
+            raise error("invalid_request", "the cluster is closed")
+        if not isinstance(chart, Chart | None):
+            raise TypeError(f"{method} takes a Chart, then the release's name")
+        return Operation(handle, method, known, options, name, chart._handle if chart else None)
+
+
+class Cluster(_Connection):
+    """A cluster, with its connections and its cached list of APIs. Threads can share it; a forked child cannot.
+
+    After Ctrl-C an operation records that it failed, and then raises KeyboardInterrupt.
+    """
+
+    @classmethod
+    def connect(cls, **options: Unpack[keywords.ClusterOptions]) -> Self:
+        """Reads the kubeconfig and its credentials. It sends no request."""
+        return cls(connect(options))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def watch_drift(self, name: str, **options: Unpack[keywords.ReleaseOptions]) -> Generator[Drift]:
+        """Yields drift, first what there is and then as it happens, until it is closed."""
+        operation = self._start("watchDrift", keywords.ReleaseOptions, options, name)
+        with closing(operation.events()) as events:
+            yield from (decode(Drift, event) for event in events if event["type"] == "drift")
+        operation.result()
+
+    def install(self, chart: Chart, name: str, **options: Unpack[keywords.InstallOptions]) -> Outcome:
+        """Installs a chart as a new release."""
+        return _finish(Outcome, self._start("install", keywords.InstallOptions, options, name, chart))
+
+    def upgrade(self, chart: Chart, name: str, **options: Unpack[keywords.UpgradeOptions]) -> Outcome:
+        """Upgrades a release. With `install` and `skip_unchanged`, ensures that it has this chart and these values."""
+        return _finish(Outcome, self._start("upgrade", keywords.UpgradeOptions, options, name, chart))
+
+    def rollback(self, name: str, **options: Unpack[keywords.RollbackOptions]) -> Outcome:
+        """Makes an earlier revision the latest."""
+        return _finish(Outcome, self._start("rollback", keywords.RollbackOptions, options, name))
+
+    def uninstall(self, name: str, **options: Unpack[keywords.UninstallOptions]) -> Outcome:
+        """Deletes a release's objects and records."""
+        return _finish(Outcome, self._start("uninstall", keywords.UninstallOptions, options, name))
+
+    def test(self, name: str, **options: Unpack[keywords.TestOptions]) -> Outcome:
+        """Runs a release's test hooks."""
+        return _finish(Outcome, self._start("test", keywords.TestOptions, options, name))
+
+    def get(self, name: str, **options: Unpack[keywords.GetOptions]) -> Release:
+        """Reads one revision."""
+        return _finish(Release, self._start("get", keywords.GetOptions, options, name))
+
+    def history(self, name: str, **options: Unpack[keywords.HistoryOptions]) -> list[Release]:
+        """Lists a release's revisions, oldest first."""
+        return _finish(list[Release], self._start("history", keywords.HistoryOptions, options, name))
+
+    def status(self, name: str, **options: Unpack[keywords.StatusOptions]) -> ReleaseStatus:
+        """Reads one revision and the state of its objects."""
+        return _finish(ReleaseStatus, self._start("status", keywords.StatusOptions, options, name))
+
+    def wait(self, name: str, **options: Unpack[keywords.WaitOptions]) -> ReleaseStatus:
+        """Waits until the objects of an existing release are ready."""
+        return _finish(ReleaseStatus, self._start("wait", keywords.WaitOptions, options, name))
+
+    def drift(self, name: str, **options: Unpack[keywords.ReleaseOptions]) -> list[Drift]:
+        """Finds the objects that are missing or differ from the release's manifest."""
+        return _finish(list[Drift], self._start("drift", keywords.ReleaseOptions, options, name))
+
+    def endpoints(self, name: str, **options: Unpack[keywords.ReleaseOptions]) -> list[Endpoint]:
+        """Finds the addresses at which a release can be reached."""
+        return _finish(list[Endpoint], self._start("endpoints", keywords.ReleaseOptions, options, name))
+
+    def list(self, **options: Unpack[keywords.ListOptions]) -> list[Release]:
+        """Lists releases, each at its latest revision."""
+        return _finish(list[Release], self._start("list", keywords.ListOptions, options))
+
+
+class AsyncCluster(_Connection):
+    """`Cluster` for asyncio. Callbacks run on the loop, and may be coroutine functions.
+
+    When its task is cancelled an operation records that it failed, and then raises CancelledError.
+    """
+
+    @classmethod
+    async def connect(cls, **options: Unpack[keywords.ClusterOptions]) -> Self:
+        """Reads the kubeconfig and its credentials. It sends no request."""
+        import asyncio  # It would double the time that `import charthouse` takes.
+
+        return await asyncio.to_thread(lambda: cls(connect(options)))
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.close()
+
+    async def watch_drift(self, name: str, **options: Unpack[keywords.ReleaseOptions]) -> AsyncGenerator[Drift]:
+        """Yields drift, first what there is and then as it happens, until it is closed."""
+        operation = self._start("watchDrift", keywords.ReleaseOptions, options, name)
+        async with aclosing(operation.async_events()) as events:
+            async for event in events:
+                if event["type"] == "drift":
+                    yield decode(Drift, event)
+        operation.result()
+
+    async def install(self, chart: Chart, name: str, **options: Unpack[keywords.InstallOptions]) -> Outcome:
+        """Installs a chart as a new release."""
+        return await _finish_async(Outcome, self._start("install", keywords.InstallOptions, options, name, chart))
+
+    async def upgrade(self, chart: Chart, name: str, **options: Unpack[keywords.UpgradeOptions]) -> Outcome:
+        """Upgrades a release. With `install` and `skip_unchanged`, ensures that it has this chart and these values."""
+        return await _finish_async(Outcome, self._start("upgrade", keywords.UpgradeOptions, options, name, chart))
+
+    async def rollback(self, name: str, **options: Unpack[keywords.RollbackOptions]) -> Outcome:
+        """Makes an earlier revision the latest."""
+        return await _finish_async(Outcome, self._start("rollback", keywords.RollbackOptions, options, name))
+
+    async def uninstall(self, name: str, **options: Unpack[keywords.UninstallOptions]) -> Outcome:
+        """Deletes a release's objects and records."""
+        return await _finish_async(Outcome, self._start("uninstall", keywords.UninstallOptions, options, name))
+
+    async def test(self, name: str, **options: Unpack[keywords.TestOptions]) -> Outcome:
+        """Runs a release's test hooks."""
+        return await _finish_async(Outcome, self._start("test", keywords.TestOptions, options, name))
+
+    async def get(self, name: str, **options: Unpack[keywords.GetOptions]) -> Release:
+        """Reads one revision."""
+        return await _finish_async(Release, self._start("get", keywords.GetOptions, options, name))
+
+    async def history(self, name: str, **options: Unpack[keywords.HistoryOptions]) -> list[Release]:
+        """Lists a release's revisions, oldest first."""
+        return await _finish_async(list[Release], self._start("history", keywords.HistoryOptions, options, name))
+
+    async def status(self, name: str, **options: Unpack[keywords.StatusOptions]) -> ReleaseStatus:
+        """Reads one revision and the state of its objects."""
+        return await _finish_async(ReleaseStatus, self._start("status", keywords.StatusOptions, options, name))
+
+    async def wait(self, name: str, **options: Unpack[keywords.WaitOptions]) -> ReleaseStatus:
+        """Waits until the objects of an existing release are ready."""
+        return await _finish_async(ReleaseStatus, self._start("wait", keywords.WaitOptions, options, name))
+
+    async def drift(self, name: str, **options: Unpack[keywords.ReleaseOptions]) -> list[Drift]:
+        """Finds the objects that are missing or differ from the release's manifest."""
+        return await _finish_async(list[Drift], self._start("drift", keywords.ReleaseOptions, options, name))
+
+    async def endpoints(self, name: str, **options: Unpack[keywords.ReleaseOptions]) -> list[Endpoint]:
+        """Finds the addresses at which a release can be reached."""
+        return await _finish_async(list[Endpoint], self._start("endpoints", keywords.ReleaseOptions, options, name))
+
+    async def list(self, **options: Unpack[keywords.ListOptions]) -> list[Release]:
+        """Lists releases, each at its latest revision."""
+        return await _finish_async(list[Release], self._start("list", keywords.ListOptions, options))

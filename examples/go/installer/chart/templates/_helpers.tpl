@@ -1,0 +1,3 @@
+{{- define "agent.labels" -}}
+app.kubernetes.io/name: {{ .Release.Name }}
+{{- end }}

@@ -1,0 +1,85 @@
+//! Where an operation's threads and its caller's leave things for each other.
+
+use std::collections::VecDeque;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use charthouse::{Error, ErrorCode, Result};
+
+pub enum Message {
+    /// An event, as JSON.
+    Event(String),
+    /// A manifest, which waits for [`Mailbox::answer`].
+    PostRender(String),
+    Idle,
+    Ended,
+}
+
+#[derive(Default)]
+pub struct Mailbox {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    messages: VecDeque<Message>,
+    is_asking: bool,
+    answer: Option<Result<String>>,
+    is_cancelled: bool,
+    end: Option<Result<String>>,
+}
+
+impl Mailbox {
+    pub fn post(&self, event: String) {
+        self.change(|state| state.messages.push_back(Message::Event(event)));
+    }
+
+    /// Waits for the caller to post-render a manifest.
+    pub fn ask(&self, manifest: &str) -> Result<String> {
+        self.change(|state| {
+            state.is_asking = true;
+            state.messages.push_back(Message::PostRender(manifest.to_owned()));
+        });
+        let mut state = self.wait(None, |state| state.answer.is_some() || state.is_cancelled);
+        state.is_asking = false;
+        state.answer.take().unwrap_or_else(|| Err(Error::new(ErrorCode::Cancelled, "the operation was cancelled")))
+    }
+
+    pub fn answer(&self, answer: Result<String>) {
+        self.change(|state| state.answer = state.is_asking.then_some(answer));
+    }
+
+    pub fn cancel(&self) {
+        self.change(|state| state.is_cancelled = true);
+    }
+
+    pub fn end(&self, result: Result<String>) {
+        self.change(|state| state.end = Some(result));
+    }
+
+    pub fn next(&self, timeout: Option<Duration>) -> Message {
+        let mut state = self.wait(timeout, |state| !state.messages.is_empty() || state.end.is_some());
+        state.messages.pop_front().unwrap_or(if state.end.is_some() { Message::Ended } else { Message::Idle })
+    }
+
+    /// Waits for the end.
+    pub fn result(&self) -> Result<String> {
+        self.wait(None, |state| state.end.is_some()).end.clone().expect("the wait was for it")
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn change(&self, change: impl FnOnce(&mut State)) {
+        change(&mut self.lock());
+        self.changed.notify_all();
+    }
+
+    fn wait(&self, timeout: Option<Duration>, is_ready: impl Fn(&State) -> bool) -> MutexGuard<'_, State> {
+        let timeout = timeout.unwrap_or(Duration::MAX);
+        let waited = self.changed.wait_timeout_while(self.lock(), timeout, |state| !is_ready(state));
+        waited.unwrap_or_else(PoisonError::into_inner).0
+    }
+}

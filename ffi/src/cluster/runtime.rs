@@ -1,0 +1,86 @@
+//! The threads of a cluster handle.
+
+use std::{mem, process, thread};
+
+use charthouse::{Error, ErrorCode, Result};
+use tokio::runtime::{Builder, Handle};
+
+use crate::boundary::{STACK_SIZE, invalid};
+
+pub struct Runtime {
+    /// Taken only when it is dropped.
+    owner: Option<tokio::runtime::Runtime>,
+    handle: Handle,
+    process: u32,
+}
+
+impl Runtime {
+    pub fn new() -> Result<Self> {
+        let workers = thread::available_parallelism().map_or(1, usize::from).clamp(2, 4);
+        let owner = Builder::new_multi_thread()
+            .worker_threads(workers)
+            .thread_name("charthouse")
+            .thread_stack_size(STACK_SIZE)
+            .on_thread_start(block_sigpipe)
+            .enable_all()
+            .build()
+            .map_err(|error| Error::new(ErrorCode::Io, format!("cannot start the cluster's threads: {error}")))?;
+        Ok(Self { handle: owner.handle().clone(), owner: Some(owner), process: process::id() })
+    }
+
+    /// Fails in a forked child, which has none of the threads, and may have their locks held for ever.
+    pub fn check_process(&self) -> Result<()> {
+        if process::id() == self.process {
+            Ok(())
+        } else {
+            Err(invalid("the cluster was connected before this process forked: connect again".into()))
+        }
+    }
+
+    /// Runs `work` on the threads and waits for it.
+    pub fn run<T: Send + 'static>(&self, work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
+        self.handle.block_on(self.guarded(work))
+    }
+
+    /// Runs `work` on the threads, and hands what it gives to `end`.
+    pub fn start<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+        end: impl FnOnce(Result<T>) + Send + 'static,
+    ) {
+        let work = self.guarded(work);
+        self.handle.spawn(async { end(work.await) });
+    }
+
+    /// A task of its own turns a panic into an error.
+    fn guarded<T: Send + 'static, F: Future<Output = Result<T>> + Send + 'static>(
+        &self,
+        work: F,
+    ) -> impl Future<Output = Result<T>> + use<T, F> {
+        let task = self.handle.spawn(work);
+        async {
+            task.await.map_err(|fault| Error::new(ErrorCode::Internal, format!("a fault in Charthouse: {fault}")))?
+        }
+    }
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        match self.owner.take() {
+            // It does not wait for a name lookup or a credentials program that still runs.
+            Some(owner) if self.check_process().is_ok() => owner.shutdown_background(),
+            owner => mem::forget(owner),
+        }
+    }
+}
+
+/// Unlike a Rust program, a C host dies of a write to a closed socket or pipe. With this the write fails instead.
+fn block_sigpipe() {
+    #[cfg(unix)]
+    unsafe {
+        let mut signals = mem::zeroed();
+        libc::sigemptyset(&raw mut signals);
+        libc::sigaddset(&raw mut signals, libc::SIGPIPE);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &raw const signals, std::ptr::null_mut());
+    }
+}
