@@ -26,7 +26,7 @@ pub use charthouse_model::release::*;
 pub use charthouse_release::Control;
 use charthouse_release::{Client, Connection, inspect, operation, query};
 
-use crate::{Chart, ErrorCode, RenderRequest, Rendered, Result, SystemHost};
+use crate::{Chart, Diff, ErrorCode, RenderRequest, Rendered, Result, SystemHost};
 
 /// A cluster, with its connections and its cached list of APIs. It is cheap to clone and can be shared between tasks.
 ///
@@ -54,6 +54,17 @@ impl Cluster {
     /// Upgrades a release to a chart and values, or ensures that it has them.
     pub async fn upgrade(&self, chart: &Chart, request: &UpgradeRequest, control: &Control) -> Result<Outcome> {
         operation::upgrade(Client::new(&self.0, control), chart.shared(), request.clone()).await
+    }
+
+    /// Shows what an upgrade would change. It writes nothing.
+    pub async fn diff_upgrade(&self, chart: &Chart, request: &DiffUpgradeRequest, control: &Control) -> Result<Diff> {
+        operation::diff_upgrade(Client::new(&self.0, control), chart.shared(), request.clone()).await
+    }
+
+    /// Shows what differs between two revisions.
+    pub async fn diff_revision(&self, request: &DiffRevisionRequest, control: &Control) -> Result<Diff> {
+        let client = Client::new(&self.0, control);
+        client.cancellable(operation::diff_revision(&client, request)).await
     }
 
     /// Makes an earlier revision the latest.

@@ -1,3 +1,4 @@
+import { type Diff, type DiffRequest, diffJson } from "./diff.js";
 import { borrow, compiled, run } from "./engine.js";
 import { invalidRequest } from "./error.js";
 import type { Render } from "./generated/charthouse.js";
@@ -57,6 +58,14 @@ export class Chart {
   /** The text of the README. */
   get readme(): string | null {
     return this.#ask("readme");
+  }
+
+  /** Compares this chart's render with that of `newChart`, which may be the same chart with further values. */
+  diff(newChart: Chart, request: DiffRequest = {}): Diff {
+    if (!(newChart instanceof Chart)) throw invalidRequest("the first argument of diff must be a Chart");
+    const json = diffJson(request);
+    const base = newChart === this ? undefined : this.#ask<string>("diffBase", json);
+    return newChart.#ask("diff", { request: json, base });
   }
 
   /** Renders the chart as `helm template` does. */

@@ -41,9 +41,8 @@ pub fn upgrade_command() -> Command {
             .arg(flags::name())
             .arg(Arg::new("chart").value_name("CHART").required(true).help("A chart's folder or .tgz"))
             .arg(switch("install", "Install the release if it is absent").short('i'))
-            .arg(switch("reset-values", "Use only the given values, even if there are none"))
-            .arg(switch("reuse-values", "Put the given values over the release's and its old chart's"))
-            .arg(switch("reset-then-reuse-values", "Put the given values over the release's and the new chart's"))
+            .args(reuse_flags())
+            .arg(switch("show-diff", "Print what changed, as `diff upgrade` does").help_heading(OWN))
             .arg(switch("cleanup-on-fail", "Delete the objects that a failed upgrade created"))
             .arg(
                 switch("skip-unchanged", "Write nothing unless the chart, values or live objects differ")
@@ -51,6 +50,14 @@ pub fn upgrade_command() -> Command {
             );
         deploying(command)
     })
+}
+
+pub fn reuse_flags() -> [Arg; 3] {
+    [
+        switch("reset-values", "Use only the given values, even if there are none"),
+        switch("reuse-values", "Put the given values over the release's and its old chart's"),
+        switch("reset-then-reuse-values", "Put the given values over the release's and the new chart's"),
+    ]
 }
 
 fn deploying(command: Command) -> Command {
@@ -129,6 +136,11 @@ pub fn upgrade(arguments: &ArgMatches) -> Result<()> {
     let chart = load(arguments.text("chart").unwrap_or_default(), request.limits)?;
     let session = Session::open(arguments)?;
     let outcome = session.run(session.cluster.upgrade(&chart, &request, &session.control));
+    if let (Ok(Outcome { diff: Some(diff), .. }), Format::Table) = (&outcome, Format::of(arguments))
+        && arguments.is_on("show-diff")
+    {
+        crate::diff::print(diff, arguments)?;
+    }
     print(arguments, outcome, |outcome| headline(&request.name, outcome))
 }
 
@@ -154,6 +166,9 @@ fn print(arguments: &ArgMatches, outcome: Result<Outcome>, headline: impl Fn(&Ou
     let release = outcome.release.take().unwrap_or_default();
     let mut data = from_json(release.record.as_deref().unwrap_or("{}"))?;
     data["changes"] = json!(outcome.changes);
+    if let Some(diff) = &outcome.diff {
+        data["diff"] = json!(diff);
+    }
     if let Some(reason) = outcome.reason {
         data["reason"] = json!(reason);
     }
@@ -166,7 +181,7 @@ fn print(arguments: &ArgMatches, outcome: Result<Outcome>, headline: impl Fn(&Ou
     format.print(&data, || Ok(headline + &summary(&release, &parts)?))
 }
 
-fn load(path: &str, limits: Limits) -> Result<Chart> {
+pub fn load(path: &str, limits: Limits) -> Result<Chart> {
     let mut options = LoadOptions::default();
     options.limits = limits;
     Chart::load_with(path, &options)

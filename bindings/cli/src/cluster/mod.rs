@@ -1,6 +1,7 @@
 //! The commands that work on a cluster.
 
 mod deploy;
+pub mod diff;
 mod flags;
 mod get;
 mod inspect;

@@ -16,12 +16,15 @@ use crate::stdout;
 const CHANGED: u8 = 2;
 
 pub fn command() -> Command {
-    Command::new("diff")
-        .about("Show what a change of chart or values does, by object and field")
-        .defer(|command| command.subcommand_required(true).arg_required_else_help(true).subcommand(local::command()))
+    Command::new("diff").about("Show what a change of chart or values does, by object and field").defer(|command| {
+        let command = command.subcommand_required(true).arg_required_else_help(true).subcommand(local::command());
+        #[cfg(feature = "native")]
+        let command = command.subcommands(crate::cluster::diff::commands());
+        command
+    })
 }
 
-fn flags() -> [Arg; 4] {
+pub fn flags() -> [Arg; 4] {
     [
         option("output", "FORMAT", "A unified diff, or JSON").short('o').value_parser(["diff", "json"]),
         option("context", "LINES", "Unchanged lines around each change [default: 3]")
@@ -32,7 +35,7 @@ fn flags() -> [Arg; 4] {
     ]
 }
 
-fn options(arguments: &ArgMatches) -> DiffOptions {
+pub fn options(arguments: &ArgMatches) -> DiffOptions {
     let mut options = DiffOptions::default();
     options.show_secrets = arguments.is_on("show-secrets");
     options.context = arguments.get_one("context").copied().unwrap_or(options.context);
@@ -42,6 +45,10 @@ fn options(arguments: &ArgMatches) -> DiffOptions {
 pub fn run(arguments: &ArgMatches) -> Result<ExitCode> {
     let (outcome, arguments) = match arguments.subcommand() {
         Some(("local", arguments)) => (local::run(arguments), arguments),
+        #[cfg(feature = "native")]
+        Some(("upgrade", arguments)) => (crate::cluster::diff::upgrade(arguments), arguments),
+        #[cfg(feature = "native")]
+        Some(("revision", arguments)) => (crate::cluster::diff::revision(arguments), arguments),
         _ => unreachable!("clap accepts only the commands that are declared"),
     };
     match (&outcome, arguments.text("output") == Some("json")) {

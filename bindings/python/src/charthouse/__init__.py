@@ -10,6 +10,7 @@ from . import _native
 from ._chart import Chart, parse_objects
 from ._cluster import AsyncCluster, Cluster
 from ._diagnostics import Diagnostic, Excerpt, Frame, Related
+from ._diff import Diff, FieldDiff, ObjectDiff, diff_manifests
 from ._errors import (
     ChartError,
     ClusterError,
@@ -59,11 +60,13 @@ __all__ = [
     "ConflictError",
     "Dependency",
     "Diagnostic",
+    "Diff",
     "Drift",
     "Endpoint",
     "Error",
     "Event",
     "Excerpt",
+    "FieldDiff",
     "Frame",
     "HELM_VERSION",
     "Hook",
@@ -76,6 +79,7 @@ __all__ = [
     "Maintainer",
     "Metadata",
     "Object",
+    "ObjectDiff",
     "ObjectRef",
     "ObjectStatus",
     "OperationError",
@@ -94,5 +98,6 @@ __all__ = [
     "UpgradeOptions",
     "Values",
     "ValuesError",
+    "diff_manifests",
     "parse_objects",
 ]

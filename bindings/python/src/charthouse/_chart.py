@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Self, TypeAlias, Unpack
 
 from . import _native
+from ._diff import ChartDiffOptions, Diff, diff_charts
 from ._json import decode
 from ._metadata import Metadata
 from ._options import Limits, RenderOptions, encode
@@ -85,6 +86,12 @@ class Chart:
         """Renders each template to text, without reading that as YAML. Partials and notes are left out."""
         request = encode(options, RenderOptions, name=name)
         return decode(list[RenderedFile], self._handle.call("renderFiles", request).json())
+
+    def diff(self, new: "Chart | None" = None, *, name: str | None = None, **options: Unpack[ChartDiffOptions]) -> Diff:
+        """Compares this chart's render with that of `new`, or with its own under further values."""
+        if not isinstance(new, Chart | None):
+            raise TypeError("the first argument of diff must be a Chart")
+        return diff_charts(self._handle, (new or self)._handle, name, dict(options))
 
     def _text(self, method: str) -> str | None:
         text: str | None = self._handle.call(method).json()

@@ -12,6 +12,7 @@ use charthouse_model::{Diff, DiffAction, FieldDiff, ManifestDiffRequest, Object,
 use charthouse_value::Heap;
 
 pub use self::manifest::parse_manifest;
+pub use self::pairs::is_hook;
 
 /// Compares two manifests.
 pub fn diff_manifests(old: &[u8], new: &[u8], request: &ManifestDiffRequest) -> Result<Diff> {

@@ -3,7 +3,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, HookSchedule, Metadata};
+use crate::{Diagnostic, Diff, HookSchedule, Metadata};
 
 /// Names an object in a cluster.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -275,6 +275,8 @@ pub struct Outcome {
     pub changes: Vec<Change>,
     /// Set by an upgrade with `skip_unchanged`.
     pub reason: Option<Reason>,
+    /// Set by an upgrade: how its manifest differs from the last deployed one, with the data of Secrets masked.
+    pub diff: Option<Diff>,
     /// Whether a failure was undone, by `rollback_on_failure`.
     pub rolled_back: bool,
     /// What the render, the API server and the operation warned of.

@@ -4,7 +4,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Status, seconds};
-use crate::{Limits, Values};
+use crate::{DiffOptions, Limits, Values};
 
 /// What an operation waits for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -210,6 +210,36 @@ request! {
         reset_then_reuse_values: bool,
         /// Deletes the objects that a failed upgrade created.
         cleanup_on_fail: bool,
+    }
+}
+
+request! {
+    /// Which upgrade to show the changes of. The fields that it shares with [`UpgradeRequest`] mean the same.
+    DiffUpgradeRequest with rendering {
+        /// Takes an absent release as empty.
+        install: bool,
+        /// Uses the given values alone, even if there are none.
+        reset_values: bool,
+        /// Puts the given values over the release's, and those over the defaults of its old chart.
+        reuse_values: bool,
+        /// Puts the given values over the release's, and those over the defaults of the new chart.
+        reset_then_reuse_values: bool,
+        /// Compares with the objects in the cluster, not with the stored manifest.
+        live: bool,
+        /// How to show the difference.
+        options: DiffOptions,
+    }
+}
+
+request! {
+    /// Which two revisions to compare.
+    DiffRevisionRequest with {
+        /// The revision of the old side; by default the one before the new side's.
+        old: Option<u32>,
+        /// The revision of the new side; by default the latest.
+        new: Option<u32>,
+        /// How to show the difference.
+        options: DiffOptions,
     }
 }
 

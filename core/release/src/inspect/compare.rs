@@ -63,6 +63,12 @@ pub fn changed_fields(wanted: &Json, live: &Json) -> Vec<String> {
     comparison.changed
 }
 
+/// Whether the server stores one scalar as the other, in a field that has these two names: its parent's and its own.
+pub(super) fn is_stored_as(wanted: &Json, live: &Json, kind: Option<&str>, [parent, name]: [&str; 2]) -> bool {
+    let place = Place { path: String::new(), parent, name, owners: Vec::new() };
+    Comparison { kind, changed: Vec::new() }.is_same_scalar(wanted, live, &place)
+}
+
 struct Comparison<'j> {
     /// None for a custom resource.
     kind: Option<&'j str>,
@@ -190,7 +196,7 @@ impl Comparison<'_> {
 }
 
 /// Go's decoder skips line breaks.
-fn decode(value: &Json) -> Option<Vec<u8>> {
+pub(super) fn decode(value: &Json) -> Option<Vec<u8>> {
     BASE64_STANDARD.decode(value.as_str()?.replace(['\n', '\r'], "")).ok()
 }
 

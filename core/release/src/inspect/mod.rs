@@ -3,6 +3,7 @@
 mod compare;
 mod drift;
 mod endpoints;
+mod projection;
 
 use charthouse_model::release::{
     Event, GetRequest, ObjectState, ObjectStatus, Release, ReleaseStatus, StatusRequest, WaitRequest,
@@ -13,6 +14,7 @@ use serde_json::Value;
 pub(crate) use self::drift::differences;
 pub use self::drift::{drift, watch_drift};
 pub use self::endpoints::endpoints;
+pub(crate) use self::projection::as_live;
 use crate::cluster::{Client, Target};
 use crate::manifest::Objects;
 use crate::ready::{Readiness, Rules};

@@ -14,7 +14,7 @@ use crate::{inspect, manifest};
 /// The annotation that holds a [`Fingerprint`].
 pub(super) const DIGEST: &str = "charthouse/digest";
 /// Moves every part of a date and a time: 400 days, 13 hours, 31 minutes and 31 seconds.
-const CLOCK_SKEW: i128 = (((400 * 24 + 13) * 60 + 31) * 60 + 31) * 1_000_000_007;
+pub(super) const CLOCK_SKEW: i128 = (((400 * 24 + 13) * 60 + 31) * 60 + 31) * 1_000_000_007;
 
 /// The digest of a revision's chart and options, and what its templates saw of `.Release`.
 pub(super) struct Fingerprint {

@@ -5,7 +5,7 @@ use charthouse_model::release::{
     ApplyMethod, DryRun, InstallRequest, Phase, Reason, RollbackRequest, Status, UninstallRequest, UpgradeRequest,
     WaitStrategy,
 };
-use charthouse_model::{Error, ErrorCode, RenderRequest, Result};
+use charthouse_model::{Diff, Error, ErrorCode, RenderRequest, Result};
 use serde_json::json;
 
 use super::apply::Method;
@@ -135,6 +135,7 @@ impl Operation {
             locked(&self.outcome).reason = Some(reason);
             if let (Verdict { repairs: Some(steps), .. }, Some(latest)) = (verdict, latest) {
                 self.report(latest, request.include_record);
+                locked(&self.outcome).diff = Some(Diff::default());
                 if is_dry_run {
                     return Ok(Prepared::Done);
                 }
@@ -161,6 +162,9 @@ impl Operation {
                 objects.unserved.clear();
             }
             plan = Some(self.plan(served(objects)?, &earlier, request.take_ownership).await?);
+        }
+        if command == Command::Upgrade {
+            self.report_diff(current, &record, &renderer).await?;
         }
         let Some(plan) = plan.filter(|_| !is_dry_run) else {
             record.manifest = manifest_of(&output, request.hide_secret);

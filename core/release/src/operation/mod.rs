@@ -6,6 +6,7 @@
 mod apply;
 mod crds;
 mod deploy;
+mod diff;
 mod ensure;
 mod hooks;
 mod install;
@@ -27,6 +28,8 @@ use charthouse_model::release::{
 use charthouse_model::{Error, ErrorCode, Result};
 use tokio::time::Instant;
 
+use self::diff::Preview;
+pub use self::diff::{diff_revision, diff_upgrade};
 use crate::cluster::{locked, retryable};
 use crate::store::{History, Lease, Record, Store, internal};
 use crate::{Client, SharedChart};
@@ -68,6 +71,7 @@ struct Operation {
     /// When to give up waiting for the turn.
     deadline: Instant,
     outcome: Arc<Mutex<Outcome>>,
+    preview: Option<Preview>,
 }
 
 impl Operation {
@@ -75,7 +79,7 @@ impl Operation {
         client.control.cancellation = client.control.cancellation.child_token();
         let store = Store::new(&client, name, client.namespace(namespace))?;
         let timeout = timeout.min(LONGEST_TIMEOUT);
-        Ok(Self { client, store, timeout, deadline: Instant::now() + timeout, outcome: Arc::default() })
+        Ok(Self { client, store, timeout, deadline: Instant::now() + timeout, outcome: Arc::default(), preview: None })
     }
 
     /// Runs `work` as a task of its own, so that it can still record its end if the caller drops the future.

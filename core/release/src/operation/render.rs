@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::process::Stdio;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use charthouse_chart::{Basis, Output, Resolved};
@@ -43,6 +44,7 @@ pub(super) struct LiveHost {
     pub hidden_release: Option<String>,
     /// Nanoseconds that the clock is ahead.
     pub skew: i128,
+    varied: Arc<AtomicBool>,
 }
 
 impl LiveHost {
@@ -55,7 +57,13 @@ impl LiveHost {
             found: looks_up.then(Arc::default),
             hidden_release: None,
             skew: 0,
+            varied: Arc::default(),
         }
+    }
+
+    /// Whether a render has asked for the time or for entropy.
+    pub fn has_varied(&self) -> bool {
+        self.varied.load(Ordering::Relaxed)
     }
 
     async fn ask(&self, query: &LookupQuery<'_>) -> Result<Option<Value>> {
@@ -95,10 +103,12 @@ impl Host for LiveHost {
     }
 
     fn now(&self) -> i128 {
+        self.varied.store(true, Ordering::Relaxed);
         self.system.now() + self.skew
     }
 
     fn fill_random(&self, bytes: &mut [u8]) -> Result<()> {
+        self.varied.store(true, Ordering::Relaxed);
         self.system.fill_random(bytes)
     }
 
