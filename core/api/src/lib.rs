@@ -29,6 +29,7 @@ mod lint;
 #[cfg(feature = "native-unpinned")]
 pub mod release;
 mod rendered;
+mod source_map;
 #[cfg(feature = "system")]
 mod system;
 
@@ -38,6 +39,7 @@ pub use charthouse_model::{
     Values,
 };
 pub use charthouse_model::{Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff};
+pub use charthouse_model::{LineOrigin, SourceMap, ValueOrigin};
 pub use charthouse_model::{LintRequest, LintResult, SchemaSource};
 
 pub use self::chart::Chart;

@@ -46,6 +46,7 @@ pub fn call_chart(chart: &Chart, method: &str, request: &[u8], host: &dyn Host) 
         "diff" => reply(&diff::chart(chart, read_request(request)?, host)?),
         "diffBase" => reply(&diff::base(chart, &read_request(request)?, host)?),
         "lint" => reply(&chart.lint_with(&read_request(request)?, host)?),
+        "sourceMap" => reply(&chart.source_map_with(&read_request(request)?, host)?),
         "metadata" => answer(request, || Ok(chart.metadata())),
         "defaultValues" => answer(request, || chart.default_values()),
         "defaultValuesYaml" => answer(request, || Ok(chart.default_values_yaml())),

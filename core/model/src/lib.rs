@@ -12,6 +12,7 @@ mod metadata;
 pub mod release;
 mod request;
 mod result;
+mod source_map;
 mod suggest;
 
 pub use diagnostic::{Diagnostic, Frame, Related, Severity};
@@ -24,4 +25,5 @@ pub use lint::{LintRequest, LintResult, SchemaSource};
 pub use metadata::{Dependency, Maintainer, Metadata};
 pub use request::{LoadOptions, RenderRequest, Values};
 pub use result::{Hook, HookSchedule, Object, RenderResult, RenderedFile};
+pub use source_map::{LineOrigin, SourceMap, ValueOrigin};
 pub use suggest::{distance, nearest};

@@ -7,7 +7,7 @@ import { encode, renderJson } from "./json.js";
 import { platform } from "./platform.js";
 import { Rendered } from "./rendered.js";
 import { archiveSource, filesSource, type Source } from "./source.js";
-import type { JsonObject, LoadOptions, Metadata, RenderedFile, RenderRequest } from "./types.js";
+import type { JsonObject, LoadOptions, Metadata, RenderedFile, RenderRequest, SourceMap } from "./types.js";
 
 /** The contents of a chart's files, by their paths within it. */
 export type Files = Readonly<Record<string, string | Uint8Array>> | Iterable<readonly [string, string | Uint8Array]>;
@@ -79,6 +79,11 @@ export class Chart {
   /** Renders each template to text, without reading that as YAML. Partials and notes are left out. */
   renderFiles(request: RenderRequest = {}): RenderedFile[] {
     return this.#ask("renderFiles", renderJson(request));
+  }
+
+  /** Renders the chart, and tells for each line of the manifest which template line wrote it and what it read. */
+  sourceMap(request: RenderRequest = {}): SourceMap {
+    return this.#ask("sourceMap", renderJson(request));
   }
 
   /** Calls a method of the bridge that gives JSON. */

@@ -164,6 +164,37 @@ export interface RenderedFile {
   text: string;
 }
 
+/** A manifest, and where each of its lines comes from. */
+export interface SourceMap {
+  /** The manifest that the map is of. Another render gives the same one if both have the same seed. */
+  manifest: string;
+  /** In the manifest's order. Blank lines, separators, `# Source:` comments and `crds/` have no entry. */
+  lines: LineOrigin[];
+}
+
+/** The place in a template that wrote the start of a line. */
+export interface LineOrigin {
+  manifestLine: number;
+  /** The template or helper, named as in `# Source:` comments. */
+  file: string;
+  line: number;
+  column: number;
+  /** The `include`, `template` and `tpl` calls that led to the place, innermost first. */
+  stack: Frame[];
+  /** The values that any part of the line was made from. Those that only chose a branch are not among them. */
+  values: ValueOrigin[];
+}
+
+/** A value that a template read, and who supplied it. */
+export interface ValueOrigin {
+  /** The keys that lead to it from the root chart's values. A list index is in decimal. */
+  path: string[];
+  /** A chart's `values.yaml` or a layer's name; null if nothing supplies the value. */
+  file: string | null;
+  /** Null in a layer that has no text. */
+  line: number | null;
+}
+
 export type Severity = "error" | "warning" | "info";
 
 /** One finding, at the place that a person has to edit. Lines and columns count from 1, columns in code points. */

@@ -9,6 +9,7 @@ mod lookup;
 mod pass;
 mod release;
 mod report;
+mod source_map;
 
 use charthouse_model::{Diagnostic, Error, Host, RenderRequest, RenderedFile, Result};
 use charthouse_template::{KeyCache, Settings, Trace, Tracer, Untraced};
@@ -19,6 +20,7 @@ pub use self::inspect::{Inspection, inspect};
 use self::lookup::RequestHost;
 pub(crate) use self::pass::Pass;
 pub use self::release::{Basis, Resolved, all_values, render_release, resolve};
+pub use self::source_map::source_map;
 use crate::chart::Chart;
 use crate::output::{InvalidDocument, Output};
 use crate::rules::Nulls;

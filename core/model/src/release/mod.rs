@@ -15,7 +15,7 @@ pub use outcome::{
     Action, ApplyMethod, Change, HookPhase, HookRun, ObjectRef, Outcome, Reason, Release, ReleaseHook, Status,
 };
 pub use request::{
-    Cascade, CrdPolicy, DiffRevisionRequest, DiffUpgradeRequest, DriftRequest, DryRun, EndpointsRequest, GetRequest, HistoryRequest, InstallRequest,
-    ListRequest, RollbackRequest, ServerSide, StatusRequest, TestRequest, UninstallRequest, UpgradeRequest,
-    WaitRequest, WaitStrategy,
+    Cascade, CrdPolicy, DiffRevisionRequest, DiffUpgradeRequest, DriftRequest, DryRun, EndpointsRequest, GetRequest,
+    HistoryRequest, InstallRequest, ListRequest, RollbackRequest, ServerSide, StatusRequest, TestRequest,
+    UninstallRequest, UpgradeRequest, WaitRequest, WaitStrategy,
 };

@@ -13,7 +13,12 @@ use crate::{live, manifest};
 
 /// The old side of a diff against the cluster: what is there now of the objects in `stored` and `next`. Hooks and
 /// objects without a name cannot be found there, and stay as they were stored.
-pub(crate) async fn as_live(client: &Client, stored: Vec<Object>, next: &[Object], namespace: &str) -> Result<Vec<Object>> {
+pub(crate) async fn as_live(
+    client: &Client,
+    stored: Vec<Object>,
+    next: &[Object],
+    namespace: &str,
+) -> Result<Vec<Object>> {
     let is_addressable = |object: &Object| !is_hook(object) && !object.name.is_empty();
     let (mut targets, mut sides, mut known) = (Vec::<Target>::new(), Vec::new(), HashMap::new());
     for (side, objects) in [&stored[..], next].into_iter().enumerate() {
@@ -58,8 +63,17 @@ fn project_object(mut live: Json, stored: Option<&Object>, next: &Object) -> Obj
 }
 
 /// None where the live object lacks the field. `place` is the name of the field's parent, and its own.
-fn project(live: &Json, stored: Option<&Json>, next: Option<&Json>, kind: Option<&str>, place: [&str; 2]) -> Option<Json> {
-    let is_blank = |value: &Json| value.is_null() || (names(value).next().is_none() && items(value).is_empty() && (value.is_object() || value.is_array()));
+fn project(
+    live: &Json,
+    stored: Option<&Json>,
+    next: Option<&Json>,
+    kind: Option<&str>,
+    place: [&str; 2],
+) -> Option<Json> {
+    let is_blank = |value: &Json| {
+        value.is_null()
+            || (names(value).next().is_none() && items(value).is_empty() && (value.is_object() || value.is_array()))
+    };
     match (live, next) {
         // What leaves a field blank leaves it to the server.
         (_, Some(next)) if is_blank(next) && (live.is_null() || stored.is_none_or(is_blank)) => Some(next.clone()),

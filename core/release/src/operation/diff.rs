@@ -19,7 +19,8 @@ pub(super) struct Preview {
 }
 
 pub async fn diff_upgrade(client: Client, chart: SharedChart, mut request: DiffUpgradeRequest) -> Result<Diff> {
-    let (values, preview) = (std::mem::take(&mut request.values), Preview { live: request.live, options: request.options });
+    let (values, preview) =
+        (std::mem::take(&mut request.values), Preview { live: request.live, options: request.options });
     // An upgrade request has every field of this one but the two of the preview.
     let mut fields = serde_json::to_value(&request).map_err(internal)?;
     fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|name, _| name != "live" && name != "options"));

@@ -1,0 +1,24 @@
+use crate::{Chart, Host, RenderRequest, Result, SourceMap};
+
+impl Chart {
+    /// Renders the chart, and tells for each line of the manifest which template line wrote it and which values it
+    /// read. This costs several renders. A request with common labels or annotations is refused.
+    ///
+    /// ```
+    /// use charthouse::{Chart, RenderRequest};
+    ///
+    /// let map = Chart::load("../../examples/charts/hello")?.source_map(&RenderRequest::default())?;
+    /// let replicas = map.lines.iter().find(|line| line.values.iter().any(|value| value.path == ["replicaCount"]));
+    /// assert_eq!(replicas.map(|line| (&*line.file, line.line)), Some(("hello/templates/deployment.yaml", 6)));
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
+    #[cfg(feature = "system")]
+    pub fn source_map(&self, request: &RenderRequest) -> Result<SourceMap> {
+        self.source_map_with(request, &crate::SystemHost::default())
+    }
+
+    /// As [`Self::source_map`], with a host of your own.
+    pub fn source_map_with(&self, request: &RenderRequest, host: &dyn Host) -> Result<SourceMap> {
+        charthouse_chart::source_map(self.loaded(), request, self.environment(host))
+    }
+}

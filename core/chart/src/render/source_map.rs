@@ -1,0 +1,150 @@
+//! Maps each line of a manifest to the template line that wrote it.
+
+use std::iter::once;
+
+use charthouse_model::{Error, ErrorCode, Frame, LineOrigin, Position, RenderRequest, Result, SourceMap, ValueOrigin};
+use charthouse_template::{Place, Trace};
+use charthouse_value::Heap;
+use memchr::{memchr_iter, memmem};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::lookup::RequestHost;
+use super::report::file_of;
+use super::{Environment, Job, blame};
+use crate::chart::Chart;
+use crate::output::{Document, Output};
+use crate::rules::trim_end;
+use crate::values::{Node, Origins};
+
+/// Renders a chart, traced, and tells where each line of the manifest comes from.
+pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environment<'_>) -> Result<SourceMap> {
+    if !(request.common_labels.is_empty() && request.common_annotations.is_empty()) {
+        let message = "common labels and annotations write each object anew, so there is no source map with them";
+        return Err(Error::new(ErrorCode::InvalidRequest, message));
+    }
+    let (heap, host) = (&Heap::new(request.limits), RequestHost::new(request, environment.host));
+    let job = Job::prepare(heap, chart, request, Environment { host: &host, ..environment })?;
+    let (values, _) = job.checked_values()?;
+    let (pass, trace) = job.run(values, Trace::new(heap, values)?)?;
+    // Documents are slices of the pass's text, so their addresses tell where they were written.
+    let text_address = pass.text.as_ptr().addr();
+    let output = Output::new(heap, &job.root, pass, request, Vec::new())
+        .map_err(|invalid| blame::at_template(&invalid, &trace, &job.root))??;
+
+    let origins = Origins::new(heap, &job.layers, &job.root);
+    let mut mapper = Mapper { heap, root: &job.root, trace: &trace, origins, positions: Positions::default() };
+    let (mut map, mut searched) = (SourceMap::default(), 0);
+    for document in output.documents.iter().chain(&output.hooks) {
+        let Some(start) = find(heap, &output.manifest, document, &mut searched)? else { continue };
+        let first_line = mapper.positions.of(&output.manifest, start).line;
+        let mut offset = document.text.as_ptr().addr() - text_address;
+        for (manifest_line, text) in (first_line..).zip(document.text.split(|&byte| byte == b'\n')) {
+            if let Some(mut origin) = mapper.line(offset, text)? {
+                origin.manifest_line = manifest_line;
+                map.lines.push(origin);
+            }
+            offset += text.len() + 1;
+        }
+    }
+    map.lines.sort_by_key(|origin| origin.manifest_line);
+    map.manifest = String::from_utf8_lossy(&output.manifest).into_owned();
+    Ok(map)
+}
+
+/// Where a document's text is in the manifest: after the one before it, unless `show_only` has changed the order.
+fn find(heap: &Heap, manifest: &[u8], document: &Document, searched: &mut usize) -> Result<Option<usize>> {
+    let heading = format!("---\n# Source: {}\n", document.source);
+    let whole = [heading.as_bytes(), trim_end(&document.text)].concat();
+    let found = match memmem::find(&manifest[*searched..], &whole) {
+        Some(at) => Some(*searched + at),
+        None => {
+            heap.spend_bytes(manifest.len())?;
+            memmem::find(manifest, &whole)
+        }
+    };
+    *searched = found.map_or(*searched, |at| at + whole.len());
+    Ok(found.map(|at| at + heading.len()))
+}
+
+struct Mapper<'m, 'a> {
+    heap: &'a Heap,
+    root: &'m Node<'a>,
+    trace: &'m Trace<'a>,
+    origins: Origins<'a>,
+    positions: Positions,
+}
+
+impl Mapper<'_, '_> {
+    /// The origin of the line that starts at `offset` of the traced output.
+    fn line(&mut self, offset: usize, text: &[u8]) -> Result<Option<LineOrigin>> {
+        let content = offset + text.len() - text.trim_ascii_start().len()..offset + text.trim_ascii_end().len();
+        let Some(trail) = self.trace.origin_of(content.start).filter(|_| !content.is_empty()) else { return Ok(None) };
+        // The text of a `tpl` call is mostly in no file, and then the call stands for it.
+        let places = once(trail.place).chain(trail.calls.iter().map(|&(place, _)| place));
+        let Some((depth, file, place)) =
+            places.enumerate().find_map(|(depth, place)| Some((depth, file_of(place, self.root)?, place)))
+        else {
+            return Ok(None);
+        };
+        let mut origin = LineOrigin::default();
+        Position { line: origin.line, column: origin.column } = self.position(place, &file)?;
+        origin.file = file;
+        for &(place, name) in &trail.calls[depth..] {
+            let file = file_of(place, self.root).unwrap_or_else(|| "<tpl>".to_owned());
+            let position = self.position(place, &file)?;
+            self.heap.account(name.len());
+            origin.stack.push(Frame::new(String::from_utf8_lossy(name), file, position));
+        }
+        let mut seen = FxHashSet::default();
+        for at in content.clone().filter(|&at| at == content.start || self.trace.starts_origin(at)) {
+            for read in self.trace.reads_of(at) {
+                self.heap.spend(read.path.len() * self.origins.sources.len())?;
+                if seen.insert(read.path.clone()) {
+                    origin.values.push(self.value(read.path));
+                }
+            }
+        }
+        Ok(Some(origin))
+    }
+
+    fn position(&mut self, place: Place<'_>, file: &str) -> Result<Position> {
+        let position = self.positions.of(place.source, place.offset);
+        self.heap.account(size_of::<LineOrigin>() + file.len());
+        self.heap.spend_bytes(position.column as usize)?;
+        Ok(position)
+    }
+
+    fn value(&mut self, path: Vec<String>) -> ValueOrigin {
+        let mut value = ValueOrigin::default();
+        if let Some(supplier) = self.origins.supplier(&path.iter().map(String::as_str).collect::<Vec<_>>()) {
+            value.file = Some(supplier.source.name.clone());
+            value.line =
+                supplier.source.text.zip(supplier.spot).map(|(text, spot)| self.positions.line(text, spot.key));
+        }
+        self.heap
+            .account(size_of::<ValueOrigin>() + path.iter().map(|key| size_of::<String>() + key.len()).sum::<usize>());
+        value.path = path;
+        value
+    }
+}
+
+/// Where the lines of each text start, by the text's address and length, so that no text is scanned twice.
+#[derive(Default)]
+struct Positions(FxHashMap<(usize, usize), Vec<usize>>);
+
+impl Positions {
+    fn starts(&mut self, text: &[u8]) -> &[usize] {
+        let starts = || once(0).chain(memchr_iter(b'\n', text).map(|at| at + 1)).collect();
+        self.0.entry((text.as_ptr().addr(), text.len())).or_insert_with(starts)
+    }
+
+    fn line(&mut self, text: &[u8], offset: usize) -> u32 {
+        self.starts(text).partition_point(|&start| start <= offset) as u32
+    }
+
+    fn of(&mut self, text: &[u8], offset: usize) -> Position {
+        let line = self.line(text, offset);
+        let start = self.starts(text)[line as usize - 1];
+        Position { line, ..Position::of(&text[start..], offset - start) }
+    }
+}
