@@ -42,13 +42,13 @@ pub enum ErrorCode {
     LimitExceeded,
     /// The kubeconfig cannot be read, or its credentials cannot be had.
     InvalidKubeconfig,
-    /// The API server gave no answer: a refused or dropped connection, or a failed TLS handshake.
+    /// A server gave no answer: a refused or dropped connection, or a failed TLS handshake.
     Unreachable,
-    /// The API server answered that it is overloaded or failing.
+    /// A server answered that it is overloaded or failing.
     Unavailable,
-    /// The API server does not know the user, or the user lacks a right.
+    /// A server does not know the user, or the user lacks a right.
     Forbidden,
-    /// An object, a namespace or a kind is not in the cluster.
+    /// An object, a namespace or a kind is not in the cluster, or a URL or a repository does not exist.
     NotFound,
     /// The API server refused an object as invalid.
     Rejected,
@@ -76,6 +76,16 @@ pub enum ErrorCode {
     HookFailed,
     /// An object failed while it was awaited.
     NotReady,
+    /// A repository or a registry has no such chart or version.
+    ChartNotFound,
+    /// An index, a registry's answer or a file of repositories or credentials is malformed.
+    InvalidRepository,
+    /// A download does not have the digest that was promised.
+    DigestMismatch,
+    /// A chart's provenance file is missing, or no trusted key signed the chart.
+    VerificationFailed,
+    /// `Chart.lock` was made for other dependencies than `Chart.yaml` has.
+    StaleLock,
     /// A request or a wait ran out of time.
     Timeout,
     /// The caller cancelled the operation.
@@ -120,6 +130,11 @@ impl ErrorCode {
             Self::PostRendererFailed => "post_renderer_failed",
             Self::HookFailed => "hook_failed",
             Self::NotReady => "not_ready",
+            Self::ChartNotFound => "chart_not_found",
+            Self::InvalidRepository => "invalid_repository",
+            Self::DigestMismatch => "digest_mismatch",
+            Self::VerificationFailed => "verification_failed",
+            Self::StaleLock => "stale_lock",
             Self::Timeout => "timeout",
             Self::Cancelled => "cancelled",
             Self::Internal => "internal",

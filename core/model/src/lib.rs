@@ -12,6 +12,8 @@ mod metadata;
 pub mod release;
 mod request;
 mod result;
+#[cfg(feature = "release")]
+pub mod source;
 mod source_map;
 mod suggest;
 

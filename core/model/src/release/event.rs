@@ -94,6 +94,15 @@ pub enum Event {
         /// The log.
         text: String,
     },
+    /// A chart or an index is arriving.
+    Download {
+        /// Its URL, without credentials or query.
+        url: String,
+        /// The bytes so far.
+        received: u64,
+        /// The bytes of the whole, once that is known.
+        total: Option<u64>,
+    },
     /// A request failed and will be sent again.
     Retrying {
         /// The try that failed, counted from 1.

@@ -6,7 +6,7 @@ mod event;
 mod inspection;
 mod outcome;
 mod request;
-mod seconds;
+pub(crate) mod seconds;
 
 pub use cluster::{ClusterOptions, Driver, Kubeconfig, RetryPolicy};
 pub use event::{Event, Phase};
