@@ -112,3 +112,24 @@ def test_a_jinja_chart_installs_and_helm_can_roll_it_back(charthouse, helm, kube
     assert kubectl.json("get", "service", "web")["spec"]["ports"][0]["port"] == 81
     helm.ok("rollback", "web")
     assert kubectl.json("get", "service", "web")["spec"]["ports"][0]["port"] == 80
+
+
+def test_install_and_upgrade_warn_of_mistyped_values(charthouse, chart, tmp_path):
+    (tmp_path / "my.yaml").write_text("port: 81\nreplicsa: 1\n")
+    installed = charthouse("install", "web", chart, "-f", tmp_path / "my.yaml")
+    assert installed.returncode == 0 and "my.yaml:2:1" in installed.stderr
+    assert "no template reads `replicsa`; did you mean `replicas`?" in installed.stderr
+    assert "did you mean `port`?" in charthouse("upgrade", "web", chart, "--set", "prot=82").stderr
+    assert "warning" not in charthouse("upgrade", "web", chart, "--set", "port=82").stderr
+
+
+def test_values_that_violate_the_callers_schema_are_refused(charthouse, chart, tmp_path):
+    schema = tmp_path / "policy.yaml"
+    schema.write_text("properties: {port: {maximum: 100}}")
+    assert "port" in charthouse.fails("install", "web", chart, "--schema", schema, "--set", "port=101")
+    assert charthouse.json("list", "--all") == []
+    charthouse.ok("install", "web", chart, "--set", "port=101")
+    for command in ["upgrade"], ["diff", "upgrade"]:
+        refused = charthouse(*command, "web", chart, "--schema", schema, "--reuse-values", "-o", "json")
+        assert json.loads(refused.stdout)["error"]["code"] == "schema_violation"
+    charthouse.ok("upgrade", "web", chart, "--schema", schema, "--set", "port=100")

@@ -17,7 +17,7 @@ pub use load::{IgnoreRules, SizeBudget, from_archive, from_files};
 pub use output::{Document, Output, Role, checksum, parse_objects, role};
 pub use render::{
     Basis, Environment, Inspection, Resolved, all_values, inspect, render, render_files, render_release, resolve,
-    source_map,
+    schema_violations, source_map,
 };
 pub use rules::install_rank;
 pub use values::{Node, Origins, Source, Supplier, installed_name, validate_against, value_at};

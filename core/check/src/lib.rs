@@ -4,3 +4,4 @@ pub mod diff;
 mod lint;
 
 pub use lint::lint;
+pub use lint::release::{check_schemas, mistyped_values};

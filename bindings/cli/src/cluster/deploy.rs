@@ -78,6 +78,7 @@ fn deploying(command: Command) -> Command {
             .value_parser(["create", "update", "skip"])
             .conflicts_with("skip-crds")
             .help_heading(OWN),
+        crate::lint::schema_flag().help_heading(OWN),
         limit().help_heading(OWN),
     ];
     let idle =
@@ -103,6 +104,7 @@ macro_rules! read_deploying {
         $request.post_renderer = shaping::post_renderer($arguments);
         $request.hide_secret = $arguments.is_on("hide-secret");
         $request.skip_schema_validation = $arguments.is_on("skip-schema-validation");
+        $request.schemas = crate::lint::schemas($arguments);
         $request.disable_openapi_validation = $arguments.is_on("disable-openapi-validation");
         $request.render_subchart_notes = $arguments.is_on("render-subchart-notes");
         $request.enable_dns = $arguments.is_on("enable-dns");

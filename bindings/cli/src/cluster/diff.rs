@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use super::session::Session;
 use super::{deploy, flags};
 use crate::flags::{Flags, limit, switch};
-use crate::{diff, shaping, values};
+use crate::{diff, lint, shaping, values};
 
 pub fn commands() -> [Command; 2] {
     let upgrade = Command::new("upgrade")
@@ -21,6 +21,7 @@ pub fn commands() -> [Command; 2] {
             switch("take-ownership", "Accept objects that exist and are not the release's"),
             switch("skip-schema-validation", "Do not check the values against values.schema.json"),
             switch("enable-dns", "Let getHostByName resolve names"),
+            lint::schema_flag(),
             limit(),
         ])
         .args(diff::flags())
@@ -46,6 +47,7 @@ pub fn upgrade(arguments: &ArgMatches) -> Result<Diff> {
     request.take_ownership = arguments.is_on("take-ownership");
     request.post_renderer = shaping::post_renderer(arguments);
     request.skip_schema_validation = arguments.is_on("skip-schema-validation");
+    request.schemas = lint::schemas(arguments);
     request.enable_dns = arguments.is_on("enable-dns");
     request.limits = arguments.limits()?;
     request.install = arguments.is_on("install");

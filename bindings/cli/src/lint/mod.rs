@@ -36,13 +36,21 @@ fn own_flags() -> [Arg; 8] {
     [
         option("output", "FORMAT", "How to print the findings").short('o').value_parser(["text", "json", "sarif"]),
         repeated("ignore", "CODES", "Switch codes off, such as duplicate_key").value_delimiter(','),
-        repeated("schema", "FILE", "A further JSON or OpenAPI schema that the values must meet"),
+        schema_flag(),
         repeated("crds", "FILE", "CustomResourceDefinitions to check custom resources against"),
         option("name", "NAME", "The release's name [default: test-release]"),
         repeated("api-versions", "VERSIONS", "More API versions for .Capabilities").short('a').value_delimiter(','),
         repeated("lookup", "FILE", "A YAML or JSON file of objects that lookup finds"),
         limit(),
     ]
+}
+
+pub fn schema_flag() -> Arg {
+    repeated("schema", "FILE", "A further JSON or OpenAPI schema that the values must meet")
+}
+
+pub fn schemas(arguments: &ArgMatches) -> Vec<SchemaSource> {
+    arguments.texts("schema").map(SchemaSource::File).collect()
 }
 
 pub fn run(arguments: &ArgMatches, reporter: &Reporter) -> Result<ExitCode> {
@@ -92,7 +100,7 @@ fn request(arguments: &ArgMatches, host: &dyn Host) -> Result<LintRequest> {
     request.kube_version = arguments.text("kube-version").map(str::to_owned);
     request.api_versions = arguments.texts("api-versions").filter(|version| !version.is_empty()).collect();
     request.lookup = lookup_objects(arguments, host)?;
-    request.schemas = arguments.texts("schema").map(SchemaSource::File).collect();
+    request.schemas = schemas(arguments);
     request.crds = arguments.texts("crds").map(SchemaSource::File).collect();
     request.skip_schema_validation = arguments.is_on("skip-schema-validation");
     request.with_subcharts = arguments.is_on("with-subcharts");

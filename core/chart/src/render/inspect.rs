@@ -9,7 +9,7 @@ use charthouse_value::{Dict, Heap};
 
 use super::lookup::RequestHost;
 use super::pass::{self, Pass};
-use super::{Environment, Job, blame, checks, context, report};
+use super::{Basis, Environment, Job, blame, checks, context, report};
 use crate::chart::Chart;
 use crate::output::InvalidDocument;
 use crate::rules::{Nulls, split_documents};
@@ -37,11 +37,13 @@ pub struct Inspection<'i, 'a> {
 pub fn inspect<R>(
     chart: &Chart,
     request: &RenderRequest,
+    basis: &Basis,
     environment: Environment<'_>,
     examine: impl for<'i, 'a> FnOnce(&Inspection<'i, 'a>) -> R,
 ) -> Result<R> {
     let (heap, host) = (&Heap::new(request.limits), RequestHost::new(request, environment.host));
     let job = Job::prepare_if(heap, chart, request, Environment { host: &host, ..environment }, |_| Ok(()))?;
+    let job = job.on(basis)?;
     let (values, mut diagnostics) = job.values()?;
     let outcomes = [checks::has_dependencies(chart), job.validate_as_lint(values), job.kube_version.check(chart)];
     diagnostics.extend(outcomes.into_iter().filter_map(Result::err).flat_map(Error::into_diagnostics));

@@ -19,7 +19,7 @@ use self::checks::KubeVersion;
 pub use self::inspect::{Inspection, inspect};
 use self::lookup::RequestHost;
 pub(crate) use self::pass::Pass;
-pub use self::release::{Basis, Resolved, all_values, render_release, resolve};
+pub use self::release::{Basis, Resolved, all_values, render_release, resolve, schema_violations};
 pub use self::source_map::source_map;
 use crate::chart::Chart;
 use crate::output::{InvalidDocument, Output};

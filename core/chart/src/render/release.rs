@@ -1,6 +1,6 @@
 //! What a render for a cluster needs beyond `helm template`: earlier values, and the chart as a record stores it.
 
-use charthouse_model::{Host, Limits, Metadata, RenderRequest, Result};
+use charthouse_model::{Diagnostic, Host, Limits, Metadata, RenderRequest, Result};
 use charthouse_value::{Dict, Heap, Value};
 use serde_json::{Map, Value as Json};
 
@@ -8,7 +8,7 @@ use super::{Environment, Job};
 use crate::chart::{Chart, File};
 use crate::output::{Output, collect_crds};
 use crate::rules::Nulls;
-use crate::values::{Merger, Node};
+use crate::values::{Merger, Node, Origins, validate_against};
 
 type Table = Map<String, Json>;
 
@@ -60,6 +60,21 @@ pub fn render_release(chart: &Chart, request: &RenderRequest, basis: &Basis, hos
     Job::prepare(&heap, chart, request, Environment { host, keys: None })?.on(basis)?.output()
 }
 
+/// The violations of further JSON schemas, each given with its name. No template runs.
+pub fn schema_violations<'s>(
+    chart: &Chart,
+    request: &RenderRequest,
+    basis: &Basis,
+    host: &dyn Host,
+    schemas: impl Iterator<Item = (&'s str, &'s [u8])>,
+) -> Result<Vec<Diagnostic>> {
+    let heap = Heap::new(request.limits);
+    let job = Job::prepare(&heap, chart, request, Environment { host, keys: None })?.on(basis)?;
+    let (values, origins) = (job.values()?.0, Origins::new(&heap, &job.layers, &job.root));
+    let found = schemas.map(|schema| validate_against(&heap, schema, values, &origins, host));
+    Ok(found.collect::<Result<Vec<_>>>()?.concat())
+}
+
 /// A record's values over its chart's defaults. A record has no subcharts.
 pub fn all_values(defaults: &Table, values: &Table) -> Result<Table> {
     let (heap, chart) = (Heap::new(Limits::default()), Chart::default());
@@ -69,7 +84,7 @@ pub fn all_values(defaults: &Table, values: &Table) -> Result<Table> {
 }
 
 impl Job<'_> {
-    fn on(mut self, basis: &Basis) -> Result<Self> {
+    pub(super) fn on(mut self, basis: &Basis) -> Result<Self> {
         let (heap, given) = (self.heap, self.layers.merged);
         self.is_discovered = basis.is_discovered;
         let inherits = !basis.earlier.is_empty() && (basis.merges_earlier || given.is_empty());

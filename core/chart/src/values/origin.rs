@@ -80,6 +80,11 @@ impl<'a> Source<'a> {
         Supplier { source: self, spot: self.outline().and_then(|outline| outline.find(within)) }
     }
 
+    /// Whether it has the value at a path from the root's values.
+    pub fn has(&self, path: &[&str]) -> bool {
+        self.find(path).is_some()
+    }
+
     /// The path within this source that supplies `path`, if it does. A subchart's global may come from above.
     fn find<'p, 'k>(&self, path: &'p [&'k str]) -> Option<&'p [&'k str]> {
         let within =

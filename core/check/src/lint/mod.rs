@@ -8,11 +8,12 @@ mod chart_file;
 mod findings;
 mod kubernetes;
 mod objects;
+pub mod release;
 mod sources;
 mod templates;
 mod values;
 
-use charthouse_chart::{Chart, Environment, Inspection, inspect};
+use charthouse_chart::{Basis, Chart, Environment, Inspection, inspect};
 use charthouse_model::{Diagnostic, ErrorCode, LintRequest, LintResult, RenderRequest, Result};
 
 use self::findings::Findings;
@@ -68,7 +69,7 @@ fn lint_chart(
     let mut findings = Findings::default();
     chart_file::check(chart, request.limits, &mut findings);
     templates::check_files(chart, &mut findings);
-    let outcome = inspect(chart, request, environment, |run| -> Result<()> {
+    let outcome = inspect(chart, request, &Basis::default(), environment, |run| -> Result<()> {
         templates::report_failures(run, &mut findings);
         values::check_schemas(run, &given.schemas, environment.host, &mut findings)?;
         let documents = objects::check(run, request, given, environment.host, &mut findings)?;

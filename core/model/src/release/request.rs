@@ -4,7 +4,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Status, seconds};
-use crate::{DiffOptions, Limits, Values};
+use crate::{DiffOptions, Limits, SchemaSource, Values};
 
 /// What an operation waits for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -147,6 +147,8 @@ macro_rules! request {
             hide_secret: bool,
             /// Does not check the values against `values.schema.json`.
             skip_schema_validation: bool,
+            /// Further JSON or OpenAPI schemas that the values must meet. They apply even with `skip_schema_validation`.
+            schemas: Vec<SchemaSource>,
             /// Lets the API server drop fields that it does not know, rather than refuse them.
             disable_openapi_validation: bool,
             /// Adds the notes of subcharts to those of the chart.

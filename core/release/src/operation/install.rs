@@ -111,6 +111,7 @@ impl Operation {
             (renderer.request.revision, renderer.request.is_upgrade) = (history.next_revision(), true);
         }
         let resolved = renderer.resolve().await?;
+        renderer.check_schemas(&request.schemas).await?;
         let mut record = self.pending_record(request, history, current, latest, method);
         record.chart = Some(store::stored_chart((**chart).as_ref(), &resolved)?);
         record.config = resolved.values;
@@ -148,6 +149,8 @@ impl Operation {
 
         let output = {
             let _phase = self.client.phase(Phase::Render);
+            // First, as a mistyped key may be why the render fails.
+            renderer.mistyped_values().await?.into_iter().for_each(|warning| self.client.warn(warning));
             renderer.render().await?
         };
         output.warnings.iter().for_each(|warning| self.client.warn(warning.clone()));

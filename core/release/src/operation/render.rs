@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use charthouse_chart::{Basis, Output, Resolved};
-use charthouse_model::{Error, ErrorCode, Host, LookupQuery, RenderRequest, Result};
+use charthouse_model::{Diagnostic, Error, ErrorCode, Host, LookupQuery, RenderRequest, Result, SchemaSource};
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 use tokio::runtime::Handle;
@@ -137,6 +137,17 @@ impl Renderer {
     pub async fn resolve(&self) -> Result<Resolved> {
         let Self { chart, request, basis, host, .. } = self.clone();
         blocking(move || charthouse_chart::resolve((*chart).as_ref(), &request, &basis, &host)).await
+    }
+
+    /// Refuses values that violate one of the caller's schemas.
+    pub async fn check_schemas(&self, schemas: &[SchemaSource]) -> Result<()> {
+        let (Self { chart, request, basis, host, .. }, schemas) = (self.clone(), schemas.to_vec());
+        blocking(move || charthouse_check::check_schemas((*chart).as_ref(), &request, &basis, &host, &schemas)).await
+    }
+
+    pub async fn mistyped_values(&self) -> Result<Vec<Diagnostic>> {
+        let Self { chart, request, basis, host, .. } = self.clone();
+        blocking(move || Ok(charthouse_check::mistyped_values((*chart).as_ref(), &request, &basis, &host))).await
     }
 
     /// Makes `.Capabilities` the cluster's.

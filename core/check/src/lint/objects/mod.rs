@@ -21,6 +21,7 @@ pub use self::blame::Lead;
 use self::crds::Definitions;
 pub use self::documents::Document;
 use self::documents::Fate;
+pub use self::documents::read as read_documents;
 use self::flaw::{Flaw, Walk};
 use super::findings::{Findings, with_severity};
 use super::kubernetes::{self, Kubernetes};

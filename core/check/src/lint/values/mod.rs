@@ -11,10 +11,10 @@ use charthouse_template::Read;
 
 use self::mentions::LazyMentions;
 pub use self::unknown::explain_nil;
-use super::Run;
 use super::findings::Findings;
 use super::objects::Document;
 use super::sources::Text;
+use super::{Run, borrowed};
 
 pub fn check_schemas(run: Run<'_, '_>, schemas: &[Text], host: &dyn Host, findings: &mut Findings) -> Result<()> {
     for schema in schemas {
@@ -33,6 +33,15 @@ pub fn check(run: Run<'_, '_>, documents: &[Document<'_>], owns_values: bool, fi
         unused::check(run, &reads, &mentions, findings)?;
     }
     Ok(())
+}
+
+/// Only what the caller may have mistyped: keys that nothing reads, and numbers that lose their form.
+pub fn check_given(run: Run<'_, '_>, documents: &[Document<'_>], findings: &mut Findings) -> Result<()> {
+    let mut reads: Vec<Read<'_>> = run.trace.reads().collect();
+    unused::check(run, &reads, &LazyMentions::new(run), findings)?;
+    let given: Vec<_> = run.origins.sources.iter().filter(|source| source.is_given).collect();
+    reads.retain(|read| given.iter().any(|source| source.has(&borrowed(&read.path))));
+    numbers::check(run, &reads, documents, findings)
 }
 
 /// The defaults of subcharts are left alone, as they are seldom the user's to edit.
