@@ -119,7 +119,9 @@ def main() -> int:
     parser.add_argument("--missed", action="store_true", help="print the refusals that lint misses")
     options = parser.parse_args()
     server, counts = Server(Path(os.environ["CHARTHOUSE_TEST_KUBECONFIG"])), Counter[str]()
-    for chart in sorted(path for path in options.charts.glob("*/chart.tgz") if re.search(options.only, path.parent.name)):
+    for chart in sorted(
+        path for path in options.charts.glob("*/chart.tgz") if re.search(options.only, path.parent.name)
+    ):
         for values in [[], *(["-f", path] for path in chart.parent.glob("flipped.yaml"))]:
             rendered = run(options.tool, "template", RELEASE, chart, "--seed=0", *values)
             if "error" in rendered:
@@ -127,11 +129,17 @@ def main() -> int:
             findings = run(options.tool, "lint", chart, "--name", RELEASE, *values)["diagnostics"]
             errors = [finding for finding in findings if finding["severity"] == "error"]
             counts.update(renders=1)
-            for remark in compare(server, chart.parent.name + " flipped" * bool(values), objects_of(rendered), errors, counts):
+            for remark in compare(
+                server, chart.parent.name + " flipped" * bool(values), objects_of(rendered), errors, counts
+            ):
                 if options.missed or remark.startswith("FALSE"):
                     print(remark, flush=True)
-    print(f"lint, {counts['objects']} objects of {counts['renders']} renders: {counts['errors']} errors, {counts['false']} false")
-    print(f"lint has an error for {counts['caught']} of the {counts['refused']} objects that the server refuses", end=" ")
+    print(
+        f"lint, {counts['objects']} objects of {counts['renders']} renders: {counts['errors']} errors, {counts['false']} false"
+    )
+    print(
+        f"lint has an error for {counts['caught']} of the {counts['refused']} objects that the server refuses", end=" "
+    )
     print(f"({counts['invalid_caught']} of {counts['invalid']} without those whose API is gone)")
     return 1 if counts["false"] or not counts["objects"] else 0
 

@@ -50,6 +50,11 @@ pub fn inspect<R>(
 
     let (changing, mut failures) = (job.values()?.0, Vec::new());
     let templates = context::templates(heap, &job.root, changing, request, job.kube_version, job.is_discovered)?;
+    // All charts share one `.Release`.
+    let release = templates.first().and_then(|bound| bound.context.get("Release")?.as_table());
+    if let Some(release) = release.filter(|_| basis.denies_install) {
+        release.insert(heap, "IsInstall", false.into());
+    }
     let trace = Trace::new(heap, changing)?.forgiving();
     let (pass, trace) = pass::run(heap, job.settings, templates, trace, &job.root, &mut |path, error| {
         // Work and memory are shared, so once they are spent every other template would fail too.

@@ -22,6 +22,8 @@ pub struct Basis {
     pub merges_earlier: bool,
     /// In place of the chart's own defaults.
     pub defaults: Option<Table>,
+    /// For an inspection: `.Release.IsInstall` is false although it is no upgrade, as in `helm lint`.
+    pub denies_install: bool,
 }
 
 /// What is known of a release before its templates run.

@@ -14,7 +14,8 @@ mod templates;
 mod values;
 
 use charthouse_chart::{Basis, Chart, Environment, Inspection, inspect};
-use charthouse_model::{Diagnostic, ErrorCode, LintRequest, LintResult, RenderRequest, Result};
+use charthouse_model::{Diagnostic, ErrorCode, LintRequest, LintResult, RenderRequest, Result, Severity};
+use memchr::memmem;
 
 use self::findings::Findings;
 use self::sources::Text;
@@ -80,7 +81,26 @@ fn lint_chart(
         Err(error) => findings.extend(error.into_diagnostics()),
         Ok(()) => {}
     }
+    if asks_for_install(chart) {
+        findings.extend(failures_outside_install(chart, request, environment));
+    }
     Ok(findings.into_diagnostics())
+}
+
+fn asks_for_install(chart: &Chart) -> bool {
+    let finder = memmem::Finder::new(".IsInstall");
+    chart.template_files().any(|file| finder.find(&file.data).is_some()) || chart.subcharts.iter().any(asks_for_install)
+}
+
+/// `helm lint` renders neither an install nor an upgrade, and so fails in branches that an install does not take.
+fn failures_outside_install(chart: &Chart, request: &RenderRequest, environment: Environment<'_>) -> Vec<Diagnostic> {
+    let (basis, mut findings) = (Basis { denies_install: true, ..Basis::default() }, Findings::default());
+    // The first render has reported whatever ends this one.
+    let _ = inspect(chart, request, &basis, environment, |run| {
+        templates::report_failures(run, &mut findings);
+        objects::read_documents(run, &mut findings).map(drop)
+    });
+    findings.into_diagnostics().into_iter().filter(|diagnostic| diagnostic.severity == Severity::Error).collect()
 }
 
 /// As in Helm, each subchart gets the caller's values as they are.

@@ -1,5 +1,7 @@
 //! Where things stand in a YAML text, for diagnostics.
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 
 use super::build::key_text;
@@ -14,7 +16,15 @@ pub struct Outline<'a> {
     heap: &'a Heap,
     /// Each with the offset of its start.
     documents: Vec<(usize, Tape<'a>)>,
+    /// Those of wide maps and lists, by their document's start and their node.
+    indexes: RefCell<FxHashMap<(usize, usize), Option<Index<'a>>>>,
 }
+
+/// The nodes of each key and its value.
+type Index<'a> = FxHashMap<&'a [u8], (usize, usize)>;
+
+/// A map or list with more nodes is indexed, so that finding all its entries takes linear time.
+const WIDEST_SEARCHED: usize = 64;
 
 /// The place of a map's entry or a list's item.
 #[derive(Clone, Copy)]
@@ -38,21 +48,44 @@ impl<'a> Outline<'a> {
     pub fn of_values(heap: &'a Heap, text: &'a [u8]) -> Self {
         let documents = Documents::new(text).flatten();
         let tapes = documents.filter_map(|range| Some((range.start, Tape::read(heap, &text[range]).ok()?)));
-        Self { heap, documents: tapes.collect() }
+        Self { heap, documents: tapes.collect(), indexes: RefCell::default() }
     }
 
     /// Of a text's first document.
     pub fn of_document(heap: &'a Heap, text: &'a [u8]) -> Self {
-        Self { heap, documents: Tape::read(heap, text).into_iter().map(|tape| (0, tape)).collect() }
+        let documents = Tape::read(heap, text).into_iter().map(|tape| (0, tape)).collect();
+        Self { heap, documents, indexes: RefCell::default() }
     }
 
     /// What a path leads to, in the last document that has it. A list index is in decimal.
     pub fn find(&self, path: &[&str]) -> Option<Spot<'a>> {
         self.documents.iter().rev().find_map(|(start, tape)| {
-            let (key, value) = entry_in(self.heap, tape, path)?;
+            let root = tape.nodes.first().map(|_| (0, 0))?;
+            let (key, value) =
+                path.iter().try_fold(root, |(_, parent), step| self.entry(*start, tape, tape.target(parent), step))?;
             let offset = |index: usize| start + tape.nodes[index].offset;
             Some(Spot { key: offset(key), value: offset(value), plain: plain(tape, tape.target(value)) })
         })
+    }
+
+    fn entry(&self, start: usize, tape: &Tape<'a>, parent: usize, step: &str) -> Option<(usize, usize)> {
+        let is_wide = tape.children(parent).nth(WIDEST_SEARCHED).is_some();
+        let mut indexes = self.indexes.borrow_mut();
+        match is_wide.then(|| indexes.entry((start, parent)).or_insert_with(|| self.index(tape, parent))) {
+            Some(Some(index)) => index.get(step.as_bytes()).copied(),
+            _ => entry_in(self.heap, tape, parent, step),
+        }
+    }
+
+    /// None for a map with merged or tagged keys.
+    fn index(&self, tape: &Tape<'a>, parent: usize) -> Option<Index<'a>> {
+        let children = tape.children(parent);
+        if let NodeKind::List { .. } = tape.nodes[parent].kind {
+            let numbered = |(number, item): (usize, _)| (self.heap.bytes(number.to_string().as_bytes()), (item, item));
+            return Some(children.enumerate().map(numbered).collect());
+        }
+        let named = |key| Some((self.name_of(tape, key).filter(|_| !tape.is_merge(key))?, (key, tape.after(key))));
+        children.step_by(2).map(named).collect()
     }
 
     /// Whether a number starts at this offset, rather than text that holds one.

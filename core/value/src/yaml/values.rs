@@ -118,27 +118,17 @@ pub fn locate(heap: &Heap, text: &[u8], path: &[&str]) -> Option<usize> {
 }
 
 pub(super) fn locate_in<'a>(heap: &'a Heap, tape: &Tape<'a>, path: &[&str]) -> Option<usize> {
-    entry_in(heap, tape, path).map(|(key, _)| tape.nodes[key].offset)
+    let root = tape.nodes.first().map(|_| (0, 0))?;
+    let (key, _) = path.iter().try_fold(root, |(_, parent), step| entry_in(heap, tape, tape.target(parent), step))?;
+    Some(tape.nodes[key].offset)
 }
 
-/// The nodes of the key and of the value at `path`. A list item is its own key.
-pub(super) fn entry_in<'a>(heap: &'a Heap, tape: &Tape<'a>, path: &[&str]) -> Option<(usize, usize)> {
-    let (mut place, mut index) = tape.nodes.first().map(|_| (0, 0))?;
-    for step in path {
-        let parent = tape.target(index);
-        place = match tape.nodes[parent].kind {
-            NodeKind::List { .. } => {
-                index = tape.children(parent).nth(step.parse().ok()?)?;
-                index
-            }
-            _ => {
-                let key = find_key(tape, parent, step, heap.depth())?;
-                index = tape.after(key);
-                key
-            }
-        };
+/// The nodes of the key and of the value that `step` names in a map or a list. A list item is its own key.
+pub(super) fn entry_in<'a>(heap: &'a Heap, tape: &Tape<'a>, parent: usize, step: &str) -> Option<(usize, usize)> {
+    match tape.nodes[parent].kind {
+        NodeKind::List { .. } => tape.children(parent).nth(step.parse().ok()?).map(|item| (item, item)),
+        _ => find_key(tape, parent, step, heap.depth()).map(|key| (key, tape.after(key))),
     }
-    Some((place, index))
 }
 
 /// The key that gives `map` its entry `name`: the last one, merges included.

@@ -6,20 +6,14 @@ use charthouse_value::yaml::coerce_to_string;
 use charthouse_value::{Outcome, Value};
 
 use super::flaw::{Part, Step, Walk, as_integer, as_number};
-use super::{Object, builtin, entries, get, items, text};
+use super::{Object, entries, get, items, text};
 use crate::lint::findings::suggest;
-use crate::lint::kubernetes::Kubernetes;
 use crate::lint::utf8;
 
 const MOST_LISTED: usize = 12;
 
 /// Returns whether the definition has a schema for the object's version.
-pub fn check<'r>(
-    object: &Object<'_, 'r>,
-    crd: Value<'r>,
-    kubernetes: &Kubernetes<'_>,
-    walk: &mut Walk<'r>,
-) -> Result<bool> {
+pub fn check<'r>(object: &Object<'_, 'r>, crd: Value<'r>, walk: &mut Walk<'r>) -> Result<bool> {
     // The schemas of v1beta1 need not list every field.
     if text(crd, "apiVersion") != "apiextensions.k8s.io/v1" {
         return Ok(false);
@@ -42,9 +36,6 @@ pub fn check<'r>(
         warning.help = advice.map(str::to_owned);
         walk.below("apiVersion", |walk| walk.add(Part::Value, warning));
     }
-    walk.below("metadata", |walk| {
-        builtin::check(get(object.content, "metadata"), "meta.v1.ObjectMeta", kubernetes, walk)
-    })?;
     let schema = get(version, "schema.openAPIV3Schema");
     check_map(object.content, schema, walk)?;
     Ok(!schema.is_nil())

@@ -98,6 +98,10 @@ pub fn check<'r>(
     for list in documents.iter().filter(|document| document.is_list() && document.is_linted_by_helm) {
         let (list, mut walk) = (Object::new(list, None, list.content), Walk::new(run.heap));
         walk.below("metadata.name", |walk| names::check_name_as_helm(list.kind, list.name, walk));
+        let items = get(list.content, "items");
+        if !matches!(items, Value::Nil | Value::List(_)) {
+            walk.below("items", |walk| walk.wrong_type("a list", items));
+        }
         walk.flaws.into_iter().for_each(|flaw| blame::report(run, &list, flaw, findings));
     }
     let mut unchecked = BTreeMap::new();
@@ -134,14 +138,19 @@ fn check_object<'r>(
     }
     let kind = kubernetes.kind(object.api_version, object.kind);
     names::check(object, kind, kubernetes, walk);
+    let shape = kind.and_then(|kind| kind.shape);
+    if shape.is_none() {
+        let metadata = get(object.content, "metadata");
+        walk.below("metadata", |walk| builtin::check(metadata, "meta.v1.ObjectMeta", kubernetes, walk))?;
+    }
     if let Some(definition) = definitions.find(object.api_version, object.kind).filter(|_| kind.is_none()) {
-        return custom::check(object, definition, kubernetes, walk);
+        return custom::check(object, definition, walk);
     }
     let asks_cluster = object.document.asks_for_api_versions;
     if !apis::check(object.api_version, object.kind, asks_cluster, kubernetes, walk) {
         return Ok(true);
     }
-    let Some(shape) = kind.and_then(|kind| kind.shape) else { return Ok(false) };
+    let Some(shape) = shape else { return Ok(false) };
     builtin::check(object.content, shape, kubernetes, walk)?;
     workloads::check(object, walk);
     Ok(true)

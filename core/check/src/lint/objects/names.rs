@@ -150,14 +150,16 @@ fn check_name(object: &Object<'_, '_>, is_builtin: bool, minor: Minor, walk: &mu
 }
 
 fn is_rbac(kind: &str) -> bool {
-    matches!(kind, "Role" | "ClusterRole" | "RoleBinding" | "ClusterRoleBinding")
+    ["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"].iter().any(|own| own.eq_ignore_ascii_case(kind))
 }
 
 /// `helm lint` is stricter than the server, and wants a name even beside `generateName`.
 pub fn check_name_as_helm(kind: &str, name: &str, walk: &mut Walk<'_>) {
-    let syntax = match kind {
-        "Service" => Syntax::LetterFirstLabel,
-        _ if kind == "CertificateSigningRequest" || is_rbac(kind) => return,
+    let syntax = match &kind.to_lowercase()[..] {
+        "service" => Syntax::LetterFirstLabel,
+        "namespace" => Syntax::Label,
+        "certificatesigningrequest" => return,
+        _ if is_rbac(kind) => Syntax::PathSegment,
         _ => Syntax::Subdomain,
     };
     if !syntax.allows(name) {

@@ -86,6 +86,12 @@ impl Release<'_, '_, '_> {
     /// A selector may be meant for pods from elsewhere, so only one that nearly meets a workload is reported.
     fn check_selectors(&self, objects: &[&Object<'_, '_>], findings: &mut Findings) -> Result<()> {
         let pods: Vec<_> = objects.iter().filter_map(|&object| Some((object, labels_path(object.kind)?))).collect();
+        let mut labelled = FxHashMap::<_, Vec<_>>::default();
+        for pod @ (owner, path) in &pods {
+            let (labels, namespace) = (get(owner.content, path), self.namespace_of(owner));
+            let own = entries(labels).map(|(key, _)| Some((key, label(labels, key))));
+            own.chain([None]).for_each(|label| labelled.entry((namespace, label)).or_default().push(pod));
+        }
         for &object in objects {
             let path = match object.kind {
                 "Service" if text(object.content, "spec.type") != "ExternalName" => "spec.selector",
@@ -93,16 +99,27 @@ impl Release<'_, '_, '_> {
                 _ => continue,
             };
             let (selector, namespace) = (get(object.content, path), self.namespace_of(object));
-            self.run.heap.spend(pods.len() * (1 + entries(selector).count()))?;
-            let neighbours = pods.iter().filter(|(owner, _)| self.namespace_of(owner) == namespace);
-            let nearest = neighbours
-                .map(|(owner, path)| (owner, path, missed(selector, get(owner.content, path))))
-                .min_by_key(|(_, _, missed)| missed.len());
-            let Some((owner, labels_path, missed)) = nearest else { continue };
+            // Pods that miss at most one label have one of the two rarest, or are any where there is only one.
+            let having = |label| labelled.get(&(namespace, label)).map_or(&[][..], Vec::as_slice);
+            let wanted = entries(selector).filter(|(key, _)| !is_automatic(key));
+            let mut groups: Vec<_> = wanted.map(|(key, _)| having(Some((key, label(selector, key))))).collect();
+            groups.sort_by_key(|group| group.len());
+            groups.push(&having(None)[..having(None).len().min(1)]);
+            let mut nearest = None;
+            for (owner, path) in groups.into_iter().take(2).flatten() {
+                self.run.heap.spend(1 + entries(selector).count())?;
+                match missed(selector, get(owner.content, path))[..] {
+                    [] => {
+                        nearest = None;
+                        break;
+                    }
+                    [key] => nearest = nearest.or(Some((owner, path, key))),
+                    _ => {}
+                }
+            }
+            let Some((owner, labels_path, key)) = nearest else { continue };
             let labels = get(owner.content, labels_path);
-            if let [key] = missed[..]
-                && is_slip(key, selector, labels)
-            {
+            if is_slip(key, selector, labels) {
                 let message = format!(
                     "{}: `{path}` selects no pod; those of {} differ in `{key}`",
                     object.title(),
@@ -121,11 +138,13 @@ fn labels_path(kind: &str) -> Option<String> {
     pod_path(kind).map(|path| format!("{path}.metadata.labels").trim_start_matches('.').to_owned())
 }
 
-/// The keys of a selector that labels do not meet. Kubernetes itself labels the pods of StatefulSets and Jobs.
+/// Kubernetes itself labels the pods of StatefulSets and Jobs.
+fn is_automatic(key: &str) -> bool {
+    key.starts_with("statefulset.kubernetes.io/") || key.ends_with("pod-index") || key.ends_with("job-name")
+}
+
+/// The keys of a selector that labels do not meet.
 fn missed<'r>(selector: Value<'r>, labels: Value<'_>) -> Vec<&'r str> {
-    let is_automatic = |key: &str| {
-        key.starts_with("statefulset.kubernetes.io/") || key.ends_with("pod-index") || key.ends_with("job-name")
-    };
     entries(selector)
         .map(|(key, _)| key)
         .filter(|key| !is_automatic(key) && label(labels, key) != label(selector, key))

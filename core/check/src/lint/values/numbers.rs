@@ -1,39 +1,63 @@
 //! Numbers that come out in another form than they were written in, because Helm reads every number as a float.
 
-use charthouse_chart::value_at;
+use charthouse_chart::{Supplier, value_at};
 use charthouse_model::{Diagnostic, Result};
 use charthouse_template::Read;
 use charthouse_value::Value;
 use charthouse_value::format::write_value;
-use memchr::memmem;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lint::findings::Findings;
 use crate::lint::objects::{Document, Lead};
 use crate::lint::{Run, borrowed, utf8};
 
 pub fn check(run: Run<'_, '_>, reads: &[Read<'_>], documents: &[Document<'_>], findings: &mut Findings) -> Result<()> {
-    let mut seen = FxHashSet::default();
-    for path in reads.iter().filter(|read| read.exists).map(|read| &read.path) {
-        let Some(number @ Value::Float(_)) = value_at(run.values.into(), path).filter(|_| seen.insert(path)) else {
-            continue;
-        };
-        let Some(supplier) = run.origins.supplier(&borrowed(path)) else { continue };
-        let mut printed = Vec::new();
-        write_value(run.heap, &mut printed, number)?;
-        let Some(loss) = Loss::of(supplier.spot.and_then(|spot| spot.plain).map(utf8), utf8(&printed)) else {
-            continue;
-        };
-        run.heap.spend_bytes(run.pass.text.len())?;
-        let number = Number { run, path, printed: &printed, loss };
-        let Some(offset) = documents.iter().find_map(|document| number.harmed_in(document)) else { continue };
-        let message = format!("`{}` is read as a number, and {}; quote it", path.join("."), loss.describe());
-        findings.add(Diagnostic::warning("number_form", message), |warning| {
-            let Some(trail) = run.trace.origin_of(offset) else { return supplier.place(warning) };
-            Lead { offset, path: path.clone(), supplier, is_at_fault: true }.add_to(run.follow(warning, &trail))
-        });
+    let (mut seen, mut suspects) = (FxHashSet::default(), FxHashMap::default());
+    for path in reads.iter().filter(|read| read.exists).map(|read| &read.path[..]) {
+        if let Some(number @ Value::Float(_)) = value_at(run.values.into(), path).filter(|_| seen.insert(path)) {
+            suspects.extend(Number::at_risk(run, path, number)?.map(|number| (path, number)));
+        }
+    }
+    let forms: FxHashSet<Vec<u8>> = suspects.values().map(|number| number.digits.clone()).collect();
+    for document in documents.iter().filter(|_| !forms.is_empty()) {
+        run.heap.spend_bytes(document.text.len())?;
+        for (at, digits) in numerals(document.text).filter(|(_, digits)| forms.contains(*digits)) {
+            let offset = document.range.start + at;
+            let reads = if run.trace.is_from_action(offset) { run.trace.reads_of(offset) } else { Vec::new() };
+            run.heap.spend(reads.len())?;
+            for Read { path, .. } in reads {
+                let is_harmed = |number: &Number<'_, '_>| number.digits == digits && number.is_harmed(document, at);
+                if suspects.get(&path[..]).is_some_and(is_harmed)
+                    && let Some(Number { supplier, loss, .. }) = suspects.remove(&path[..])
+                {
+                    let message =
+                        format!("`{}` is read as a number, and {}; quote it", path.join("."), loss.describe());
+                    let lead = Lead { offset, path, supplier, is_at_fault: true };
+                    findings.add(Diagnostic::warning("number_form", message), |warning| {
+                        match run.trace.origin_of(offset) {
+                            Some(trail) => lead.add_to(run.follow(warning, &trail)),
+                            None => lead.supplier.place(warning),
+                        }
+                    });
+                }
+            }
+        }
     }
     Ok(())
+}
+
+/// Each stretch of a text that a printed number may be, with its offset: `1.5e+07` holds `1`, `1.5` and all of it.
+fn numerals(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let digits_end = |from: usize| from + text[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let past = move |end: usize, mark: &[u8]| text[end..].starts_with(mark).then(|| digits_end(end + mark.len()));
+    let starts =
+        (0..text.len()).filter(|&at| text[at].is_ascii_digit() && !text[..at].last().is_some_and(u8::is_ascii_digit));
+    starts.flat_map(move |start| {
+        let whole = digits_end(start);
+        let fraction = past(whole, b".");
+        let exponent = [b"e+", b"e-"].into_iter().find_map(|mark| past(fraction.unwrap_or(whole), mark));
+        [Some(whole), fraction, exponent].into_iter().flatten().map(move |end| (start, &text[start..end]))
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,32 +94,38 @@ impl Loss {
     }
 }
 
-struct Number<'n, 'r, 'a> {
-    run: Run<'r, 'a>,
-    path: &'n [String],
-    printed: &'n [u8],
+/// A number of the values that prints otherwise than it is written.
+struct Number<'r, 'a> {
+    supplier: Supplier<'r, 'a>,
+    /// As it is printed, without its sign.
+    digits: Vec<u8>,
+    is_negative: bool,
     loss: Loss,
+    /// Whether its key says that it is no amount.
+    is_name: bool,
 }
 
-impl Number<'_, '_, '_> {
-    /// The offset in the output at which the number stands for text. Where it stays a number, nothing is lost.
-    fn harmed_in(&self, document: &Document<'_>) -> Option<usize> {
-        let (text, start) = (document.text, document.range.start);
-        let key = self.path.last()?.to_lowercase();
-        let is_name = ["tag", "version", "release", "revision"].iter().any(|word| key.ends_with(word));
-        let is_harmed = |&at: &usize| {
-            let (before, after) = (text[..at].last(), text.get(at + self.printed.len()));
-            let is_attached = matches!(before, Some(b':' | b'v' | b'-'));
-            let may_be_text = || {
-                !document.outline.is_number_at(at)
-                    || (document.has_unvouched_numbers.get() && (is_name || self.loss == Loss::Exponent))
-            };
-            !before.into_iter().chain(after).any(u8::is_ascii_digit)
-                && self.run.trace.is_from_action(start + at)
-                && (self.loss != Loss::IdleZeros || is_name || is_attached)
-                && may_be_text()
-                && self.run.trace.reads_of(start + at).iter().any(|read| read.path == self.path)
+impl<'r, 'a> Number<'r, 'a> {
+    fn at_risk(run: Run<'r, 'a>, path: &[String], number: Value<'_>) -> Result<Option<Self>> {
+        let Some(supplier) = run.origins.supplier(&borrowed(path)) else { return Ok(None) };
+        let mut digits = Vec::new();
+        write_value(run.heap, &mut digits, number)?;
+        let Some(loss) = Loss::of(supplier.spot.and_then(|spot| spot.plain).map(utf8), utf8(&digits)) else {
+            return Ok(None);
         };
-        memmem::find_iter(text, self.printed).find(is_harmed).map(|at| start + at)
+        let is_negative = digits.starts_with(b"-");
+        digits.drain(..usize::from(is_negative));
+        let key = path.last().map(|key| key.to_lowercase()).unwrap_or_default();
+        let is_name = ["tag", "version", "release", "revision"].iter().any(|word| key.ends_with(word));
+        Ok(Some(Self { supplier, digits, is_negative, loss, is_name }))
+    }
+
+    /// Whether its digits at `at` stand for text. Where it stays a number, nothing is lost.
+    fn is_harmed(&self, document: &Document<'_>, at: usize) -> bool {
+        let at = at.saturating_sub(self.is_negative.into());
+        let is_attached = matches!(document.text[..at].last(), Some(b':' | b'v' | b'-'));
+        let may_be_text = !document.outline.is_number_at(at)
+            || (document.has_unvouched_numbers.get() && (self.is_name || self.loss == Loss::Exponent));
+        may_be_text && (self.loss != Loss::IdleZeros || self.is_name || is_attached)
     }
 }

@@ -4,6 +4,7 @@ use charthouse_chart::{Node, value_at};
 use charthouse_model::{Diagnostic, ErrorCode, Result, nearest};
 use charthouse_template::{Read, Trail};
 use memchr::memmem;
+use rustc_hash::FxHashSet;
 
 use super::mentions::{LazyMentions, is_name_byte};
 use crate::lint::findings::{Findings, suggest};
@@ -43,8 +44,8 @@ pub fn check(
     findings: &mut Findings,
 ) -> Result<()> {
     let failed = run.trace.forgiven().iter().filter(|forgiven| forgiven.fault.code() != ErrorCode::ChartRefused);
-    let reported: Vec<_> = failed.flat_map(|forgiven| &forgiven.reads).map(|read| &read.path).collect();
-    for read in reads.iter().filter(|read| !read.exists && read.place.file.is_some() && !reported.contains(&&read.path))
+    let reported: FxHashSet<_> = failed.flat_map(|forgiven| &forgiven.reads).map(|read| &read.path).collect();
+    for read in reads.iter().filter(|read| !read.exists && read.place.file.is_some() && !reported.contains(&read.path))
     {
         let (key, written) = (read.path.last().map_or("", String::as_str), &read.place.source[read.place.offset..]);
         // `hasKey` and `dig` ask for what may be missing, so only fields count.
