@@ -174,6 +174,18 @@ def test_broken_yaml_in_a_helper_has_the_include_stack(lint):
     assert [(frame["name"], place(frame)) for frame in finding["stack"]] == [("metadata", f"{DEPLOYMENT}:4")]
 
 
+@pytest.mark.parametrize(
+    ("files", "where"),
+    [
+        (edit(DEPLOYMENT, '"labels" . | nindent 8', '"labels" . | nindent 6'), f"{DEPLOYMENT}:13"),
+        (edit(DEPLOYMENT, '"labels" . | nindent 8', '"labels" . | nindent 4'), f"{DEPLOYMENT}:13"),
+        (edit(HELPERS, "name: web", "name: web\nowner: me"), f"{HELPERS}:7"),
+    ],
+)
+def test_an_unknown_field_is_the_fault_of_the_call_only_if_that_misplaces_it(lint, files, where):
+    assert {(finding["code"], place(finding)) for finding in lint(files)} == {("unknown_field", where)}
+
+
 VALUE_MISTAKES = {
     "replicaCont: 3": ("unused_value", [], "no template reads `replicaCont`; did you mean `replicaCount`?"),
     "image: {tga: v1}": ("unused_value", [], "did you mean `tag`?"),
@@ -183,6 +195,7 @@ VALUE_MISTAKES = {
     "image: {tag: 1.10}": ("number_form", [f"{DEPLOYMENT}:18"], "quote it"),
     "account: 12345678": ("number_form", [f"{HELPERS}:10"], "quote it"),
     "resources: {limit: {cpu: 1}}": ("unknown_field", [f"{DEPLOYMENT}:20"], "did you mean `limits`?"),
+    "resources: {cpu: 1}": ("unknown_field", [f"{DEPLOYMENT}:20"], "resources.cpu`"),
     "resources: {limits: {memory: 1GB}}": ("invalid_field", [f"{DEPLOYMENT}:20"], "not a quantity"),
     "podLabels: {team: a b}": ("invalid_label", [f"{DEPLOYMENT}:14"], "labels.team`"),
     "image: {tag: a, tag: b}": ("duplicate_key", ["my.yaml:2"], "`tag` is set twice"),
@@ -304,7 +317,8 @@ spec:
             spec: {type: object, required: [size], properties: {size: {type: integer}, colour: {enum: [red]}}}
 """
 WIDGET = {
-    "templates/w.yaml": "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w}\nspec:\n  size: big\n  color: red"
+    "templates/w.yaml": "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w}\n"
+    "spec:\n  size: big\n  color: red"
 }
 
 

@@ -32,7 +32,7 @@ def named(kind, name, api="v1"):
 
 # Each case is files over the sound chart, or such files and then flags.
 ERRORS = [
-    *map(chart, ["", "[", "- a", "name: app\nversion: 0.1.0", "apiVersion: v2\nversion: 0.1.0", "apiVersion: v2\nname: a"]),
+    *map(chart, ["", "[", "- a", *(HEAD.replace(line, "") for line in HEAD.splitlines())]),
     *(chart(HEAD.replace(old, new)) for old, new in [
         ("v2", "v4"), ("app", "a/b"), ("0.1.0", "one"), ("0.1.0", "1.0"), ("0.1.0", "0.0.0-0"),
         ("v2", "v1\ntype: application"), ("v2", "v1\ndependencies: [{name: x}]"),
@@ -102,7 +102,8 @@ WARNINGS = [
     named("Ingress", "a", "extensions/v1beta1"), named("Endpoints", "a"), named("ComponentStatus", "a"),
     (named("CronJob", "a", "batch/v1beta1"), "--kube-version", "1.22.0"),
     *map(template, [
-        "\n  " + WIDGET.replace("\nk", "\n  k") + "  metadata: {name: a}", "  # A comment.\n", "a: 1", "{}", "  a: 1\nb: 2",
+        "\n  " + WIDGET.replace("\nk", "\n  k") + "  metadata: {name: a}", "  # A comment.\n",
+        "a: 1", "{}", "  a: 1\nb: 2",
         WIDGET + "metadata: {generateName: a-}", "apiVersion: v1\nkind: List\nitems: []",
         WIDGET + "metadata: {name: {{ required \"a name\" .Values.b }} }",
         WIDGET + "metadata: {name: A, annotations: {helm.sh/hook: unknown}}",

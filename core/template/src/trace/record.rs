@@ -95,6 +95,11 @@ impl<'a> Trace<'a> {
         offset.checked_sub(1).is_none_or(|before| self.output.get(before) != self.output.get(offset))
     }
 
+    /// Whether one run of one action, or one line of text, wrote both bytes of the output.
+    pub fn have_one_origin(&self, first: usize, second: usize) -> bool {
+        self.output.get(first) == self.output.get(second)
+    }
+
     /// The values that a byte of the output was made from.
     pub fn reads_of(&self, offset: usize) -> Vec<Read<'a>> {
         self.output.get(offset).map(|&id| self.reads.behind(self.origins[id as usize].mark)).unwrap_or_default()

@@ -8,6 +8,7 @@ use charthouse_value::format::write_value;
 use memchr::memmem;
 
 use super::flaw::{Flaw, Part};
+use super::seat::{Fit, Seat};
 use super::{Document, Object};
 use crate::lint::findings::{Findings, as_related};
 use crate::lint::{Run, borrowed};
@@ -66,13 +67,20 @@ pub fn report(run: Run<'_, '_>, object: &Object<'_, '_>, flaw: Flaw, findings: &
         let entry = Entry::find(object, &path);
         let offset = if matches!(part, Part::Value | Part::Unquoted) { entry.value } else { entry.key };
         let start = document.range.start + offset;
-        let lead = Lead::find(run, start, &path, entry.content, part);
-        let writer = match &lead {
-            _ if part == Part::MisplacedKey => indenter(run, start).unwrap_or(start),
-            Some(lead) => lead.offset,
-            None => start,
+        let inserter = misplacer(run, document, start, entry.content, part);
+        let part = match part {
+            _ if inserter.is_some() => Part::MisplacedKey,
+            Part::MisplacedKey => Part::StrangeKey,
+            part => part,
         };
+        let lead = Lead::find(run, start, &path, entry.content, part);
+        let writer = inserter.or(lead.as_ref().map(|lead| lead.offset)).unwrap_or(start);
         let mut diagnostic = at_output(run, document.source, writer, diagnostic);
+        if let Some(inserter) = inserter {
+            diagnostic.help.get_or_insert_with(|| "check the indentation of what this inserts".to_owned());
+            let is_elsewhere = !run.trace.have_one_origin(inserter, start);
+            diagnostic.related.extend(related(run, start, "the field is written here").filter(|_| is_elsewhere));
+        }
         if let Some(lead) = lead {
             diagnostic = lead.add_to(diagnostic);
         }
@@ -81,11 +89,24 @@ pub fn report(run: Run<'_, '_>, object: &Object<'_, '_>, flaw: Flaw, findings: &
     });
 }
 
-/// The offset of the line's indentation, if an action such as `nindent` wrote that.
-fn indenter(run: Run<'_, '_>, offset: usize) -> Option<usize> {
-    let line_break = memchr::memrchr(b'\n', &run.pass.text[..offset])?;
-    let padding = if run.pass.text[line_break + 1] == b' ' { line_break + 1 } else { line_break };
-    run.trace.is_from_action(padding).then_some(padding)
+/// The offset of what an action such as `nindent` wrote, if that put an unknown key at the wrong depth.
+fn misplacer(
+    run: Run<'_, '_>,
+    document: &Document<'_>,
+    key: usize,
+    content: Option<Value<'_>>,
+    part: Part,
+) -> Option<usize> {
+    let is_unknown = matches!(part, Part::MisspeltKey | Part::StrangeKey | Part::MisplacedKey);
+    let Seat { action, fit } = is_unknown.then(|| Seat::of(run, document.range.start, key))??;
+    let is_misplaced = match fit {
+        Fit::Proper => false,
+        Fit::Shallow => true,
+        // Such as a label that has slipped out of its map.
+        Fit::Dedented if part == Part::StrangeKey => !matches!(content, Some(Value::Map(_) | Value::List(_))),
+        Fit::Dedented | Fit::Level => part == Part::MisplacedKey,
+    };
+    is_misplaced.then_some(action)
 }
 
 /// A value that a flaw came from.
@@ -109,7 +130,9 @@ impl<'r, 'a> Lead<'r, 'a> {
                 let Some(supplier) = run.origins.supplier(&borrowed(&path)) else { continue };
                 let is_at_fault = match part {
                     Part::Value => is_exact || supplier.source.is_given,
-                    Part::Key | Part::StrangeKey | Part::Unquoted => is_exact,
+                    Part::Key | Part::MisspeltKey | Part::Unquoted => is_exact,
+                    // The defaults are likelier to be inserted in the wrong place than to be wrong.
+                    Part::StrangeKey => is_exact || supplier.source.is_given,
                     Part::MisplacedKey => false,
                 };
                 leads.push(Self { offset, path, supplier, is_at_fault });
@@ -158,7 +181,7 @@ fn matching(
     }
     if !matches!(part, Part::Value | Part::Unquoted) {
         let is_that_key = read.path.last().map(String::as_str) == path.last().copied();
-        return is_that_key.then_some((read.path, part == Part::Key));
+        return is_that_key.then_some((read.path, matches!(part, Part::Key | Part::MisspeltKey)));
     }
     let printed = |value: Value<'_>| {
         let mut text = Vec::new();

@@ -99,7 +99,7 @@ impl<'k, 'b> Checker<'k, 'b> {
                 );
             }
             (None, None) => walk.add(Part::StrangeKey, error),
-            (Some(_), _) => walk.add(Part::Key, suggest(error, near)),
+            (Some(_), _) => walk.add(Part::MisspeltKey, suggest(error, near)),
         }
         near
     }

@@ -93,7 +93,7 @@ fn check_map<'r>(map: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outc
                 misspelt.extend(near);
                 walk.within(Step::Key(key), |walk| {
                     let error = Diagnostic::error("unknown_field", format!("unknown field {}", walk.subject()));
-                    walk.add(if near.is_some() { Part::Key } else { Part::StrangeKey }, suggest(error, near));
+                    walk.add(if near.is_some() { Part::MisspeltKey } else { Part::StrangeKey }, suggest(error, near));
                 });
             }
         }

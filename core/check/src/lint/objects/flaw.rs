@@ -19,6 +19,8 @@ pub enum Part {
     /// A value that the template should have quoted.
     Unquoted,
     Key,
+    /// A near miss of a known key.
+    MisspeltKey,
     /// A key that is no near miss of a known one, so its depth may be what is wrong.
     StrangeKey,
     /// A key that belongs at another depth.

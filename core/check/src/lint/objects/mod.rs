@@ -10,6 +10,7 @@ mod flaw;
 mod names;
 mod relations;
 mod rules;
+mod seat;
 mod workloads;
 
 use std::collections::BTreeMap;

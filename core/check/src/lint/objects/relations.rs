@@ -29,7 +29,8 @@ pub fn check(
             && !object.kind.ends_with("Monitor")
             && object.kind != "PrometheusRule"
     };
-    if run.failures.is_empty() && !installed.iter().any(makes_pods) && !findings.has("invalid_manifest") {
+    let may_lose_labels = ["invalid_manifest", "unknown_field"].iter().any(|code| findings.has(code));
+    if run.failures.is_empty() && !installed.iter().any(makes_pods) && !may_lose_labels {
         release.check_selectors(&installed, findings)?;
     }
     Ok(())
