@@ -61,6 +61,15 @@ impl Chart {
     }
 
     /// As [`Self::from_archive`], with options.
+    ///
+    /// ```
+    /// use charthouse::{Chart, ErrorCode, LoadOptions};
+    ///
+    /// let mut options = LoadOptions::default();
+    /// options.limits.chart_size = 1 << 20;
+    /// assert_eq!(Chart::from_archive_with(b"", &options).unwrap_err().code, ErrorCode::InvalidArchive);
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
     pub fn from_archive_with(bytes: &[u8], options: &LoadOptions) -> Result<Self> {
         charthouse_chart::from_archive(bytes, options).map(Self::new)
     }
@@ -97,6 +106,12 @@ impl Chart {
     }
 
     /// What `Chart.yaml` says.
+    ///
+    /// ```
+    /// let chart = charthouse::Chart::load("../../examples/charts/hello")?;
+    /// assert_eq!(chart.metadata().api_version, "v2");
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
     pub fn metadata(&self) -> &Metadata {
         &self.0.chart.metadata
     }
@@ -114,16 +129,34 @@ impl Chart {
     }
 
     /// The text of `values.yaml`, with its comments.
+    ///
+    /// ```
+    /// let chart = charthouse::Chart::load("../../examples/charts/hello")?;
+    /// assert!(chart.default_values_yaml().unwrap().starts_with("# The text"));
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
     pub fn default_values_yaml(&self) -> Option<Cow<'_, str>> {
         self.0.chart.values_text.as_deref().map(String::from_utf8_lossy)
     }
 
     /// The text of `values.schema.json`.
+    ///
+    /// ```
+    /// let chart = charthouse::Chart::load("../../examples/charts/hello")?;
+    /// assert!(chart.schema().unwrap().contains("replicaCount"));
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
     pub fn schema(&self) -> Option<Cow<'_, str>> {
         self.0.chart.schema_text.as_deref().map(String::from_utf8_lossy)
     }
 
     /// The text of the README.
+    ///
+    /// ```
+    /// let chart = charthouse::Chart::load("../../examples/charts/hello")?;
+    /// assert!(chart.readme().unwrap().starts_with('#'));
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
     pub fn readme(&self) -> Option<Cow<'_, str>> {
         self.0.chart.readme().map(|file| String::from_utf8_lossy(&file.data))
     }

@@ -22,6 +22,14 @@ impl Chart {
     }
 
     /// As [`Self::diff`], with a host of your own.
+    ///
+    /// ```
+    /// use charthouse::{Chart, DiffRequest, SystemHost};
+    ///
+    /// let chart = Chart::load("../../examples/charts/hello")?;
+    /// assert!(!chart.diff_with(&chart, &DiffRequest::default(), &SystemHost::default())?.has_changes());
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
     pub fn diff_with(&self, new: &Self, request: &DiffRequest, host: &dyn Host) -> Result<Diff> {
         let before = self.render_with(&request.old_side(), host)?;
         let after = new.render_with(&request.new_side(), host)?;

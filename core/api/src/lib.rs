@@ -48,6 +48,9 @@ pub use self::rendered::{Document, DocumentRole, Rendered};
 #[cfg(feature = "system")]
 pub use self::system::SystemHost;
 
+/// The version of Charthouse.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
 /// The version of Helm whose output Charthouse matches.
 pub const HELM_VERSION: &str = "4.2.0";
 

@@ -21,6 +21,14 @@ impl Chart {
     }
 
     /// As [`Self::lint`], with a host of your own for `lookup`, files and schemas.
+    ///
+    /// ```
+    /// use charthouse::{Chart, LintRequest, SystemHost};
+    ///
+    /// let chart = Chart::load("../../examples/charts/hello")?;
+    /// assert!(chart.lint_with(&LintRequest::default(), &SystemHost::default())?.passed);
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
     pub fn lint_with(&self, request: &LintRequest, host: &dyn Host) -> Result<LintResult> {
         charthouse_check::lint(self.loaded(), request, self.environment(host))
     }

@@ -37,6 +37,15 @@ pub struct Cluster(Arc<Connection>);
 
 impl Cluster {
     /// Reads the kubeconfig and its credentials. It sends no request.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// let mut options = ClusterOptions::default();
+    /// options.kubeconfig = Kubeconfig::Path("admin.conf".into());
+    /// println!("{}", Cluster::connect(&options).await?.namespace());
+    /// # Ok(()) }
+    /// ```
     pub async fn connect(options: &ClusterOptions) -> Result<Self> {
         Connection::open(options, Arc::new(SystemHost::default())).await.map(Self)
     }
@@ -47,90 +56,225 @@ impl Cluster {
     }
 
     /// Installs a chart as a new release.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// let mut request = InstallRequest::new("web");
+    /// request.rollback_on_failure = true;
+    /// for change in cluster.install(&chart, &request, &Control::new()).await?.changes {
+    ///     println!("{} {:?}", change.object, change.action);
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub async fn install(&self, chart: &Chart, request: &InstallRequest, control: &Control) -> Result<Outcome> {
         operation::install(Client::new(&self.0, control), chart.shared(), request.clone()).await
     }
 
     /// Upgrades a release to a chart and values, or ensures that it has them.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// let mut request = UpgradeRequest::new("web");
+    /// request.values.push(Values::Set("replicaCount=3".into()));
+    /// print!("{}", cluster.upgrade(&chart, &request, &Control::new()).await?.diff.unwrap_or_default());
+    /// # Ok(()) }
+    /// ```
     pub async fn upgrade(&self, chart: &Chart, request: &UpgradeRequest, control: &Control) -> Result<Outcome> {
         operation::upgrade(Client::new(&self.0, control), chart.shared(), request.clone()).await
     }
 
     /// Shows what an upgrade would change. It writes nothing.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// print!("{}", cluster.diff_upgrade(&chart, &DiffUpgradeRequest::new("web"), &Control::new()).await?);
+    /// # Ok(()) }
+    /// ```
     pub async fn diff_upgrade(&self, chart: &Chart, request: &DiffUpgradeRequest, control: &Control) -> Result<Diff> {
         operation::diff_upgrade(Client::new(&self.0, control), chart.shared(), request.clone()).await
     }
 
     /// Shows what differs between two revisions.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// print!("{}", cluster.diff_revision(&DiffRevisionRequest::new("web"), &Control::new()).await?);
+    /// # Ok(()) }
+    /// ```
     pub async fn diff_revision(&self, request: &DiffRevisionRequest, control: &Control) -> Result<Diff> {
         let client = Client::new(&self.0, control);
         client.cancellable(operation::diff_revision(&client, request)).await
     }
 
     /// Makes an earlier revision the latest.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// let mut request = RollbackRequest::new("web");
+    /// request.revision = Some(1);
+    /// cluster.rollback(&request, &Control::new()).await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn rollback(&self, request: &RollbackRequest, control: &Control) -> Result<Outcome> {
         operation::rollback(Client::new(&self.0, control), request.clone()).await
     }
 
     /// Deletes a release's objects and records.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// let mut request = UninstallRequest::new("web");
+    /// request.ignore_not_found = true;
+    /// cluster.uninstall(&request, &Control::new()).await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn uninstall(&self, request: &UninstallRequest, control: &Control) -> Result<Outcome> {
         operation::uninstall(Client::new(&self.0, control), request.clone()).await
     }
 
     /// Runs a release's test hooks.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// cluster.test(&TestRequest::new("web"), &Control::new()).await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn test(&self, request: &TestRequest, control: &Control) -> Result<Outcome> {
         operation::test(Client::new(&self.0, control), request.clone()).await
     }
 
     /// Renders a chart with the cluster's version and APIs in place of the request's, and its objects behind `lookup`.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// let mut request = RenderRequest::new("web");
+    /// request.namespace = cluster.namespace().into();
+    /// print!("{}", cluster.render(&chart, &request, &Control::new()).await?.manifest());
+    /// # Ok(()) }
+    /// ```
     pub async fn render(&self, chart: &Chart, request: &RenderRequest, control: &Control) -> Result<Rendered> {
         let client = Client::new(&self.0, control);
         client.cancellable(operation::preview::render(&client, chart.shared(), request)).await.map(Rendered::new)
     }
 
     /// Reads one revision.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// println!("{}", cluster.get(&GetRequest::new("web"), &Control::new()).await?.notes);
+    /// # Ok(()) }
+    /// ```
     pub async fn get(&self, request: &GetRequest, control: &Control) -> Result<Release> {
         let client = Client::new(&self.0, control);
         client.cancellable(query::get(&client, request)).await
     }
 
     /// Lists a release's revisions, oldest first.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// for release in cluster.history(&HistoryRequest::new("web"), &Control::new()).await? {
+    ///     println!("{} {}", release.revision, release.status);
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub async fn history(&self, request: &HistoryRequest, control: &Control) -> Result<Vec<Release>> {
         let client = Client::new(&self.0, control);
         client.cancellable(query::history(&client, request)).await
     }
 
     /// Lists releases.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// for release in cluster.list(&ListRequest::default(), &Control::new()).await? {
+    ///     println!("{} {}", release.name, release.chart.version);
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub async fn list(&self, request: &ListRequest, control: &Control) -> Result<Vec<Release>> {
         let client = Client::new(&self.0, control);
         client.cancellable(query::list(&client, request)).await
     }
 
     /// Reads one revision and the state of its objects.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// for status in cluster.status(&StatusRequest::new("web"), &Control::new()).await?.objects {
+    ///     println!("{} {:?}", status.object, status.state);
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub async fn status(&self, request: &StatusRequest, control: &Control) -> Result<ReleaseStatus> {
         let client = Client::new(&self.0, control);
         client.cancellable(inspect::status(&client, request)).await
     }
 
     /// Waits until the objects of an existing release are ready.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// cluster.wait(&WaitRequest::new("web"), &Control::new()).await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn wait(&self, request: &WaitRequest, control: &Control) -> Result<ReleaseStatus> {
         let client = Client::new(&self.0, control);
         client.cancellable(inspect::wait(&client, request)).await
     }
 
     /// Finds the objects that are missing or differ from the release's manifest.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// for drift in cluster.drift(&DriftRequest::new("web"), &Control::new()).await? {
+    ///     println!("{} {:?}", drift.object, drift.fields);
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub async fn drift(&self, request: &DriftRequest, control: &Control) -> Result<Vec<Drift>> {
         let client = Client::new(&self.0, control);
         client.cancellable(inspect::drift(&client, request)).await
     }
 
     /// Finds the addresses at which a release can be reached.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// for endpoint in cluster.endpoints(&EndpointsRequest::new("web"), &Control::new()).await? {
+    ///     println!("{}:{}", endpoint.host, endpoint.port);
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub async fn endpoints(&self, request: &EndpointsRequest, control: &Control) -> Result<Vec<Endpoint>> {
         let client = Client::new(&self.0, control);
         client.cancellable(inspect::endpoints(&client, request)).await
     }
 
     /// Reports drift as [`Event::Drift`], first what there is and then as it happens. It succeeds when it is cancelled.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+    /// let control = Control::new().on_event(|event| println!("{event:?}"));
+    /// cluster.watch_drift(&DriftRequest::new("web"), &control).await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn watch_drift(&self, request: &DriftRequest, control: &Control) -> Result<()> {
         let client = Client::new(&self.0, control);
         match client.cancellable(inspect::watch_drift(&client, request)).await {
@@ -142,6 +286,15 @@ impl Cluster {
 
 /// Passes the objects and hooks of a render through a program and its arguments, as an install does. The request's
 /// `show_only` and `include_crds` then apply to what it printed. It needs a runtime, but no cluster.
+///
+/// ```no_run
+/// # use charthouse::{release::*, *};
+/// # async fn example(cluster: Cluster, chart: Chart) -> Result<()> {
+/// let request = RenderRequest::new("web");
+/// let program = ["sed".into(), "s/nginx/httpd/".into()];
+/// print!("{}", post_render(chart.render(&request)?, &program, &request).await?.manifest());
+/// # Ok(()) }
+/// ```
 pub async fn post_render(rendered: Rendered, program: &[String], request: &RenderRequest) -> Result<Rendered> {
     operation::preview::post_render(rendered.0, program, request).await.map(Rendered::new)
 }

@@ -90,6 +90,14 @@ impl Rendered {
     }
 
     /// The files of `crds/`, then the objects, then the hooks, as text.
+    ///
+    /// ```
+    /// let chart = charthouse::Chart::load("../../examples/charts/hello")?;
+    /// let rendered = chart.render(&Default::default())?;
+    /// let hook = rendered.documents().find(|document| document.role == charthouse::DocumentRole::Hook);
+    /// assert_eq!(hook.unwrap().source, "hello/templates/tests/page.yaml");
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
     pub fn documents(&self) -> impl Iterator<Item = Document<'_>> {
         let crds =
             self.0.crds.iter().map(|file| Document { source: &file.path, role: DocumentRole::Crd, text: &file.data });
@@ -101,6 +109,13 @@ impl Rendered {
     }
 
     /// Everything at once, parsed, in the form that serialises.
+    ///
+    /// ```
+    /// let chart = charthouse::Chart::load("../../examples/charts/hello")?;
+    /// let json = serde_json::to_value(chart.render(&Default::default())?.to_result()?).unwrap();
+    /// assert_eq!(json["objects"][0]["kind"], "ConfigMap");
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
     pub fn to_result(&self) -> Result<RenderResult> {
         let mut result = RenderResult::default();
         result.manifest = self.manifest().into_owned();

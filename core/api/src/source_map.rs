@@ -18,6 +18,15 @@ impl Chart {
     }
 
     /// As [`Self::source_map`], with a host of your own.
+    ///
+    /// ```
+    /// use charthouse::{Chart, RenderRequest, SystemHost};
+    ///
+    /// let chart = Chart::load("../../examples/charts/hello")?;
+    /// let map = chart.source_map_with(&RenderRequest::default(), &SystemHost::default())?;
+    /// assert_eq!(map.lines[0].file, "hello/templates/configmap.yaml");
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
     pub fn source_map_with(&self, request: &RenderRequest, host: &dyn Host) -> Result<SourceMap> {
         charthouse_chart::source_map(self.loaded(), request, self.environment(host))
     }

@@ -27,7 +27,7 @@ pub enum Reply {
 pub fn call(method: &str, request: &[u8], data: &[u8]) -> Result<Reply> {
     match method {
         "version" => answer(request, || {
-            Ok(serde_json::json!({ "version": env!("CARGO_PKG_VERSION"), "helmVersion": charthouse::HELM_VERSION }))
+            Ok(serde_json::json!({ "version": charthouse::VERSION, "helmVersion": charthouse::HELM_VERSION }))
         }),
         "parseObjects" => {
             let ParseObjects { source } = read_request(request)?;

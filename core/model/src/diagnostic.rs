@@ -75,6 +75,7 @@ pub struct Related {
 
 impl Diagnostic {
     /// An error with no place yet.
+    #[doc(hidden)]
     pub fn error(code: impl Into<String>, message: impl Into<String>) -> Self {
         Self {
             code: code.into(),
@@ -91,18 +92,21 @@ impl Diagnostic {
     }
 
     /// A warning with no place yet.
+    #[doc(hidden)]
     pub fn warning(code: impl Into<String>, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, message) }
     }
 
     /// Places the finding in a file as a whole.
     #[must_use]
+    #[doc(hidden)]
     pub fn in_file(self, file: impl Into<String>) -> Self {
         Self { file: Some(file.into()), ..self }
     }
 
     /// Places the finding at a byte offset of a file's text, with an excerpt.
     #[must_use]
+    #[doc(hidden)]
     pub fn at(self, file: impl Into<String>, text: &[u8], offset: usize) -> Self {
         let Position { line, column } = Position::of(text, offset);
         Self { line: Some(line), column: Some(column), excerpt: Some(Excerpt::around(text, offset)), ..self }
@@ -111,6 +115,7 @@ impl Diagnostic {
 
     /// Places the finding in text that may hold secrets, such as values: the excerpt hides what may be one.
     #[must_use]
+    #[doc(hidden)]
     pub fn at_masked(self, file: impl Into<String>, text: &[u8], offset: usize) -> Self {
         let located = self.at(file, text, offset);
         Self { excerpt: Some(Excerpt::around_masked(text, offset)), ..located }
@@ -118,6 +123,7 @@ impl Diagnostic {
 
     /// Adds advice.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
@@ -125,6 +131,7 @@ impl Diagnostic {
 
 impl Frame {
     /// A call of `name` at a place.
+    #[doc(hidden)]
     pub fn new(name: impl Into<String>, file: impl Into<String>, position: Position) -> Self {
         Self { name: name.into(), file: file.into(), line: position.line, column: position.column }
     }
@@ -132,6 +139,7 @@ impl Frame {
 
 impl Related {
     /// A place at a byte offset of text that may hold secrets; the excerpt hides what may be one.
+    #[doc(hidden)]
     pub fn new(message: impl Into<String>, file: Option<String>, text: &[u8], offset: usize) -> Self {
         let Position { line, column } = Position::of(text, offset);
         Self { message: message.into(), file, line, column, excerpt: Some(Excerpt::around_masked(text, offset)) }

@@ -36,11 +36,13 @@ pub struct DiffRequest {
 
 impl DiffRequest {
     /// The request that renders the old side.
+    #[doc(hidden)]
     pub fn old_side(&self) -> RenderRequest {
         RenderRequest { seed: self.render.seed.or(Some(0)), ..self.render.clone() }
     }
 
     /// The request that renders the new side.
+    #[doc(hidden)]
     pub fn new_side(&self) -> RenderRequest {
         let mut request = self.old_side();
         request.values.extend(self.new_values.iter().cloned());
@@ -48,6 +50,7 @@ impl DiffRequest {
     }
 
     /// What compares the manifests of the two sides.
+    #[doc(hidden)]
     pub fn of_manifests(&self) -> ManifestDiffRequest {
         let RenderRequest { namespace, limits, .. } = &self.render;
         ManifestDiffRequest { namespace: namespace.clone(), options: self.options, limits: *limits }

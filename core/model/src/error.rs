@@ -180,6 +180,7 @@ impl Error {
     }
 
     /// An error whose message is that of its first error-level diagnostic, with its place.
+    #[doc(hidden)]
     pub fn from_diagnostics(code: ErrorCode, diagnostics: Vec<Diagnostic>) -> Self {
         let mut errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
         let first = errors.next().map_or_else(|| code.to_string(), Diagnostic::to_string);
@@ -191,11 +192,13 @@ impl Error {
     }
 
     /// An error with one diagnostic of the same code, which `place` completes.
+    #[doc(hidden)]
     pub fn located(code: ErrorCode, message: impl Into<String>, place: impl FnOnce(Diagnostic) -> Diagnostic) -> Self {
         Self::from_diagnostics(code, vec![place(Diagnostic::error(code.as_str(), message))])
     }
 
     /// Its diagnostics, or else one that has its code and message.
+    #[doc(hidden)]
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
         if self.diagnostics.is_empty() {
             vec![Diagnostic::error(self.code.as_str(), self.message)]

@@ -103,6 +103,7 @@ pub struct LintResult {
 
 impl LintResult {
     /// The verdict on these findings.
+    #[doc(hidden)]
     pub fn new(diagnostics: Vec<Diagnostic>, strict: bool) -> Self {
         let fails = |severity| severity == Severity::Error || (strict && severity == Severity::Warning);
         Self { passed: !diagnostics.iter().any(|diagnostic| fails(diagnostic.severity)), diagnostics }

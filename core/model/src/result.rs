@@ -71,6 +71,7 @@ pub struct HookSchedule {
 
 impl Hook {
     /// An object with its schedule.
+    #[doc(hidden)]
     pub fn new(object: Object, schedule: HookSchedule) -> Self {
         Self { object, schedule }
     }
@@ -88,6 +89,7 @@ pub struct RenderedFile {
 
 impl RenderedFile {
     /// A template's output.
+    #[doc(hidden)]
     pub fn new(source: impl Into<String>, text: impl Into<String>) -> Self {
         Self { source: source.into(), text: text.into() }
     }

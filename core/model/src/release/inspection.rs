@@ -34,6 +34,7 @@ pub struct ObjectStatus {
 
 impl ObjectStatus {
     /// A status from its parts.
+    #[doc(hidden)]
     pub fn new(object: ObjectRef, state: ObjectState, message: impl Into<String>) -> Self {
         Self { object, state, message: message.into() }
     }
@@ -78,6 +79,7 @@ pub struct Drift {
 
 impl Drift {
     /// A drift from its parts.
+    #[doc(hidden)]
     pub fn new(object: ObjectRef, kind: DriftKind, fields: Vec<String>) -> Self {
         Self { object, kind, fields }
     }

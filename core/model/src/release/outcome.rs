@@ -238,6 +238,7 @@ pub struct Change {
 
 impl Change {
     /// A change with no error.
+    #[doc(hidden)]
     pub fn new(object: ObjectRef, action: Action) -> Self {
         Self { object, action, error: None }
     }
