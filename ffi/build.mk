@@ -4,17 +4,19 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 PLATFORM := linux_$(subst x86_64,amd64,$(subst aarch64,arm64,$(shell uname -m)))
 BUILT := target/$(if $(filter dev,$(PROFILE)),debug,release)
 STAGE := target/stage
+# With an example among the targets, Cargo picks the features of `cargo test --workspace`, and shares its work.
+DEV_BUILD := cargo build --quiet --locked --workspace --lib --bin charthouse --example render
 C_BUNDLE := charthouse-c-$(VERSION)-$(PLATFORM)
 
 .PHONY: c-library header dist-c lint-c test-without-native
 
 c-library: $(if $(filter dev,$(PROFILE)),,build)
-	$(if $(filter dev,$(PROFILE)),cargo build --locked --package charthouse-ffi --package charthouse-cli)
+	$(if $(filter dev,$(PROFILE)),$(DEV_BUILD))
 	@mkdir -p $(STAGE) dist
 	ffi/slim-archive $(BUILT)/libcharthouse.a $(STAGE)/libcharthouse.a
 
 header:
-	UPDATE_HEADER=1 cargo test --quiet --package charthouse-ffi --test header
+	UPDATE_HEADER=1 cargo test --quiet --workspace --test header
 
 dist-c: c-library
 	rm -rf $(STAGE)/$(C_BUNDLE)

@@ -35,21 +35,23 @@ func (c *Chart) Readme() (string, error) { return reply[string](callChart(c.hand
 
 // Render renders the chart as "helm template" does.
 //
-// If ctx ends first, Render returns ctx.Err() at once. The render itself runs to its end, which [Limits] bound.
+// If ctx ends first, Render returns at once, with an error that matches [ErrCancelled] and ctx.Err(). The render itself
+// runs to its end, which [Limits] bound.
 func (c *Chart) Render(ctx context.Context, request RenderRequest) (*Rendered, error) {
 	return untilDone(ctx, request, func(request []byte) (*Rendered, error) {
-		rendered, err := callChart(c.handle, "render", request)
-		if err != nil {
-			return nil, err
-		}
-		return &Rendered{rendered.manifest(), rendered.keep()}, nil
+		return renderedFrom(callChart(c.handle, "render", request))
 	})
 }
 
 // RenderFiles renders each template to text, without reading that as YAML. Partials and notes are left out.
 func (c *Chart) RenderFiles(ctx context.Context, request RenderRequest) ([]RenderedFile, error) {
-	return untilDone(ctx, request, func(request []byte) ([]RenderedFile, error) {
-		return reply[[]RenderedFile](callChart(c.handle, "renderFiles", request))
+	return ask[[]RenderedFile](ctx, c, "renderFiles", request)
+}
+
+// ask calls a method of a chart that gives JSON.
+func ask[T any](ctx context.Context, c *Chart, method string, request any) (T, error) {
+	return untilDone(ctx, request, func(request []byte) (T, error) {
+		return reply[T](callChart(c.handle, method, request))
 	})
 }
 
@@ -57,7 +59,7 @@ func (c *Chart) RenderFiles(ctx context.Context, request RenderRequest) ([]Rende
 func untilDone[T any](ctx context.Context, request any, call func([]byte) (T, error)) (T, error) {
 	var none T
 	if err := ctx.Err(); err != nil {
-		return none, err
+		return none, causedBy(ErrCancelled, err)
 	}
 	text, err := encode(request)
 	if err != nil {
@@ -77,6 +79,6 @@ func untilDone[T any](ctx context.Context, request any, call func([]byte) (T, er
 	case err := <-done:
 		return value, err
 	case <-ctx.Done():
-		return none, ctx.Err()
+		return none, causedBy(ErrCancelled, ctx.Err())
 	}
 }

@@ -236,3 +236,17 @@ func TestDeepValues(t *testing.T) {
 	_, err = chart.Render(t.Context(), with(charthouse.Map(nested(5000))))
 	failsWith(t, err, charthouse.ErrLimitExceeded)
 }
+
+func TestLookupTakesParsedObjects(t *testing.T) {
+	live := must(charthouse.ParseObjects("live", []byte("{apiVersion: v1, kind: Secret, metadata: {name: s}, type: x}")))
+	chart := chartOf(`type: {{ (lookup "v1" "Secret" "" "s").type }}`)
+	for _, object := range []any{live[0], &live[0], live[0].Content} {
+		rendered := must(chart.Render(t.Context(), charthouse.RenderRequest{Lookup: []any{object}}))
+		equal(t, must(rendered.Objects())[0].Content["type"], "x")
+	}
+}
+
+func TestVersionIsTheWorkspaces(t *testing.T) {
+	manifest := string(must(os.ReadFile("../../Cargo.toml")))
+	equal(t, strings.Contains(manifest, "\nversion = \""+charthouse.Version()+"\"\n"), true)
+}

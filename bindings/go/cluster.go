@@ -139,6 +139,22 @@ func (c *Cluster) Upgrade(ctx context.Context, chart *Chart, request UpgradeRequ
 	return c.change(ctx, operation{"upgrade", request, chart, request.OnEvent, request.PostRender})
 }
 
+// DiffUpgrade shows what an upgrade would change. It writes nothing.
+func (c *Cluster) DiffUpgrade(ctx context.Context, chart *Chart, request DiffUpgradeRequest) (*Diff, error) {
+	return perform[*Diff](ctx, c, operation{"diffUpgrade", request, chart, request.OnEvent, request.PostRender})
+}
+
+// DiffRevision shows what differs between two revisions.
+func (c *Cluster) DiffRevision(ctx context.Context, request DiffRevisionRequest) (*Diff, error) {
+	return perform[*Diff](ctx, c, operation{method: "diffRevision", request: request})
+}
+
+// Render renders a chart with the cluster's version and APIs in place of the request's, and its objects behind lookup.
+// It writes nothing. The namespace is by default that of the Cluster.
+func (c *Cluster) Render(ctx context.Context, chart *Chart, request RenderRequest) (*Rendered, error) {
+	return renderedFrom(operation{method: "render", request: request, chart: chart}.run(ctx, c.handle))
+}
+
 // Rollback makes an earlier revision the latest.
 func (c *Cluster) Rollback(ctx context.Context, request RollbackRequest) (*Outcome, error) {
 	return c.change(ctx, operation{method: "rollback", request: request, onEvent: request.OnEvent})

@@ -37,7 +37,7 @@ func TestClusterWholeLife(t *testing.T) {
 	equal(t, outcome.Changes[0].Object.String(), "ConfigMap "+cluster.Namespace()+"/web")
 	equal(t, outcome.Release.FirstDeployed.IsZero(), false)
 	equal(t, seen[charthouse.EventPhaseEnded].Duration > 0, true)
-	equal(t, seen[charthouse.EventChange].Action, "created")
+	equal(t, seen[charthouse.EventChange].Action, charthouse.ActionCreated)
 
 	upgrade := charthouse.UpgradeRequest{Name: "web", SkipUnchanged: true}
 	equal(t, must(cluster.Upgrade(ctx, chart, upgrade)).Reason, charthouse.ReasonUnchanged)
@@ -47,7 +47,7 @@ func TestClusterWholeLife(t *testing.T) {
 	equal(t, must(cluster.Rollback(ctx, charthouse.RollbackRequest{Name: "web"})).Release.Revision, uint32(3))
 	equal(t, len(must(cluster.History(ctx, charthouse.HistoryRequest{Name: "web"}))), 3)
 	equal(t, must(cluster.List(ctx, charthouse.ListRequest{Filter: "web"}))[0].Status, charthouse.StatusDeployed)
-	equal(t, must(cluster.Wait(ctx, charthouse.WaitRequest{Name: "web"})).Objects[2].State, "ready")
+	equal(t, must(cluster.Wait(ctx, charthouse.WaitRequest{Name: "web"})).Objects[2].State, charthouse.ObjectReady)
 	equal(t, len(must(cluster.Status(ctx, charthouse.StatusRequest{Name: "web"})).Objects), 3)
 	equal(t, must(cluster.Test(ctx, charthouse.TestRequest{Name: "web"})).Release.Hooks[0].LastRun.Phase, "Succeeded")
 	equal(t, must(cluster.Endpoints(ctx, charthouse.EndpointsRequest{Name: "web"}))[0].Port, uint16(80))
@@ -55,6 +55,26 @@ func TestClusterWholeLife(t *testing.T) {
 	must(cluster.Uninstall(ctx, charthouse.UninstallRequest{Name: "web"}))
 	_, err := cluster.Get(ctx, charthouse.GetRequest{Name: "web"})
 	failsWith(t, err, charthouse.ErrReleaseNotFound)
+}
+
+func TestClusterDiffsAndPreview(t *testing.T) {
+	cluster, chart := connect(t)
+	ctx, two := t.Context(), []charthouse.Values{charthouse.Set("text=two")}
+	must(cluster.Install(ctx, chart, charthouse.InstallRequest{Name: "shown"}))
+	planned := must(cluster.DiffUpgrade(ctx, chart, charthouse.DiffUpgradeRequest{Name: "shown", Values: two}))
+	equal(t, planned.Changes[0].Fields[0].Path, "data.text")
+	equal(t, must(cluster.Upgrade(ctx, chart, charthouse.UpgradeRequest{Name: "shown", Values: two})).Diff, planned)
+	equal(t, must(cluster.DiffRevision(ctx, charthouse.DiffRevisionRequest{Name: "shown", Old: 1, New: 2})), planned)
+
+	reader := chartOf(`text: {{ (lookup "v1" "ConfigMap" .Release.Namespace "shown").data.text }}`)
+	rendered := must(cluster.Render(ctx, reader, charthouse.RenderRequest{}))
+	equal(t, must(rendered.Objects())[0].Content["text"], "two")
+}
+
+func TestClusterCommonLabels(t *testing.T) {
+	cluster, chart := connect(t)
+	request := charthouse.InstallRequest{Name: "labelled", CommonLabels: map[string]string{"team": "blue"}}
+	equal(t, strings.Count(must(cluster.Install(t.Context(), chart, request)).Release.Manifest, "team: blue"), 3)
 }
 
 func TestClusterDrift(t *testing.T) {
@@ -70,7 +90,7 @@ func TestClusterDrift(t *testing.T) {
 		watched = append(watched, drift)
 		cancel()
 	}), nil)
-	equal(t, watched[0].Kind, "changed")
+	equal(t, watched[0].Kind, charthouse.DriftChanged)
 	equal(t, watched, must(cluster.Drift(t.Context(), request)))
 }
 
@@ -146,6 +166,8 @@ func TestClusterKnowsEveryField(t *testing.T) {
 	uninstall.Cascade = charthouse.CascadeOrphan
 	isRead(cluster.Install(ctx, chart, install))
 	isRead(cluster.Upgrade(ctx, chart, upgrade))
+	isRead(cluster.DiffUpgrade(ctx, chart, full[charthouse.DiffUpgradeRequest]()))
+	isRead(cluster.DiffRevision(ctx, full[charthouse.DiffRevisionRequest]()))
 	isRead(cluster.Uninstall(ctx, uninstall))
 	isRead(cluster.Rollback(ctx, full[charthouse.RollbackRequest]()))
 	isRead(cluster.Test(ctx, full[charthouse.TestRequest]()))

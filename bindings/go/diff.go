@@ -76,29 +76,29 @@ type FieldDiff struct {
 }
 
 // Diff compares the chart's render with that of newChart. With nil, both sides are this chart.
-func (c *Chart) Diff(ctx context.Context, newChart *Chart, request DiffRequest) (Diff, error) {
-	return untilDone(ctx, request, func(request []byte) (Diff, error) {
+func (c *Chart) Diff(ctx context.Context, newChart *Chart, request DiffRequest) (*Diff, error) {
+	return untilDone(ctx, request, func(request []byte) (*Diff, error) {
 		base, target := json.RawMessage("null"), c
 		if newChart != nil && newChart != c {
 			var err error
 			if base, err = reply[json.RawMessage](callChart(c.handle, "diffBase", request)); err != nil {
-				return Diff{}, err
+				return nil, err
 			}
 			target = newChart
 		}
 		call, err := encode(map[string]json.RawMessage{"request": request, "base": base})
 		if err != nil {
-			return Diff{}, err
+			return nil, err
 		}
-		return reply[Diff](callChart(target.handle, "diff", call))
+		return reply[*Diff](callChart(target.handle, "diff", call))
 	})
 }
 
 // DiffManifests compares two manifests, or any two files of objects. Order, comments and style are not changes.
-func DiffManifests(oldManifest, newManifest string, request ManifestDiffRequest) (Diff, error) {
+func DiffManifests(oldManifest, newManifest string, request ManifestDiffRequest) (*Diff, error) {
 	call, err := encode(map[string]any{"old": oldManifest, "new": newManifest, "request": request})
 	if err != nil {
-		return Diff{}, err
+		return nil, err
 	}
-	return reply[Diff](callLibrary("diffManifests", call, nil))
+	return reply[*Diff](callLibrary("diffManifests", call, nil))
 }

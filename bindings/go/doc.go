@@ -13,3 +13,9 @@ package charthouse
 
 // HelmVersion is the version of Helm whose output Charthouse matches.
 const HelmVersion = "4.2.0"
+
+// Version returns the version of Charthouse.
+func Version() string {
+	versions, _ := reply[map[string]string](callLibrary("version", nil, nil))
+	return versions["version"]
+}

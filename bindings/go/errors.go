@@ -72,10 +72,20 @@ func (e *Error) Is(target error) bool { return target == error(e.Code) }
 // Unwrap returns the Go error behind this one, such as that of an fs.FS, if there is one.
 func (e *Error) Unwrap() error { return e.cause }
 
+// A Severity says how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	SeverityError   Severity = "error"
+	SeverityWarning Severity = "warning"
+	SeverityInfo    Severity = "info"
+)
+
 // A Diagnostic is one finding, at the place that a person has to edit. What is not known is zero.
 type Diagnostic struct {
 	Code     string    `json:"code"`
-	Severity string    `json:"severity"` // "error", "warning" or "info".
+	Severity Severity  `json:"severity"`
 	Message  string    `json:"message"`
 	File     string    `json:"file"`   // As in "# Source:" comments, or the name of a layer of values.
 	Line     int       `json:"line"`   // From 1.

@@ -1,9 +1,6 @@
 package charthouse
 
-import (
-	"encoding/json"
-	"time"
-)
+import "time"
 
 // A Status is the state of a revision, in Helm's words.
 type Status string
@@ -68,6 +65,7 @@ type Outcome struct {
 	Release    *Release     `json:"release"` // The revision as the operation left it, if there is one.
 	Changes    []Change     `json:"changes"`
 	Reason     Reason       `json:"reason"` // Set by an upgrade with SkipUnchanged.
+	Diff       *Diff        `json:"diff"`   // Set by an upgrade, with the data of Secrets masked.
 	RolledBack bool         `json:"rolledBack"`
 	Warnings   []Diagnostic `json:"warnings"`
 }
@@ -101,10 +99,23 @@ func (o ObjectRef) String() string {
 	return o.Kind + " " + o.Namespace + "/" + o.Name
 }
 
+// An Action is what happened to an object.
+type Action string
+
+// The actions.
+const (
+	ActionCreated   Action = "created"
+	ActionUpdated   Action = "updated"
+	ActionUnchanged Action = "unchanged"
+	ActionDeleted   Action = "deleted"
+	ActionKept      Action = "kept"
+	ActionFailed    Action = "failed"
+)
+
 // A Change is what an operation did to one object.
 type Change struct {
 	Object ObjectRef `json:"object"`
-	Action string    `json:"action"` // "created", "updated", "unchanged", "deleted", "kept" or "failed".
+	Action Action    `json:"action"`
 	Error  string    `json:"error"`
 }
 
@@ -114,17 +125,39 @@ type ReleaseStatus struct {
 	Objects []ObjectStatus `json:"objects"`
 }
 
+// An ObjectState says whether an object does its job.
+type ObjectState string
+
+// The states of an object.
+const (
+	ObjectReady       ObjectState = "ready"
+	ObjectProgressing ObjectState = "progressing"
+	ObjectFailed      ObjectState = "failed"
+	ObjectTerminating ObjectState = "terminating"
+	ObjectMissing     ObjectState = "missing"
+)
+
 // An ObjectStatus is the state of one object.
 type ObjectStatus struct {
-	Object  ObjectRef `json:"object"`
-	State   string    `json:"state"`   // "ready", "progressing", "failed", "terminating" or "missing".
-	Message string    `json:"message"` // Why it is not ready.
+	Object  ObjectRef   `json:"object"`
+	State   ObjectState `json:"state"`
+	Message string      `json:"message"` // Why it is not ready.
 }
+
+// A DriftKind says how a live object differs from the manifest.
+type DriftKind string
+
+// The kinds of drift. Only a watch reports DriftRestored.
+const (
+	DriftMissing  DriftKind = "missing"
+	DriftChanged  DriftKind = "changed"
+	DriftRestored DriftKind = "restored"
+)
 
 // A Drift is a live object that differs from the manifest.
 type Drift struct {
 	Object ObjectRef `json:"object"`
-	Kind   string    `json:"kind"`   // "missing", "changed", or in a watch "restored".
+	Kind   DriftKind `json:"kind"`
 	Fields []string  `json:"fields"` // Such as "spec.replicas".
 }
 
@@ -135,56 +168,4 @@ type Endpoint struct {
 	Port     uint16    `json:"port"`
 	Protocol string    `json:"protocol"`
 	URL      string    `json:"url"` // Empty where the scheme is not known.
-}
-
-// An EventType says what an [Event] reports, and so which of its fields are set.
-type EventType string
-
-// The types of event, with their fields. Later versions may add more.
-const (
-	EventPhaseStarted EventType = "phase_started" // Phase
-	EventPhaseEnded   EventType = "phase_ended"   // Phase, Duration
-	EventChange       EventType = "change"        // Object, Action, Error
-	EventWaiting      EventType = "waiting"       // Object, Message
-	EventReady        EventType = "ready"         // Object
-	EventHookStarted  EventType = "hook_started"  // Object, Event
-	EventHookEnded    EventType = "hook_ended"    // Object, Event, Succeeded, Duration
-	EventLog          EventType = "log"           // Object, Container, Text
-	EventRetrying     EventType = "retrying"      // Attempt, Message
-	EventWarning      EventType = "warning"       // Message, Diagnostic
-	EventDrift        EventType = "drift"         // Object, Kind, Fields
-)
-
-// An Event is what an operation reports as it runs.
-type Event struct {
-	Type       EventType     `json:"type"`
-	Phase      string        `json:"phase"`
-	Duration   time.Duration `json:"-"`
-	Object     ObjectRef     `json:"object"`
-	Action     string        `json:"action"`
-	Error      string        `json:"error"`
-	Message    string        `json:"message"`
-	Event      string        `json:"event"` // A hook's, such as "pre-install".
-	Succeeded  bool          `json:"succeeded"`
-	Container  string        `json:"container"`
-	Text       string        `json:"text"`
-	Attempt    int           `json:"attempt"`
-	Kind       string        `json:"kind"`
-	Fields     []string      `json:"fields"`
-	Diagnostic *Diagnostic   `json:"-"`
-}
-
-// UnmarshalJSON reads an event as the library writes it.
-func (e *Event) UnmarshalJSON(text []byte) error {
-	type fields Event
-	whole := struct {
-		*fields
-		Seconds float64 `json:"duration"`
-	}{fields: (*fields)(e)}
-	err := json.Unmarshal(text, &whole)
-	e.Duration = time.Duration(whole.Seconds * float64(time.Second))
-	if err == nil && e.Type == EventWarning {
-		err = json.Unmarshal(text, &e.Diagnostic)
-	}
-	return err
 }

@@ -137,6 +137,46 @@ type UpgradeRequest struct {
 	OnEvent     func(Event)   `json:"-"`
 }
 
+// A DiffUpgradeRequest says which upgrade to show. The fields that it shares with [UpgradeRequest] mean the same.
+type DiffUpgradeRequest struct {
+	Name                 string      `json:"name,omitempty"`
+	Namespace            string      `json:"namespace,omitempty"` // By default that of the Cluster.
+	Install              bool        `json:"install,omitempty"`   // Takes an absent release as empty.
+	ResetValues          bool        `json:"resetValues,omitempty"`
+	ReuseValues          bool        `json:"reuseValues,omitempty"`
+	ResetThenReuseValues bool        `json:"resetThenReuseValues,omitempty"`
+	Live                 bool        `json:"live,omitempty"` // Compares with the cluster's objects, not the stored manifest.
+	Options              DiffOptions `json:"options"`
+	OnEvent              func(Event) `json:"-"`
+
+	Values                   []Values                              `json:"values,omitempty"`
+	Labels                   map[string]string                     `json:"labels,omitempty"`       // Of the record.
+	CommonLabels             map[string]string                     `json:"commonLabels,omitempty"` // Of every object.
+	CommonAnnotations        map[string]string                     `json:"commonAnnotations,omitempty"`
+	CommonLabelsInSelectors  bool                                  `json:"commonLabelsInSelectors,omitempty"`
+	CreateNamespace          bool                                  `json:"createNamespace,omitempty"`
+	CRDs                     CRDPolicy                             `json:"crds,omitempty"`
+	TakeOwnership            bool                                  `json:"takeOwnership,omitempty"`
+	RollbackOnFailure        bool                                  `json:"rollbackOnFailure,omitempty"` // Implies waiting.
+	PostRenderer             []string                              `json:"postRenderer,omitempty"`      // A program and its arguments.
+	PostRender               func(manifest string) (string, error) `json:"-"`                           // Runs after PostRenderer.
+	HideSecret               bool                                  `json:"hideSecret,omitempty"`
+	SkipSchemaValidation     bool                                  `json:"skipSchemaValidation,omitempty"`
+	DisableOpenAPIValidation bool                                  `json:"disableOpenapiValidation,omitempty"`
+	RenderSubchartNotes      bool                                  `json:"renderSubchartNotes,omitempty"`
+	EnableDNS                bool                                  `json:"enableDns,omitempty"`
+	Limits                   Limits                                `json:"limits,omitzero"`
+}
+
+// A DiffRevisionRequest says which two revisions to compare.
+type DiffRevisionRequest struct {
+	Name      string      `json:"name,omitempty"`
+	Namespace string      `json:"namespace,omitempty"` // By default that of the Cluster.
+	Old       uint32      `json:"old,omitempty"`       // By default the one before New.
+	New       uint32      `json:"new,omitempty"`       // By default the latest.
+	Options   DiffOptions `json:"options"`
+}
+
 // A RollbackRequest says how to roll a release back.
 type RollbackRequest struct {
 	Name          string `json:"name,omitempty"`

@@ -12,6 +12,13 @@ type Rendered struct {
 	handle   *resultHandle
 }
 
+func renderedFrom(r result, err error) (*Rendered, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Rendered{r.manifest(), r.keep()}, nil
+}
+
 // Manifest returns what "helm template" prints, hooks included.
 func (r *Rendered) Manifest() string { return r.manifest }
 
@@ -53,6 +60,8 @@ type Object struct {
 	Namespace  string  `json:"namespace"` // Its metadata.namespace, which may be empty.
 	Content    Content `json:"content"`   // The whole object.
 }
+
+func (o Object) content() Content { return o.Content }
 
 // A Hook is an object that Helm creates at some event, outside the release.
 type Hook struct {

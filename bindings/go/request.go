@@ -1,6 +1,10 @@
 package charthouse
 
-import "time"
+import (
+	"encoding/json"
+	"slices"
+	"time"
+)
 
 // LoadOptions says how to load a chart. Nil stands for the defaults.
 type LoadOptions struct {
@@ -19,7 +23,7 @@ type RenderRequest struct {
 	Values      []Values `json:"values,omitempty"`      // Layers over the chart's defaults, lowest first.
 	KubeVersion string   `json:"kubeVersion,omitempty"` // Such as "1.34.0"; by default Helm's.
 	APIVersions []string `json:"apiVersions,omitempty"` // Further entries of .Capabilities.APIVersions.
-	Lookup      []any    `json:"lookup,omitempty"`      // Kubernetes objects that lookup finds, as maps or structs.
+	Lookup      Lookup   `json:"lookup,omitempty"`
 
 	// Seed makes random values repeatable, and so predictable: for previews and diffs, never for an install.
 	// It also fixes the time, unless Now does.
@@ -39,6 +43,20 @@ type RenderRequest struct {
 	RenderSubchartNotes  bool     `json:"renderSubchartNotes,omitempty"`
 	EnableDNS            bool     `json:"enableDns,omitempty"` // Lets getHostByName resolve names.
 	Limits               Limits   `json:"limits,omitzero"`
+}
+
+// Lookup has the Kubernetes objects that lookup finds: maps, structs, or each an [Object].
+type Lookup []any
+
+// MarshalJSON writes the objects as the library reads them.
+func (l Lookup) MarshalJSON() ([]byte, error) {
+	objects := slices.Clone([]any(l))
+	for index, item := range objects {
+		if object, isObject := item.(interface{ content() Content }); isObject {
+			objects[index] = object.content()
+		}
+	}
+	return json.Marshal(objects)
 }
 
 // Limits bound what a chart may cost. A zero field keeps its default. Passing one gives [ErrLimitExceeded].

@@ -145,7 +145,7 @@ void charthouse_operation_post_rendered(const struct CharthouseOperation *operat
 // Asks an operation to stop, and returns at once. It records that it failed, then ends with the error "cancelled".
 void charthouse_operation_cancel(const struct CharthouseOperation *operation);
 
-// Waits for an operation to end, and gives its JSON or its error. With `CHARTHOUSE_WANT_POST_RENDER`, it ends only if
+// Waits for an operation to end, and gives its reply or its error. With `CHARTHOUSE_WANT_POST_RENDER`, it ends only if
 // someone answers or cancels it.
 struct CharthouseResult *charthouse_operation_result(const struct CharthouseOperation *operation);
 

@@ -2,6 +2,7 @@
 
 use std::ffi::{CString, c_char};
 use std::ptr;
+use std::sync::Arc;
 
 use charthouse::{Chart, Error, Rendered};
 use charthouse_bridge::Reply;
@@ -12,6 +13,7 @@ use crate::chart::CharthouseChart;
 /// The outcome of a call: an error, or else JSON, a render or a handle.
 pub struct CharthouseResult(Outcome);
 
+#[derive(Clone)]
 pub enum Outcome {
     Failed {
         code: CString,
@@ -19,7 +21,7 @@ pub enum Outcome {
         json: String,
     },
     Text(String),
-    Rendered(Rendered),
+    Rendered(Arc<Rendered>),
     Chart(Chart),
     #[cfg(feature = "native")]
     Cluster(crate::cluster::CharthouseCluster),
@@ -43,8 +45,14 @@ impl From<Reply> for Outcome {
     fn from(reply: Reply) -> Self {
         match reply {
             Reply::Json(json) => Self::Text(json),
-            Reply::Rendered(rendered) => Self::Rendered(rendered),
+            Reply::Rendered(rendered) => rendered.into(),
         }
+    }
+}
+
+impl From<Rendered> for Outcome {
+    fn from(rendered: Rendered) -> Self {
+        Self::Rendered(Arc::new(rendered))
     }
 }
 

@@ -76,6 +76,14 @@ static void check_post_rendering(void) {
     CHECK(gives(finish(operation), "\"kind\":\"Secret\""));
 }
 
+static void check_previews(void) {
+    CHECK(gives(finish(start("diffUpgrade", "{\"name\": \"web\"}", 0)), "-kind: Secret"));
+    CHECK(gives(finish(start("diffRevision", "{\"name\": \"web\", \"old\": 1}", 0)), "\"changes\":[]"));
+    CharthouseResult *rendered = finish(start("render", "{\"name\": \"shown\"}", 0));
+    CHECK(gives(charthouse_result_call(rendered, "objects", NULL, 0), "\"name\":\"shown\""));
+    CHECK(gives(rendered, "kind: ConfigMap"));
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 2 && getenv("CHARTHOUSE_TEST_KUBECONFIG") && getenv("KUBECONFIG"));
     CharthouseResult *loaded = charthouse_chart_load(TEXT(argv[1]), NULL, 0);
@@ -86,6 +94,7 @@ int main(int argc, char **argv) {
 
     check_bad_input();
     check_post_rendering();
+    check_previews();
     CharthouseOperation *operation = stuck("cancelled");
     charthouse_operation_cancel(operation);
     CHECK(fails(finish(operation), "cancelled", "\"outcome\""));

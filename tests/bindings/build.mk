@@ -8,7 +8,7 @@ PACKAGES := dist-c dist-python dist-go dist-npm
 .PHONY: test-bindings test-corpus-bindings
 
 test-bindings: $(PACKAGES) helm-tool
-	cargo build --quiet --locked --workspace --examples
+	$(DEV_BUILD)
 	$(BINDINGS_PYTEST) $(BINDINGS_TESTS)
 
 test-corpus-bindings: $(PACKAGES)

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use charthouse::{Error, ErrorCode, Result};
 
+use crate::result::Outcome;
+
 pub enum Message {
     /// An event, as JSON.
     Event(String),
@@ -27,7 +29,7 @@ struct State {
     is_asking: bool,
     answer: Option<Result<String>>,
     is_cancelled: bool,
-    end: Option<Result<String>>,
+    end: Option<Result<Outcome>>,
 }
 
 impl Mailbox {
@@ -54,7 +56,7 @@ impl Mailbox {
         self.change(|state| state.is_cancelled = true);
     }
 
-    pub fn end(&self, result: Result<String>) {
+    pub fn end(&self, result: Result<Outcome>) {
         self.change(|state| state.end = Some(result));
     }
 
@@ -64,7 +66,7 @@ impl Mailbox {
     }
 
     /// Waits for the end.
-    pub fn result(&self) -> Result<String> {
+    pub fn result(&self) -> Result<Outcome> {
         self.wait(None, |state| state.end.is_some()).end.clone().expect("the wait was for it")
     }
 

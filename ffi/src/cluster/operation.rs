@@ -159,11 +159,11 @@ pub unsafe extern "C" fn charthouse_operation_cancel(operation: *const Charthous
     }
 }
 
-/// Waits for an operation to end, and gives its JSON or its error. With `CHARTHOUSE_WANT_POST_RENDER`, it ends only if
+/// Waits for an operation to end, and gives its reply or its error. With `CHARTHOUSE_WANT_POST_RENDER`, it ends only if
 /// someone answers or cancels it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_operation_result(operation: *const CharthouseOperation) -> *mut CharthouseResult {
-    respond(|| unsafe { running(operation) }?.mailbox.result().map(Outcome::Text))
+    respond(|| unsafe { running(operation) }?.mailbox.result())
 }
 
 /// Frees an operation. If it still runs, this cancels it and waits for its end.

@@ -15,6 +15,11 @@ import pytest
 from charthouse import AsyncCluster, Chart, Cluster, _release_options
 
 CHART = Chart.load(Path(__file__).with_name("chart"))
+READER = Chart.from_files(
+    {"t.yaml": 'text: {{ (lookup "v1" "ConfigMap" .Release.Namespace .Release.Name).data.text }}'},
+    metadata=package.Metadata(name="reader", version="1.0.0"),
+)
+METHODS = "install upgrade diff_upgrade diff_revision rollback uninstall test get history status wait"
 STUCK = {"values": {"image": "never-ready"}, "wait": True}
 
 
@@ -56,11 +61,27 @@ def test_a_whole_life(client, namespace, helm, kubectl):
     assert caught.value.code == "release_not_found"
 
 
-@pytest.mark.parametrize("method", ["install", "upgrade", "rollback", "uninstall", "test", "get", "history", "status"])
+def test_diffs_and_preview(client, kubectl):
+    assert {it.action for it in client.diff_upgrade(CHART, "web", install=True).changes} == {"added"}
+    client.install(CHART, "web")
+    planned = client.diff_upgrade(CHART, "web", set="text=two")
+    assert [(it.path, it.old, it.new) for it in planned.changes[0].fields] == [("data.text", "one", "two")]
+    assert client.upgrade(CHART, "web", set="text=two").diff == planned == client.diff_revision("web", old=1, new=2)
+    assert len(client.diff_revision("web", context=0).unified) < len(planned.unified)
+
+    kubectl.ok("patch", "configmap", "web", "--patch", '{"data": {"text": "edited"}}')
+    assert not client.diff_upgrade(CHART, "web").has_changes
+    assert client.diff_upgrade(CHART, "web", live=True).changes[0].fields[0].old == "edited"
+    assert client.render(READER, "web").objects[0].content == {"text": "edited"}
+
+
+@pytest.mark.parametrize("method", METHODS.split())
 def test_the_library_knows_every_keyword(client, method):
     """A request is read before the release's name is checked, and only unknown fields fail that."""
-    for keyword in getattr(_release_options, f"{method.title()}Options").__annotations__.keys() - {"on_event"}:
-        arguments = [CHART] if method in ("install", "upgrade") else []
+    for keyword in getattr(_release_options, f"{method.title()}Options".replace("_", "")).__annotations__:
+        if keyword == "on_event":
+            continue
+        arguments = [CHART] if method in ("install", "upgrade", "diff_upgrade") else []
         with pytest.raises(package.Error) as caught:
             getattr(client, method)(*arguments, "Not A Name", **{keyword: [[]]})
         assert "unknown field" not in caught.value.message
@@ -150,6 +171,10 @@ def test_asyncio(kubeconfig, kubectl):
                 await stuck
             statuses = {release.name: release.status for release in await client.list()}
             assert statuses == {"a": "deployed", "b": "deployed", "stuck": "failed"}
+
+            assert (await client.render(READER, "a")).objects[0].content == {"text": "awaited"}
+            assert not (await client.diff_upgrade(CHART, "a", post_renderer=post_render)).has_changes
+            assert not (await client.diff_revision("a", old=1)).has_changes
 
             kubectl.ok("delete", "configmap", "b")
             async with aclosing(client.watch_drift("b")) as watch:

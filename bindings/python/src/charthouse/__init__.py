@@ -9,8 +9,9 @@ Load a `Chart` once, then render it any number of times, from any number of thre
 from . import _native
 from ._chart import Chart, parse_objects
 from ._cluster import AsyncCluster, Cluster
+from ._compare import diff_manifests
 from ._diagnostics import Diagnostic, Excerpt, Frame, Related
-from ._diff import Diff, FieldDiff, ObjectDiff, diff_manifests
+from ._diff import Diff, FieldDiff, ObjectDiff
 from ._errors import (
     ChartError,
     ClusterError,
@@ -25,6 +26,7 @@ from ._errors import (
     TemplateError,
     ValuesError,
 )
+from ._lint import LintOptions, LintResult
 from ._metadata import Dependency, Maintainer, Metadata
 from ._options import Limits, RenderOptions
 from ._release import (
@@ -42,7 +44,8 @@ from ._release import (
 )
 from ._release_options import ClusterOptions, InstallOptions, RetryPolicy, UpgradeOptions
 from ._rendered import Hook, Object, Rendered, RenderedFile
-from ._values import Values
+from ._source_map import LineOrigin, SourceMap, ValueOrigin
+from ._values import SchemaSource, Values
 
 _versions = _native.call("version").json()
 __version__: str = _versions["version"]
@@ -76,6 +79,9 @@ __all__ = [
     "IoError",
     "LimitError",
     "Limits",
+    "LineOrigin",
+    "LintOptions",
+    "LintResult",
     "Maintainer",
     "Metadata",
     "Object",
@@ -94,8 +100,11 @@ __all__ = [
     "RenderedFile",
     "RequestError",
     "RetryPolicy",
+    "SchemaSource",
+    "SourceMap",
     "TemplateError",
     "UpgradeOptions",
+    "ValueOrigin",
     "Values",
     "ValuesError",
     "diff_manifests",

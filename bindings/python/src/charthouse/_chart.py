@@ -5,11 +5,15 @@ from collections.abc import Mapping
 from typing import Any, Self, TypeAlias, Unpack
 
 from . import _native
-from ._diff import ChartDiffOptions, Diff, diff_charts
+from ._compare import ChartDiffOptions, diff_charts
+from ._diff import Diff
 from ._json import decode
+from ._lint import LintOptions, LintResult
 from ._metadata import Metadata
 from ._options import Limits, RenderOptions, encode
 from ._rendered import Object, Rendered, RenderedFile, lazily
+from ._source_map import SourceMap
+from ._values import SchemaSource, several, source_of
 
 Bytes: TypeAlias = bytes | bytearray | memoryview
 
@@ -86,6 +90,15 @@ class Chart:
         """Renders each template to text, without reading that as YAML. Partials and notes are left out."""
         request = encode(options, RenderOptions, name=name)
         return decode(list[RenderedFile], self._handle.call("renderFiles", request).json())
+
+    def source_map(self, name: str | None = None, **options: Unpack[RenderOptions]) -> SourceMap:
+        """Renders the chart, and tells for each line which template line wrote it and which values it read."""
+        return decode(SourceMap, self._handle.call("sourceMap", encode(options, RenderOptions, name=name)).json())
+
+    def lint(self, name: str | None = None, **options: Unpack[LintOptions]) -> LintResult:
+        """Finds the mistakes of the chart and its values. They are in the result: only a bad request raises."""
+        crds = [source_of(given, SchemaSource) for given in several(options.pop("crds", None))]
+        return decode(LintResult, self._handle.call("lint", encode(options, LintOptions, name=name, crds=crds)).json())
 
     def diff(self, new: "Chart | None" = None, *, name: str | None = None, **options: Unpack[ChartDiffOptions]) -> Diff:
         """Compares this chart's render with that of `new`, or with its own under further values."""

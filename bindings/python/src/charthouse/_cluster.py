@@ -2,30 +2,37 @@
 
 from collections.abc import AsyncGenerator, Generator, Mapping
 from contextlib import aclosing, closing
-from typing import Any, Self, TypeVar, Unpack
+from typing import Any, Self, TypeVar, Unpack, cast
 
 from . import _release_options as keywords
 from ._chart import Chart
+from ._diff import Diff
 from ._errors import error
 from ._json import decode
-from ._native import Handle
+from ._native import Handle, Result
 from ._operation import Operation, connect
+from ._options import RenderOptions
 from ._release import Drift, Endpoint, Outcome, Release, ReleaseStatus
+from ._rendered import Rendered, lazily
 
 T = TypeVar("T")
+
+
+def _read(kind: type[T], result: Result) -> T:
+    return cast(T, lazily(result)) if kind is Rendered else decode(kind, result.json())
 
 
 def _finish(kind: type[T], operation: Operation) -> T:
     with closing(operation.events()) as events:
         for _ in events:
             pass
-    return decode(kind, operation.result())
+    return _read(kind, operation.result())
 
 
 async def _finish_async(kind: type[T], operation: Operation) -> T:
     async for _ in operation.async_events():
         pass
-    return decode(kind, operation.result())
+    return _read(kind, operation.result())
 
 
 class _Connection:
@@ -33,7 +40,7 @@ class _Connection:
         if not isinstance(handle, Handle):
             raise TypeError(f"make one with {type(self).__name__}.connect")
         self._handle: Handle | None = handle
-        self.namespace: str = self._start("namespace", keywords.ReleaseOptions, {}).result()
+        self.namespace: str = self._start("namespace", keywords.ReleaseOptions, {}).result().json()
         """The namespace of operations that name none."""
 
     def close(self) -> None:
@@ -81,6 +88,18 @@ class Cluster(_Connection):
     def upgrade(self, chart: Chart, name: str, **options: Unpack[keywords.UpgradeOptions]) -> Outcome:
         """Upgrades a release. With `install` and `skip_unchanged`, ensures that it has this chart and these values."""
         return _finish(Outcome, self._start("upgrade", keywords.UpgradeOptions, options, name, chart))
+
+    def diff_upgrade(self, chart: Chart, name: str, **options: Unpack[keywords.DiffUpgradeOptions]) -> Diff:
+        """Shows what an upgrade would change. It writes nothing."""
+        return _finish(Diff, self._start("diffUpgrade", keywords.DiffUpgradeOptions, options, name, chart))
+
+    def diff_revision(self, name: str, **options: Unpack[keywords.DiffRevisionOptions]) -> Diff:
+        """Shows what differs between two revisions."""
+        return _finish(Diff, self._start("diffRevision", keywords.DiffRevisionOptions, options, name))
+
+    def render(self, chart: Chart, name: str | None = None, **options: Unpack[RenderOptions]) -> Rendered:
+        """Renders a chart with the cluster's version and APIs, and its objects behind `lookup`. It writes nothing."""
+        return _finish(Rendered, self._start("render", RenderOptions, options, name, chart))
 
     def rollback(self, name: str, **options: Unpack[keywords.RollbackOptions]) -> Outcome:
         """Makes an earlier revision the latest."""
@@ -158,6 +177,18 @@ class AsyncCluster(_Connection):
     async def upgrade(self, chart: Chart, name: str, **options: Unpack[keywords.UpgradeOptions]) -> Outcome:
         """Upgrades a release. With `install` and `skip_unchanged`, ensures that it has this chart and these values."""
         return await _finish_async(Outcome, self._start("upgrade", keywords.UpgradeOptions, options, name, chart))
+
+    async def diff_upgrade(self, chart: Chart, name: str, **options: Unpack[keywords.DiffUpgradeOptions]) -> Diff:
+        """Shows what an upgrade would change. It writes nothing."""
+        return await _finish_async(Diff, self._start("diffUpgrade", keywords.DiffUpgradeOptions, options, name, chart))
+
+    async def diff_revision(self, name: str, **options: Unpack[keywords.DiffRevisionOptions]) -> Diff:
+        """Shows what differs between two revisions."""
+        return await _finish_async(Diff, self._start("diffRevision", keywords.DiffRevisionOptions, options, name))
+
+    async def render(self, chart: Chart, name: str | None = None, **options: Unpack[RenderOptions]) -> Rendered:
+        """Renders a chart with the cluster's version and APIs, and its objects behind `lookup`. It writes nothing."""
+        return await _finish_async(Rendered, self._start("render", RenderOptions, options, name, chart))
 
     async def rollback(self, name: str, **options: Unpack[keywords.RollbackOptions]) -> Outcome:
         """Makes an earlier revision the latest."""

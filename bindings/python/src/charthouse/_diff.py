@@ -1,34 +1,10 @@
-"""What a change of chart or values does."""
+"""What differs between two sets of objects."""
 
-import json
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, TypedDict
-
-from . import _native
-from ._json import decode
-from ._options import Limits, RenderOptions, encode
-from ._values import Layer, Texts
+from typing import Any
 
 
-class DiffOptions(TypedDict, total=False):
-    """The keywords that say how to show a difference."""
-
-    show_secrets: bool
-    """Shows the data of Secrets, which is otherwise masked."""
-    context: int | None
-    """The unchanged lines around each change of the unified diff; by default 3."""
-
-
-class ChartDiffOptions(RenderOptions, DiffOptions, total=False):
-    """The keywords of `Chart.diff`. Those of `RenderOptions` hold for both sides."""
-
-    new_values: Layer | Iterable[Layer] | None
-    """Further layers for the new side alone."""
-    new_set: Texts | None
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class FieldDiff:
     """One field that differs."""
 
@@ -44,7 +20,7 @@ class FieldDiff:
     """Whether Kubernetes refuses to change this field of an existing object."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ObjectDiff:
     """One object that differs."""
 
@@ -62,7 +38,7 @@ class ObjectDiff:
     unified: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Diff:
     """What differs between two sets of objects. `str` gives the unified diff."""
 
@@ -78,32 +54,3 @@ class Diff:
 
     def __str__(self) -> str:
         return self.unified
-
-
-def take_diff_options(keywords: dict[str, Any]) -> bytes:
-    """Removes the keywords of `DiffOptions`, and returns their JSON."""
-    return encode({}, **{keyword: keywords.pop(keyword, None) for keyword in DiffOptions.__annotations__})
-
-
-def diff_charts(old: _native.ChartHandle, new: _native.ChartHandle, name: str | None, keywords: dict[str, Any]) -> Diff:
-    new_side = json.loads(encode({}, values=keywords.pop("new_values", None), set=keywords.pop("new_set", None)))
-    new_values, options = json.dumps(new_side.get("values", [])).encode(), take_diff_options(keywords)
-    render = encode(keywords, RenderOptions, name=name)
-    request = b'{"render":%s,"newValues":%s,"options":%s}' % (render, new_values, options)
-    base = None if new is old else old.call("diffBase", request).json()
-    return decode(Diff, new.call("diff", b'{"request":%s,"base":%s}' % (request, json.dumps(base).encode())).json())
-
-
-def diff_manifests(
-    old: str,
-    new: str,
-    *,
-    namespace: str | None = None,
-    show_secrets: bool = False,
-    context: int | None = None,
-    limits: Limits | None = None,
-) -> Diff:
-    """Compares two manifests. Order, comments and style are not changes. `namespace` is for objects that name none."""
-    options = json.loads(encode({}, show_secrets=show_secrets, context=context))
-    request = json.loads(encode({}, namespace=namespace, options=options, limits=limits))
-    return decode(Diff, _native.call("diffManifests", encode({}, old=old, new=new, request=request)).json())

@@ -10,7 +10,7 @@ from typing import Any
 from ._errors import Error, error
 from ._json import decode
 from ._native import ChartHandle, Handle, Result, function
-from ._options import encode
+from ._options import encode, take_diff_options
 from ._release import Event
 from ._release_options import ClusterOptions
 
@@ -61,7 +61,8 @@ class Operation:
         self._cause: Exception | None = None
         flags = _WANT_EVENTS if self._on_event or method == "watchDrift" else 0
         flags |= _WANT_POST_RENDER if self._post_renderer else 0
-        request = encode(rest, keywords, name=name)
+        shown = take_diff_options(rest) if method.startswith("diff") else None
+        request = encode(rest, keywords, name=name, options=shown)
         self._handle = Handle(_start(cluster, method.encode(), request, len(request), chart, flags), _operation_free)
 
     def _next(self, timeout_ms: int) -> tuple[int, Any]:
@@ -96,9 +97,9 @@ class Operation:
         while self._next(_PATIENCE_MS)[0] != _ENDED:
             pass
 
-    def result(self) -> Any:
+    def result(self) -> Result:
         try:
-            return Result(_result(self._handle)).json()
+            return Result(_result(self._handle))
         except Error as failure:
             raise failure from self._cause
 

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, TypedDict
 
 from ._errors import error
 from ._json import camel_case, fields_of, plain
 from ._rendered import Object
-from ._values import Texts, ValuesOptions, several, take_layers
+from ._values import SchemaSource, Texts, ValuesOptions, several, source_of, take_layers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +70,17 @@ class RenderOptions(ChartOptions, total=False):
     """Keeps only what comes from files that match these patterns, such as `templates/*.yaml`."""
 
 
+class DiffOptions(TypedDict, total=False):
+    """The keywords that say how to show a difference."""
+
+    show_secrets: bool
+    """Shows the data of Secrets, which is otherwise masked."""
+    context: int | None
+    """The unchanged lines around each change of the unified diff; by default 3."""
+
+
+# One item may stand for a list of it.
+_LISTS = {"api_versions", "show_only", "as_groups", "post_renderer", "include", "exclude", "statuses", "ignore"}
 # What False and True stand for.
 _SWITCHES = {"wait": ("hook_only", "watcher"), "dry_run": ("none", "client"), "server_side": ("false", "true")}
 
@@ -85,8 +96,10 @@ def _dump(value: object, code: str, what: str) -> str:
 
 def _convert(keyword: str, given: Any) -> Any:
     match keyword:
-        case "api_versions" | "show_only" | "as_groups" | "post_renderer" | "include" | "exclude" | "statuses":
+        case _ if keyword in _LISTS:
             return several(given)
+        case "schemas":
+            return [source_of(item, SchemaSource) for item in several(given)]
         case "wait" | "dry_run" | "server_side" if isinstance(given, bool):
             return _SWITCHES[keyword][given]
         case "lookup":
@@ -96,7 +109,7 @@ def _convert(keyword: str, given: Any) -> Any:
     return fields_of(given)
 
 
-def encode(options: Mapping[str, Any], keywords: type | None = None, **fixed: Any) -> bytes:
+def encode(options: Mapping[str, Any], keywords: type | None = None, /, **fixed: Any) -> bytes:
     """The JSON request for a user's `options`, which the TypedDict `keywords` lists, and for other arguments."""
     for keyword in options.keys() - (keywords.__annotations__ if keywords else ()):
         raise TypeError(f"unexpected keyword argument {keyword!r}")
@@ -107,3 +120,8 @@ def encode(options: Mapping[str, Any], keywords: type | None = None, **fixed: An
         if given is not None:
             members.append(f'"{camel_case(keyword)}":{_dump(_convert(keyword, given), "invalid_request", keyword)}')
     return ("{" + ",".join(members) + "}").encode()
+
+
+def take_diff_options(keywords: dict[str, Any]) -> Any:
+    """Removes the keywords of `DiffOptions`, and returns the `options` of a request."""
+    return json.loads(encode({}, **{keyword: keywords.pop(keyword, None) for keyword in DiffOptions.__annotations__}))

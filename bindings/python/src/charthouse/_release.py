@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from ._diagnostics import Diagnostic
+from ._diff import Diff
 from ._metadata import Metadata
 
 
@@ -93,6 +94,8 @@ class Outcome:
     changes: list[Change]
     reason: str | None
     """With `skip_unchanged`: `unchanged`, or why the upgrade acted."""
+    diff: Diff | None = field(repr=False)
+    """Of an upgrade: how its manifest differs from the last deployed one, with the data of Secrets masked."""
     rolled_back: bool
     warnings: list[Diagnostic]
 
@@ -143,6 +146,7 @@ class Event:
     phase_started: phase. phase_ended: phase, duration. change: object, action, error. waiting: object, message.
     ready: object. hook_started: object, event. hook_ended: object, event, succeeded, duration.
     log: object, container, text. retrying: attempt, message. warning: message, diagnostic.
+    drift: object, kind, fields.
     """
 
     type: str
@@ -158,6 +162,8 @@ class Event:
     container: str | None = None
     text: str | None = None
     attempt: int | None = None
+    kind: str | None = None
+    fields: list[str] | None = None
     diagnostic: Diagnostic | None = None
 
     def __repr__(self) -> str:

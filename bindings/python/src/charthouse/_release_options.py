@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Literal, TypeAlias, TypedDict
 
-from ._options import ChartOptions
+from ._options import ChartOptions, DiffOptions
 from ._release import Event
 from ._values import Texts
 
@@ -59,7 +59,7 @@ class ReleaseOptions(TypedDict, total=False):
     """Called on the caller's thread. If it raises, the operation is cancelled."""
 
 
-class _Writing(ReleaseOptions, total=False):
+class _Writing(TypedDict, total=False):
     wait: Wait
     timeout: Seconds | None
     no_hooks: bool
@@ -78,7 +78,7 @@ class _Applying(_Writing, total=False):
     include_record: bool
 
 
-class _Rendering(_Applying, ChartOptions, total=False):
+class _Rendering(ReleaseOptions, ChartOptions, total=False):
     labels: Mapping[str, str] | None
     create_namespace: bool
     crds: Literal["create", "update", "skip"]
@@ -90,26 +90,45 @@ class _Rendering(_Applying, ChartOptions, total=False):
     disable_openapi_validation: bool
 
 
-class InstallOptions(_Rendering, total=False):
+class InstallOptions(_Rendering, _Applying, total=False):
+    """The keywords of `Cluster.install`."""
+
     replace: bool
 
 
-class UpgradeOptions(_Rendering, total=False):
+class _Upgrading(_Rendering, total=False):
     install: bool
-    skip_unchanged: bool
-    """Writes nothing if the chart, the values, the options and the live objects are as they were."""
     reset_values: bool
     reuse_values: bool
     reset_then_reuse_values: bool
+
+
+class UpgradeOptions(_Upgrading, _Applying, total=False):
+    """The keywords of `Cluster.upgrade`."""
+
+    skip_unchanged: bool
+    """Writes nothing if the chart, the values, the options and the live objects are as they were."""
     cleanup_on_fail: bool
 
 
-class RollbackOptions(_Applying, total=False):
+class DiffUpgradeOptions(_Upgrading, DiffOptions, total=False):
+    live: bool
+    """Compares with the objects in the cluster, not with the stored manifest."""
+
+
+class DiffRevisionOptions(ReleaseOptions, DiffOptions, total=False):
+    old: int | None
+    """By default the revision before `new`."""
+    new: int | None
+    """By default the latest revision."""
+
+
+class RollbackOptions(ReleaseOptions, _Applying, total=False):
     revision: int | None
     cleanup_on_fail: bool
 
 
-class UninstallOptions(_Writing, total=False):
+class UninstallOptions(ReleaseOptions, _Writing, total=False):
     keep_history: bool
     ignore_not_found: bool
     cascade: Literal["background", "foreground", "orphan"]

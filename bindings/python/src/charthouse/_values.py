@@ -1,4 +1,4 @@
-"""Layers of values."""
+"""Layers of values, and schemas for them."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -58,7 +58,35 @@ class Values:
         return Values("setLiteral", text)
 
 
-Layer: TypeAlias = Values | Mapping[str, Any] | str | os.PathLike[str]
+@dataclass(frozen=True)
+class SchemaSource:
+    """A schema or a file of CustomResourceDefinitions, made by one of the methods below.
+
+    After a `#`, a name or a path may point to a part of the document: `api.yaml#/components/schemas/Values`.
+    """
+
+    _kind: str
+    _content: Any = field(repr=False)
+
+    @staticmethod
+    def map(document: Mapping[str, Any]) -> "SchemaSource":
+        """A document that is already parsed."""
+        return SchemaSource("map", document)
+
+    @staticmethod
+    def yaml(text: str, name: str | None = None) -> "SchemaSource":
+        """YAML or JSON text, and what diagnostics call it."""
+        return SchemaSource("yaml", {"text": text, "name": name})
+
+    @staticmethod
+    def file(path: str | os.PathLike[str]) -> "SchemaSource":
+        """The path of a file."""
+        return SchemaSource("file", os.fspath(path))
+
+
+Document: TypeAlias = Mapping[str, Any] | str | os.PathLike[str]
+Layer: TypeAlias = Values | Document
+Schemas: TypeAlias = SchemaSource | Document | Iterable[SchemaSource | Document]
 
 
 class ValuesOptions(TypedDict, total=False):
@@ -80,24 +108,25 @@ def several(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping) else [given]
 
 
-def _layer(given: object) -> Values:
+def source_of(given: object, kind: type[Values] | type[SchemaSource]) -> dict[str, Any]:
+    """A layer or a schema as the library reads it."""
     match given:
-        case Values():
-            return given
         case Mapping():
-            return Values.map(given)
+            given = kind.map(given)
         case str():
-            return Values.yaml(given)
+            given = kind.yaml(given)
         case os.PathLike():
-            return Values.file(given)
-    message = f"a layer of values is a mapping, YAML text, a Path or a Values, not {type(given).__name__}"
-    raise error("invalid_request", message)
+            given = kind.file(given)
+    if not isinstance(given, Values | SchemaSource) or type(given) is not kind:
+        message = f"expected a mapping, YAML text, a Path or a {kind.__name__}, not {type(given).__name__}"
+        raise error("invalid_request", message)
+    return {given._kind: given._content}
 
 
 def take_layers(options: dict[str, Any]) -> list[dict[str, Any]]:
     """Removes the keywords of `ValuesOptions`, and returns their layers as the library reads them."""
     layers = []
     for keyword in ValuesOptions.__annotations__:
-        make = _layer if keyword == "values" else getattr(Values, keyword)
-        layers += [make(given) for given in several(options.pop(keyword, None))]
-    return [{layer._kind: layer._content} for layer in layers]
+        for given in several(options.pop(keyword, None)):
+            layers.append(source_of(given if keyword == "values" else getattr(Values, keyword)(given), Values))
+    return layers

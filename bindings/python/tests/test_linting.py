@@ -1,0 +1,58 @@
+"""Lint and the source map."""
+
+from pathlib import Path
+
+import pytest
+from charthouse import Chart, RequestError, SchemaSource, ValueOrigin, Values
+from test_chart import chart_of
+
+HELLO = Path(__file__).resolve().parents[3] / "examples/charts/hello"
+CRD = """
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: boats.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Boat, plural: boats}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema: {openAPIV3Schema: {type: object, properties: {masts: {type: integer}}}}
+"""
+
+
+def test_a_finding_has_its_place():
+    chart, typo = Chart.load(HELLO), Values.yaml("\nreplicaCont: 3", "prod.yaml")
+    result = chart.lint(values=typo)
+    found = result.diagnostics[0]
+    assert (result.passed, found.severity, found.file, found.line) == (True, "warning", "prod.yaml", 2)
+    assert not chart.lint(values=typo, strict=True).passed
+    assert chart.lint(values=typo, strict=True, ignore=found.code).passed
+
+
+def test_schemas_come_in_each_form(tmp_path):
+    chart, text = Chart.load(HELLO), "required: [team]"
+    (tmp_path / "schema.yaml").write_text(text)
+    part = SchemaSource.yaml("part: {required: [team]}", "api.yaml#/part")
+    for schema in {"required": ["team"]}, text, tmp_path / "schema.yaml", part, [text]:
+        assert "team" in chart.lint(schemas=schema).diagnostics[0].message
+        assert chart.lint(schemas=schema, set="team=blue").passed
+    with pytest.raises(RequestError, match="SchemaSource"):
+        chart.lint(schemas=Values.set("a=1"))
+
+
+def test_custom_resources_meet_the_given_crds():
+    chart = chart_of("apiVersion: example.com/v1\nkind: Boat\nmetadata: {name: b}\nmasts: two")
+    before = chart.lint().diagnostics
+    assert [(it.severity, it.line) for it in chart.lint(crds=CRD).diagnostics if it not in before] == [("error", 4)]
+
+
+def test_a_line_leads_to_its_template_and_values():
+    chart = chart_of("kind: A\nsize: {{ .Values.size }}")
+    mapped = chart.source_map(values=Values.yaml("\nsize: 2", "prod.yaml"))
+    origin = mapped.lines[1]
+    assert mapped.manifest.splitlines()[origin.manifest_line - 1] == "size: 2"
+    assert (origin.file, origin.line) == ("app/templates/t.yaml", 2)
+    assert origin.values == [ValueOrigin(path=["size"], file="prod.yaml", line=2)]
