@@ -206,17 +206,31 @@ impl Chart {
     /// not YAML at all. Partials and notes are left out.
     ///
     /// ```
-    /// use charthouse::{Chart, RenderRequest, SystemHost};
+    /// use charthouse::{Chart, RenderRequest};
     ///
     /// let chart = Chart::from_files([
     ///     ("Chart.yaml", "{name: app, version: 1.0.0}"),
     ///     ("templates/motd", "[{{ .Release.Name }}"),
     /// ])?;
-    /// let files = chart.render_files(&RenderRequest::new("web"), &SystemHost::default())?;
-    /// assert_eq!(files[0].text, "[web");
+    /// assert_eq!(chart.render_files(&RenderRequest::new("web"))?[0].text, "[web");
     /// # Ok::<(), charthouse::Error>(())
     /// ```
-    pub fn render_files(&self, request: &RenderRequest, host: &dyn Host) -> Result<Vec<RenderedFile>> {
+    #[cfg(feature = "system")]
+    pub fn render_files(&self, request: &RenderRequest) -> Result<Vec<RenderedFile>> {
+        self.render_files_with(request, &crate::SystemHost::default())
+    }
+
+    /// As [`Self::render_files`], with a host of your own.
+    ///
+    /// ```
+    /// use charthouse::{Chart, RenderRequest, SystemHost};
+    ///
+    /// let chart = Chart::load("../../examples/charts/hello")?;
+    /// let files = chart.render_files_with(&RenderRequest::default(), &SystemHost::default())?;
+    /// assert!(files.iter().any(|file| file.source == "hello/templates/deployment.yaml"));
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
+    pub fn render_files_with(&self, request: &RenderRequest, host: &dyn Host) -> Result<Vec<RenderedFile>> {
         charthouse_chart::render_files(&self.0.chart, request, self.environment(host))
     }
 

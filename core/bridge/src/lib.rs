@@ -42,7 +42,7 @@ pub fn call(method: &str, request: &[u8], data: &[u8]) -> Result<Reply> {
 pub fn call_chart(chart: &Chart, method: &str, request: &[u8], host: &dyn Host) -> Result<Reply> {
     match method {
         "render" => chart.render_with(&read_request(request)?, host).map(Reply::Rendered),
-        "renderFiles" => reply(&chart.render_files(&read_request(request)?, host)?),
+        "renderFiles" => reply(&chart.render_files_with(&read_request(request)?, host)?),
         "diff" => reply(&diff::chart(chart, read_request(request)?, host)?),
         "diffBase" => reply(&diff::base(chart, &read_request(request)?, host)?),
         "lint" => reply(&chart.lint_with(&read_request(request)?, host)?),

@@ -1,6 +1,6 @@
 //! Tables, JSON, YAML and times, as Helm prints them.
 
-use charthouse::{Chart, Error, ErrorCode, LoadOptions, Metadata, RenderRequest, Result, SystemHost, Values};
+use charthouse::{Chart, Error, ErrorCode, LoadOptions, Metadata, RenderRequest, Result, Values};
 use charthouse_value::{Heap, Value, yaml};
 use clap::{Arg, ArgMatches};
 use serde::Serialize;
@@ -91,5 +91,5 @@ pub fn evaluate(template: &str, data: &Json) -> Result<String> {
     let mut request = RenderRequest::default();
     let values = [("text".to_owned(), template.into()), ("data".to_owned(), data.to_string().into())];
     request.values.push(Values::Map(values.into_iter().collect()));
-    Ok(chart.render_files(&request, &SystemHost::default())?.into_iter().map(|file| file.text).collect())
+    Ok(chart.render_files(&request)?.into_iter().map(|file| file.text).collect())
 }

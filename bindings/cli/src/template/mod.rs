@@ -79,7 +79,7 @@ fn render_name(template: &str, host: &dyn Host) -> Result<String> {
     let mut options = LoadOptions::default();
     options.metadata = Some(Metadata::new("--name-template", "0.0.0"));
     let files =
-        Chart::from_files_with([("name", template)], &options)?.render_files(&RenderRequest::default(), host)?;
+        Chart::from_files_with([("name", template)], &options)?.render_files_with(&RenderRequest::default(), host)?;
     Ok(files.into_iter().map(|file| file.text).collect())
 }
 
@@ -124,7 +124,7 @@ pub fn lookup_objects(arguments: &ArgMatches, host: &dyn Host) -> Result<Vec<ser
 fn print_unparsed(error: &Error, chart: &Chart, request: &RenderRequest, host: &dyn Host) -> Result<()> {
     use ErrorCode::{ChartRefused, IncompatibleKubeVersion, InvalidManifest, TemplateExecution, TemplateSyntax};
     let files = match error.code {
-        InvalidManifest => chart.render_files(request, host)?,
+        InvalidManifest => chart.render_files_with(request, host)?,
         ChartRefused | IncompatibleKubeVersion | TemplateExecution | TemplateSyntax => Vec::new(),
         _ => return Ok(()),
     };
