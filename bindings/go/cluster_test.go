@@ -77,6 +77,13 @@ func TestClusterCommonLabels(t *testing.T) {
 	equal(t, strings.Count(must(cluster.Install(t.Context(), chart, request)).Release.Manifest, "team: blue"), 3)
 }
 
+func TestClusterValuesMustMeetTheCallersSchema(t *testing.T) {
+	cluster, chart := connect(t)
+	schemas := []charthouse.SchemaSource{charthouse.SchemaYAML("", "properties: {text: {type: integer}}")}
+	_, err := cluster.Install(t.Context(), chart, charthouse.InstallRequest{Name: "refused", Schemas: schemas})
+	failsWith(t, err, charthouse.ErrSchemaViolation)
+}
+
 func TestClusterDrift(t *testing.T) {
 	cluster, chart := connect(t)
 	request := charthouse.DriftRequest{Name: "drifted"}

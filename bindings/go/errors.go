@@ -46,6 +46,15 @@ const (
 	ErrCancelled          Code = "cancelled"            // The caller cancelled the operation.
 )
 
+// The codes of repositories, registries and dependencies.
+const (
+	ErrChartNotFound      Code = "chart_not_found"     // There is no such chart or version.
+	ErrInvalidRepository  Code = "invalid_repository"  // An index, a registry's answer or a file of settings is malformed.
+	ErrDigestMismatch     Code = "digest_mismatch"     // A download does not have the digest that was promised.
+	ErrVerificationFailed Code = "verification_failed" // The provenance file is missing, or no trusted key signed it.
+	ErrStaleLock          Code = "stale_lock"          // Chart.lock was made for other dependencies than Chart.yaml has.
+)
+
 func (c Code) Error() string { return string(c) }
 
 // An Error is a failure of any operation.

@@ -18,6 +18,7 @@ const (
 	EventHookStarted  EventType = "hook_started"  // Object, Event
 	EventHookEnded    EventType = "hook_ended"    // Object, Event, Succeeded, Duration
 	EventLog          EventType = "log"           // Object, Container, Text
+	EventDownload     EventType = "download"      // URL, Received, Total
 	EventRetrying     EventType = "retrying"      // Attempt, Message
 	EventWarning      EventType = "warning"       // Message, Diagnostic
 	EventDrift        EventType = "drift"         // Object, Kind, Fields
@@ -54,6 +55,9 @@ type Event struct {
 	Succeeded  bool          `json:"succeeded"`
 	Container  string        `json:"container"`
 	Text       string        `json:"text"`
+	URL        string        `json:"url"`
+	Received   int64         `json:"received"`
+	Total      int64         `json:"total"` // Zero until it is known.
 	Attempt    int           `json:"attempt"`
 	Kind       DriftKind     `json:"kind"`
 	Fields     []string      `json:"fields"`

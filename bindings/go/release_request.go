@@ -71,6 +71,7 @@ type InstallRequest struct {
 	PostRender               func(manifest string) (string, error) `json:"-"`                           // Runs after PostRenderer.
 	HideSecret               bool                                  `json:"hideSecret,omitempty"`
 	SkipSchemaValidation     bool                                  `json:"skipSchemaValidation,omitempty"`
+	Schemas                  []SchemaSource                        `json:"schemas,omitempty"` // Further ones that the values must meet.
 	DisableOpenAPIValidation bool                                  `json:"disableOpenapiValidation,omitempty"`
 	RenderSubchartNotes      bool                                  `json:"renderSubchartNotes,omitempty"`
 	EnableDNS                bool                                  `json:"enableDns,omitempty"`
@@ -116,6 +117,7 @@ type UpgradeRequest struct {
 	PostRender               func(manifest string) (string, error) `json:"-"`                           // Runs after PostRenderer.
 	HideSecret               bool                                  `json:"hideSecret,omitempty"`
 	SkipSchemaValidation     bool                                  `json:"skipSchemaValidation,omitempty"`
+	Schemas                  []SchemaSource                        `json:"schemas,omitempty"` // Further ones that the values must meet.
 	DisableOpenAPIValidation bool                                  `json:"disableOpenapiValidation,omitempty"`
 	RenderSubchartNotes      bool                                  `json:"renderSubchartNotes,omitempty"`
 	EnableDNS                bool                                  `json:"enableDns,omitempty"`
@@ -162,6 +164,7 @@ type DiffUpgradeRequest struct {
 	PostRender               func(manifest string) (string, error) `json:"-"`                           // Runs after PostRenderer.
 	HideSecret               bool                                  `json:"hideSecret,omitempty"`
 	SkipSchemaValidation     bool                                  `json:"skipSchemaValidation,omitempty"`
+	Schemas                  []SchemaSource                        `json:"schemas,omitempty"` // Further ones that the values must meet.
 	DisableOpenAPIValidation bool                                  `json:"disableOpenapiValidation,omitempty"`
 	RenderSubchartNotes      bool                                  `json:"renderSubchartNotes,omitempty"`
 	EnableDNS                bool                                  `json:"enableDns,omitempty"`

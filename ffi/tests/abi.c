@@ -46,6 +46,17 @@ static void check_methods(void) {
     charthouse_chart_free(chart);
 }
 
+static void check_lint_and_diff(void) {
+    CharthouseChart *chart = chart_of("kind: Pod\na: {{ .Values.alpha }}");
+    const char *mistyped = "{\"values\": [{\"set\": \"alpha=1,alpah=2\"}]}";
+    CHECK(gives(charthouse_chart_call(chart, "lint", TEXT(mistyped)), "\"code\":\"unused_value\""));
+    CHECK(gives(charthouse_chart_call(chart, "sourceMap", TEXT(mistyped)), "\"path\":[\"alpha\"]"));
+    const char *change = "{\"request\": {\"newValues\": [{\"set\": \"alpha=2\"}]}}";
+    CHECK(gives(charthouse_chart_call(chart, "diff", TEXT(change)), "+a: 2"));
+    CHECK(gives(charthouse_call("diffManifests", TEXT("{\"old\": \"kind: Pod\", \"new\": \"\"}"), NULL, 0), "removed"));
+    charthouse_chart_free(chart);
+}
+
 static void check_bad_input(void) {
     const char *invalid = "invalid_request";
     CharthouseChart *chart = chart_of("a: 1");
@@ -134,6 +145,7 @@ static void soak(void) {
 
 int main(int argc, char **argv) {
     check_methods();
+    check_lint_and_diff();
     check_bad_input();
     check_no_thread_started();
     if (argc > 1 && !strcmp(argv[1], "soak")) soak();

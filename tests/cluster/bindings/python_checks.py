@@ -94,6 +94,12 @@ def test_a_failure_has_its_outcome(client):
     assert len(dataclasses.asdict(caught.value.outcome)["changes"]) == 3
 
 
+def test_values_must_meet_the_callers_schema(client):
+    with pytest.raises(package.ValuesError) as caught:
+        client.install(CHART, "web", schemas={"properties": {"text": {"type": "integer"}}})
+    assert (caught.value.code, client.list()) == ("schema_violation", [])
+
+
 def test_post_renderers(client, kubectl):
     client.install(CHART, "a", post_renderer=lambda manifest: manifest.replace("one", "function"))
     client.install(CHART, "b", post_renderer=["sed", "s/one/program/"])

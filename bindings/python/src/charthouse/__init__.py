@@ -23,6 +23,7 @@ from ._errors import (
     OperationError,
     ReleaseError,
     RequestError,
+    SourceError,
     TemplateError,
     ValuesError,
 )
@@ -101,6 +102,7 @@ __all__ = [
     "RequestError",
     "RetryPolicy",
     "SchemaSource",
+    "SourceError",
     "SourceMap",
     "TemplateError",
     "UpgradeOptions",

@@ -71,6 +71,10 @@ class OperationError(Error):
     """A post-renderer, a hook or an awaited object failed, or the operation timed out or was cancelled."""
 
 
+class SourceError(Error):
+    """A repository or a registry lacks the chart or gave something unsound, or `Chart.lock` is out of date."""
+
+
 class InternalError(Error):
     """A fault in Charthouse itself."""
 
@@ -110,6 +114,11 @@ _FAMILIES: dict[str, type[Error]] = {
     "not_ready": OperationError,
     "timeout": OperationError,
     "cancelled": OperationError,
+    "chart_not_found": SourceError,
+    "invalid_repository": SourceError,
+    "digest_mismatch": SourceError,
+    "verification_failed": SourceError,
+    "stale_lock": SourceError,
     "internal": InternalError,
 }
 

@@ -146,7 +146,7 @@ class Event:
     phase_started: phase. phase_ended: phase, duration. change: object, action, error. waiting: object, message.
     ready: object. hook_started: object, event. hook_ended: object, event, succeeded, duration.
     log: object, container, text. retrying: attempt, message. warning: message, diagnostic.
-    drift: object, kind, fields.
+    drift: object, kind, fields. download: url, received, total.
     """
 
     type: str
@@ -161,6 +161,9 @@ class Event:
     succeeded: bool | None = None
     container: str | None = None
     text: str | None = None
+    url: str | None = None
+    received: int | None = None
+    total: int | None = None
     attempt: int | None = None
     kind: str | None = None
     fields: list[str] | None = None

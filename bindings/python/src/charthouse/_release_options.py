@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias, TypedDict
 
 from ._options import ChartOptions, DiffOptions
 from ._release import Event
-from ._values import Texts
+from ._values import Schemas, Texts
 
 Seconds: TypeAlias = float | timedelta
 Wait: TypeAlias = bool | Literal["hook_only", "watcher", "legacy"]
@@ -87,6 +87,8 @@ class _Rendering(ReleaseOptions, ChartOptions, total=False):
     post_renderer: Callable[[str], Any] | Sequence[str] | os.PathLike[str] | None
     """A function from YAML documents to YAML documents, or a program and its arguments."""
     hide_secret: bool
+    schemas: Schemas | None
+    """Further JSON or OpenAPI schemas that the values must meet."""
     disable_openapi_validation: bool
 
 
