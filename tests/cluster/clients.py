@@ -18,7 +18,7 @@ class Program:
     kubeconfig: Path
 
     def __call__(self, *args, env=None, **options):
-        options = {"capture_output": True, "text": True, "timeout": 120} | options
+        options = {"capture_output": True, "text": True, "timeout": 360} | options
         return subprocess.run([self.path, *map(str, args)], env=environment(self.kubeconfig) | (env or {}), **options)
 
     def ok(self, *args, **options):

@@ -10,6 +10,11 @@ from pathlib import Path
 import pytest
 from clients import Account, Program, create_namespace, derive_kubeconfig
 from control_plane import PROGRAMS, TOOLS, start_cluster
+from proxy import Proxy
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "exhaustive: runs in `make test-cluster-exhaustive` only")
 
 
 @pytest.fixture(scope="session")
@@ -48,6 +53,12 @@ def helm(kubeconfig):
 @pytest.fixture
 def helm3(kubeconfig):
     return Program(TOOLS / "helm3/bin/helm", kubeconfig)
+
+
+@pytest.fixture
+def proxy(kubeconfig):
+    with Proxy(kubeconfig) as proxy:
+        yield proxy
 
 
 @pytest.fixture

@@ -28,6 +28,8 @@ from kube_api import HOST, Api, Json
 TOOLS = Path(os.environ.get("TOOLS", Path(__file__).resolve().parents[2] / ".tools")).absolute()
 PROGRAMS = TOOLS / "kubernetes/bin"
 START_SECONDS = 90
+# Go's programs then spend memory to save time.
+LAZY_COLLECTOR = {"GOGC": "400"}
 
 
 def free_ports(count: int) -> list[int]:
@@ -102,7 +104,7 @@ def start_cluster(stack: ExitStack) -> Path:
                 subprocess.Popen(
                     [PROGRAMS / name, *flags.split()],
                     cwd=home,
-                    env={},
+                    env=LAZY_COLLECTOR,
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
@@ -133,7 +135,8 @@ def start_cluster(stack: ExitStack) -> Path:
         --tls-cert-file=server.crt --tls-private-key-file=server.key --token-auth-file=tokens.csv
         --authorization-mode=RBAC --allow-privileged --service-account-issuer=https://{HOST}:{port}
         --service-account-key-file=server.crt --service-account-signing-key-file=server.key
-        --kubelet-preferred-address-types=InternalIP --audit-policy-file=audit.json --audit-log-path=audit.log""",
+        --kubelet-preferred-address-types=InternalIP --audit-policy-file=audit.json --audit-log-path=audit.log
+        --client-ca-file=ca.crt""",
     )
     wait_for("/readyz")
     node.start(stack, api, home)
@@ -150,7 +153,7 @@ def start_cluster(stack: ExitStack) -> Path:
 
 def environment(kubeconfig: Path) -> dict[str, str]:
     """This process's environment, without what could point a client at another cluster."""
-    foreign = ("HELM_", "KUBERNETES_", "HTTP_PROXY", "HTTPS_PROXY")
+    foreign = ("HELM_", "KUBERNETES_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
     env = {name: value for name, value in os.environ.items() if not name.upper().startswith(foreign)}
     return env | {"KUBECONFIG": str(kubeconfig), "KUBECACHEDIR": str(kubeconfig.parent / "cache"), "TZ": "UTC"}
 

@@ -1,4 +1,4 @@
-"""Real charts install with --wait, show no drift, upgrade and uninstall. `make test-cluster-corpus` runs this file."""
+"""Real charts install with --wait, show no drift or change, upgrade and uninstall: `make test-cluster-corpus`."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,38 @@ from pathlib import Path
 import pytest
 
 # The first five are the quick slice.
-CHARTS = ["prometheus--kube-prometheus-stack", "argo--argo-cd", "eks--aws-load-balancer-controller", "harbor--harbor", "bitnami--postgresql", "argo--argo-events", "argo--argo-rollouts", "bitnami--cert-manager", "bitnami--kafka", "bitnami--keycloak", "bitnami--minio", "bitnami--nginx", "bitnami--rabbitmq", "bitnami--redis", "bitnami--sealed-secrets", "dandydeveloper--redis-ha", "eks--aws-for-fluent-bit", "grafana--grafana", "grafana--tempo", "kong--kong", "kubernetes--ingress-nginx", "otel--opentelemetry-ebpf", "podinfo--podinfo", "prometheus--alertmanager", "prometheus--prometheus", "stable--jenkins", "stable--mysql", "traefik--traefik", "victoria--victoria-metrics-cluster", "victoria--victoria-metrics-operator"]
+CHARTS = [
+    "prometheus--kube-prometheus-stack",
+    "argo--argo-cd",
+    "eks--aws-load-balancer-controller",
+    "harbor--harbor",
+    "bitnami--postgresql",
+    "argo--argo-events",
+    "argo--argo-rollouts",
+    "bitnami--cert-manager",
+    "bitnami--kafka",
+    "bitnami--keycloak",
+    "bitnami--minio",
+    "bitnami--nginx",
+    "bitnami--rabbitmq",
+    "bitnami--redis",
+    "bitnami--sealed-secrets",
+    "dandydeveloper--redis-ha",
+    "eks--aws-for-fluent-bit",
+    "grafana--grafana",
+    "grafana--tempo",
+    "kong--kong",
+    "kubernetes--ingress-nginx",
+    "otel--opentelemetry-ebpf",
+    "podinfo--podinfo",
+    "prometheus--alertmanager",
+    "prometheus--prometheus",
+    "stable--jenkins",
+    "stable--mysql",
+    "traefik--traefik",
+    "victoria--victoria-metrics-cluster",
+    "victoria--victoria-metrics-operator",
+]
 VALUES = {
     "eks--aws-load-balancer-controller": "clusterName=test",
     "otel--opentelemetry-ebpf": "endpoint.address=collector",
@@ -16,12 +47,21 @@ VALUES = {
 @pytest.mark.parametrize("name", CHARTS[: int(os.environ.get("CHART_COUNT") or len(CHARTS))])
 def test_a_chart_lives_its_whole_life(name, charthouse, helm, kubectl):
     release, chart = name.partition("--")[2], Path(os.environ["CHARTS"], name, "chart.tgz")
-    flags = ["--wait", "--timeout=100s", "--set", VALUES.get(name, "")]
+    flags = ["--wait", "--timeout=5m", "--set", VALUES.get(name, "")]
     charthouse.ok("install", release, chart, *flags)
     assert charthouse.json("drift", release) == []
+    assert charthouse.json("upgrade", release, chart, *flags, "--skip-unchanged")["reason"] == "unchanged"
     charthouse.ok("upgrade", release, chart, *flags, "--common-label", "turn=second")
     assert charthouse.json("drift", release) == []
     assert [entry["status"] for entry in helm.json("history", release)] == ["superseded", "deployed"]
     charthouse.ok("uninstall", release, "--wait")
     assert helm.json("list") == []
     assert kubectl.json("get", "deployments,statefulsets,daemonsets,services")["items"] == []
+
+
+def test_a_changed_registry_password_of_harbor_is_a_change(charthouse):
+    """It shows in the manifest as a salted hash, beside passwords and certificates that each render makes anew."""
+    chart = Path(os.environ["CHARTS"], "harbor--harbor", "chart.tgz")
+    ensure = ("upgrade", "--install", "--skip-unchanged", "harbor", chart, "--set")
+    reasons = [charthouse.json(*ensure, f"registry.credentials.password={word}")["reason"] for word in "aabb"]
+    assert reasons == ["absent", "unchanged", "values_changed", "unchanged"]

@@ -1,8 +1,11 @@
-"""A proxy on loopback, between a client and the test cluster, that fails as a test tells it to."""
+"""Proxies on loopback, between a client and the test cluster."""
 
+import base64
 import http.client
 import json
 import re
+import select
+import socket
 import ssl
 import threading
 from collections.abc import Callable
@@ -10,12 +13,13 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 HOST = "127.0.0.1"
 DROP = "drop"  # The request never arrives.
 LOSE_ANSWER = "lose answer"  # It takes effect, but its answer never arrives.
+STALL = "stall"  # It gets no answer until the client gives up.
 EXPIRE = "expire"  # A watch is told that its version is too old.
 
 
@@ -34,13 +38,30 @@ class Request:
         return self.method == "PATCH" and "/sh.helm.release." in self.path
 
 
-class Proxy(ThreadingHTTPServer):
-    """`rule` sees each request, and returns None to pass it on, a status to answer with, or one of the faults above."""
+class Server(ThreadingHTTPServer):
+    """It has its port at once, and refuses connections until it is entered."""
 
     request_queue_size = 128
 
+    def __init__(self, handler: type[BaseHTTPRequestHandler]) -> None:
+        super().__init__((HOST, 0), handler, bind_and_activate=False)
+        self.server_bind()
+
+    def __enter__(self) -> Self:
+        self.server_activate()
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+        return self
+
+    def __exit__(self, *_details: object) -> None:
+        self.shutdown()
+        self.server_close()
+
+
+class Proxy(Server):
+    """`rule` sees each request, and returns None to pass it on, a status to answer with, or one of the faults above."""
+
     def __init__(self, kubeconfig: Path) -> None:
-        super().__init__((HOST, 0), Handler)
+        super().__init__(Handler)
         config = json.loads(kubeconfig.read_text())
         self.upstream = urlsplit(config["clusters"][0]["cluster"]["server"]).port
         self.tls = ssl.create_default_context(cafile=kubeconfig.with_name("ca.crt"))
@@ -53,11 +74,6 @@ class Proxy(ThreadingHTTPServer):
         self.kubeconfig = kubeconfig.with_name(f"{kubeconfig.name}-proxy")
         self.kubeconfig.touch(0o600)
         self.kubeconfig.write_text(json.dumps(config))
-        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
-
-    def __exit__(self, *_details: object) -> None:
-        self.shutdown()
-        self.server_close()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -75,6 +91,8 @@ class Handler(BaseHTTPRequestHandler):
                 self.answer(fault, {"kind": "Status", "code": fault, "message": f"scripted {fault}"})
             elif fault == EXPIRE:
                 self.answer(200, {"type": "ERROR", "object": {"kind": "Status", "code": 410, "reason": "Expired"}})
+            elif fault == STALL:
+                self.rfile.read()
             elif fault != DROP:
                 self.forward(request, fault != LOSE_ANSWER)
 
@@ -101,3 +119,24 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = relay
+
+
+class Tunnel(Server):
+    """An HTTP proxy that leads only to the API server's port, and notes who logged in."""
+
+    def __init__(self, upstream: int) -> None:
+        super().__init__(TunnelHandler)
+        self.upstream, self.address = upstream, f"{HOST}:{self.server_port}"
+        self.logins: set[str] = set()
+
+
+class TunnelHandler(BaseHTTPRequestHandler):
+    server: Tunnel
+
+    def do_CONNECT(self) -> None:
+        self.server.logins.add(base64.b64decode(self.headers.get("Proxy-Authorization", "")[len("Basic ") :]).decode())
+        with suppress(OSError), socket.create_connection((HOST, self.server.upstream)) as upstream:
+            self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            peers = {self.connection: upstream, upstream: self.connection}
+            while data := (ready := select.select(peers, [], [])[0][0]).recv(1 << 16):
+                peers[ready].sendall(data)

@@ -82,16 +82,42 @@ def test_200_objects_take_few_requests_and_rights_to_one_namespace(charthouse, a
     assert {verb for verb, _ in requests} <= {"get", "list"}
 
 
-def test_the_reconciler_example(kubeconfig, kubectl, tmp_path):
+def test_a_list_reads_only_the_releases_that_it_shows(charthouse, account, tmp_path):
+    for name in "abcd":
+        charthouse.ok("install", name, maps_chart(tmp_path, name))
+    user = account()
+    assert charthouse.using(user.kubeconfig).ok("list", "-q", "--max=1", "--offset=2") == "c\n"
+    assert [verb for verb, _ in user.requests()] == ["list", "get"]
+
+
+def test_ten_times_the_releases_take_no_more_requests_but_to_list_them(charthouse, account, tmp_path):
+    user, chart = account(), maps_chart(tmp_path, "a")
+
+    def requests(*args):
+        charthouse.using(user.kubeconfig).ok(*args)
+        return len(user.requests())
+
+    def costs(others):
+        for number in others:
+            charthouse.ok("install", f"other-{number}", chart, f"--set=maps={{map-{number}}}")
+        listing, ensuring = requests("list"), ("upgrade", "-i", "web", chart, "--skip-unchanged")
+        return listing, [requests(*args) for args in (ensuring, ensuring, ("status", "web"), ("uninstall", "web"))]
+
+    (few_listed, few), (many_listed, many) = costs(range(2)), costs(range(2, 20))
+    assert many == few and many_listed <= 10 * few_listed
+
+
+def test_the_reconciler_example(account, kubectl, tmp_path):
     program = Path(os.environ.get("RECONCILER", Path(__file__).parents[2] / "target/debug/examples/reconciler"))
     chart = write_chart(tmp_path, {"values.yaml": "maps: [a, b]", "templates/maps.yaml": MAPS})
+    user = account()
 
     def next_line(process):
         assert select.select([process.stdout], [], [], 60)[0], "the reconciler is silent"
         return process.stdout.readline().strip()
 
     for first in ("Absent: revision 1, 2 objects written", "Unchanged: revision 1, 0 objects written"):
-        process = Program(program, kubeconfig).start("web", chart, "text=two")
+        process = Program(program, user.kubeconfig).start("web", chart, "text=two")
         try:
             assert next_line(process) == first
             kubectl.ok("delete", "configmap", "a")
@@ -99,4 +125,6 @@ def test_the_reconciler_example(kubeconfig, kubectl, tmp_path):
         finally:
             process.kill()
             process.communicate()
+        # Both rounds and the watch share the handle's list of APIs.
+        assert [uri for _, uri in user.requests()].count("/apis") == 1
     assert (live_maps(kubectl), statuses(kubectl)) == (dict.fromkeys("ab", "two"), {1: "deployed"})

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from clients import eventually
 from manifests import chart_of, config_map, define, pod_spec, service, thing, workload
 
 CONTAINER = {
@@ -58,11 +59,13 @@ def test_drift_is_what_differs_from_the_manifest_and_nothing_else(installer, req
 
 def test_custom_resources_drift_and_go_missing_with_their_kind(charthouse, kubectl, namespace, tmp_path):
     version, kind = define(kubectl, f"{namespace}.example.com", "Widget"), f"widgets.{namespace}.example.com"
-    charthouse.ok("install", "app", chart_of(tmp_path, thing(version, "Widget", "w", spec={"a": [{"b": 1}], "c": ""})))
+    chart = chart_of(tmp_path, thing(version, "Widget", "w", spec={"a": [{"b": 1}], "c": ""}))
+    charthouse.ok("install", "app", chart)
     kubectl.ok("patch", kind, "w", "--type=merge", "-p", '{"spec": {"a": [{"b": 2}], "c": "set", "d": 4}}')
     assert drift(charthouse) == {("w", "changed"): ["spec.a[0].b", "spec.c"]}
     kubectl.ok("delete", "customresourcedefinition", kind)
     assert drift(charthouse) == {("w", "missing"): []}
+    eventually(lambda: "no matches for kind" in charthouse("upgrade", "app", chart, "--skip-unchanged").stderr)
 
 
 def test_a_watch_reports_drift_as_it_happens_but_not_an_upgrade(charthouse, kubectl, account, tmp_path):

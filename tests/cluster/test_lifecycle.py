@@ -7,8 +7,14 @@ import random
 
 import pytest
 from clients import eventually
+from manifests import chart_of, config_map
 from releases import deployment, hook, live_maps, maps_chart, statuses, write_chart
 
+ALL_VALUES = """apiVersion: v1
+kind: ConfigMap
+metadata: {name: {{ .Release.Name }}}
+data: {all: {{ toJson .Values | quote }}}
+"""
 PROBE = """apiVersion: v1
 kind: ConfigMap
 metadata: {name: probe}
@@ -69,10 +75,8 @@ def test_the_record_is_the_one_that_helm_writes(charthouse, helm, kubectl, tmp_p
     ids=" ".join,
 )
 def test_values_are_reused_as_in_helm(charthouse, helm, tmp_path, flags):
-    template = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: {{ .Release.Name }}}\n"
-        "data: {all: {{ toJson .Values | quote }}}"
-    old = write_chart(tmp_path, {"templates/map.yaml": template, "values.yaml": "{a: 1, b: 1, c: old}"})
-    new = write_chart(tmp_path, {"templates/map.yaml": template, "values.yaml": "{a: 1, b: 1, c: new, d: new}"})
+    old = write_chart(tmp_path, {"templates/map.yaml": ALL_VALUES, "values.yaml": "{a: 1, b: 1, c: old}"})
+    new = write_chart(tmp_path, {"templates/map.yaml": ALL_VALUES, "values.yaml": "{a: 1, b: 1, c: new, d: new}"})
     results = []
     for name, tool in {"theirs": helm, "ours": charthouse}.items():
         tool.ok("install", name, old, "--set=a=2,m.x=1,m.y=2")
@@ -108,6 +112,20 @@ def test_hooks_run_by_weight_and_are_deleted_by_policy(charthouse, kubectl, tmp_
         "broken"
     ] == "Failed"
     assert changes(charthouse("uninstall", "web", "--progress=json")) == [("deleted", "a"), ("created", "farewell")]
+
+
+def test_common_labels_reach_live_objects_hooks_and_pods(charthouse, kubectl, tmp_path):
+    chart = maps_chart(
+        tmp_path, "a", {"templates/h.yaml": hook("setup", "pre-install"), "templates/w.yaml": deployment()}
+    )
+    charthouse.ok("install", "web", chart, "--wait", "--common-label=team=a", "--common-annotation=owner=me")
+    marked = kubectl.json("get", "configmaps,deployments,pods", "-l", "team=a")["items"]
+    assert [(each["kind"], each["metadata"]["annotations"]["owner"]) for each in marked] == [
+        (kind, "me") for kind in ("ConfigMap", "ConfigMap", "Deployment", "Pod")
+    ]
+    # The selector, which cannot change, has stayed as it was.
+    ensure = ("upgrade", "web", chart, "--skip-unchanged", "--common-label=team=b")
+    assert [charthouse.json(*ensure)["reason"] for _ in range(2)] == ["manifest_changed", "unchanged"]
 
 
 def test_tests_can_be_filtered_and_their_runs_are_recorded(charthouse, kubectl, tmp_path):
@@ -149,6 +167,35 @@ def test_kept_objects_and_kept_history(charthouse, kubectl, tmp_path):
     charthouse.ok("uninstall", "web")
     assert "release: not found" in charthouse.fails("uninstall", "web")
     charthouse.ok("uninstall", "web", "--ignore-not-found")
+
+
+def test_a_failed_post_delete_hook_does_not_keep_the_release(charthouse, kubectl, tmp_path):
+    farewell = hook("bad", "post-delete", "Pod", "exit-1")
+    charthouse.ok("install", "web", maps_chart(tmp_path, "a", {"templates/hook.yaml": farewell}))
+    assert "post-delete hook" in charthouse.fails("uninstall", "web")
+    assert (live_maps(kubectl), statuses(kubectl)) == ({}, {})
+
+
+def test_a_short_history_keeps_the_records_of_objects_that_are_yet_to_be_deleted(charthouse, kubectl, tmp_path):
+    charthouse.ok("install", "web", maps_chart(tmp_path, "a"))
+    for name in "bcc":
+        charthouse.fails("upgrade", "web", maps_chart(tmp_path, [name, "Not_A_Name"]), "--history-max=2")
+    assert statuses(kubectl) == {1: "deployed", 2: "failed", 4: "failed"}
+    charthouse.ok("upgrade", "web", maps_chart(tmp_path, "d"), "--history-max=2")
+    assert (live_maps(kubectl), statuses(kubectl)) == ({"d": "one"}, {1: "superseded", 5: "deployed"})
+
+
+def test_text_that_yaml_cannot_hold_as_it_is_arrives_whole(charthouse, kubectl, tmp_path):
+    text = "a\x7f\x85 \u2028 \ufeffb"
+    charthouse.ok("install", "web", chart_of(tmp_path, config_map("odd", text=text)))
+    assert kubectl.json("get", "configmap", "odd")["data"] == {"text": text}
+
+
+def test_times_are_recorded_in_the_local_zone(charthouse, helm, tmp_path):
+    charthouse.ok("install", "web", maps_chart(tmp_path, "a"), env={"TZ": "Asia/Kolkata"})
+    assert charthouse.json("history", "web")[0]["updated"].endswith("+05:30")
+    for command in (["history", "web"], ["list"], ["get", "metadata", "web"]):
+        assert charthouse.ok(*command) == helm.ok(*command)
 
 
 def test_a_failure_is_undone_on_request(charthouse, kubectl, tmp_path):
@@ -246,10 +293,20 @@ def test_a_stored_manifest_with_a_removed_api_does_not_block_an_upgrade(
 
 
 def test_a_record_over_a_mebibyte_is_refused_before_any_write(charthouse, account, namespace, tmp_path):
-    user, noise = account(), base64.b64encode(random.Random(1).randbytes(900_000)).decode()
-    chart = maps_chart(tmp_path, "a", {"files/noise.bin": noise, "crds/crd.yaml": crd(f"{namespace}.test", "v1")})
-    assert "files/noise.bin" in charthouse.using(user.kubeconfig).fails("install", "web", chart)
-    assert {verb for verb, _ in user.requests()} <= {"get", "list"}
+    user, noise = account(cluster_wide=True), base64.b64encode(random.Random(1).randbytes(900_000)).decode()
+    generated = "{apiVersion: v1, kind: ConfigMap, metadata: {name: big}, data: {a: x{{ .Files.Get `noise` }}}}"
+    subchart = {
+        "Chart.yaml": "{apiVersion: v2, name: db, version: 1.0.0}",
+        "templates/a.yaml": generated,
+        "noise": noise,
+    }
+    for files, culprit in [
+        ({"files/noise.bin": noise}, "files/noise.bin"),
+        ({f"charts/db/{name}": content for name, content in subchart.items()}, "db/templates/a.yaml"),
+    ]:
+        chart = maps_chart(tmp_path, "a", files | {"crds/crd.yaml": crd(f"{namespace}.test", "v1")})
+        assert culprit in charthouse.using(user.kubeconfig).fails("install", "web", chart, "--create-namespace")
+        assert {verb for verb, _ in user.requests()} <= {"get", "list"}
 
 
 def test_the_configmap_driver_and_a_new_namespace(charthouse, helm, namespace, tmp_path):
@@ -295,6 +352,8 @@ def test_impersonation_and_a_partly_refused_uninstall(charthouse, kubectl, names
     charthouse.ok("install", "web", maps_chart(tmp_path, "ab", {"templates/web.yaml": deployment()}))
     kubectl.ok("create", "role", "some", "--verb=*", "--resource=secrets,configmaps")
     kubectl.ok("create", "rolebinding", "some", "--role=some", "--user=guest")
+    status = charthouse("status", "web", "--kube-as-user=guest", "-ojson")
+    assert (len(json.loads(status.stdout)["objects"]), "may not read Deployment" in status.stderr) == (2, True)
     assert f"Deployment {namespace}/web" in charthouse.fails("uninstall", "web", "--kube-as-user=guest")
     assert (live_maps(kubectl), statuses(kubectl)) == ({}, {1: "uninstalling"})
     charthouse.ok("uninstall", "web")

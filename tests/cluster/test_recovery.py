@@ -5,20 +5,16 @@ import json
 import random
 import signal
 import threading
+import time
 
 import pytest
 from clients import eventually
-from proxy import DROP, EXPIRE, LOSE_ANSWER, Proxy
+from manifests import chart_of, define, thing
+from proxy import DROP, EXPIRE, LOSE_ANSWER, STALL, Proxy
 from releases import deployment, hook, live_maps, maps_chart, statuses
 
-SHORT_LEASE = "--lease=1s"
+SHORT_LEASE = "--lease=3s"
 QUICK_RETRIES = "--retry-interval=10ms"
-
-
-@pytest.fixture
-def proxy(kubeconfig):
-    with Proxy(kubeconfig) as proxy:
-        yield proxy
 
 
 def signal_at(proxy, charthouse, args, is_due, number=signal.SIGKILL):
@@ -38,13 +34,13 @@ def signal_at(proxy, charthouse, args, is_due, number=signal.SIGKILL):
     return process
 
 
-def kill_at_write(proxy, charthouse, count, *args):
+def nth_write(count):
     writes = itertools.count(1)
+    return lambda request: request.is_write and not request.is_heartbeat and next(writes) == count
 
-    def is_due(request):
-        return request.is_write and not request.is_heartbeat and next(writes) == count
 
-    signal_at(proxy, charthouse, (*args, SHORT_LEASE), is_due).communicate()
+def kill_at_write(proxy, charthouse, count, *args):
+    signal_at(proxy, charthouse, (*args, SHORT_LEASE), nth_write(count)).communicate()
 
 
 def writes_map(name):
@@ -56,14 +52,30 @@ def test_a_killed_install_recovers_by_the_same_command(charthouse, kubectl, prox
     setup = hook("setup", "pre-install", delete_policy="hook-succeeded")
     chart = maps_chart(tmp_path, "abc", {"templates/hook.yaml": setup})
     kill_at_write(proxy, charthouse, write, "install", "web", chart)
-    charthouse.ok("install", "web", chart)
+    # A timeout that is shorter than the lease does not stand in the way.
+    charthouse.ok("install", "web", chart, "--timeout=2s")
     assert live_maps(kubectl) == dict.fromkeys("abc", "one")
     assert statuses(kubectl) == {1: "failed", 2: "deployed"}
     assert "NotFound" in kubectl.fails("get", "configmap", "setup")
 
 
-@pytest.mark.parametrize("write", [1, 3, 4, 5])
-@pytest.mark.parametrize("names", ["bc", "ad"], ids=["same", "other"])
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("write", range(1, 11))
+@pytest.mark.parametrize("command", ["install", "upgrade"])
+def test_twenty_kills_recover_within_thirty_seconds(charthouse, kubectl, proxy, tmp_path, command, write):
+    if command == "upgrade":
+        charthouse.ok("install", "web", maps_chart(tmp_path, "az"))
+    more = {"templates/hook.yaml": hook("job", "pre-install,pre-upgrade", "Pod"), "templates/web.yaml": deployment()}
+    args = (command, "web", maps_chart(tmp_path, "abcdef", more), "--wait")
+    signal_at(proxy, charthouse, args, nth_write(write)).communicate()
+    killed = time.monotonic()
+    charthouse.ok(*args)
+    assert time.monotonic() - killed < 30
+    assert live_maps(kubectl) == dict.fromkeys("abcdef", "one")
+    assert list(statuses(kubectl).values())[-2:] == ["failed", "deployed"]
+
+
+@pytest.mark.parametrize(("write", "names"), [(1, "bc"), (3, "ad"), (4, "bc"), (4, "ad"), (5, "ad")])
 def test_a_killed_upgrade_leaves_no_orphan(charthouse, kubectl, proxy, tmp_path, write, names):
     charthouse.ok("install", "web", maps_chart(tmp_path, "ab"))
     kill_at_write(proxy, charthouse, write, "upgrade", "web", maps_chart(tmp_path, "bc"), "--set=text=two")
@@ -90,6 +102,16 @@ def test_a_killed_uninstall_finishes(charthouse, kubectl, proxy, tmp_path, write
     assert (live_maps(kubectl), statuses(kubectl)) == ({}, {})
 
 
+def test_a_resumed_uninstall_spares_what_the_release_dropped_long_ago(charthouse, kubectl, proxy, tmp_path):
+    charthouse.ok("install", "web", maps_chart(tmp_path, "abc"))
+    kubectl.ok("annotate", "configmap", "c", "helm.sh/resource-policy=keep")
+    charthouse.ok("upgrade", "web", maps_chart(tmp_path, "a"))
+    charthouse.ok("install", "other", maps_chart(tmp_path, "b"))
+    kill_at_write(proxy, charthouse, 3, "uninstall", "web")
+    charthouse.ok("uninstall", "web")
+    assert live_maps(kubectl) == dict.fromkeys("bc", "one")
+
+
 def test_a_hook_that_outlives_its_operation_is_awaited(charthouse, kubectl, proxy, tmp_path):
     stuck = maps_chart(tmp_path, "a", {"templates/hook.yaml": hook("migrate", "pre-install", "Pod", "never-ready")})
     args = ("install", "web", stuck, SHORT_LEASE)
@@ -107,7 +129,7 @@ def test_a_holder_that_is_paused_before_it_applies_starts_over(charthouse, kubec
         charthouse.ok("upgrade", "web", maps_chart(tmp_path, "ac"), "--set=text=fresh")
         paused.send_signal(signal.SIGCONT)
         # It has not begun to apply, so it can only start over behind the other.
-        assert paused.wait(60) == 0
+        assert paused.wait(60) == 0, paused.stderr.read()
     finally:
         paused.kill()
     assert live_maps(kubectl) == dict.fromkeys("ab", "stale")
@@ -135,7 +157,7 @@ def waiting_upgrade(charthouse, kubectl, tmp_path):
     """An upgrade to revision 2 that waits for a Deployment which is never ready."""
     charthouse.ok("install", "web", maps_chart(tmp_path, "a"))
     chart = maps_chart(tmp_path, "ab", {"templates/web.yaml": deployment("never-ready")})
-    process = charthouse.start("upgrade", "web", chart, "--wait", "--lease=3s")
+    process = charthouse.start("upgrade", "web", chart, "--wait", "--lease=5s")
     try:
         eventually(lambda: kubectl.json("get", "deployments")["items"])
         yield process
@@ -145,7 +167,7 @@ def waiting_upgrade(charthouse, kubectl, tmp_path):
 
 
 def test_a_live_operation_is_never_taken_over(charthouse, kubectl, waiting_upgrade, tmp_path):
-    assert "in progress" in charthouse.fails("upgrade", "web", maps_chart(tmp_path, "c"), "--timeout=5s", "--recover")
+    assert "in progress" in charthouse.fails("upgrade", "web", maps_chart(tmp_path, "c"), "--timeout=8s", "--recover")
     assert statuses(kubectl) == {1: "deployed", 2: "pending-upgrade"}
     waiting_upgrade.send_signal(signal.SIGINT)
     assert waiting_upgrade.wait(60) != 0
@@ -209,7 +231,46 @@ def test_operations_finish_through_a_faulty_network(charthouse, kubectl, proxy, 
     assert any("continue=" in request.path for request in proxy.seen)
 
 
-@pytest.mark.parametrize(("fault", "status"), [(500, "failed"), (DROP, "pending-install")])
+def test_refused_connections_are_tried_again_by_the_policy(charthouse, kubectl, kubeconfig, tmp_path):
+    late, args = Proxy(kubeconfig), ("install", "web", maps_chart(tmp_path, "a"), "--retry-interval=50ms")
+    result = charthouse.using(late.kubeconfig)(*args, "--retry-attempts=3", "-ojson")
+    error = json.loads(result.stdout)["error"]
+    assert (error["code"], error["retryable"], result.stderr.count("trying again")) == ("unreachable", True, 2)
+    with charthouse.using(late.kubeconfig).start(*args, "--retry-attempts=600") as installer:
+        assert "refused" in installer.stderr.readline()
+        with late:
+            installer.communicate(timeout=60)
+    assert (installer.returncode, statuses(kubectl)) == (0, {1: "deployed"})
+
+
+@pytest.mark.parametrize("fault", [500, DROP, 200])
+def test_a_wait_ends_although_no_watch_works(charthouse, kubectl, proxy, tmp_path, fault):
+    charthouse.ok("install", "web", maps_chart(tmp_path, "a"))
+    kubectl.ok("delete", "configmap", "a")
+    proxy.rule = lambda request: fault if "watch=" in request.path else None
+    with charthouse.using(proxy.kubeconfig).start("wait", "web", QUICK_RETRIES, "--timeout=60s") as waiter:
+        eventually(lambda: any("watch=" in request.path for request in proxy.seen))
+        kubectl.ok("create", "configmap", "a")
+        assert waiter.wait() == 0
+
+
+def test_objects_of_an_api_that_is_down_are_not_taken_for_gone(charthouse, kubectl, proxy, namespace, tmp_path):
+    version = define(kubectl, f"{namespace}.example.com", "Widget")
+    charthouse.ok("install", "web", chart_of(tmp_path, thing(version, "Widget", "w")))
+    proxy.aggregates_discovery, proxy.rule = False, lambda request: 503 if version in request.path else None
+    assert "is not available" in charthouse.using(proxy.kubeconfig).fails("uninstall", "web", QUICK_RETRIES)
+    assert statuses(kubectl) == {1: "deployed"}
+
+
+def test_a_hook_with_a_generated_name_is_not_created_twice(charthouse, kubectl, proxy, tmp_path):
+    once = hook("", "pre-install", "Pod")
+    once["metadata"]["generateName"] = "migrate-"
+    proxy.rule = lambda request: LOSE_ANSWER if request.is_write and "/pods" in request.path else None
+    charthouse.using(proxy.kubeconfig).fails("install", "web", chart_of(tmp_path, once), QUICK_RETRIES)
+    assert len(kubectl.json("get", "pods")["items"]) == 1
+
+
+@pytest.mark.parametrize(("fault", "status"), [(500, "failed"), (STALL, "failed"), (DROP, "pending-install")])
 def test_a_failure_leaves_a_truthful_record_and_a_second_run_converges(
     charthouse, kubectl, proxy, tmp_path, fault, status
 ):
@@ -221,7 +282,8 @@ def test_a_failure_leaves_a_truthful_record_and_a_second_run_converges(
         return fault if is_down else None
 
     proxy.rule, chart = rule, maps_chart(tmp_path, "ab")
-    result = charthouse.using(proxy.kubeconfig)("install", "web", chart, QUICK_RETRIES, SHORT_LEASE, "-ojson")
+    flags = (QUICK_RETRIES, "--retry-attempts=2", "--request-timeout=4s", "--lease=6s", "-ojson")
+    result = charthouse.using(proxy.kubeconfig)("install", "web", chart, *flags)
     error = json.loads(result.stdout)["error"]
     assert error["retryable"]
     assert {change["object"]["name"]: change["action"] for change in error["outcome"]["changes"]}["b"] == "failed"

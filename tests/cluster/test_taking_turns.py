@@ -11,11 +11,11 @@ from manifests import chart_of, config_map, define, pod_spec, service, thing, wo
 KINDS = "deployments,services,configmaps,poddisruptionbudgets"
 
 
-def live(kubectl, namespace, kinds=KINDS):
+def live(kubectl, namespace, kinds):
     """The release's objects, without what differs from one install to the next."""
     listed = kubectl.ok("get", kinds, "-l", "app.kubernetes.io/managed-by=Helm", "-o", "json", "--show-managed-fields")
     objects = {}
-    for each in json.loads(listed.replace(namespace, "NAMESPACE"))["items"]:
+    for each in json.loads(listed.replace(f'"{namespace}"', '"NAMESPACE"'))["items"]:
         metadata = each.pop("metadata")
         metadata["annotations"].pop("deployment.kubernetes.io/revision", None)
         each |= {field: metadata.get(field) for field in ("labels", "annotations", "finalizers")} | {"status": None}
@@ -55,7 +55,14 @@ def headless(*ports):
     return service("web", [{"name": f"p{port}", "port": port} for port in ports], clusterIP="None")
 
 
-@pytest.mark.parametrize("order", [*itertools.permutations(["helm", "helm3", "ours"]), ("ours",) * 3], ids="-".join)
+ORDERS = [
+    pytest.param(order, id="-".join(order), marks=[pytest.mark.exhaustive] * (len(set(order)) < 3))
+    for order in itertools.product(["helm", "helm3", "ours"], repeat=3)
+    if "ours" in order
+]
+
+
+@pytest.mark.parametrize("order", ORDERS)
 def test_the_three_take_turns(order, agree, tmp_path, charthouse, helm, helm3):
     hook = thing("v1", "Secret", "hook", {"annotations": {"helm.sh/hook": "pre-upgrade"}})
     old = chart_of(tmp_path, with_env(("A", "1"), ("B", "2")), headless(80), config_map("old", a="1"), hook)
@@ -103,6 +110,20 @@ def test_duplicate_env_names_upgrade_client_side_but_do_not_migrate(agree, tmp_p
     results = agree([*steps, ("ours", "upgrade", "app", new, "--server-side=true")])
     assert [result.returncode for result in results] == [0, 0, 1]
     assert "duplicate" in results[2].stderr
+
+
+@pytest.mark.parametrize("server_side", ["true", "false"])
+def test_odd_values_and_a_reused_name_end_as_under_helm(server_side, agree, tmp_path, charthouse):
+    odd = thing("v1", "ConfigMap", "odd", {"labels": {"blank": None}}, data={"text": "a \u2028 é"})
+    chart = chart_of(tmp_path, odd, workload("web", replicas=0, progressDeadlineSeconds=1e6))
+    flag = f"--server-side={server_side}"
+    steps = [
+        ("ours", "upgrade", "--install", "app", chart, flag, "--force-replace"),
+        ("ours", "uninstall", "app", "--keep-history"),
+        ("ours", "install", "app", chart, flag, "--replace"),
+    ]
+    assert [result.stderr for result in agree(steps) if result.returncode] == []
+    assert charthouse.json("history", "app")[0]["description"] == "superseded by new release"
 
 
 def budget(**labels):

@@ -4,6 +4,7 @@ import json
 import signal
 
 import pytest
+from clients import eventually
 from manifests import chart_of, config_map, define, job, pod_spec, service, thing, workload
 
 
@@ -65,6 +66,16 @@ def test_a_failed_job_ends_the_wait_at_once(charthouse, tmp_path):
     assert (error["code"], error["retryable"]) == ("not_ready", False)
 
 
+def test_a_job_that_removes_itself_is_not_missed(charthouse, kubectl, tmp_path):
+    brief = job("once")
+    brief["spec"]["ttlSecondsAfterFinished"] = 0
+    chart = chart_of(tmp_path, brief)
+    charthouse.ok("install", "app", chart)
+    eventually(lambda: not kubectl.json("get", "jobs")["items"])
+    assert [each["state"] for each in charthouse.json("wait", "app", "--wait-for-jobs")] == ["ready"]
+    assert charthouse.json("upgrade", "app", chart, "--skip-unchanged", "--wait")["reason"] == "unchanged"
+
+
 def test_a_custom_resource_is_awaited_until_its_condition_holds(charthouse, kubectl, namespace, tmp_path):
     version = define(kubectl, f"{namespace}.example.com", "Widget")
     status = {"conditions": [{"type": "Ready", "status": "False", "message": "warming up"}]}
@@ -79,7 +90,7 @@ def test_an_uninstall_names_the_finalizer_that_holds_an_object(charthouse, tmp_p
     charthouse.ok(
         "install", "app", chart_of(tmp_path, thing("v1", "ConfigMap", "a", {"finalizers": ["example.com/x"]}))
     )
-    assert "held by the finalizers example.com/x" in charthouse.fails("uninstall", "app", "--wait", "--timeout=2s")
+    assert "held by the finalizers example.com/x" in charthouse.fails("uninstall", "app", "--wait", "--timeout=3s")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

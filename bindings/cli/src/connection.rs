@@ -1,8 +1,10 @@
 //! The flags that say how to reach a cluster.
 
+use std::ffi::OsString;
+
 use clap::Arg;
 
-use crate::flags::{number, option, repeated, switch, time};
+use crate::flags::{global, number, option, repeated, switch, time};
 
 pub fn flags() -> impl Iterator<Item = Arg> {
     let flags = [
@@ -23,4 +25,40 @@ pub fn flags() -> impl Iterator<Item = Arg> {
     let idle = ["burst-limit", "content-cache", "qps", "registry-config", "repository-cache", "repository-config"];
     let idle = idle.map(|name| option(name, "", "").hide(true));
     flags.into_iter().chain(idle).map(|flag| flag.help_heading("Cluster"))
+}
+
+/// Moves these flags from before the command's name, where Helm also takes them, to the end. Making them global would
+/// slow every command down.
+pub fn deferred(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let (mut at, mut moved) = (1, Vec::new());
+    while let Some(word) = arguments.get(at).and_then(|word| word.to_str()).filter(|word| word.starts_with('-')) {
+        let name = word.split('=').next().unwrap_or_default();
+        let is_named = |flag: &Arg| {
+            name.strip_prefix("--") == flag.get_long()
+                || flag.get_short().is_some_and(|short| name == format!("-{short}"))
+        };
+        let own = flags().find(is_named);
+        let takes_next =
+            own.clone().or_else(|| global().find(is_named)).is_some_and(|flag| !flag.is_require_equals_set());
+        let end = arguments.len().min(at + 1 + usize::from(takes_next && name == word));
+        match own {
+            Some(_) => moved.extend(arguments.drain(at..end)),
+            None => at = end,
+        }
+    }
+    let end = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
+    arguments.splice(end..end, moved);
+    arguments
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn flags_before_the_command_move_behind_it() {
+        let words = |line: &str| line.split(' ').map(Into::into).collect::<Vec<_>>();
+        let given = "x -n a --kube-token t --debug --kube-insecure-skip-tls-verify --qps=1 get values -- web";
+        let wanted = "x -n a --debug get values --kube-token t --kube-insecure-skip-tls-verify --qps=1 -- web";
+        assert_eq!(super::deferred(words(given)), words(wanted));
+        assert_eq!(super::deferred(words("x --kube-token")), words("x --kube-token"));
+    }
 }

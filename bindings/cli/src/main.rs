@@ -55,7 +55,7 @@ fn run(name: &str, arguments: &ArgMatches) -> ExitCode {
 }
 
 fn main() -> ExitCode {
-    match command().try_get_matches() {
+    match command().try_get_matches_from(connection::deferred(std::env::args_os().collect())) {
         Ok(matches) => matches.subcommand().map_or(ExitCode::FAILURE, |(name, arguments)| run(name, arguments)),
         // Helm exits with 1 on a mistake in its arguments, where clap would with 2.
         Err(usage) if usage.print().is_err() || usage.use_stderr() => ExitCode::FAILURE,

@@ -11,6 +11,8 @@ use serde_json::Value;
 use crate::cluster::{CONCURRENCY, Client, Selector, Target, Watch, WatchEvent, text};
 use crate::manifest::MANAGED_BY_HELM;
 
+/// From this many objects of one kind in one namespace, a list is cheaper than a request for each.
+pub(crate) const WORTH_A_LIST: usize = 4;
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A target's index, and its object unless that is absent.
@@ -19,6 +21,7 @@ pub(crate) type Sighting = (usize, Option<Value>);
 /// The targets of one kind and namespace, with their indices.
 struct Group {
     client: Client,
+    /// In order of name.
     members: Vec<(usize, Target)>,
 }
 
@@ -28,6 +31,7 @@ fn groups(client: &Client, targets: &[Target]) -> Vec<Group> {
         let address = Target::new(&target.resource, &target.id.namespace, &target.id.name);
         groups.entry((&target.resource, &target.id.namespace)).or_default().push((index, address));
     }
+    groups.values_mut().for_each(|members| members.sort_by(|(_, a), (_, b)| a.id.name.cmp(&b.id.name)));
     groups.into_values().map(|members| Group { client: client.clone(), members }).collect()
 }
 
@@ -59,7 +63,7 @@ impl Group {
     async fn read(self) -> Result<Vec<Sighting>> {
         let first = &self.members[0].1;
         let mut listed = Vec::new();
-        if self.members.len() > 1 {
+        if self.members.len() >= WORTH_A_LIST {
             match self.client.list(&first.resource, &first.id.namespace, &Selector::labels(MANAGED_BY_HELM)).await {
                 Ok(list) => listed = list.items,
                 Err(error) if matches!(error.code, ErrorCode::Forbidden | ErrorCode::NotFound) => {}
@@ -106,7 +110,9 @@ impl Group {
             WatchEvent::Changed(object) => (object, true),
             WatchEvent::Deleted(object) => (object, false),
         };
-        let named = self.members.iter().filter(|(_, target)| object["metadata"]["name"] == *target.id.name);
+        let name = text(&object["metadata"]["name"]);
+        let first = self.members.partition_point(|(_, target)| *target.id.name < *name);
+        let named = self.members[first..].iter().take_while(|(_, target)| target.id.name == name);
         named.map(|&(index, _)| (index, exists.then(|| object.clone()))).collect()
     }
 

@@ -90,6 +90,11 @@ pub(crate) async fn owned_objects(client: &Client, manifest: &str, name: &str, n
     let mut objects = resolve(client, parse("the release's manifest", manifest.as_bytes())?, namespace).await?;
     for target in &mut objects.targets {
         let metadata = &mut target.content["metadata"];
+        // Helm reads both maps to add to them, and so turns a null into an empty string.
+        for map in ["labels", "annotations"] {
+            let values = metadata[map].as_object_mut().into_iter().flat_map(|entries| entries.values_mut());
+            values.filter(|value| value.is_null()).for_each(|value| *value = "".into());
+        }
         metadata["labels"][MANAGED_BY] = "Helm".into();
         metadata["annotations"][RELEASE_NAME] = name.into();
         metadata["annotations"][RELEASE_NAMESPACE] = namespace.into();

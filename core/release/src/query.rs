@@ -57,14 +57,19 @@ pub async fn list(client: &Client, request: &ListRequest) -> Result<Vec<Release>
         let matching: HashSet<_> = matching.iter().map(|head| (key(head), head.revision())).collect();
         heads.retain(|head| matching.contains(&(key(head), head.revision())));
     }
+    if !request.by_date {
+        return summaries(client, &page(heads, request)).await;
+    }
     let mut releases = summaries(client, &heads).await?;
-    if request.by_date {
-        releases.sort_by_cached_key(|release| release.last_deployed.as_ref()?.parse::<jiff::Timestamp>().ok());
-    }
+    releases.sort_by_cached_key(|release| release.last_deployed.as_ref()?.parse::<jiff::Timestamp>().ok());
+    Ok(page(releases, request))
+}
+
+fn page<T>(mut sorted: Vec<T>, request: &ListRequest) -> Vec<T> {
     if request.reverse {
-        releases.reverse();
+        sorted.reverse();
     }
-    Ok(releases.into_iter().skip(request.offset as usize).take(at_most(request.max)).collect())
+    sorted.into_iter().skip(request.offset as usize).take(at_most(request.max)).collect()
 }
 
 fn at_most(max: u32) -> usize {

@@ -109,7 +109,7 @@ macro_rules! read_deploying {
         $request.render_subchart_notes = $arguments.is_on("render-subchart-notes");
         $request.enable_dns = $arguments.is_on("enable-dns");
         $request.limits = $arguments.limits()?;
-        $request.include_record = Format::of($arguments) != Format::Table;
+        $request.include_record = Format::of($arguments) != Format::Table || $arguments.is_debugging();
     };
 }
 
@@ -121,7 +121,8 @@ pub fn install(arguments: &ArgMatches) -> Result<()> {
     let mut request = InstallRequest::new(name);
     read_deploying!(request, arguments);
     request.replace = arguments.is_on("replace");
-    let (chart, session) = (load(path, request.limits)?, Session::open(arguments)?);
+    let open = if request.dry_run == DryRun::Client { Session::offline } else { Session::open };
+    let (chart, session) = (load(path, request.limits)?, open(arguments)?);
     let outcome = session.run(session.cluster.install(&chart, &request, &session.control));
     print(arguments, outcome, |_| String::new())
 }

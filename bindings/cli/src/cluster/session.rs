@@ -29,8 +29,25 @@ impl Session {
 
     /// An event that `take` accepts is not shown as progress.
     pub fn open_with(arguments: &ArgMatches, take: impl Fn(&Event) -> bool + Send + Sync + 'static) -> Result<Self> {
+        Self::start(arguments, &options(arguments)?, take)
+    }
+
+    /// For a command that sends no request, and so needs no kubeconfig.
+    pub fn offline(arguments: &ArgMatches) -> Result<Self> {
+        let mut options = ClusterOptions::default();
+        options.kubeconfig = Kubeconfig::Text(String::new());
+        options.api_server = Some("http://cluster.invalid".to_owned());
+        options.namespace = Some(crate::namespace::namespace(arguments));
+        Self::start(arguments, &options, |_| false)
+    }
+
+    fn start(
+        arguments: &ArgMatches,
+        options: &ClusterOptions,
+        take: impl Fn(&Event) -> bool + Send + Sync + 'static,
+    ) -> Result<Self> {
         let runtime = runtime()?;
-        let cluster = runtime.block_on(Cluster::connect(&options(arguments)?))?;
+        let cluster = runtime.block_on(Cluster::connect(options))?;
         let progress = Arc::new(Progress::new(arguments));
         let shown = progress.clone();
         let control = Control::new().host(CommandHost::default()).on_event(move |event| {

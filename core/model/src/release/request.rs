@@ -116,7 +116,7 @@ macro_rules! request {
             force_replace: bool,
             /// The most revisions to keep, or 0 for all. By default 10.
             history_max: u32 = 10,
-            /// Fills [`Release::record`](super::Release::record).
+            /// Fills [`Release::record`](super::Release::record) and [`all_values`](super::Release::all_values).
             include_record: bool,
         });
     };

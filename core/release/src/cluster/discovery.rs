@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use charthouse_model::Result;
+use charthouse_model::{ErrorCode, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::{Call, Client, concurrently, items, text};
+use super::{Call, Client, concurrently, items, retryable, text};
 
 /// Servers from 1.30 answer with every group's kinds at once. Older ones list only the groups.
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
@@ -66,6 +66,8 @@ pub(crate) struct Discovery {
     pub api_versions: BTreeSet<String>,
     /// By kind, each group's preferred version first.
     resources: HashMap<String, Vec<Arc<Resource>>>,
+    /// The versions of groups that exist, but whose kinds could not be read.
+    unavailable: BTreeSet<String>,
     read_at: Instant,
 }
 
@@ -93,11 +95,15 @@ impl Discovery {
     }
 
     fn add_aggregated(&mut self, group: &Value) {
-        for version in items(&group["versions"]).iter().filter(|version| version["freshness"] != "Stale") {
+        for version in items(&group["versions"]) {
             let api_version = match text(&group["metadata"]["name"]) {
                 "" => text(&version["version"]).to_owned(),
                 group => format!("{group}/{}", text(&version["version"])),
             };
+            if version["freshness"] == "Stale" {
+                self.unavailable.insert(api_version);
+                continue;
+            }
             for resource in items(&version["resources"]) {
                 let kind = text(&resource["responseKind"]["kind"]);
                 if !kind.is_empty() {
@@ -125,13 +131,24 @@ impl Client {
         self.discovery_unless(|known| known.read_at < asked_at).await
     }
 
+    /// Has the next use read the list of APIs anew, if objects of this kind change it.
+    pub(crate) async fn note_write(&self, resource: &Resource) {
+        if matches!(resource.group(), "apiextensions.k8s.io" | "apiregistration.k8s.io") {
+            self.connection.discovery.lock().await.take();
+        }
+    }
+
     /// A kind, or None if a fresh look does not find it either.
     pub(crate) async fn resource(&self, api_version: &str, kind: &str) -> Result<Option<Arc<Resource>>> {
-        let known = self.discovery().await?;
-        match known.find(api_version, kind) {
-            None if known.read_at < self.started_at => Ok(self.rediscover().await?.find(api_version, kind)),
-            found => Ok(found),
+        let mut known = self.discovery().await?;
+        if known.find(api_version, kind).is_none() && known.read_at < self.started_at {
+            known = self.rediscover().await?;
         }
+        // To take its objects for absent would orphan them.
+        if known.unavailable.contains(api_version) {
+            return Err(retryable(ErrorCode::Unavailable, format!("the cluster's API {api_version} is not available")));
+        }
+        Ok(known.find(api_version, kind))
     }
 
     /// A JSON document that changes only with the cluster's APIs, such as an OpenAPI schema. None for 404.
@@ -151,7 +168,7 @@ impl Client {
             return Ok(known.clone());
         }
         let fresh = Arc::new(self.discover().await?);
-        if cached.replace(fresh.clone()).is_some_and(|old| old.kube_version != fresh.kube_version) {
+        if cached.replace(fresh.clone()).is_none_or(|old| old.kube_version != fresh.kube_version) {
             self.connection.documents.lock().await.clear();
         }
         Ok(fresh)
@@ -166,7 +183,13 @@ impl Client {
             read(Call::get("/apis").accept(AGGREGATED)),
         )?;
         let kube_version = text(&version["gitVersion"]).to_owned();
-        let mut found = Discovery { kube_version, api_versions: BTreeSet::new(), resources: HashMap::new(), read_at };
+        let mut found = Discovery {
+            kube_version,
+            api_versions: BTreeSet::new(),
+            resources: HashMap::new(),
+            unavailable: BTreeSet::new(),
+            read_at,
+        };
         for group in items(&core["items"]).iter().chain(items(&groups["items"])) {
             found.add_aggregated(group);
         }
@@ -177,7 +200,11 @@ impl Client {
         let calls: Vec<Call> = unlisted.iter().map(|api_version| Call::get(root_of(api_version))).collect();
         let lists: Vec<_> = concurrently(calls.into_iter().map(read)).await;
         // As in Helm, a group whose own server is down is left out.
-        for (api_version, list) in unlisted.iter().zip(lists.into_iter().map(Result::unwrap_or_default)) {
+        for (api_version, list) in unlisted.iter().zip(lists) {
+            let Ok(list) = list else {
+                found.unavailable.insert(api_version.clone());
+                continue;
+            };
             found.api_versions.insert(api_version.clone());
             for resource in items(&list["resources"]) {
                 let namespaced = resource["namespaced"] == true;

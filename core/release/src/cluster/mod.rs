@@ -1,36 +1,45 @@
 //! The API server: connecting, sending with retries, discovery, and objects as JSON values.
 
 mod config;
+mod credentials;
 mod discovery;
 mod fence;
+mod kubeconfig;
 mod objects;
 mod send;
+mod transport;
 mod watch;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use charthouse_model::release::{ClusterOptions, Event, Phase};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use futures_util::StreamExt;
 use serde_json::Value;
+use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 pub(crate) use self::discovery::{Discovery, Resource};
 pub(crate) use self::fence::Fence;
 pub(crate) use self::objects::{FIELD_MANAGER, PatchKind, Selector, Target, WriteOptions};
-pub(crate) use self::send::{Call, retryable};
+pub(crate) use self::send::{Call, LOST_VERSION, is_outage, retryable};
+use self::transport::Transport;
 pub(crate) use self::watch::{Watch, WatchEvent};
 use crate::control::{Control, SharedHost};
 
 /// How many requests of one operation are in flight at most.
 pub(crate) const CONCURRENCY: usize = 16;
+/// And how many of all operations together, as each takes a socket. Watches and those of leases do not count.
+const SHARED_CONCURRENCY: usize = 64;
+const LONGEST_LEASE: Duration = Duration::from_secs(3600);
 
 /// What all operations on one cluster share.
 pub struct Connection {
-    http: kube::Client,
+    transport: Transport,
+    slots: Semaphore,
     options: ClusterOptions,
-    namespace: String,
     host: SharedHost,
     discovery: tokio::sync::Mutex<Option<Arc<Discovery>>>,
     documents: tokio::sync::Mutex<HashMap<String, Option<Arc<Value>>>>,
@@ -39,11 +48,14 @@ pub struct Connection {
 impl Connection {
     /// Reads the kubeconfig. It sends no request.
     pub async fn open(options: &ClusterOptions, host: SharedHost) -> Result<Arc<Self>> {
-        let (http, namespace) = config::connect(options).await?;
+        if options.lease.is_zero() || options.lease > LONGEST_LEASE || options.request_timeout.is_zero() {
+            let message = "the lease and the request timeout must be above zero, and the lease at most an hour";
+            return Err(Error::new(ErrorCode::InvalidRequest, message));
+        }
         Ok(Arc::new(Self {
-            http,
+            transport: Transport::open(options).await?,
+            slots: Semaphore::new(SHARED_CONCURRENCY),
             options: options.clone(),
-            namespace,
             host,
             discovery: Default::default(),
             documents: Default::default(),
@@ -52,7 +64,7 @@ impl Connection {
 
     /// The namespace of requests that name none.
     pub fn namespace(&self) -> &str {
-        &self.namespace
+        self.transport.namespace()
     }
 }
 
@@ -65,6 +77,8 @@ pub struct Client {
     started_at: Instant,
     /// Holds writes back while the operation cannot be sure that it still has the release.
     fence: Option<Fence>,
+    /// Does not queue behind other operations' requests, which a heartbeat cannot afford.
+    is_urgent: bool,
 }
 
 impl Client {
@@ -75,11 +89,24 @@ impl Client {
             warnings: Arc::default(),
             started_at: Instant::now(),
             fence: None,
+            is_urgent: false,
         }
     }
 
     pub(crate) fn fenced(&self, fence: Fence) -> Self {
         Self { fence: Some(fence), ..self.clone() }
+    }
+
+    pub(crate) fn urgent(&self) -> Self {
+        Self { is_urgent: true, ..self.clone() }
+    }
+
+    /// The present time as records write it, in the local zone.
+    pub(crate) fn now(&self) -> String {
+        let now = jiff::Timestamp::now();
+        let zone = self.host().local_time_zone().and_then(|data| jiff::tz::TimeZone::tzif("Local", &data).ok());
+        let offset = zone.map(|zone| zone.to_offset(now)).filter(|offset| offset.seconds() != 0);
+        offset.map_or_else(|| now.to_string(), |offset| now.display_with_offset(offset).to_string())
     }
 
     pub(crate) fn options(&self) -> &ClusterOptions {
@@ -92,7 +119,7 @@ impl Client {
 
     /// The namespace that a request means.
     pub(crate) fn namespace<'a>(&'a self, requested: &'a Option<String>) -> &'a str {
-        requested.as_deref().filter(|name| !name.is_empty()).unwrap_or(&self.connection.namespace)
+        requested.as_deref().filter(|name| !name.is_empty()).unwrap_or(self.connection.namespace())
     }
 
     pub(crate) fn emit(&self, event: Event) {

@@ -30,6 +30,11 @@ impl Target {
         Self { resource: resource.clone(), id, content: Value::Null }
     }
 
+    /// Whether it is a Job that the cluster removes when it has run, and so is not missed.
+    pub fn expires(&self) -> bool {
+        self.id.kind == "Job" && self.content["spec"]["ttlSecondsAfterFinished"].is_number()
+    }
+
     pub fn path(&self) -> String {
         self.resource.path(&self.id.namespace, &self.id.name)
     }
@@ -137,7 +142,8 @@ impl Client {
 
     /// Fails with `conflict` if the object exists.
     pub(crate) async fn create(&self, target: &Target, content: &Value, options: WriteOptions) -> Result<Value> {
-        let call = options.call(Method::POST, target.resource.path(&target.id.namespace, ""));
+        let mut call = options.call(Method::POST, target.resource.path(&target.id.namespace, ""));
+        call.may_repeat = !target.id.name.is_empty();
         self.send(&call.body("application/json", content)).await?.json()
     }
 

@@ -1,6 +1,6 @@
 //! One request, with its deadline, its retries and the meaning of its status.
 
-use std::error::Error as _;
+use std::fmt::Write;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -10,10 +10,14 @@ use http::{Method, Response, StatusCode, header};
 use kube::client::Body;
 use serde_json::Value;
 
-use super::{Client, config, text};
+use super::transport::Login;
+use super::{Client, text};
 
 /// The longest pause that a server's `Retry-After` can ask for.
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+/// What server-side apply says of an object whose `managedFields` name a version that its CRD has dropped.
+pub(crate) const LOST_VERSION: &str = "request to convert CR to an invalid group/version";
+const SILENCE: &str = "the API server did not answer within";
 
 /// A request to the API server.
 pub(crate) struct Call {
@@ -22,12 +26,14 @@ pub(crate) struct Call {
     pub accept: &'static str,
     content_type: &'static str,
     body: Bytes,
+    /// False if a second try could make a second object.
+    pub may_repeat: bool,
 }
 
 impl Call {
     pub fn new(method: Method, path: impl Into<String>) -> Self {
         let json = "application/json";
-        Self { method, url: path.into(), accept: json, content_type: json, body: Bytes::new() }
+        Self { method, url: path.into(), accept: json, content_type: json, body: Bytes::new(), may_repeat: true }
     }
 
     pub fn get(path: impl Into<String>) -> Self {
@@ -50,14 +56,32 @@ impl Call {
     }
 
     pub fn body(self, content_type: &'static str, body: &Value) -> Self {
-        Self { content_type, body: body.to_string().into(), ..self }
+        Self { content_type, body: as_yaml(body.to_string()).into(), ..self }
     }
+}
+
+/// Server-side apply reads JSON as YAML, which refuses some characters or takes them for line breaks.
+fn as_yaml(json: String) -> String {
+    let is_special =
+        |letter| matches!(letter, '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    if !json.contains(is_special) {
+        return json;
+    }
+    json.chars().fold(String::new(), |mut text, letter| {
+        let _ = if is_special(letter) { write!(text, "\\u{:04x}", u32::from(letter)) } else { text.write_char(letter) };
+        text
+    })
 }
 
 /// An answer that is not worth a retry.
 pub(crate) struct Reply {
     pub status: StatusCode,
     pub body: Bytes,
+}
+
+enum Answer {
+    Whole(Reply),
+    Begun(Body),
 }
 
 impl Reply {
@@ -79,70 +103,73 @@ impl Reply {
 impl Client {
     /// Sends a request by the retry policy. A write whose answer was lost may so take effect twice.
     pub(crate) async fn send(&self, call: &Call) -> Result<Reply> {
-        let read = async |response: Response<Body>| {
-            let status = response.status();
-            Ok(Reply { status, body: collect(response).await? })
-        };
-        let mut attempt = 1;
-        loop {
-            if let Some(fence) = self.fence.as_ref().filter(|_| call.method != Method::GET) {
-                fence.pass().await;
-            }
-            let mut asked_pause = Duration::ZERO;
-            let exchange = async {
-                let response = self.start(call).await?;
-                asked_pause = retry_after(&response);
-                read(response).await
-            };
-            let error = match self.in_time(exchange).await {
-                Ok(reply) if reply.status.is_success() => return Ok(reply),
-                Ok(reply) => match refusal(reply.status, &reply.body) {
-                    error if error.retryable => error,
-                    _ => return Ok(reply),
-                },
-                Err(error) => error,
-            };
-            self.pause_or_give_up(error, &mut attempt, asked_pause).await?;
-        }
+        Ok(match self.persist(call, false).await? {
+            Answer::Whole(reply) => reply,
+            Answer::Begun(_) => unreachable!("no stream was asked for"),
+        })
     }
 
     /// As [`Self::send`], for a body that is read as it comes. None for 410, when a resource version is too old.
     pub(super) async fn stream(&self, call: &Call) -> Result<Option<Body>> {
-        let mut attempt = 1;
-        loop {
-            let exchange = async {
-                let response = self.start(call).await?;
-                match response.status() {
-                    StatusCode::GONE => Ok(None),
-                    status if status.is_success() => Ok(Some(response.into_body())),
-                    status => Err(refusal(status, &collect(response).await?)),
-                }
-            };
-            match self.in_time(exchange).await {
-                Ok(body) => return Ok(body),
-                Err(error) => self.pause_or_give_up(error, &mut attempt, Duration::ZERO).await?,
-            }
+        match self.persist(call, true).await? {
+            Answer::Begun(body) => Ok(Some(body)),
+            Answer::Whole(reply) if reply.status == StatusCode::GONE => Ok(None),
+            Answer::Whole(reply) => Err(refusal(reply.status, &reply.body)),
         }
     }
 
-    async fn pause_or_give_up(&self, error: Error, attempt: &mut u32, asked_pause: Duration) -> Result<()> {
-        let policy = self.options().retry;
-        if !error.retryable || *attempt >= policy.attempts {
-            return Err(error);
+    async fn persist(&self, call: &Call, streams: bool) -> Result<Answer> {
+        let (policy, transport) = (self.options().retry, &self.connection.transport);
+        let (mut attempt, mut may_log_in_again) = (1, true);
+        loop {
+            let slot = if self.is_urgent { None } else { self.connection.slots.acquire().await.ok() };
+            let login = transport.login().await?;
+            if let Some(fence) = self.fence.as_ref().filter(|_| call.method != Method::GET) {
+                fence.pass().await;
+            }
+            let (mut asked_pause, mut may_repeat) = (Duration::ZERO, call.may_repeat);
+            let exchange = async {
+                let response = self.start(&login, call).await?;
+                asked_pause = retry_after(&response);
+                let (status, body) = (response.status(), response.into_body());
+                if streams && status.is_success() {
+                    return Ok(Answer::Begun(body));
+                }
+                let body = body.collect_bytes().await.map_err(|error| transport.unreachable(&error))?;
+                Ok(Answer::Whole(Reply { status, body }))
+            };
+            let error = match self.in_time(exchange).await {
+                Ok(Answer::Whole(reply)) if !reply.status.is_success() => {
+                    if reply.status == StatusCode::UNAUTHORIZED && may_log_in_again && transport.discard(&login) {
+                        may_log_in_again = false;
+                        continue;
+                    }
+                    may_repeat |= reply.status == StatusCode::TOO_MANY_REQUESTS;
+                    match refusal(reply.status, &reply.body) {
+                        error if error.retryable => error,
+                        _ => return Ok(Answer::Whole(reply)),
+                    }
+                }
+                Ok(answer) => return Ok(answer),
+                Err(error) => error,
+            };
+            if !error.retryable || !may_repeat || attempt >= policy.attempts {
+                return Err(error);
+            }
+            drop(slot);
+            self.emit(Event::Retrying { attempt, message: error.message });
+            attempt += 1;
+            tokio::time::sleep(policy.interval.max(asked_pause)).await;
         }
-        self.emit(Event::Retrying { attempt: *attempt, message: error.message });
-        *attempt += 1;
-        tokio::time::sleep(policy.interval.max(asked_pause)).await;
-        Ok(())
     }
 
     async fn in_time<T>(&self, exchange: impl Future<Output = Result<T>>) -> Result<T> {
         let limit = self.options().request_timeout;
-        let late = |_| retryable(ErrorCode::Timeout, format!("the API server did not answer within {limit:?}"));
+        let late = |_| retryable(ErrorCode::Timeout, format!("{SILENCE} {limit:?}"));
         tokio::time::timeout(limit, exchange).await.map_err(late)?
     }
 
-    async fn start(&self, call: &Call) -> Result<Response<Body>> {
+    async fn start(&self, login: &Login, call: &Call) -> Result<Response<Body>> {
         let request = http::Request::builder()
             .method(call.method.clone())
             .uri(&call.url)
@@ -151,7 +178,7 @@ impl Client {
             .header(header::USER_AGENT, concat!("charthouse/", env!("CARGO_PKG_VERSION")))
             .body(Body::from(call.body.clone()))
             .map_err(|error| Error::new(ErrorCode::InvalidRequest, format!("cannot form a request: {error}")))?;
-        let response = self.connection.http.send(request).await.map_err(|error| unreachable(&error))?;
+        let response = self.connection.transport.send(login, request).await?;
         for warning in response.headers().get_all(header::WARNING) {
             // Such as `299 - "v1 Endpoints is deprecated"`.
             let quoted = warning.to_str().ok().and_then(|warning| warning.splitn(3, ' ').nth(2));
@@ -161,10 +188,6 @@ impl Client {
         }
         Ok(response)
     }
-}
-
-async fn collect(response: Response<Body>) -> Result<Bytes> {
-    response.into_body().collect_bytes().await.map_err(|error| unreachable(&error))
 }
 
 fn retry_after(response: &Response<Body>) -> Duration {
@@ -178,15 +201,10 @@ pub(crate) fn retryable(code: ErrorCode, message: impl Into<String>) -> Error {
     error
 }
 
-fn unreachable(error: &kube::Error) -> Error {
-    if matches!(error, kube::Error::Auth(_)) {
-        return config::unusable(error);
-    }
-    let root = std::iter::successors(error.source(), |cause| (*cause).source()).last();
-    let cause = root.map_or_else(|| error.to_string(), ToString::to_string);
-    let mut error = Error::new(ErrorCode::Unreachable, format!("Kubernetes cluster unreachable: {cause}"));
-    error.retryable = !cause.contains("certificate");
-    error
+/// Whether the network or the server is at fault. A wait that runs out has the code of a request that does, but is not.
+pub(crate) fn is_outage(error: &Error) -> bool {
+    matches!(error.code, ErrorCode::Unreachable | ErrorCode::Unavailable)
+        || (error.code == ErrorCode::Timeout && error.message.contains(SILENCE))
 }
 
 fn refusal(status: StatusCode, body: &[u8]) -> Error {
@@ -196,11 +214,14 @@ fn refusal(status: StatusCode, body: &[u8]) -> Error {
         message => message.to_owned(),
     };
     match status.as_u16() {
-        401 | 403 => Error::new(ErrorCode::Forbidden, message),
+        401 => Error::new(ErrorCode::Forbidden, format!("the API server does not accept the credentials: {message}")),
+        403 => Error::new(ErrorCode::Forbidden, message),
         404 => Error::new(ErrorCode::NotFound, message),
         409 => Error::new(ErrorCode::Conflict, message),
         // Server-side apply answers 500 to an object that does not fit its schema.
-        500 if message.contains("failed to create typed") => Error::new(ErrorCode::Rejected, message),
+        500 if message.contains("failed to create typed") || message.contains(LOST_VERSION) => {
+            Error::new(ErrorCode::Rejected, message)
+        }
         408 | 429 | 500 | 502..=504 => retryable(ErrorCode::Unavailable, message),
         _ => Error::new(ErrorCode::Rejected, message),
     }

@@ -13,7 +13,7 @@ use super::{Client, Resource, Selector, text};
 /// The server ends each watch after this long, so a silence that is longer means a dead connection.
 const SERVER_SECONDS: u64 = 50;
 const LONGEST_SILENCE: Duration = Duration::from_secs(SERVER_SECONDS + 10);
-const RECONNECT_PAUSE: Duration = Duration::from_millis(100);
+const RECONNECT_PAUSE: Duration = Duration::from_millis(250);
 
 pub(crate) enum WatchEvent {
     /// All that match now: the first event, and again whenever the watch lost its place.
@@ -34,12 +34,23 @@ pub(crate) struct Watch {
     version: Option<String>,
     body: Option<Body>,
     unread: Vec<u8>,
+    /// Whether the present connection has brought anything.
+    has_spoken: bool,
 }
 
 impl Client {
     pub(crate) fn watch(&self, resource: &Arc<Resource>, namespace: &str, selector: Selector) -> Watch {
         let (client, resource, namespace) = (self.clone(), resource.clone(), namespace.to_owned());
-        Watch { client, resource, namespace, selector, version: None, body: None, unread: Vec::new() }
+        Watch {
+            client,
+            resource,
+            namespace,
+            selector,
+            version: None,
+            body: None,
+            unread: Vec::new(),
+            has_spoken: false,
+        }
     }
 }
 
@@ -55,16 +66,22 @@ impl Watch {
             let Some(body) = &mut self.body else {
                 let call = self.selector.call(&self.resource, &self.namespace).query("watch", "true");
                 let call = call.query("resourceVersion", version).query("allowWatchBookmarks", "true");
-                self.unread.clear();
-                self.body = self.client.stream(&call.query("timeoutSeconds", &SERVER_SECONDS.to_string())).await?;
-                if self.body.is_none() {
-                    self.start_over().await;
+                (self.unread, self.has_spoken) = (Vec::new(), false);
+                match self.client.stream(&call.query("timeoutSeconds", &SERVER_SECONDS.to_string())).await {
+                    Ok(Some(body)) => self.body = Some(body),
+                    Ok(None) => self.start_over().await,
+                    Err(error) => {
+                        self.version = None;
+                        return Err(error);
+                    }
                 }
                 continue;
             };
             let Some(end) = self.unread.iter().position(|&byte| byte == b'\n') else {
                 match tokio::time::timeout(LONGEST_SILENCE, body.frame()).await {
                     Ok(Some(Ok(frame))) => self.unread.extend(frame.into_data().unwrap_or_default()),
+                    // Where a proxy lets no watch through, lists still make progress.
+                    _ if !self.has_spoken => self.start_over().await,
                     _ => {
                         self.body = None;
                         tokio::time::sleep(RECONNECT_PAUSE).await;
@@ -74,6 +91,7 @@ impl Watch {
             };
             let mut event: Value = serde_json::from_slice(&self.unread[..end]).unwrap_or_default();
             self.unread.drain(..=end);
+            self.has_spoken = true;
             let object = event.get_mut("object").map(Value::take).unwrap_or_default();
             self.version = Some(text(&object["metadata"]["resourceVersion"]).to_owned());
             match text(&event["type"]) {

@@ -4,16 +4,14 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use charthouse_model::Result;
-use charthouse_model::release::{
-    Drift, DriftKind, DriftRequest, Driver, Event, GetRequest, ObjectRef, Release, Status,
-};
+use charthouse_model::release::{Drift, DriftKind, DriftRequest, Event, GetRequest, ObjectRef, Release, Status};
 use futures_util::StreamExt;
 use serde_json::Value;
 
 use super::compare::changed_fields;
 use super::{latest, load};
-use crate::cluster::{Client, Resource, Selector, Target, Watch};
-use crate::{live, query};
+use crate::cluster::{Client, Selector, Target, Watch};
+use crate::{live, query, store};
 
 const PAUSE_AFTER_OUTAGE: Duration = Duration::from_secs(1);
 
@@ -38,12 +36,8 @@ pub async fn watch_drift(client: &Client, request: &DriftRequest) -> Result<()> 
     let request = latest(&request.name, &request.namespace);
     // Fails at once for a wrong name or an absent server; later outages are waited out.
     let release = query::get(client, &request).await?;
-    let resource = match client.options().driver {
-        Driver::ConfigMap => Resource::new("v1", "ConfigMap", "configmaps", true),
-        _ => Resource::new("v1", "Secret", "secrets", true),
-    };
     let selector = Selector { metadata_only: true, ..Selector::labels(format!("owner=helm,name={}", release.name)) };
-    let records = client.watch(&resource, &release.namespace, selector);
+    let records = client.watch(&store::holder_kind(client), &release.namespace, selector);
     let mut watcher = Watcher { client, request, records, reported: HashMap::new() };
     loop {
         match watcher.follow_revision().await {
@@ -123,11 +117,7 @@ fn missing(id: ObjectRef) -> Drift {
 }
 
 fn difference(target: &Target, live: Option<&Value>) -> Option<Drift> {
-    let Some(live) = live else {
-        // Such a Job is meant to go when it has run.
-        let expires = target.id.kind == "Job" && target.content["spec"]["ttlSecondsAfterFinished"].is_number();
-        return (!expires).then(|| missing(target.id.clone()));
-    };
+    let Some(live) = live else { return (!target.expires()).then(|| missing(target.id.clone())) };
     let fields = changed_fields(&target.content, live);
     (!fields.is_empty()).then(|| Drift::new(target.id.clone(), DriftKind::Changed, fields))
 }

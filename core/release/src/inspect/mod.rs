@@ -8,14 +8,14 @@ mod projection;
 use charthouse_model::release::{
     Event, GetRequest, ObjectState, ObjectStatus, Release, ReleaseStatus, StatusRequest, WaitRequest,
 };
-use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use serde_json::Value;
 
 pub(crate) use self::drift::differences;
 pub use self::drift::{drift, watch_drift};
 pub use self::endpoints::endpoints;
 pub(crate) use self::projection::as_live;
-use crate::cluster::{Client, Target};
+use crate::cluster::{Client, Target, concurrently};
 use crate::manifest::Objects;
 use crate::ready::{Readiness, Rules};
 use crate::{live, query, wait};
@@ -26,8 +26,30 @@ const UNSERVED: &str = "the cluster does not serve its kind";
 pub async fn status(client: &Client, request: &StatusRequest) -> Result<ReleaseStatus> {
     let mut get = latest(&request.name, &request.namespace);
     (get.revision, get.include_record) = (request.revision, request.include_record);
-    let (release, objects) = load(client, &get).await?;
-    report(client, release, &objects, Rules::Kstatus { jobs: true }).await
+    let (release, mut objects) = load(client, &get).await?;
+    let live = match live::read(client, &objects.targets).await {
+        Err(error) if error.code == ErrorCode::Forbidden => keep_readable(client, &mut objects.targets).await,
+        live => live,
+    };
+    Ok(report(release, &objects, live?, Rules::Kstatus { jobs: true }))
+}
+
+/// As in Helm, whoever may read a release's records gets its status. Returns the objects of the targets that are left.
+async fn keep_readable(client: &Client, targets: &mut Vec<Target>) -> Result<Vec<Option<Value>>> {
+    let reads: Vec<_> = targets.iter().map(|target| client.get(target)).collect();
+    let (reads, mut live) = (concurrently(reads).await, Vec::new());
+    for (target, read) in std::mem::take(targets).into_iter().zip(reads) {
+        match read {
+            Err(error) if error.code == ErrorCode::Forbidden => {
+                client.warn(Diagnostic::warning("forbidden", format!("the user may not read {}", target.id)));
+            }
+            read => {
+                live.push(read?);
+                targets.push(target);
+            }
+        }
+    }
+    Ok(live)
 }
 
 /// Waits for the objects of the latest revision.
@@ -38,7 +60,7 @@ pub async fn wait(client: &Client, request: &WaitRequest) -> Result<ReleaseStatu
     if let Some(id) = objects.unserved.first() {
         return Err(Error::new(ErrorCode::NotReady, format!("{id} cannot exist: {UNSERVED}")));
     }
-    let mut status = report(client, release, &objects, rules).await?;
+    let mut status = report(release, &objects, live::read(client, &objects.targets).await?, rules);
     let mut awaited = Vec::new();
     for (target, object) in objects.targets.into_iter().zip(&mut status.objects) {
         match object.state {
@@ -63,17 +85,17 @@ async fn load(client: &Client, request: &GetRequest) -> Result<(Release, Objects
     Ok((release, objects))
 }
 
-async fn report(client: &Client, release: Release, objects: &Objects, rules: Rules) -> Result<ReleaseStatus> {
-    let live = live::read(client, &objects.targets).await?;
+fn report(release: Release, objects: &Objects, live: Vec<Option<Value>>, rules: Rules) -> ReleaseStatus {
     let served = objects.targets.iter().zip(live).map(|(target, object)| state(target, object, rules));
     let unserved = objects.unserved.iter().map(|id| ObjectStatus::new(id.clone(), ObjectState::Missing, UNSERVED));
     let mut status = ReleaseStatus::default();
     (status.release, status.objects) = (release, served.chain(unserved).collect());
-    Ok(status)
+    status
 }
 
 fn state(target: &Target, object: Option<Value>, rules: Rules) -> ObjectStatus {
     let (state, message) = match object {
+        None if target.expires() => (ObjectState::Ready, String::new()),
         None => (ObjectState::Missing, "it does not exist".to_owned()),
         Some(object) if object["metadata"]["deletionTimestamp"].is_string() => {
             (ObjectState::Terminating, "it is being deleted".to_owned())

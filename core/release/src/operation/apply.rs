@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use charthouse_model::release::{Action, Cascade};
+use charthouse_model::release::{Action, Cascade, ObjectRef};
 use charthouse_model::{Error, ErrorCode, Result};
 use serde_json::Value;
 
-use super::migrate::migrate;
+use super::migrate::{leave_lost_versions, migrate};
 use super::plan::{Earlier, Step};
 use super::{Operation, all_of};
-use crate::cluster::{PatchKind, Target, WriteOptions, concurrently, text};
+use crate::cluster::{LOST_VERSION, PatchKind, Target, WriteOptions, concurrently, text};
 use crate::patch;
 
 pub(super) const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
@@ -45,6 +45,24 @@ fn batches<T>(items: &[T], target: impl Fn(&T) -> &Target) -> Vec<&[T]> {
     items.chunk_by(belongs).collect()
 }
 
+/// Puts a write in the outcome even if the operation ends while it is under way.
+struct Unanswered<'o>(Option<(&'o Operation, &'o ObjectRef)>);
+
+impl Unanswered<'_> {
+    fn dismiss(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for Unanswered<'_> {
+    fn drop(&mut self) {
+        if let Some((operation, object)) = self.0 {
+            let message = "the operation ended before the API server answered; the write may have taken effect";
+            operation.note_failure(object, Error::new(ErrorCode::Cancelled, message));
+        }
+    }
+}
+
 impl Operation {
     /// Applies kind after kind. It goes on past an object that is refused, but not past a server that is down.
     pub(super) async fn apply_all(&self, steps: &[Step], method: Method) -> Result<()> {
@@ -62,6 +80,7 @@ impl Operation {
     /// Writes one object and notes what happened. Returns its name, which the server may have generated.
     pub(super) async fn apply(&self, step: &Step, method: Method) -> Result<String> {
         let target = &step.target;
+        let pending = Unanswered(Some((self, &target.id)));
         let written = if target.id.name.is_empty() {
             self.client.create(target, &target.content, method.options()).await.map(|new| (Action::Created, new))
         } else if method.server_side {
@@ -69,10 +88,12 @@ impl Operation {
         } else {
             self.apply_client_side(step, method).await
         };
+        pending.dismiss();
         let (action, object) = written.map_err(|error| self.note_failure(&target.id, masked(error, target)))?;
         let mut id = target.id.clone();
         id.name = text(&object["metadata"]["name"]).to_owned();
         self.note(&id, action);
+        self.client.note_write(&target.resource).await;
         Ok(id.name)
     }
 
@@ -81,7 +102,14 @@ impl Operation {
         if let Some(metadata) = live {
             migrate(&self.client, target, metadata).await?;
         }
-        let object = self.client.patch(target, PatchKind::Apply, &target.content, method.options()).await?;
+        let send = || self.client.patch(target, PatchKind::Apply, &target.content, method.options());
+        let object = match send().await {
+            Err(error) if error.message.contains(LOST_VERSION) => {
+                leave_lost_versions(&self.client, target).await?;
+                send().await?
+            }
+            applied => applied?,
+        };
         Ok((live.as_ref().map_or(Action::Created, |before| action_between(before, &object["metadata"])), object))
     }
 
@@ -119,13 +147,17 @@ impl Operation {
     }
 
     pub(super) async fn delete(&self, target: &Target, cascade: Cascade) -> Result<()> {
-        self.client.delete(target, cascade, None).await.map_err(|error| self.note_failure(&target.id, error))?;
+        let pending = Unanswered(Some((self, &target.id)));
+        let deleted = self.client.delete(target, cascade, None).await;
+        pending.dismiss();
+        deleted.map_err(|error| self.note_failure(&target.id, error))?;
         self.note(&target.id, Action::Deleted);
+        self.client.note_write(&target.resource).await;
         Ok(())
     }
 
     /// Tries every object, and returns those that it deleted. An upgrade reads the resource policy from the live
-    /// object, as Helm does; an uninstall has already read it from the manifest.
+    /// object, as Helm does; an uninstall has already read it from the manifest of the deployed revision.
     pub(super) async fn delete_all(
         &self,
         objects: &[Earlier],
@@ -152,7 +184,7 @@ impl Operation {
             if !earlier.is_certain && self.check_owner(&target.id, metadata).is_err() {
                 return Ok(false);
             }
-            if by_live_policy && metadata["annotations"][RESOURCE_POLICY] == "keep" {
+            if metadata["annotations"][RESOURCE_POLICY] == "keep" {
                 self.note(&target.id, Action::Kept);
                 return Ok(false);
             }

@@ -12,12 +12,11 @@ use crate::cluster::{Target, concurrently, items, text};
 use crate::{manifest, wait};
 
 impl Operation {
-    /// Creates what is missing and, by the policy, updates what differs. Returns whether anything was missing.
-    pub(super) async fn apply_crds(&self, files: &[File], policy: CrdPolicy, is_dry_run: bool) -> Result<bool> {
+    /// What is missing and, by the policy, what differs.
+    pub(super) async fn plan_crds(&self, files: &[File], policy: CrdPolicy) -> Result<Vec<Step>> {
         if files.is_empty() || policy == CrdPolicy::Skip {
-            return Ok(false);
+            return Ok(Vec::new());
         }
-        let _phase = self.client.phase(Phase::Crds);
         let mut documents = Vec::new();
         for file in files {
             documents.extend(manifest::parse(&file.path, &file.data)?);
@@ -53,13 +52,13 @@ impl Operation {
                 }
             }
         }
-        all_of(checks)?;
-        let any_missing = steps.iter().any(|step| step.live.is_none());
-        if !is_dry_run && !steps.is_empty() {
-            self.apply_all(&steps, Method { server_side: true, force_conflicts: true, ..Method::default() }).await?;
-            self.await_crds(steps.into_iter().map(|step| step.target).collect()).await?;
-        }
-        Ok(any_missing)
+        all_of(checks).map(|()| steps)
+    }
+
+    pub(super) async fn apply_crds(&self, steps: Vec<Step>) -> Result<()> {
+        let _phase = self.client.phase(Phase::Crds);
+        self.apply_all(&steps, Method { server_side: true, force_conflicts: true, ..Method::default() }).await?;
+        self.await_crds(steps.into_iter().map(|step| step.target).collect()).await
     }
 
     /// Discovery lists a kind a moment after its CRD is established.

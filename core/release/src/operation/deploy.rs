@@ -1,5 +1,7 @@
 //! Bringing a new revision into the cluster: what install, upgrade and rollback share.
 
+use std::collections::HashSet;
+
 use charthouse_model::release::{Action, Cascade, Phase, ServerSide, Status, WaitStrategy};
 use charthouse_model::{Error, ErrorCode, Result};
 
@@ -7,7 +9,7 @@ use super::apply::Method;
 use super::hooks::Round;
 use super::plan::Plan;
 use super::{Operation, all_of, invalid_request};
-use crate::cluster::{Target, locked};
+use crate::cluster::{Target, is_outage, locked};
 use crate::store::{History, INTERRUPTED, Lease, Record};
 use crate::wait;
 
@@ -56,17 +58,21 @@ impl Operation {
             let cleaner = fenced.afresh();
             self.warn_of(cleaner.holding(&lease, cleaner.delete_created(&deployment.plan)).await);
         }
-        let Deployment { mut record, success, history_max, include_record, .. } = deployment;
+        let Deployment { mut record, plan, success, history_max, include_record, .. } = deployment;
         let pending = record.info.status;
         if result.is_ok() {
-            result = self.supersede(&lease).await;
+            result = self.supersede(&lease, pending).await;
         }
         match &result {
             Ok(()) => record.set_status(Status::Deployed, success),
             Err(error) => fail(&mut record, pending, error),
         }
         if is_ours {
-            self.warn_of(self.trim_history(history, history_max).await);
+            // After a failure, only their records name the objects that are yet to be deleted.
+            let undeleted = plan.dropped.iter().filter(|_| result.is_err());
+            let spared = undeleted.map(|earlier| earlier.revision).collect();
+            let cleaner = self.afresh();
+            self.warn_of(cleaner.holding(&lease, cleaner.trim_history(history, history_max, spared)).await);
         }
         let recorded = lease.release(&mut record).await;
         if let Err(error) = &recorded
@@ -101,6 +107,7 @@ impl Operation {
             lease.confirm().await?;
             let _phase = self.client.phase(Phase::Delete);
             self.delete_all(&plan.dropped, Cascade::Background, true).await?;
+            plan.dropped.clear();
         }
         self.await_ready(plan.steps.iter().map(|step| step.target.clone()).collect(), wait, *wait_for_jobs).await?;
         self.run_hooks(lease, record, Round { event: after, phase: Phase::PostHooks, ..round }).await
@@ -117,9 +124,11 @@ impl Operation {
 
     async fn delete_created(&self, plan: &Plan) -> Result<()> {
         let changes = locked(&self.outcome).changes.clone();
+        let created = changes.iter().filter(|change| change.action == Action::Created);
+        let created: HashSet<_> = created.map(|change| &change.object).collect();
         let mut results = Vec::new();
         for step in plan.steps.iter().rev() {
-            if changes.iter().any(|change| change.action == Action::Created && change.object == step.target.id) {
+            if created.contains(&step.target.id) {
                 results.push(self.delete(&step.target, Cascade::Background).await);
             }
         }
@@ -127,13 +136,17 @@ impl Operation {
     }
 
     /// As in Helm, the predecessor is superseded just before the new revision is deployed.
-    async fn supersede(&self, lease: &Lease) -> Result<()> {
-        for head in lease.confirm().await?.0 {
-            if head.status() != Status::Deployed {
+    async fn supersede(&self, lease: &Lease, pending: Status) -> Result<()> {
+        for (age, head) in lease.confirm().await?.0.into_iter().rev().enumerate() {
+            let is_replaced = age == 1 && pending == Status::PendingInstall && head.status() == Status::Uninstalled;
+            if head.status() != Status::Deployed && !is_replaced {
                 continue;
             }
             let Some(mut record) = self.store.find(head.revision()).await? else { continue };
             record.info.status = Status::Superseded;
+            if is_replaced {
+                record.info.description = "superseded by new release".into();
+            }
             if let Err(error) = self.store.write(&mut record).await {
                 // The write may have been made by a try whose answer was lost.
                 let found = self.store.find(head.revision()).await?;
@@ -146,14 +159,15 @@ impl Operation {
     }
 
     /// Helm trims before it deploys. Trimming afterwards keeps the records of objects that are yet to be deleted.
-    async fn trim_history(&self, history: &History, max: u32) -> Result<()> {
+    async fn trim_history(&self, history: &History, max: u32, mut spared: HashSet<u32>) -> Result<()> {
         let excess = if max == 0 { 0 } else { (history.0.len() + 1).saturating_sub(max as usize) };
-        let spared = history.last_deployed().map(|head| head.revision());
-        let oldest: Vec<_> = history.0.iter().filter(|head| Some(head.revision()) != spared).take(excess).collect();
-        for head in oldest {
-            self.store.delete(head).await?;
-        }
-        Ok(())
+        spared.extend(history.last_deployed().map(|head| head.revision()));
+        let oldest: Vec<_> = history.0.iter().filter(|head| !spared.contains(&head.revision())).take(excess).collect();
+        // One that was superseded just now goes the next time.
+        self.store
+            .delete_all(&oldest)
+            .await
+            .or_else(|error| if error.code == ErrorCode::Conflict { Ok(()) } else { Err(error) })
     }
 }
 
@@ -164,7 +178,7 @@ fn fail(record: &mut Record, pending: Status, error: &Error) {
         _ => "Rollback",
     };
     record.set_status(Status::Failed, format!("{noun} {:?} failed: {}", record.name, summary(error)));
-    if matches!(error.code, ErrorCode::Cancelled | ErrorCode::Unreachable | ErrorCode::Unavailable) {
+    if error.code == ErrorCode::Cancelled || is_outage(error) {
         record.head.annotations.insert(INTERRUPTED.into(), pending.to_string());
     }
 }

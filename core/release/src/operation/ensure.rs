@@ -1,13 +1,16 @@
 //! Deciding whether an upgrade would change anything, and repairing live objects if only they differ.
 
+use std::collections::HashSet;
+
 use charthouse_model::release::{DriftKind, Phase, Reason, Status, UpgradeRequest, WaitStrategy};
 use charthouse_model::{RenderRequest, Result};
 use serde_json::{Value, json};
 
 use super::Operation;
 use super::apply::Method;
-use super::plan::Step;
+use super::plan::{Step, served};
 use super::render::{Renderer, hooks_of, manifest_of};
+use crate::manifest::Objects;
 use crate::store::{History, Hook, Lease, Record};
 use crate::{inspect, manifest};
 
@@ -72,12 +75,14 @@ impl Operation {
             return upgrade(Reason::ManifestChanged);
         }
         let _phase = self.client.phase(Phase::Plan);
-        let mut targets = self.objects_of(latest).await?.targets;
-        // A Job that deletes itself when it has ended is not missing.
-        targets
-            .retain(|target| !target.id.name.is_empty() && target.content["spec"]["ttlSecondsAfterFinished"].is_null());
+        let Objects { mut targets, unserved } = self.objects_of(latest).await?;
         let drifts = inspect::differences(&self.client, &targets).await?;
-        targets.retain(|target| drifts.iter().any(|drift| drift.object == target.id));
+        if drifts.is_empty() {
+            // Objects whose kind is gone are missing, and nothing that is left to restore can bring it back.
+            served(Objects { targets: Vec::new(), unserved })?;
+        }
+        let drifted: HashSet<_> = drifts.iter().map(|drift| &drift.object).collect();
+        targets.retain(|target| drifted.contains(&target.id));
         let live = self.live_metadata(&targets).await?;
         let step = |target: crate::cluster::Target| Step {
             earlier: vec![target.content.clone()],
@@ -139,9 +144,7 @@ impl Operation {
         if request.wait == WaitStrategy::HookOnly {
             return Ok(());
         }
-        let mut targets = self.objects_of(record).await?.targets;
-        targets.retain(|target| target.content["spec"]["ttlSecondsAfterFinished"].is_null());
-        self.await_ready(targets, request.wait, request.wait_for_jobs).await
+        self.await_ready(self.objects_of(record).await?.targets, request.wait, request.wait_for_jobs).await
     }
 }
 

@@ -8,7 +8,7 @@ use super::apply::Method;
 use super::plan::{Step, served};
 use super::{Operation, prefixed};
 use crate::cluster::Target;
-use crate::store::{Hook, INTERRUPTED, Lease, Record, Run, now};
+use crate::store::{Hook, INTERRUPTED, Lease, Record, Run};
 use crate::{manifest, wait};
 
 const BEFORE_CREATION: &str = "before-hook-creation";
@@ -48,12 +48,12 @@ impl Operation {
             }
             let mut targets = served(self.hook_objects(hook).await?)?;
             self.delete_by_policy(hook, &targets, BEFORE_CREATION, true).await?;
-            hook.last_run = Run { started_at: now(), phase: RUNNING.into(), ..Run::default() };
+            hook.last_run = Run { started_at: self.client.now(), phase: RUNNING.into(), ..Run::default() };
             // Whoever takes over must know that this hook may be running.
             lease.save(record).await?;
             result = self.run_hook(&mut targets, round).await;
             let hook = &mut record.hooks[index];
-            hook.last_run.completed_at = now();
+            hook.last_run.completed_at = self.client.now();
             hook.last_run.phase = if result.is_ok() { "Succeeded" } else { "Failed" }.into();
             if round.logs || has(&hook.output_log_policies, if result.is_ok() { SUCCEEDED } else { FAILED }) {
                 for target in &targets {

@@ -2,8 +2,8 @@
 
 use charthouse_chart::Basis;
 use charthouse_model::release::{
-    ApplyMethod, DryRun, InstallRequest, Phase, Reason, RollbackRequest, Status, UninstallRequest, UpgradeRequest,
-    WaitStrategy,
+    Action, ApplyMethod, DryRun, InstallRequest, Phase, Reason, RollbackRequest, ServerSide, Status, UninstallRequest,
+    UpgradeRequest, WaitStrategy,
 };
 use charthouse_model::{Diff, Error, ErrorCode, RenderRequest, Result};
 use serde_json::json;
@@ -15,8 +15,8 @@ use super::plan::{Step, served};
 use super::render::{Files, LiveHost, Renderer, blocking, hooks_of, manifest_of};
 use super::{Operation, invalid_request};
 use crate::SharedChart;
-use crate::cluster::{Resource, Target, locked};
-use crate::store::{self, History, Info, Labels, Record, SYSTEM_LABELS, internal, now};
+use crate::cluster::{Resource, Target, WriteOptions, locked};
+use crate::store::{self, History, Info, Labels, Record, SYSTEM_LABELS, internal};
 
 /// Which command was given.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +59,7 @@ impl Operation {
         let files = Files::default();
         loop {
             let history = match (command, request.dry_run) {
-                (Command::Install { .. }, DryRun::Client) => History::default(),
+                (Command::Install { .. }, DryRun::Client | DryRun::Server) => History::default(),
                 (_, dry_run) => self.turn(request.recover, dry_run != DryRun::None).await?,
             };
             let prepared = Box::pin(self.prepare(chart, &request, command, &history, &files));
@@ -102,8 +102,9 @@ impl Operation {
         let deployed = earlier.iter().rfind(|record| record.info.status == Status::Deployed);
         let (current, latest) = if is_install { (None, None) } else { (deployed.or(earlier.last()), earlier.last()) };
         let inherited = latest.is_none_or(Record::is_server_side);
-        let mut method =
-            Method::choose(request.server_side, inherited, request.force_conflicts, request.force_replace)?;
+        // A new release has nothing to replace, so Helm lets the flag pass beside server-side apply.
+        let force_replace = request.force_replace && (!is_install || request.server_side == ServerSide::False);
+        let mut method = Method::choose(request.server_side, inherited, request.force_conflicts, force_replace)?;
         method.strict = !request.disable_openapi_validation;
 
         let mut renderer = self.renderer(chart, request, current, files)?;
@@ -121,10 +122,12 @@ impl Operation {
 
         let mut lacked_crds = false;
         if !is_offline {
-            if !resolved.crds.is_empty() {
-                record = checked_size(record, chart).await?;
+            let crds = self.plan_crds(&resolved.crds, request.crds).await?;
+            lacked_crds = crds.iter().any(|step| step.live.is_none());
+            if !is_dry_run && !crds.is_empty() {
+                foresee_size(record.clone(), renderer.clone()).await?;
+                self.apply_crds(crds).await?;
             }
-            lacked_crds = self.apply_crds(&resolved.crds, request.crds, is_dry_run).await?;
             renderer.discover().await?;
         }
         if request.skip_unchanged {
@@ -229,7 +232,7 @@ impl Operation {
         latest: Option<&Record>,
         method: Method,
     ) -> Record {
-        let time = now();
+        let time = self.client.now();
         let first_deployed = current.map_or(&time, |current| &current.info.first_deployed).clone();
         let mut record = Record {
             name: self.store.name.clone(),
@@ -260,9 +263,15 @@ impl Operation {
                 let step = Step { target, earlier: Vec::new(), live: None };
                 self.apply(&step, Method { server_side: true, ..Method::default() }).await.map(drop)
             }
-            // Whoever has rights only within a namespace has one already.
-            Err(error) if error.code != ErrorCode::Forbidden => Err(error),
-            _ => Ok(()),
+            Ok(Some(_)) => Ok(()),
+            // Whoever may neither read nor create it may still have rights within it.
+            Err(error) if error.code == ErrorCode::Forbidden => {
+                if self.client.create(&target, &target.content, WriteOptions::default()).await.is_ok() {
+                    self.note(&target.id, Action::Created);
+                }
+                Ok(())
+            }
+            Err(error) => Err(error),
         }
     }
 
@@ -315,7 +324,7 @@ fn is_install(request: &UpgradeRequest, command: Command, history: &History) -> 
     match command {
         Command::Install { replace } => {
             let is_replaceable = replace && matches!(status, Some(Status::Failed | Status::Uninstalled));
-            if status.is_none() || history.is_half_installed() || is_replaceable || request.dry_run != DryRun::None {
+            if status.is_none() || history.is_half_installed() || is_replaceable {
                 return Ok(true);
             }
             Err(Error::new(ErrorCode::ReleaseExists, "cannot reuse a name that is still in use"))
@@ -332,6 +341,19 @@ fn is_install(request: &UpgradeRequest, command: Command, history: &History) -> 
             Some(_) => Ok(false),
         },
     }
+}
+
+/// CRDs are written before the render that counts, so a trial must show that the record will fit.
+async fn foresee_size(mut record: Record, mut renderer: Renderer) -> Result<()> {
+    renderer.host = renderer.host.apart();
+    renderer.discover().await?;
+    // The trial may fail for want of those CRDs, and a post-renderer may not expect one.
+    if !renderer.has_post_renderer()
+        && let Ok(output) = renderer.render().await
+    {
+        (record.manifest, record.hooks) = (manifest_of(&output, false), hooks_of(&output)?);
+    }
+    checked_size(record, &renderer.chart).await.map(drop)
 }
 
 async fn checked_size(record: Record, chart: &SharedChart) -> Result<Record> {

@@ -1,16 +1,37 @@
-//! Handing the fields that Helm set client-side to its server-side self, so that it can change and remove them.
+//! Mending the `managedFields` of an object, so that server-side apply can change and remove its fields.
 
 use charthouse_model::{ErrorCode, Result};
 use serde_json::{Value, json};
 
-use crate::cluster::{Client, FIELD_MANAGER, PatchKind, Target, WriteOptions, items};
+use crate::cluster::{Client, FIELD_MANAGER, PatchKind, Target, WriteOptions, items, text};
 
 const MOST_TRIES: u32 = 10;
 
-/// Does nothing unless the live `metadata` shows such fields.
+/// Hands the fields that Helm set client-side to its server-side self, if the live `metadata` shows any.
 pub(super) async fn migrate(client: &Client, target: &Target, metadata: &Value) -> Result<()> {
-    let (mut metadata, mut tries) = (metadata.clone(), 1);
-    while let Some(entries) = folded(items(&metadata["managedFields"])) {
+    rewrite(client, target, metadata.clone(), folded).await
+}
+
+/// Moves the entries of versions that the cluster no longer serves to the target's.
+pub(super) async fn leave_lost_versions(client: &Client, target: &Target) -> Result<()> {
+    let (discovery, id) = (client.rediscover().await?, &target.id);
+    let moved = |entries: &[Value]| {
+        let mut moved = entries.to_vec();
+        let lost = moved.iter_mut().filter(|entry| discovery.find(text(&entry["apiVersion"]), &id.kind).is_none());
+        lost.for_each(|entry| entry["apiVersion"] = id.api_version.as_str().into());
+        (moved != entries).then_some(moved)
+    };
+    rewrite(client, target, client.get(target).await?.unwrap_or_default()["metadata"].take(), moved).await
+}
+
+async fn rewrite(
+    client: &Client,
+    target: &Target,
+    mut metadata: Value,
+    change: impl Fn(&[Value]) -> Option<Vec<Value>>,
+) -> Result<()> {
+    let mut tries = 1;
+    while let Some(entries) = change(items(&metadata["managedFields"])) {
         let patch = json!([
             {"op": "replace", "path": "/metadata/managedFields", "value": entries},
             {"op": "replace", "path": "/metadata/resourceVersion", "value": metadata["resourceVersion"]},

@@ -138,7 +138,9 @@ impl Operation {
     }
 
     fn report(&self, record: &Record, include_record: bool) {
-        locked(&self.outcome).release = Some(record.release(include_record));
+        let mut release = record.release(include_record);
+        release.all_values = include_record.then(|| record.all_values().ok()).flatten();
+        locked(&self.outcome).release = Some(release);
     }
 
     fn note(&self, object: &ObjectRef, action: Action) {

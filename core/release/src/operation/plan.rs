@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::{Operation, all_of};
 use crate::cluster::{Selector, Target, concurrently, text};
+use crate::live::WORTH_A_LIST;
 use crate::manifest::{self, MANAGED_BY, Objects, RELEASE_NAME, RELEASE_NAMESPACE};
 use crate::store::{History, Record};
 
-/// From this many objects of one kind in one namespace, a list is cheaper than a request for each.
-const WORTH_A_LIST: usize = 4;
+pub(super) const ADOPTION_HINT: &str = " (--take-ownership adopts it)";
 
 /// An object whatever its version: group, kind, namespace and name.
 type Key = [String; 4];
@@ -26,7 +26,9 @@ pub(super) struct Earlier {
     pub target: Target,
     /// What those revisions wanted it to be, oldest first.
     pub contents: Vec<Value>,
-    /// False if only failed revisions name it, so that an object of its name may be another's.
+    /// The latest revision that names it.
+    pub revision: u32,
+    /// False if no deployed revision names it, so that an object of its name may be another's.
     pub is_certain: bool,
 }
 
@@ -61,11 +63,12 @@ impl Operation {
             for mut target in self.objects_of(record).await?.targets {
                 let content = target.content.take();
                 let place = *places.entry(key(&target)).or_insert_with(|| {
-                    all.push(Earlier { target, contents: Vec::new(), is_certain: false });
+                    all.push(Earlier { target, contents: Vec::new(), revision: 0, is_certain: false });
                     all.len() - 1
                 });
                 let earlier = &mut all[place];
-                earlier.is_certain |= matches!(record.info.status, Status::Deployed | Status::Superseded);
+                earlier.is_certain |= record.info.status == Status::Deployed;
+                earlier.revision = record.version;
                 earlier.contents.retain(|older| *older != content);
                 earlier.contents.push(content);
             }
@@ -109,8 +112,7 @@ impl Operation {
             return Ok(());
         };
         let message = format!(
-            "{object} exists and cannot be imported into the current release: invalid ownership metadata: {owner} \
-             (--take-ownership adopts it)"
+            "{object} exists and cannot be imported into the current release: invalid ownership metadata: {owner}{ADOPTION_HINT}"
         );
         Err(Error::new(ErrorCode::NotOwned, message))
     }

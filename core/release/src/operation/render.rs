@@ -61,6 +61,11 @@ impl LiveHost {
         }
     }
 
+    /// The same host, with a memory of its own for what `lookup` finds.
+    pub fn apart(&self) -> Self {
+        Self { found: self.found.as_ref().map(|_| Arc::default()), ..self.clone() }
+    }
+
     /// Whether a render has asked for the time or for entropy.
     pub fn has_varied(&self) -> bool {
         self.varied.load(Ordering::Relaxed)
@@ -159,19 +164,22 @@ impl Renderer {
         Ok(())
     }
 
+    pub fn has_post_renderer(&self) -> bool {
+        !self.program.is_empty() || self.host.client.control.post_renderer.is_some()
+    }
+
     pub async fn render(&self) -> Result<Output> {
         let Self { chart, request, basis, host, .. } = self.clone();
         let mut output =
             blocking(move || charthouse_chart::render_release((*chart).as_ref(), &request, &basis, &host)).await?;
-        let callback = self.host.client.control.post_renderer.clone();
-        if self.program.is_empty() && callback.is_none() {
+        if !self.has_post_renderer() {
             return Ok(output);
         }
         let mut text = String::from_utf8_lossy(&output.manifest).into_owned();
         if let [program, arguments @ ..] = &self.program[..] {
             text = run(program, arguments, text).await?;
         }
-        if let Some(callback) = callback {
+        if let Some(callback) = self.host.client.control.post_renderer.clone() {
             text = blocking(move || callback(&text)).await.map_err(|error| post_renderer_failed(&error.message))?;
         }
         accept(&mut output, text).map(|()| output)

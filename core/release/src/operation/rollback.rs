@@ -7,8 +7,8 @@ use super::Operation;
 use super::apply::Method;
 use super::deploy::Deployment;
 use super::ensure::DIGEST;
-use super::plan::served;
-use crate::store::{Head, History, INTERRUPTED, Info, Run, not_found, now};
+use super::plan::{ADOPTION_HINT, served};
+use crate::store::{Head, History, INTERRUPTED, Info, Run, not_found};
 
 impl Operation {
     /// With `undoing`, acts only while that is the latest revision.
@@ -52,10 +52,14 @@ impl Operation {
         record.apply_method = Some(if method.server_side { ApplyMethod::ServerSide } else { ApplyMethod::ClientSide });
         record.hooks.iter_mut().for_each(|hook| hook.last_run = Run::default());
         let first_deployed = earlier.last().unwrap_or(&record).info.first_deployed.clone();
-        record.info = Info { first_deployed, last_deployed: now(), deleted: String::new(), ..record.info };
+        record.info = Info { first_deployed, last_deployed: self.client.now(), deleted: String::new(), ..record.info };
         record.set_status(Status::PendingRollback, format!("Rollback to {revision}"));
 
-        let plan = self.plan(served(self.objects_of(&record).await?)?, &earlier, false).await?;
+        let plan = self.plan(served(self.objects_of(&record).await?)?, &earlier, false).await;
+        let plan = plan.map_err(|mut error| {
+            error.message = error.message.replace(ADOPTION_HINT, "");
+            error
+        })?;
         Ok(Deployment {
             success: request.description.clone().unwrap_or_else(|| record.info.description.clone()),
             record,

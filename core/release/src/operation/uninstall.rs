@@ -11,8 +11,9 @@ use super::deploy::summary;
 use super::hooks::Round;
 use super::plan::Earlier;
 use super::rollback::still_latest;
-use super::{Operation, prefixed};
-use crate::store::{History, INTERRUPTED, Lease, Record, not_found, now};
+use super::{Operation, all_of, prefixed};
+use crate::cluster::{Target, is_outage};
+use crate::store::{History, INTERRUPTED, Lease, Record, not_found};
 use crate::wait;
 
 impl Operation {
@@ -53,13 +54,23 @@ impl Operation {
         request: &UninstallRequest,
     ) -> Result<()> {
         let fenced = self.under(lease);
-        let mut result = Ok(());
+        let (mut result, mut aftermath) = (Ok(Vec::new()), Ok(()));
         if record.info.status != Status::Uninstalled {
             record.head.annotations.remove(INTERRUPTED);
             result = fenced.holding(lease, fenced.tear_down(lease, &mut record, earlier, request)).await;
+            // As in Helm, once every object is deleted a slow finalizer or a failed hook does not keep the release.
+            if let Ok(deleted) = &result {
+                aftermath = fenced.holding(lease, fenced.see_off(lease, &mut record, deleted, request)).await;
+            }
+            match &aftermath {
+                Err(error) if is_outage(error) || !matches!(error.code, ErrorCode::Timeout | ErrorCode::HookFailed) => {
+                    result = Err(error.clone())
+                }
+                _ => {}
+            }
         }
         match &result {
-            Ok(()) => {
+            Ok(_) => {
                 let description = request.description.as_deref().unwrap_or("Uninstallation complete");
                 record.set_status(Status::Uninstalled, description);
             }
@@ -70,44 +81,48 @@ impl Operation {
         if result.is_err() {
             return result.and(lease.release(&mut record).await);
         }
-        let History(heads) = lease.confirm().await?;
-        // The latest goes last, so that an uninstall that dies here can be run again.
-        for head in &heads[..heads.len() - 1] {
-            if !request.keep_history {
-                self.store.delete(head).await?;
-            } else if head.status() == Status::Deployed {
-                let mut older = self.store.read(head.revision()).await?;
-                older.info.status = Status::Superseded;
-                self.store.write(&mut older).await?;
-            }
+        let cleaner = self.afresh();
+        cleaner.holding(lease, cleaner.retire_older(lease, request.keep_history)).await?;
+        // The latest goes last, so that an uninstall that dies before can be run again.
+        if request.keep_history {
+            lease.release(&mut record).await?
+        } else {
+            lease.delete(&mut record).await?
         }
-        if request.keep_history { lease.release(&mut record).await } else { lease.delete(&mut record).await }
+        aftermath.map_err(|error| prefixed("uninstallation completed with errors", error))
     }
 
+    async fn retire_older(&self, lease: &Lease, keep_history: bool) -> Result<()> {
+        let History(heads) = lease.confirm().await?;
+        let mut older: Vec<_> = heads[..heads.len() - 1].iter().collect();
+        if !keep_history {
+            return self.store.delete_all(&older).await;
+        }
+        older.retain(|head| head.status() == Status::Deployed);
+        for head in older {
+            let mut record = self.store.read(head.revision()).await?;
+            record.info.status = Status::Superseded;
+            self.store.write(&mut record).await?;
+        }
+        Ok(())
+    }
+
+    /// Returns the objects that it deleted.
     async fn tear_down(
         &self,
         lease: &Lease,
         record: &mut Record,
         earlier: &[Record],
         request: &UninstallRequest,
-    ) -> Result<()> {
+    ) -> Result<Vec<Target>> {
         let mut objects = self.earlier_objects(earlier).await?;
         self.settle_hooks(earlier).await?;
         record.set_status(Status::Uninstalling, "Deletion in progress (or silently failed)");
-        record.info.deleted = now();
+        record.info.deleted = self.client.now();
         lease.save(record).await?;
-        // Helm applies delete hooks server-side, whatever the release's method.
-        let round = Round {
-            event: "pre-delete",
-            phase: Phase::PreHooks,
-            method: Method { server_side: true, strict: true, ..Method::default() },
-            wait: request.wait,
-            is_wanted: &|_| !request.no_hooks,
-            logs: false,
-        };
-        self.run_hooks(lease, record, round).await?;
+        self.run_delete_hooks(lease, record, request, "pre-delete", Phase::PreHooks).await?;
 
-        let phase = self.client.phase(Phase::Delete);
+        let _phase = self.client.phase(Phase::Delete);
         // Here Helm reads the policy from the manifest, and any value keeps the object.
         let is_kept = |object: &mut Earlier| {
             object.contents.last().is_some_and(|content| !content["metadata"]["annotations"][RESOURCE_POLICY].is_null())
@@ -115,13 +130,36 @@ impl Operation {
         objects.extract_if(.., is_kept).for_each(|kept| self.note(&kept.target.id, Action::Kept));
         objects.sort_by_cached_key(|object| (uninstall_rank(&object.target.id.kind), object.target.id.kind.clone()));
         let deleted = self.delete_all(&objects, request.cascade, false).await;
-        let deleted = deleted.map_err(|error| prefixed("could not delete every object", error))?;
-        drop(phase);
+        deleted.map_err(|error| prefixed("could not delete every object", error))
+    }
+
+    async fn see_off(
+        &self,
+        lease: &Lease,
+        record: &mut Record,
+        deleted: &[Target],
+        request: &UninstallRequest,
+    ) -> Result<()> {
+        let mut gone = Ok(());
         if request.wait != WaitStrategy::HookOnly {
             let _phase = self.client.phase(Phase::Wait);
-            wait::until_deleted(&self.client, &deleted, self.timeout).await?;
+            gone = wait::until_deleted(&self.client, deleted, self.timeout).await;
         }
-        self.run_hooks(lease, record, Round { event: "post-delete", phase: Phase::PostHooks, ..round }).await
+        all_of([gone, self.run_delete_hooks(lease, record, request, "post-delete", Phase::PostHooks).await])
+    }
+
+    async fn run_delete_hooks(
+        &self,
+        lease: &Lease,
+        record: &mut Record,
+        request: &UninstallRequest,
+        event: &str,
+        phase: Phase,
+    ) -> Result<()> {
+        // Helm applies them server-side, whatever the release's method.
+        let method = Method { server_side: true, strict: true, ..Method::default() };
+        let round = Round { event, phase, method, wait: request.wait, is_wanted: &|_| !request.no_hooks, logs: false };
+        self.run_hooks(lease, record, round).await
     }
 }
 

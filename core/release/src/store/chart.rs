@@ -1,6 +1,7 @@
 //! A chart as a record stores it.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use base64::Engine;
@@ -75,8 +76,13 @@ pub(crate) fn check_size(record: &Record, chart: &Chart) -> Result<()> {
         ("values.yaml", packed(chart.values_text.as_deref().unwrap_or_default())),
         ("values.schema.json", packed(chart.schema_text.as_deref().unwrap_or_default())),
         ("the given values", packed(json!(record.config).to_string().as_bytes())),
-        ("the rendered manifest", packed(record.manifest.as_bytes())),
     ]);
+    let mut rendered: BTreeMap<String, String> = BTreeMap::new();
+    for document in record.manifest.split("---\n# Source: ") {
+        let (source, text) = document.split_once('\n').unwrap_or_default();
+        rendered.entry(format!("the output of {source}")).or_default().push_str(text);
+    }
+    parts.extend(rendered.iter().map(|(name, text)| (name.as_str(), packed(text.as_bytes()))));
     parts.extend(record.hooks.iter().map(|hook| (hook.path.as_str(), packed(hook.manifest.as_bytes()))));
     parts.sort_by_key(|&(_, size)| Reverse(size));
     let largest = parts.iter().take(5).filter(|(_, size)| *size >= 1024);

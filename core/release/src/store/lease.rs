@@ -7,7 +7,7 @@ use serde_json::json;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Head, History, Record, Store, head_of, is_lost_race, now};
+use super::{Head, History, Record, Store, head_of, is_lost_race};
 use crate::cluster::{Fence, PatchKind, WriteOptions, retryable};
 
 /// The lease in milliseconds and the time of the last beat, which is only for people to read.
@@ -37,7 +37,7 @@ impl Lease {
         store.client.host().fill_random(&mut random)?;
         let (began, is_new) = (Instant::now(), record.head.resource_version.is_empty());
         let lease = Self {
-            store: store.clone(),
+            store: Store { client: store.client.urgent(), ..store.clone() },
             holder: format!("{:016x}", u64::from_le_bytes(random)),
             revision: record.version,
             version: Mutex::new(record.head.resource_version.clone()),
@@ -48,7 +48,7 @@ impl Lease {
             saved => saved?,
         }
         // One operation can create a revision while another takes the one before. Each looks for the other.
-        let heads = store.heads().await?;
+        let heads = lease.store.heads().await?;
         let before = heads.iter().rfind(|head| head.revision() < lease.revision);
         let version = |head: Option<&Head>| head.map(|head| head.resource_version.clone());
         let is_stale = is_new && version(before) != version(history.latest());
@@ -56,7 +56,11 @@ impl Lease {
             lease.extend_from(began);
             return Ok(Some(lease));
         }
-        if is_new { store.delete(&record.head).await } else { lease.release(record).await }.map(|()| None)
+        match if is_new { store.delete(&record.head).await } else { lease.release(record).await } {
+            // While this process was paused, another took the record over.
+            Err(error) if !is_lost_race(&error) && error.code != ErrorCode::Superseded => Err(error),
+            _ => Ok(None),
+        }
     }
 
     fn duration(&self) -> Duration {
@@ -64,7 +68,7 @@ impl Lease {
     }
 
     fn beat_text(&self) -> String {
-        format!("{} {}", self.duration().as_millis(), now())
+        format!("{} {}", self.duration().as_millis(), jiff::Timestamp::now())
     }
 
     /// Writes stop a third of the lease before anyone may take over, which leaves time for those under way.

@@ -16,9 +16,9 @@ use serde_json::{Value, json};
 
 pub(crate) use self::chart::{check_size, digest, stored_chart};
 pub(crate) use self::lease::Lease;
-pub(crate) use self::record::{Head, Hook, Info, Labels, Record, Run, SYSTEM_LABELS, internal, now};
+pub(crate) use self::record::{Head, Hook, Info, Labels, Record, Run, SYSTEM_LABELS, internal};
 pub(crate) use self::turn::{History, INTERRUPTED};
-use crate::cluster::{Client, Resource, Selector, Target, WriteOptions, text};
+use crate::cluster::{Client, Resource, Selector, Target, WriteOptions, concurrently, text};
 
 const LONGEST_NAME: usize = 53;
 
@@ -113,6 +113,11 @@ impl Store {
         let target = self.target(head.revision());
         self.client.delete(&target, Cascade::Background, Some(&head.resource_version)).await.map(drop)
     }
+
+    pub async fn delete_all(&self, heads: &[&Head]) -> Result<()> {
+        let deletions: Vec<_> = heads.iter().map(|head| self.delete(head)).collect();
+        concurrently(deletions).await.into_iter().collect()
+    }
 }
 
 /// The metadata of the records that match a selector, in order of revision. An empty namespace means all.
@@ -125,7 +130,7 @@ pub(crate) async fn heads(client: &Client, namespace: &str, selector: &str) -> R
     Ok(heads)
 }
 
-fn holder_kind(client: &Client) -> Arc<Resource> {
+pub(crate) fn holder_kind(client: &Client) -> Arc<Resource> {
     match client.options().driver {
         Driver::ConfigMap => Resource::new("v1", "ConfigMap", "configmaps", true),
         _ => Resource::new("v1", "Secret", "secrets", true),

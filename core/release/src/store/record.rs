@@ -127,11 +127,6 @@ fn is_zero(number: &i64) -> bool {
     *number == 0
 }
 
-/// The present time, as records write it.
-pub(crate) fn now() -> String {
-    jiff::Timestamp::now().to_string()
-}
-
 fn present(text: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
 }

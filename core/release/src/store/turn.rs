@@ -55,7 +55,7 @@ impl Store {
     /// A holder is dead when its record has not changed for its lease, by our own clock. Helm has no heartbeat, so its
     /// pending record is taken only with `recover`.
     pub async fn turn(&self, recover: bool, deadline: Instant) -> Result<History> {
-        let (mut watched, mut since, mut queue) = (String::new(), Instant::now(), None);
+        let (mut watched, mut since, mut queue, mut is_alive) = (String::new(), Instant::now(), None, false);
         loop {
             let asked_at = Instant::now();
             let history = History(self.heads().await?);
@@ -65,6 +65,7 @@ impl Store {
                 return Ok(history);
             }
             if watched != latest.resource_version {
+                is_alive = !watched.is_empty();
                 (watched, since) = (latest.resource_version.clone(), Instant::now());
             }
             let silence = asked_at.saturating_duration_since(since);
@@ -72,7 +73,9 @@ impl Store {
                 self.take_over(latest).await?;
                 continue;
             }
-            if Instant::now() >= deadline || (lease.is_none() && silence >= self.client.options().lease) {
+            // A timeout that is shorter than the lease must not keep a dead holder in place for ever.
+            let is_late = Instant::now() >= deadline && (is_alive || lease.is_none());
+            if is_late || (lease.is_none() && silence >= self.client.options().lease) {
                 let advice =
                     if lease.is_none() { "; Helm began it, so if Helm no longer runs, use --recover" } else { "" };
                 let revision = latest.revision();

@@ -56,8 +56,9 @@ pub(crate) async fn until_ready(
 
 /// As [`until_ready`], for objects that may also be missing.
 pub(crate) async fn until_all_pass(client: &Client, targets: &[Target], rules: Rules, timeout: Duration) -> Result<()> {
-    let judge = |object: Option<&Value>| match object {
+    let judge = |target: &Target, object: Option<&Value>| match object {
         Some(object) => rules.judge(object, jiff::Timestamp::now().as_second()),
+        None if target.expires() => Readiness::Ready,
         None => Readiness::Waiting("it does not exist".to_owned()),
     };
     let report = |target: &Target, readiness: &Readiness| {
@@ -73,7 +74,7 @@ pub(crate) async fn until_all_pass(client: &Client, targets: &[Target], rules: R
 
 /// Waits until every object is gone.
 pub(crate) async fn until_deleted(client: &Client, targets: &[Target], timeout: Duration) -> Result<()> {
-    let judge = |object: Option<&Value>| {
+    let judge = |_: &Target, object: Option<&Value>| {
         let Some(object) = object else { return Readiness::Ready };
         let finalizers: Vec<&str> = items(&object["metadata"]["finalizers"]).iter().map(text).collect();
         Readiness::Waiting(match finalizers.is_empty() {
@@ -96,10 +97,10 @@ pub(crate) async fn until_hook_ends(client: &Client, hook: &Target, timeout: Dur
     if !matches!((hook.resource.group(), &*hook.id.kind), ("batch", "Job") | ("", "Pod")) {
         return Ok(());
     }
-    let judge = |object: Option<&Value>| match object {
+    let judge = |_: &Target, object: Option<&Value>| match object {
         Some(object) => Rules::Hook.judge(object, 0),
         // The cluster removes such a Job as soon as it ends, which can be before the watch begins.
-        None if hook.content["spec"]["ttlSecondsAfterFinished"].is_number() => Readiness::Ready,
+        None if hook.expires() => Readiness::Ready,
         None => Readiness::Failed("it was deleted before it finished".to_owned()),
     };
     let obstacles = settle(client, std::slice::from_ref(hook), timeout, judge, |_, _| {}).await?;
@@ -112,7 +113,7 @@ async fn settle<'t>(
     client: &Client,
     targets: &'t [Target],
     timeout: Duration,
-    judge: impl Fn(Option<&Value>) -> Readiness,
+    judge: impl Fn(&Target, Option<&Value>) -> Readiness,
     report: impl Fn(&Target, &Readiness),
 ) -> Result<Vec<Obstacle<'t>>> {
     let unseen = Readiness::Waiting("the API server did not say how it is".to_owned());
@@ -120,17 +121,20 @@ async fn settle<'t>(
         targets.iter().map(|target| Obstacle { target, readiness: unseen.clone(), object: Value::Null }).collect();
     let mut changes = live::follow(client, targets);
     let mut deadline = std::pin::pin!(tokio::time::sleep(if timeout.is_zero() { DEFAULT_TIMEOUT } else { timeout }));
-    while states.iter().any(Obstacle::is_waiting) {
+    let mut waiting = states.len();
+    while waiting > 0 {
         let sightings = tokio::select! {
             Some(sightings) = changes.next() => sightings?,
             () = &mut deadline => break,
         };
         for (index, object) in sightings {
-            let (state, readiness) = (&mut states[index], judge(object.as_ref()));
+            let (state, readiness) = (&mut states[index], judge(&targets[index], object.as_ref()));
             if readiness != state.readiness {
                 report(state.target, &readiness);
             }
+            waiting -= usize::from(state.is_waiting());
             (state.readiness, state.object) = (readiness, object.unwrap_or_default());
+            waiting += usize::from(state.is_waiting());
         }
     }
     states.retain(|state| state.readiness != Readiness::Ready);
