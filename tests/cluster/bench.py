@@ -1,10 +1,12 @@
-"""Requests and time for a chart of 200 ConfigMaps, beside Helm's. It runs inside control_plane.py.
+"""Requests and time for a chart of 200 ConfigMaps beside Helm's, and what ten times the size costs. It runs inside
+control_plane.py.
 
 Usage: bench.py CHARTHOUSE
 """
 
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -19,11 +21,16 @@ ROWS = ("install", "upgrade with no change")
 READS = ("get", "list", "watch")
 
 
-def measure(path, chart, upgrade_flags):
-    """The seconds, requests and writes of each row, in a new namespace."""
+def new_user():
+    """An account whose kubeconfig names a new namespace."""
     admin = Program(PROGRAMS / "kubectl", Path(os.environ["CHARTHOUSE_TEST_KUBECONFIG"]))
     namespace = create_namespace(admin)
-    user = Account(admin.using(derive_kubeconfig(admin.kubeconfig, namespace)), namespace, cluster_wide=True)
+    return Account(admin.using(derive_kubeconfig(admin.kubeconfig, namespace)), namespace, cluster_wide=True)
+
+
+def measure(path, chart, upgrade_flags):
+    """The seconds, requests and writes of each row."""
+    user = new_user()
     for command in (["install"], ["upgrade", *upgrade_flags]):
         start = time.perf_counter()
         Program(path, user.kubeconfig).ok(*command, "app", chart)
@@ -31,8 +38,47 @@ def measure(path, chart, upgrade_flags):
         yield seconds, len(requests), sum(verb not in READS for verb, _ in requests)
 
 
-def main():
-    programs = {TOOLS / "helm/bin/helm": [], Path(sys.argv[1]).resolve(): ["--skip-unchanged"]}
+def cost(program, *args):
+    """The seconds, processor seconds and peak memory of a command."""
+    start = time.perf_counter()
+    with program.start(*args, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, args
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss
+
+
+def with_objects(path, folder, count):
+    program = Program(path, new_user().kubeconfig)
+    old, new = (chart_of(folder, *(config_map(f"map-{n}", key=text) for n in range(count))) for text in "ab")
+    yield "install --wait", cost(program, "install", "app", old, "--wait")
+    yield "upgrade", cost(program, "upgrade", "app", new)
+    yield "upgrade --skip-unchanged", cost(program, "upgrade", "app", new, "--skip-unchanged")
+    yield "status", cost(program, "status", "app")
+    yield "uninstall --wait", cost(program, "uninstall", "app", "--wait")
+
+
+def with_releases(path, folder, count):
+    program = Program(path, new_user().kubeconfig)
+    chart = chart_of(folder, *(config_map(f"{{{{ .Release.Name }}}}-{n}") for n in range(4)))
+    for number in range(count):
+        program.ok("install", f"app-{number}", chart)
+    yield "install", cost(program, "install", "app", chart)
+    yield "upgrade --skip-unchanged", cost(program, "upgrade", "app", chart, "--skip-unchanged")
+    yield "list", cost(program, "list")
+
+
+def print_growth(path):
+    print("\n| ten times the size | command | time | processor time | memory |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for run, usual, noun in ((with_objects, 200, "objects"), (with_releases, 20, "releases")):
+            small, large = (dict(run(path, folder, count)) for count in (usual, usual * 10))
+            for command in small:
+                ratios = " | ".join(f"{b / a:.1f}x" for a, b in zip(small[command], large[command], strict=True))
+                print(f"| {usual} to {usual * 10} {noun} | `{command}` | {ratios} |")
+
+
+def print_comparison(path):
+    programs = {TOOLS / "helm/bin/helm": [], path: ["--skip-unchanged"]}
     with tempfile.TemporaryDirectory() as folder:
         chart = chart_of(folder, *(config_map(f"map-{number}", key="value") for number in range(200)))
         rounds = [[list(measure(path, chart, flags)) for path, flags in programs.items()] for _ in range(ROUNDS)]
@@ -45,4 +91,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    print_comparison(Path(sys.argv[1]).resolve())
+    print_growth(Path(sys.argv[1]).resolve())

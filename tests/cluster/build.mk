@@ -6,7 +6,11 @@ ON_CLUSTER := TOOLS=$(TOOLS) $(KUBERNETES)/python tests/cluster/control_plane.py
 CLUSTER_TESTS ?= tests/cluster
 CLUSTER_NEEDS := cluster-tools $(if $(CHARTHOUSE),,build)
 
-.PHONY: cluster-tools test-cluster test-cluster-corpus bench-cluster
+CLUSTER_PYTEST := $(ON_CLUSTER) -m pytest --quiet --numprocesses 6 --dist worksteal
+SOAK_SECONDS ?= 600
+SOAK_PROFILE ?= release
+
+.PHONY: cluster-tools test-cluster test-cluster-exhaustive test-cluster-corpus bench-cluster soak
 
 cluster-tools: helm-tool
 	@$(INSTALL) $(TOOLS)/kubernetes kubernetes-server=1.34 kubernetes-client=1.34 etcd=3 openssl=3 \
@@ -15,15 +19,24 @@ cluster-tools: helm-tool
 
 # The tests mostly wait for the cluster, so more of them than there are cores run at once.
 test-cluster: $(CLUSTER_NEEDS)
-	$(ON_CLUSTER) -m pytest --quiet --numprocesses 6 --dist worksteal $(CLUSTER_TESTS)
+	cargo build --quiet --locked --workspace --example reconciler
+	$(CLUSTER_PYTEST) -m "not exhaustive" $(CLUSTER_TESTS)
+
+test-cluster-exhaustive: $(CLUSTER_NEEDS)
+	$(CLUSTER_PYTEST) -m exhaustive $(CLUSTER_TESTS)
 
 # CHART_COUNT=5 takes a quick slice of the thirty charts.
 test-cluster-corpus: $(CLUSTER_NEEDS)
-	CHARTS=$(CHARTS) $(ON_CLUSTER) -m pytest --quiet --numprocesses 5 --dist worksteal tests/cluster/corpus_charts.py
+	CHARTS=$(CHARTS) $(CLUSTER_PYTEST) tests/cluster/corpus_charts.py
 
 bench-cluster: $(CLUSTER_NEEDS)
 	$(ON_CLUSTER) tests/cluster/bench.py $(or $(CHARTHOUSE),target/release/charthouse)
 
+# One process manages 50 releases, and must leak nothing.
+soak: cluster-tools
+	cargo build --locked --workspace --profile $(SOAK_PROFILE) --example soak
+	$(ON_CLUSTER) tests/cluster/soak.py target/$(SOAK_PROFILE:dev=debug)/examples/soak $(SOAK_SECONDS)
+
 test:: test-cluster
-test-corpus:: test-cluster-corpus
+test-corpus:: test-cluster-exhaustive test-cluster-corpus
 bench:: bench-cluster

@@ -134,9 +134,7 @@ def main() -> int:
             ):
                 if options.missed or remark.startswith("FALSE"):
                     print(remark, flush=True)
-    print(
-        "lint, {objects} objects of {renders} renders: {errors} errors, {false} false".format_map(counts)
-    )
+    print("lint, {objects} objects of {renders} renders: {errors} errors, {false} false".format_map(counts))
     print(
         f"lint has an error for {counts['caught']} of the {counts['refused']} objects that the server refuses", end=" "
     )

@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ .Release.Name }}-login
+stringData:
+  password: {{ randAlpha 8 }}

@@ -1,0 +1,2 @@
+text: one
+ratio: 0.1

@@ -1,0 +1,30 @@
+"""Records that the first version wrote, which every later one must open. Never write them anew."""
+
+import json
+from pathlib import Path
+
+from releases import live_maps, statuses
+
+STORED = Path(__file__).with_name("stored")
+
+
+def test_a_release_of_the_first_version_lives_on(charthouse, kubectl):
+    kubectl.ok("create", "-f", STORED / "records.json")
+    history = [(each["status"], each["description"]) for each in charthouse.json("history", "web")]
+    assert history == [("superseded", "Install complete"), ("deployed", "Upgrade complete")]
+    assert charthouse.json("get", "values", "web", "--all") == {"text": "two", "ratio": 0.1, "login": {"global": {}}}
+    assert charthouse.ok("get", "notes", "web") == "NOTES:\nIt says two.\n\n"
+    assert "# Source: app/templates/hook.yaml" in charthouse.ok("get", "hooks", "web")
+
+    # The digest still matches, so the objects are restored with no new revision.
+    ensure = ("upgrade", "web", STORED / "chart", "--skip-unchanged")
+    results = [charthouse.json(*ensure) for _ in range(2)]
+    assert [(each["reason"], each["version"]) for each in results] == [("objects_missing", 2), ("unchanged", 2)]
+    charthouse.ok("rollback", "web")
+    assert live_maps(kubectl) == {"web": "one"}
+    charthouse.ok("uninstall", "web")
+
+    # Its install was killed, and left a heartbeat.
+    result = charthouse("install", "killed", STORED / "chart", "--progress=json")
+    assert "taken_over" in [json.loads(line).get("code") for line in result.stderr.splitlines()]
+    assert statuses(kubectl) == {1: "failed", 2: "deployed"}
