@@ -60,8 +60,8 @@ def same_text(text: str, helm_texts: list[str]) -> bool:
 
 def same_failure(got: Run, helm: Run) -> bool:
     """A clean failure, which repeats the start of a message from the chart's `fail` or `required`."""
-    message = re.search(r"execution error at \(.*?\):\s+(.{1,30})", helm.stderr)
-    words = message[1].split() if message else []
+    message = re.search(r"execution error at \(.*?\):\s+(.{1,30})", helm.stderr.partition("\n\nUse --debug")[0])
+    words = [word for word in message[1].split() if word.isprintable()] if message else []
     return helm.status != 0 and got.status == 1 and bool(got.stderr.strip()) and all(w in got.stderr for w in words)
 
 

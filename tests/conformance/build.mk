@@ -2,14 +2,14 @@
 
 COMPARE := $(PYTHON) tests/conformance/run.py --diff target/release/charthouse
 
-.PHONY: lint-conformance test-conformance test-corpus-template test-corpus-folders test-corpus-notes
+.PHONY: lint-conformance test-conformance test-corpus-template test-corpus-folders test-corpus-notes test-random
 
 lint-conformance: python-tools
 	$(PYTHON) -m mypy --strict tests/conformance
 
 test-conformance: helm-tool python-tools build
-	$(PYTHON) tests/conformance/generate_values.py 40 > target/generated-values.jsonl
-	$(COMPARE) tests/conformance/expressions/*.tpl tests/conformance/probes/*.jsonl target/generated-values.jsonl
+	$(COMPARE) tests/conformance/expressions/*.tpl tests/conformance/probes/*.jsonl \
+		--random-templates 1000 --random-yaml 500 --random-trees 40
 
 test-corpus-template: helm-tool python-tools build
 	$(COMPARE) $(CHARTS)
@@ -19,6 +19,11 @@ test-corpus-folders: helm-tool python-tools build
 
 test-corpus-notes: helm-tool python-tools build
 	$(COMPARE) $(CHARTS) --notes
+
+# SEED=100000 gives other cases.
+test-random: helm-tool python-tools build
+	$(COMPARE) --seed $(or $(SEED),0) --random-templates 36000 --random-yaml 12000 --random-trees 500 \
+		--random-overrides 1500 --charts $(CHARTS)
 
 lint:: lint-conformance
 test:: test-conformance

@@ -8,6 +8,7 @@ import tarfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 CHART_YAML = b"apiVersion: v2\nname: probe\nversion: 0.1.0\n"
 
@@ -51,24 +52,32 @@ def expression_files(expressions: list[str]) -> dict[str, bytes]:
     return files
 
 
+def expression_case(name: str, expression: str) -> Case:
+    return Case(f"{name} {expression}", files=expression_files([expression]), expression=expression)
+
+
 def expression_cases(path: Path) -> Iterator[Case]:
     """One template a line; `#` starts a comment."""
     for number, line in enumerate(path.read_bytes().decode(errors="surrogateescape").split("\n"), 1):
         if line.strip() and not line.startswith("#"):
-            yield Case(f"{path.name}:{number} {line[:160]}", files=expression_files([line]), expression=line)
+            yield expression_case(f"{path.name}:{number}", line)
+
+
+def probe_case(probe: dict[str, Any]) -> Case:
+    """A probe has an `id` and any of `expr`, `values`, `files` and `args`."""
+    files = {"Chart.yaml": CHART_YAML.decode(), **probe.get("files", {})}
+    if "expr" in probe:
+        files["templates/_e.tpl"] = '{{- define "e" }}' + probe["expr"] + "{{ end }}"
+        files["templates/t.yaml"] = 'out: {{ include "e" . | toJson }}'
+    if "values" in probe:
+        files["values.yaml"] = probe["values"]
+    contents = {name: text.encode(errors="surrogateescape") for name, text in files.items() if text is not None}
+    return Case(probe["id"], ["--kube-version", "1.34.0", *probe.get("args", [])], contents)
 
 
 def probe_cases(path: Path) -> Iterator[Case]:
-    """JSON Lines with an `id` and any of `expr`, `values`, `files` and `args`."""
-    for probe in map(json.loads, filter(bytes.strip, path.read_bytes().splitlines())):
-        files = {"Chart.yaml": CHART_YAML.decode(), **probe.get("files", {})}
-        if "expr" in probe:
-            files["templates/_e.tpl"] = '{{- define "e" }}' + probe["expr"] + "{{ end }}"
-            files["templates/t.yaml"] = 'out: {{ include "e" . | toJson }}'
-        if "values" in probe:
-            files["values.yaml"] = probe["values"]
-        contents = {name: text.encode(errors="surrogateescape") for name, text in files.items() if text is not None}
-        yield Case(probe["id"], ["--kube-version", "1.34.0", *probe.get("args", [])], contents)
+    """One probe a line, as JSON."""
+    return (probe_case(json.loads(line)) for line in path.read_bytes().splitlines() if line.strip())
 
 
 def corpus_cases(corpus: Path, unpacked: bool = False) -> Iterator[Case]:

@@ -20,6 +20,7 @@ from pathlib import Path
 
 from agreement import RERUNS, Run, agrees, explain, settled
 from cases import Case, expression_files, read_cases
+from generators import KINDS, generated_cases
 
 # Helm's answers keep for a day; some charts print the date.
 CACHE = Path(tempfile.gettempdir(), f"charthouse-conformance-{os.getuid()}", str(datetime.date.today()))
@@ -33,6 +34,18 @@ def execute(command: list[str], folder: Path) -> Run:
     except subprocess.TimeoutExpired:
         return Run(-1, "", "no answer in 120 s")
     return Run(done.returncode, *(s.decode(errors="surrogateescape") for s in (done.stdout, done.stderr)))
+
+
+def not_refused_by_helm(cases: list[Case]) -> list[Case]:
+    """`helm lint` runs the templates of many charts in one call. It ignores `fail` and `required`, so those remain."""
+    if not cases:
+        return []
+    with tempfile.TemporaryDirectory() as tmp:
+        for number, case in enumerate(cases):
+            case.lay_out(Path(tmp, str(number)))
+        run = execute(["helm", "lint", *(f"{number}/chart" for number in range(len(cases)))], Path(tmp))
+    reports = dict(re.findall(r"^==> Linting (\d+)/chart\n(.*?)(?=^==> Linting |\Z)", run.stdout, re.M | re.S))
+    return [case for number, case in enumerate(cases) if "[ERROR] templates/: " not in reports.get(str(number), "")]
 
 
 @dataclass
@@ -79,7 +92,7 @@ class Comparison:
             folder = Path(tmp)
             args = Case("batch", files=expression_files([case.expression or "" for case in batch])).lay_out(folder)
             while (got := self.ours(args, folder)).status != 0:
-                if not (named := re.search(r"templates/(?:_e|t)(\d+)\.(?:tpl|yaml)", got.stderr)):
+                if got.status != 1 or not (named := re.search(r"templates/(?:_e|t)(\d+)\.(?:tpl|yaml)", got.stderr)):
                     return batch
                 number = int(named[1])
                 refused.append(batch[number])
@@ -90,7 +103,7 @@ class Comparison:
             return batch
         differing = set(got.stdout.split("---\n")) ^ set(wanted.stdout.split("---\n"))
         numbers = {int(number) for text in differing for number in re.findall(r"templates/t(\d{5})\.yaml", text)}
-        return refused + [batch[number] for number in sorted(numbers)]
+        return not_refused_by_helm(refused) + [batch[number] for number in sorted(numbers)]
 
     def differences(self, cases: list[Case]) -> Iterable[tuple[Case, str]]:
         expressions = [case for case in cases if case.expression is not None]
@@ -108,13 +121,20 @@ class Comparison:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tool", type=Path)
-    parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT")
+    parser.add_argument("inputs", nargs="*", type=Path, metavar="INPUT")
+    for kind in KINDS:
+        parser.add_argument(f"--random-{kind}", type=int, default=0, metavar="COUNT", help="add generated cases")
+    parser.add_argument("--seed", type=int, default=0, help="the number of the first generated case of each kind")
+    parser.add_argument("--charts", type=Path, help="the corpus that random overrides are for")
     parser.add_argument("--only", default="", help="run the cases whose name matches this regex")
     parser.add_argument("--diff", action="store_true", help="show how each failing case differs")
     parser.add_argument("--unpacked", action="store_true", help="render corpus charts from folders")
     parser.add_argument("--notes", action="store_true", help="compare notes, with `helm install --dry-run=client`")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     cases = [case for path in options.inputs for case in read_cases(path, options.unpacked)]
+    for kind in KINDS:
+        if count := getattr(options, f"random_{kind}"):
+            cases += generated_cases(kind, range(options.seed, options.seed + count), options.charts)
     cases = [case for case in cases if re.search(options.only, case.name)]
     failed = 0
     for case, difference in Comparison(str(options.tool.resolve()), options.notes).differences(cases):

@@ -1,9 +1,9 @@
-"""Prints seeded probes of random chart trees: nulls, globals, aliases, conditions, tags and import-values together."""
+"""Random chart trees: nulls, globals, aliases, conditions, tags and import-values together."""
 
-import argparse
 import json
-import random
 from typing import Any
+
+from .chance import Chance
 
 Json = dict[str, Any]
 # The names under which a chart's subcharts are installed, each with its own.
@@ -12,49 +12,46 @@ DEEPEST_TABLE = 2
 DEEPEST_CHART = 2
 
 
-class Generator:
+class Generator(Chance):
     def __init__(self, seed: int) -> None:
-        self.random = random.Random(seed)
+        super().__init__(seed)
         self.files: dict[str, str] = {}
-
-    def chance(self, probability: float) -> bool:
-        return self.random.random() < probability
 
     def table(self, depth: int) -> Json:
         def value() -> Any:
-            if depth <= DEEPEST_TABLE and self.chance(0.5):
+            if depth <= DEEPEST_TABLE and self.odds(0.5):
                 return self.table(depth + 1)
-            return self.random.choice([None, None, None, 1, True, False, "s", [None], {}])
+            return self.choice([None, None, None, 1, True, False, "s", [None], {}])
 
-        return {key: value() for key in self.random.sample("abc", self.random.randint(0, 3))}
+        return {key: value() for key in self.sample("abc", self.randint(0, 3))}
 
     def values(self, children: Children) -> Json:
         values = self.table(0)
-        if self.chance(0.6):
+        if self.odds(0.6):
             values["global"] = self.table(1)
-        if self.chance(0.2):
-            values["tags"] = {"t": self.chance(0.5)}
-        return values | {name: self.values(below) for name, below in children if self.chance(0.6)}
+        if self.odds(0.2):
+            values["tags"] = {"t": self.odds(0.5)}
+        return values | {name: self.values(below) for name, below in children if self.odds(0.6)}
 
     def dependency(self, name: str, installed: str) -> Json:
-        pick = self.random.choice
+        pick = self.choice
         optional = {
             "condition": pick([f"{installed}.a", "global.a", f"{installed}.b,c"]),
             "tags": ["t"],
             "import-values": [
                 {"child": pick(["a", "b", "global"]), "parent": pick(["a", ".", "c.a", "global", installed])}
-                for _ in range(self.random.randint(1, 2))
+                for _ in range(self.randint(1, 2))
             ],
         }
         declared = {"name": name, "version": "1.0.0", "alias": installed if installed != name else ""}
-        return declared | {key: value for key, value in optional.items() if self.chance(0.3)}
+        return declared | {key: value for key, value in optional.items() if self.odds(0.3)}
 
     def chart(self, name: str, folder: str, depth: int) -> Children:
         dependencies: list[Json] = []
         children: Children = []
-        for child in self.random.sample("kl", self.random.randint(int(depth == 0), 2) if depth < DEEPEST_CHART else 0):
+        for child in self.sample("kl", self.randint(int(depth == 0), 2) if depth < DEEPEST_CHART else 0):
             below = self.chart(child, f"{folder}charts/{child}/", depth + 1)
-            declared = self.random.choice([[child], [child], [f"{child}1"], [f"{child}1", f"{child}2"], []])
+            declared = self.choice([[child], [child], [f"{child}1"], [f"{child}1", f"{child}2"], []])
             dependencies += [self.dependency(child, installed) for installed in declared]
             children += [(installed, below) for installed in declared or [child]]
         metadata = {"apiVersion": "v2", "name": name, "version": "1.0.0", "dependencies": dependencies or None}
@@ -68,11 +65,4 @@ def probe(seed: int) -> Json:
     generator = Generator(seed)
     given = generator.values(generator.chart("top", "", 0))
     files = generator.files | {"../given.yaml": json.dumps(given)}
-    return {"id": f"generated-values/{seed}", "files": files, "args": ["-f", "given.yaml"]}
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("count", type=int)
-    for seed in range(parser.parse_args().count):
-        print(json.dumps(probe(seed)))
+    return {"id": f"trees/{seed}", "files": files, "args": ["-f", "given.yaml"]}
