@@ -35,7 +35,10 @@ pub fn unpack(compressed: &[u8], budget: &mut SizeBudget) -> Result<Vec<File>> {
         if kind == EntryType::GNUSparse {
             return Err(invalid(format!("{name:?} is stored as a sparse file")));
         }
-        let path = path_below_top(&name).map_err(|reason| invalid(format!("the path {name:?} {reason}")))?;
+        let path = path_below_top(&name).map_err(|reason| {
+            let reason = if paths::is_apple_double(&name) { paths::APPLE_DOUBLE_HELP } else { reason };
+            invalid(format!("the path {name:?} {reason}"))
+        })?;
         budget.admit(&name, entry.size())?;
         // A link has no content, so Helm sees an empty file.
         let (start, end) = (entry.raw_file_position(), entry.raw_file_position().saturating_add(entry.size()));

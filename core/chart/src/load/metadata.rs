@@ -20,7 +20,16 @@ pub fn read(heap: &Heap, files: &[File], folder: &str, given: Option<&Metadata>)
         chart.declares_annotations = !given.annotations.is_empty();
     } else if named("Chart.yaml").next().is_none() {
         let place = |diagnostic: Diagnostic| if folder.is_empty() { diagnostic } else { diagnostic.in_file(folder) };
-        return Err(Error::located(ErrorCode::InvalidChart, "Chart.yaml is missing", place));
+        let near_misses = files.iter().map(|file| &file.path).filter(|path| {
+            let name = path.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+            matches!(name.as_str(), "chart.yaml" | "chart.yml" | "chart.yaml.txt") && !path.starts_with("charts/")
+        });
+        let hint = near_misses.min_by_key(|path| path.len()).map(|path| {
+            let place = if path.contains('/') { "deeper down" } else { "instead" };
+            format!("; there is {path:?} {place}")
+        });
+        let message = format!("Chart.yaml is missing{}", hint.unwrap_or_default());
+        return Err(Error::located(ErrorCode::InvalidChart, message, place));
     }
     for file in named("Chart.yaml") {
         decode(heap, file, folder, |record| fill_metadata(heap, record, &mut chart))?;

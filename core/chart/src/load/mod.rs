@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 pub use self::budget::SizeBudget;
 pub use self::ignore::IgnoreRules;
 pub(crate) use self::metadata::fault_at;
+pub(crate) use self::paths::{APPLE_DOUBLE_HELP, is_apple_double};
 use crate::chart::{Chart, CompiledOnce, File, Template};
 use crate::values::yaml_error;
 

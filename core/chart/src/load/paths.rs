@@ -14,3 +14,10 @@ pub fn within_chart(path: &str) -> Result<String, &'static str> {
     }
     if plain.is_empty() { Err("is outside the chart's folder") } else { Ok(plain) }
 }
+
+pub const APPLE_DOUBLE_HELP: &str =
+    "holds the attributes that tar adds on macOS; pack the chart with COPYFILE_DISABLE=1";
+
+pub fn is_apple_double(path: &str) -> bool {
+    path.starts_with("._") || path.contains("/._")
+}

@@ -6,6 +6,7 @@ mod context;
 mod inspect;
 mod jinja;
 mod lookup;
+mod mishaps;
 mod pass;
 mod release;
 mod report;
@@ -97,6 +98,10 @@ impl<'a> Job<'a> {
     }
 
     fn output(&self) -> Result<Output> {
+        self.try_output().map_err(|error| mishaps::with_likely_cause(error, &self.root))
+    }
+
+    fn try_output(&self) -> Result<Output> {
         let (values, warnings) = self.checked_values()?;
         let (pass, Untraced) = self.run(values, Untraced)?;
         match Output::new(self.heap, &self.root, pass, self.request, warnings) {
