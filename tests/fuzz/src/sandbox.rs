@@ -1,0 +1,60 @@
+//! Small charts, rendered under limits that keep each run short.
+
+use charthouse::{Chart, ErrorCode, Host, Limits, LintRequest, LoadOptions, RenderRequest, Result, Values};
+
+const CHART_YAML: &[u8] = b"{apiVersion: v2, name: fuzz, version: 1.0.0, annotations: {charthouse/jinja: 'true'}}";
+const VALUES_YAML: &[u8] = b"{a: 1, b: text, list: [1, {c: null}], map: {d: true, e: {}}}";
+
+/// A host with no world outside.
+pub struct Offline;
+
+impl Host for Offline {
+    fn now(&self) -> i128 {
+        0
+    }
+
+    fn fill_random(&self, bytes: &mut [u8]) -> Result<()> {
+        bytes.fill(7);
+        Ok(())
+    }
+}
+
+pub fn limits() -> Limits {
+    let mut limits = Limits::default();
+    (limits.work, limits.alias_nodes, limits.template_depth) = (30_000, 10_000, 2_000);
+    (limits.memory, limits.output_size, limits.chart_size) = (4 << 20, 1 << 18, 1 << 20);
+    limits
+}
+
+pub fn load_options() -> LoadOptions {
+    let mut options = LoadOptions::default();
+    options.limits = limits();
+    options
+}
+
+pub fn chart(files: &[(&str, &[u8])]) -> Result<Chart> {
+    let fixed = [("Chart.yaml", CHART_YAML), ("values.yaml", VALUES_YAML)];
+    Chart::from_files_with(fixed.iter().chain(files).copied(), &load_options())
+}
+
+fn request(values: Vec<Values>) -> RenderRequest {
+    let mut request = RenderRequest::default();
+    (request.values, request.seed, request.limits) = (values, Some(1), limits());
+    request
+}
+
+pub fn render(chart: &Chart, values: Vec<Values>) {
+    if let Err(error) = chart.render_with(&request(values), &Offline).and_then(|rendered| rendered.to_result()) {
+        assert_ne!(error.code, ErrorCode::Internal, "{error}");
+        assert!(!error.message.ends_with("broken promise"), "{error}");
+    }
+}
+
+/// Renders, and then does all that traces a render.
+pub fn examine(chart: &Chart) {
+    render(chart, Vec::new());
+    let _ = chart.source_map_with(&request(Vec::new()), &Offline);
+    let mut lint = LintRequest::default();
+    lint.limits = limits();
+    let _ = chart.lint_with(&lint, &Offline);
+}
