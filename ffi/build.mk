@@ -1,18 +1,14 @@
-# libcharthouse. The C bundle, the wheel and the Go module all take it from one build. PROFILE=dev makes that quick.
+# libcharthouse. The C bundle, the wheel and the Go module all take it from one build.
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 PLATFORM := linux_$(subst x86_64,amd64,$(subst aarch64,arm64,$(shell uname -m)))
-BUILT := target/$(if $(filter dev,$(PROFILE)),debug,release)
 STAGE := target/stage
-# With an example among the targets, Cargo picks the features of `cargo test --workspace`, and shares its work.
-DEV_BUILD := cargo build --quiet --locked --workspace --lib --bin charthouse --example render
 C_BUNDLE := charthouse-c-$(VERSION)-$(PLATFORM)
 
 .PHONY: c-library header dist-c lint-c test-without-native
 
-c-library: $(if $(filter dev,$(PROFILE)),,build)
-	$(if $(filter dev,$(PROFILE)),$(DEV_BUILD))
-	@mkdir -p $(STAGE) dist
+c-library: build
+	@mkdir -p $(STAGE) $(DIST)
 	ffi/slim-archive $(BUILT)/libcharthouse.a $(STAGE)/libcharthouse.a
 
 header:
@@ -24,7 +20,7 @@ dist-c: c-library
 	cp -r ffi/include LICENSE $(STAGE)/$(C_BUNDLE)/
 	cp $(BUILT)/libcharthouse.so $(STAGE)/libcharthouse.a $(STAGE)/$(C_BUNDLE)/lib/
 	sed 's/@VERSION@/$(VERSION)/' ffi/charthouse.pc.in >$(STAGE)/$(C_BUNDLE)/lib/pkgconfig/charthouse.pc
-	tar -czf dist/$(C_BUNDLE).tar.gz -C $(STAGE) $(C_BUNDLE)
+	tar -czf $(DIST)/$(C_BUNDLE).tar.gz -C $(STAGE) $(C_BUNDLE)
 
 lint-c:
 	cc -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I ffi/include $$(git ls-files '*.c')

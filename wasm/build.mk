@@ -10,7 +10,7 @@ WASM_GENERATE := --locked --manifest-path wasm/generate/Cargo.toml --target-dir 
 NPM_BIN := $(CURDIR)/wasm/node_modules/.bin
 NPM_PACKAGE := wasm/package
 NPM_GLUE := $(NPM_PACKAGE)/src/generated
-NPM_NEEDS := npm-package $(if $(CHARTHOUSE),,build)
+NPM_NEEDS := npm-package $(COMMAND)
 
 .PHONY: wasm-tools npm-package chromium lint-npm test-npm bench-npm dist-npm FORCE
 
@@ -55,9 +55,10 @@ bench-npm: npm-package
 	node wasm/bench/against-native.js target/release/examples/time_renders $(CHARTS)
 
 dist-npm: npm-package
-	mkdir -p dist
-	npm pack --silent --pack-destination dist ./$(NPM_PACKAGE)
+	mkdir -p $(DIST)
+	npm pack --silent --pack-destination $(DIST) ./$(NPM_PACKAGE)
 
+tools:: wasm-tools wasm/node_modules/.package-lock.json
 lint:: lint-npm
 test:: test-npm
 bench:: bench-npm

@@ -11,7 +11,7 @@ go-library: c-library bindings/go/charthouse.h
 	cp $(STAGE)/libcharthouse.a bindings/go/libcharthouse_$(PLATFORM).a
 
 dist-go: go-library
-	tar -czf dist/charthouse-go-$(VERSION)-$(PLATFORM).tar.gz --exclude '*_test.go' --transform 's|.*/||;s|^|charthouse-go/|' \
+	tar -czf $(DIST)/charthouse-go-$(VERSION)-$(PLATFORM).tar.gz --exclude '*_test.go' --transform 's|.*/||;s|^|charthouse-go/|' \
 		LICENSE bindings/go/go.mod bindings/go/*.go bindings/go/*.h bindings/go/*.a
 
 # The benchmark's module is vetted where it is built, as Helm's SDK takes minutes to compile.

@@ -8,13 +8,13 @@ bindings-tools:
 	@$(INSTALL) $(TOOLS)/bindings python=3.11 hatchling=1 pytest=9 pkg-config=0.29
 
 dist-python: c-library bindings-tools
-	rm -f dist/*.whl
+	rm -f $(DIST)/*.whl
 	cd bindings/python && CHARTHOUSE_LIBRARY=$(CURDIR)/$(BUILT)/libcharthouse.so \
-		$(BINDINGS_TOOLS)/hatchling build --target wheel --directory $(CURDIR)/dist
+		$(BINDINGS_TOOLS)/hatchling build --target wheel --directory $(DIST)
 
 python-package: dist-python
 	rm -rf $(STAGE)/python
-	$(BINDINGS_TOOLS)/python -m zipfile --extract dist/*.whl $(STAGE)/python
+	$(BINDINGS_TOOLS)/python -m zipfile --extract $(DIST)/*.whl $(STAGE)/python
 
 lint-python: python-tools bindings-tools
 	$(PYTHON) -m mypy --strict --python-executable $(BINDINGS_TOOLS)/python --python-version 3.11 \
@@ -23,6 +23,7 @@ lint-python: python-tools bindings-tools
 test-python: python-package
 	PYTHONPATH=$(STAGE)/python $(BINDINGS_TOOLS)/python -m pytest --quiet bindings/python/tests
 
+tools:: bindings-tools
 lint:: lint-python
 test:: test-python
 dist:: dist-python

@@ -1,6 +1,6 @@
 # Whole runs of the command beside Helm's.
 
-.PHONY: lint-bench bench-template bench-limits
+.PHONY: lint-bench bench-template bench-limits bench-scale
 
 target/measure: tests/bench/measure.c
 	mkdir -p target
@@ -9,11 +9,14 @@ target/measure: tests/bench/measure.c
 lint-bench: python-tools target/measure
 	$(PYTHON) -m mypy --strict $(wildcard tests/bench/*.py)
 
-bench-template: helm-tool python-tools build target/measure
-	$(PYTHON) tests/bench/template.py target/measure target/release/charthouse $(CHARTS)
+bench-template: helm-tool python-tools $(COMMAND) target/measure
+	$(PYTHON) tests/bench/template.py target/measure $(CHARTHOUSE) $(CHARTS)
 
-bench-limits: helm-tool python-tools build
+bench-limits: helm-tool python-tools $(COMMAND)
 	$(PYTHON) -m pytest --quiet --durations 3 tests/test_limits.py
 
+bench-scale: python-tools $(COMMAND) target/measure
+	$(PYTHON) tests/bench/scale.py target/measure $(CHARTHOUSE)
+
 lint:: lint-bench
-bench:: bench-template bench-limits
+bench:: bench-template bench-limits bench-scale

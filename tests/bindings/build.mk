@@ -1,8 +1,8 @@
-# Tests of the packages in dist/, as their users install them. They need Valgrind, Go, Node and a C compiler.
+# Tests of the packages, as their users install them. They need Valgrind, Go, Node and a C compiler.
 # BINDINGS_TESTS gives other arguments for pytest.
 
 BINDINGS_TESTS ?= tests/bindings
-BINDINGS_PYTEST = PATH="$$PATH:$(BINDINGS_TOOLS)" CHARTHOUSE=$(BUILT)/charthouse $(BINDINGS_TOOLS)/python -m pytest --quiet
+BINDINGS_PYTEST = PATH="$$PATH:$(BINDINGS_TOOLS)" $(BINDINGS_TOOLS)/python -m pytest --quiet
 PACKAGES := dist-c dist-python dist-go dist-npm
 
 .PHONY: test-bindings test-corpus-bindings

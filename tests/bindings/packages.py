@@ -8,6 +8,7 @@ from pathlib import Path
 import tomllib
 
 ROOT = Path(__file__).resolve().parents[2]
+DIST = Path(os.environ.get("DIST", ROOT / "dist"))
 HELLO = ROOT / "examples/charts/hello"
 VERSION = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["package"]["version"]
 STRICT_C = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
@@ -22,8 +23,8 @@ def run(*command, env=None, **options):
 
 
 def package(pattern):
-    found = list((ROOT / "dist").glob(pattern))
-    assert len(found) == 1, f"dist/ should hold one {pattern}: run `make test-bindings`"
+    found = list(DIST.glob(pattern))
+    assert len(found) == 1, f"{DIST} should hold one {pattern}: run `make test-bindings`"
     return found[0]
 
 

@@ -1,10 +1,9 @@
-# Tests against a real etcd, API server and controller manager. CHARTHOUSE names another build than the release one,
-# and CLUSTER_TESTS other arguments for pytest.
+# Tests against a real etcd, API server and controller manager. CLUSTER_TESTS gives other arguments for pytest.
 
 KUBERNETES := $(TOOLS)/kubernetes/bin
 ON_CLUSTER := TOOLS=$(TOOLS) $(KUBERNETES)/python tests/cluster/control_plane.py $(KUBERNETES)/python
 CLUSTER_TESTS ?= tests/cluster
-CLUSTER_NEEDS := cluster-tools $(if $(CHARTHOUSE),,build)
+CLUSTER_NEEDS := cluster-tools $(COMMAND)
 
 CLUSTER_PYTEST := $(ON_CLUSTER) -m pytest --quiet --numprocesses 6 --dist worksteal
 SOAK_SECONDS ?= 600
@@ -30,13 +29,14 @@ test-cluster-corpus: $(CLUSTER_NEEDS)
 	CHARTS=$(CHARTS) $(CLUSTER_PYTEST) tests/cluster/corpus_charts.py
 
 bench-cluster: $(CLUSTER_NEEDS)
-	$(ON_CLUSTER) tests/cluster/bench.py $(or $(CHARTHOUSE),target/release/charthouse)
+	$(ON_CLUSTER) tests/cluster/bench.py $(CHARTHOUSE)
 
 # One process manages 50 releases, and must leak nothing.
 soak: cluster-tools
 	cargo build --locked --workspace --profile $(SOAK_PROFILE) --example soak
 	$(ON_CLUSTER) tests/cluster/soak.py target/$(SOAK_PROFILE:dev=debug)/examples/soak $(SOAK_SECONDS)
 
+tools:: cluster-tools
 test:: test-cluster
 test-corpus:: test-cluster-exhaustive test-cluster-corpus
 bench:: bench-cluster

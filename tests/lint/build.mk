@@ -1,7 +1,6 @@
-# Lint and diff on real charts. CHARTHOUSE names another build than the release one.
+# Lint and diff on real charts.
 
-CHECKER := $(or $(CHARTHOUSE),target/release/charthouse)
-CHECKER_NEEDS := helm-tool python-tools $(if $(CHARTHOUSE),,build)
+CHECKER_NEEDS := helm-tool python-tools $(COMMAND)
 
 .PHONY: lint-check kubernetes-schemas test-lint-corpus test-check-corpus bench-lint
 
@@ -12,13 +11,13 @@ kubernetes-schemas: python-tools
 	$(PYTHON) core/check/generate_schemas.py
 
 test-lint-corpus: cluster-tools $(CHECKER_NEEDS)
-	$(ON_CLUSTER) tests/cluster/lint_corpus.py $(CHECKER) $(CHARTS)
+	$(ON_CLUSTER) tests/cluster/lint_corpus.py $(CHARTHOUSE) $(CHARTS)
 
 test-check-corpus: $(CHECKER_NEEDS)
-	CHARTS=$(CHARTS) CHARTHOUSE=$(CHECKER) $(PYTHON) -m pytest --quiet tests/lint/real_charts.py
+	CHARTS=$(CHARTS) $(PYTHON) -m pytest --quiet tests/lint/real_charts.py
 
 bench-lint: $(CHECKER_NEEDS) target/measure
-	$(PYTHON) tests/bench/lint.py target/measure $(CHECKER) $(CHARTS)
+	$(PYTHON) tests/bench/lint.py target/measure $(CHARTHOUSE) $(CHARTS)
 
 lint:: lint-check
 test-corpus:: test-lint-corpus test-check-corpus
