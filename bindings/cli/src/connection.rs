@@ -1,4 +1,4 @@
-//! The flags that say how to reach a cluster.
+//! The flags that say how to reach a cluster, a repository or a registry.
 
 use std::ffi::OsString;
 
@@ -15,16 +15,31 @@ pub fn flags() -> impl Iterator<Item = Arg> {
         switch("kube-insecure-skip-tls-verify", "Accept any certificate [env: HELM_KUBEINSECURE_SKIP_TLS_VERIFY]"),
         option("kube-as-user", "NAME", "A user to impersonate [env: HELM_KUBEASUSER]"),
         repeated("kube-as-group", "NAME", "A group to impersonate [env: HELM_KUBEASGROUPS]"),
-        number("retry-attempts", "The most tries of one request [default: 5]"),
-        time("retry-interval", "The pause between two tries [default: 500ms]"),
-        time("request-timeout", "The limit of one try [default: 60s]"),
         time("lease", "How long after its last heartbeat an operation counts as dead [default: 15s]"),
+    ];
+    let idle = ["burst-limit", "qps"].map(|name| option(name, "", "").hide(true));
+    flags.into_iter().chain(idle).map(|flag| flag.help_heading("Cluster")).chain(request_flags())
+}
+
+fn request_flags() -> impl Iterator<Item = Arg> {
+    let flags = [
+        number("retry-attempts", "The most tries of one request [default: 5, and 3 for a download]"),
+        time("retry-interval", "The pause between two tries [default: 500ms]"),
+        time("request-timeout", "The limit of one try [default: 60s, and 2m for a download]"),
         option("progress", "STYLE", "What goes to standard error; auto is live on a terminal, else plain")
             .value_parser(["auto", "plain", "json", "none"]),
+        switch("offline", "Download nothing, and fail on what is not cached"),
+        option("repository-config", "FILE", "The list of repositories [env: HELM_REPOSITORY_CONFIG]"),
+        option("repository-cache", "FOLDER", "The repositories' indexes [env: HELM_REPOSITORY_CACHE]"),
+        option("registry-config", "FILE", "The registries' credentials [env: HELM_REGISTRY_CONFIG]"),
+        option("content-cache", "FOLDER", "Downloaded charts [env: HELM_CONTENT_CACHE]"),
     ];
-    let idle = ["burst-limit", "content-cache", "qps", "registry-config", "repository-cache", "repository-config"];
-    let idle = idle.map(|name| option(name, "", "").hide(true));
-    flags.into_iter().chain(idle).map(|flag| flag.help_heading("Cluster"))
+    flags.into_iter().map(|flag| flag.help_heading("Requests and caches"))
+}
+
+/// For a command that reaches no cluster. As in Helm, it still accepts the flags for one.
+pub fn download_flags() -> impl Iterator<Item = Arg> {
+    flags().map(|flag| if flag.get_help_heading() == Some("Cluster") { flag.hide(true) } else { flag })
 }
 
 /// Moves these flags from before the command's name, where Helm also takes them, to the end. Making them global would

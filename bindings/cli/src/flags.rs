@@ -60,6 +60,10 @@ pub trait Flags {
     fn is_on(&self, name: &str) -> bool;
     fn text(&self, name: &str) -> Option<&str>;
     fn texts(&self, name: &str) -> impl Iterator<Item = String>;
+    /// For code that serves several commands, of which only some have the flag.
+    fn is_on_if_declared(&self, name: &str) -> bool;
+    #[cfg(feature = "native")]
+    fn text_if_declared(&self, name: &str) -> Option<&str>;
 
     /// A flag, or else its environment variable. An empty value counts as none.
     fn setting(&self, name: &str, variable: &str) -> Option<String> {
@@ -103,6 +107,15 @@ impl Flags for ArgMatches {
 
     fn texts(&self, name: &str) -> impl Iterator<Item = String> {
         self.get_many::<String>(name).into_iter().flatten().cloned()
+    }
+
+    fn is_on_if_declared(&self, name: &str) -> bool {
+        matches!(self.try_get_one(name), Ok(Some(true)))
+    }
+
+    #[cfg(feature = "native")]
+    fn text_if_declared(&self, name: &str) -> Option<&str> {
+        self.try_get_one::<String>(name).ok()?.map(String::as_str)
     }
 }
 

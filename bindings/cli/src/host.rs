@@ -4,13 +4,26 @@ use std::io::{self, Read};
 use std::sync::OnceLock;
 
 use charthouse::{Error, ErrorCode, Host, Result, SystemHost};
+use clap::ArgMatches;
 
-/// The system's host, for which the path `-` is standard input.
-#[derive(Default)]
+/// The system's host, for which the path `-` is standard input. As Helm does, it fetches URLs.
 pub struct CommandHost {
     system: SystemHost,
     /// Kept, as `--debug` renders twice.
     input: OnceLock<io::Result<Vec<u8>>>,
+}
+
+impl CommandHost {
+    #[cfg(feature = "native")]
+    pub fn new(arguments: &ArgMatches) -> Self {
+        let sources = charthouse::source::Sources::new(&crate::source::session::options(arguments));
+        Self { system: sources.host(), input: OnceLock::new() }
+    }
+
+    #[cfg(not(feature = "native"))]
+    pub fn new(_: &ArgMatches) -> Self {
+        Self { system: SystemHost::default(), input: OnceLock::new() }
+    }
 }
 
 impl Host for CommandHost {
@@ -26,6 +39,10 @@ impl Host for CommandHost {
             .as_ref()
             .cloned()
             .map_err(|error| Error::new(ErrorCode::Io, format!("cannot read standard input: {error}")))
+    }
+
+    fn fetch_schema(&self, url: &str) -> Result<Option<Vec<u8>>> {
+        self.system.fetch_schema(url)
     }
 
     fn now(&self) -> i128 {

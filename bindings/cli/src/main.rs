@@ -9,8 +9,11 @@ mod flags;
 mod host;
 mod lint;
 mod namespace;
+mod reference;
 mod report;
 mod shaping;
+#[cfg(feature = "native")]
+mod source;
 mod stdout;
 mod template;
 mod values;
@@ -35,7 +38,7 @@ fn command() -> Command {
     // Even deferred commands each get a copy of the global flags, which a small render would notice.
     #[cfg(feature = "native")]
     if std::env::args_os().nth(1).is_none_or(|first| first != "template") {
-        return command.subcommands(cluster::commands());
+        return command.subcommands(cluster::commands()).subcommands(source::commands());
     }
     command
 }
@@ -47,7 +50,12 @@ fn run(name: &str, arguments: &ArgMatches) -> ExitCode {
         "lint" => return lint::run(arguments, &reporter).unwrap_or_else(|error| reporter.fail(&error)),
         "diff" => return diff::run(arguments).unwrap_or_else(|error| reporter.fail(&error)),
         #[cfg(feature = "native")]
-        _ => return cluster::run(name, arguments, &reporter),
+        _ => match source::find(name) {
+            Some(run) => {
+                return run(arguments).map_or_else(|error| cluster::fail("", &error, &reporter), |()| ExitCode::SUCCESS);
+            }
+            None => return cluster::run(name, arguments, &reporter),
+        },
         #[cfg(not(feature = "native"))]
         _ => unreachable!("clap accepts only the commands that are declared"),
     };

@@ -7,7 +7,9 @@ use crate::flags::{Flags, repeated};
 
 pub fn flags() -> impl Iterator<Item = Arg> {
     let flags = [
-        repeated("values", "FILE", "A YAML file of values, or - for standard input").short('f').value_delimiter(','),
+        repeated("values", "FILE", "A YAML file of values: a path, a URL, or - for standard input")
+            .short('f')
+            .value_delimiter(','),
         repeated("set-json", "KEY=JSON", "Values as JSON, or one whole JSON object"),
         repeated("set", "KEY=VALUE", "Values, such as a.b=1,list={x,y}"),
         repeated("set-string", "KEY=VALUE", "Values that are all strings"),

@@ -161,6 +161,18 @@ impl Chart {
         self.0.chart.readme().map(|file| String::from_utf8_lossy(&file.data))
     }
 
+    /// The files of `crds/`, then those of every subchart, enabled or not.
+    pub fn crd_files(&self) -> Vec<RenderedFile> {
+        fn collect(chart: &charthouse_chart::Chart, folder: &str) -> Vec<RenderedFile> {
+            let file =
+                |it: &File| RenderedFile::new(format!("{folder}/{}", it.path), String::from_utf8_lossy(&it.data));
+            let below =
+                chart.subcharts.iter().flat_map(|it| collect(it, &format!("{folder}/charts/{}", it.metadata.name)));
+            chart.crds().map(file).chain(below).collect()
+        }
+        collect(&self.0.chart, &self.metadata().name)
+    }
+
     /// Renders the chart as `helm template` does.
     ///
     /// ```

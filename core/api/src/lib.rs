@@ -29,6 +29,8 @@ mod lint;
 #[cfg(feature = "native-unpinned")]
 pub mod release;
 mod rendered;
+#[cfg(feature = "native-unpinned")]
+pub mod source;
 mod source_map;
 #[cfg(feature = "system")]
 mod system;

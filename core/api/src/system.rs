@@ -11,10 +11,14 @@ use crate::{Error, ErrorCode, Host, Result};
 const ZONE_FOLDERS: [&str; 4] =
     ["/usr/share/zoneinfo", "/usr/share/lib/zoneinfo", "/usr/lib/locale/TZ", "/etc/zoneinfo"];
 
-/// The system's clock, entropy, files, resolver and time zones. It has no cluster and fetches no schema.
-#[derive(Clone, Copy, Debug, Default)]
+/// The system's clock, entropy, files, resolver and time zones. It has no cluster, and fetches no URL unless
+/// `Sources::host` made it.
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct SystemHost {}
+pub struct SystemHost {
+    #[cfg(feature = "native-unpinned")]
+    pub(crate) sources: Option<crate::source::Sources>,
+}
 
 pub(crate) fn io_error(path: &Path, error: &io::Error) -> Error {
     Error::new(ErrorCode::Io, format!("cannot read {}: {error}", path.display()))
@@ -31,7 +35,17 @@ impl Host for SystemHost {
     }
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>> {
-        fs::read(path).map_err(|error| io_error(path.as_ref(), &error))
+        if !["http://", "https://"].iter().any(|scheme| path.starts_with(scheme)) {
+            return fs::read(path).map_err(|error| io_error(path.as_ref(), &error));
+        }
+        let refusal =
+            || Error::new(ErrorCode::InvalidRequest, "a file is named by its URL, but fetching is not allowed");
+        self.fetch_schema(path)?.ok_or_else(refusal)
+    }
+
+    #[cfg(feature = "native-unpinned")]
+    fn fetch_schema(&self, url: &str) -> Result<Option<Vec<u8>>> {
+        self.sources.as_ref().map(|sources| sources.0.fetch_blocking(url)).transpose()
     }
 
     fn resolve_name(&self, name: &str) -> Vec<String> {

@@ -42,6 +42,7 @@ pub struct Chart {
     pub(crate) declares_dependencies: bool,
     /// Helm's `.Chart.Annotations` is a nil map without the key.
     pub(crate) declares_annotations: bool,
+    pub lock_text: Option<Bytes>,
     pub values: Frozen,
     pub values_text: Option<Bytes>,
     pub schema_text: Option<Bytes>,

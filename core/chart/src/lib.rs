@@ -13,11 +13,12 @@ mod schema;
 mod values;
 
 pub use chart::{Chart, File};
-pub use load::{IgnoreRules, SizeBudget, from_archive, from_files};
+pub use load::{IgnoreRules, SizeBudget, from_archive, from_files, unpack};
 pub use output::{Document, Output, Role, checksum, parse_objects, role};
 pub use render::{
-    Basis, Environment, Inspection, Resolved, all_values, inspect, render, render_files, render_release, resolve,
-    schema_violations, source_map,
+    Basis, Environment, Inspection, Resolved, all_values, has_dependencies, inspect, render, render_files,
+    render_release, resolve, schema_violations, source_map,
 };
 pub use rules::install_rank;
+pub use schema::join_url;
 pub use values::{Node, Origins, Source, Supplier, installed_name, validate_against, value_at};

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::release::{RetryPolicy, seconds};
-use crate::{Limits, Metadata};
+use crate::{Dependency, Error, Limits, Metadata};
 
 /// Where repositories, credentials and caches are kept, and how servers are reached. The default is Helm's setup.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -130,6 +130,41 @@ impl Repository {
     }
 }
 
+/// Which repository to store.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct AddRepositoryRequest {
+    /// The repository. Helm's file has no place for a token or for PEM text.
+    pub repository: Repository,
+    /// Replaces one of the same name.
+    pub force_update: bool,
+}
+
+/// How fetching a repository's index went.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RepositoryUpdate {
+    /// Empty for one that only a dependency names.
+    pub name: String,
+    /// Its URL, without credentials or query.
+    pub url: String,
+    /// Why it failed, if it did. The index from before is then still cached.
+    pub error: Option<Error>,
+}
+
+/// Which registry to store credentials for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LoginRequest {
+    /// Such as `ghcr.io` or `localhost:5000`.
+    pub host: String,
+    /// The credentials. The TLS settings serve this one request.
+    pub access: Access,
+}
+
 /// Which chart to get.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -152,6 +187,10 @@ pub struct PullRequest {
     pub verify: bool,
     /// The public keys to trust.
     pub keyring: Keyring,
+    /// A folder to write the archive to, with any provenance file.
+    pub destination: Option<String>,
+    /// Writes the chart's folder there, in place of the archive.
+    pub untar: bool,
 }
 
 impl PullRequest {
@@ -161,8 +200,8 @@ impl PullRequest {
     }
 }
 
-/// OpenPGP public keys, as `gpg --export` writes them.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// OpenPGP keys, as `gpg --export` or `gpg --export-secret-keys` writes them.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Keyring {
@@ -173,6 +212,48 @@ pub enum Keyring {
     Path(String),
     /// Armoured text.
     Text(String),
+}
+
+/// Shows no key.
+impl fmt::Debug for Keyring {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Default => f.write_str("Default"),
+            Self::Path(path) => f.debug_tuple("Path").field(path).finish(),
+            Self::Text(_) => f.debug_tuple("Text").finish_non_exhaustive(),
+        }
+    }
+}
+
+/// Which key signs a chart.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Signing {
+    /// A part of the key's user ID.
+    pub key: String,
+    /// The secret keys.
+    pub keyring: Keyring,
+    /// What unlocks the key.
+    pub passphrase: Option<String>,
+}
+
+/// Shows no passphrase.
+impl fmt::Debug for Signing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Signing").field("key", &self.key).finish_non_exhaustive()
+    }
+}
+
+/// Which archive on disk to check.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct VerifyRequest {
+    /// The path of a `.tgz`, beside which is its `.prov`.
+    pub path: String,
+    /// The public keys to trust.
+    pub keyring: Keyring,
 }
 
 /// Who signed a chart.
@@ -197,6 +278,8 @@ pub struct Archive {
     pub file_name: String,
     /// `sha256:` and the digest of the bytes.
     pub digest: String,
+    /// Where it is on disk.
+    pub path: Option<String>,
     /// Where it is in a registry.
     pub oci: Option<OciLocation>,
     /// The text of its provenance file, if that was asked for.
@@ -250,6 +333,10 @@ pub struct PackageRequest {
     pub version: Option<String>,
     /// Replaces the chart's `appVersion`.
     pub app_version: Option<String>,
+    /// Makes a provenance file too.
+    pub sign: Option<Signing>,
+    /// A folder to write the archive to, with any provenance file.
+    pub destination: Option<String>,
 }
 
 /// Which folder of archives to write an `index.yaml` for.
@@ -316,6 +403,17 @@ pub struct DependencyRequest {
     pub keyring: Keyring,
 }
 
+/// What was put in `charts/`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct DependencyUpdate {
+    /// The name, version and repository of each dependency, as the lock has them.
+    pub dependencies: Vec<Dependency>,
+    /// The repositories whose indexes were fetched.
+    pub repositories: Vec<RepositoryUpdate>,
+}
+
 /// What a chart has in `charts/`, against what it declares.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -333,7 +431,7 @@ pub struct DependencyList {
 #[non_exhaustive]
 pub struct ListedDependency {
     /// The declaration.
-    pub dependency: crate::Dependency,
+    pub dependency: Dependency,
     /// Whether `charts/` meets it.
     pub status: DependencyStatus,
 }

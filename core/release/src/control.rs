@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use charthouse_model::release::Event;
-use charthouse_model::{Host, Result};
+use charthouse_model::{Error, ErrorCode, Host, Result};
 use tokio_util::sync::CancellationToken;
 
 pub(crate) type Listener = Arc<dyn Fn(&Event) + Send + Sync>;
@@ -54,6 +54,15 @@ impl Control {
     pub fn is_cancelled(&self) -> bool {
         self.cancellation.is_cancelled()
     }
+}
+
+/// Runs work that is no release's with a control's listener, and drops it once the control is cancelled.
+pub async fn supervise<T, F: Future<Output = Result<T>>>(
+    control: &Control,
+    work: impl FnOnce(Option<Listener>) -> F,
+) -> Result<T> {
+    let outcome = control.cancellation.run_until_cancelled(Box::pin(work(control.listener.clone()))).await;
+    outcome.unwrap_or_else(|| Err(Error::new(ErrorCode::Cancelled, "the operation was cancelled")))
 }
 
 impl fmt::Debug for Control {

@@ -18,7 +18,7 @@ mod wait;
 use std::sync::Arc;
 
 pub use cluster::{Client, Connection};
-pub use control::Control;
+pub use control::{Control, supervise};
 
 /// A chart that the task of an operation can hold.
 pub type SharedChart = Arc<dyn AsRef<charthouse_chart::Chart> + Send + Sync>;

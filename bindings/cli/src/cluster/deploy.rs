@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use charthouse::release::{CrdPolicy, DryRun, InstallRequest, Outcome, Reason, UpgradeRequest};
-use charthouse::{Chart, Limits, LoadOptions, Result, SystemHost};
+use charthouse::{Result, SystemHost};
 use clap::{Arg, ArgMatches, Command};
 use serde_json::json;
 
@@ -13,19 +13,14 @@ use super::output::{Format, from_json, word};
 use super::session::Session;
 use super::summary::{Parts, summary};
 use crate::flags::{Flags, limit, option, repeated, switch, usage};
-use crate::{shaping, template, values};
-
-/// These say where to fetch a chart, and change nothing for a local one.
-const IDLE_SWITCHES: [&str; 5] =
-    ["dependency-update", "devel", "insecure-skip-tls-verify", "pass-credentials", "plain-http"];
-const IDLE_OPTIONS: [&str; 7] = ["ca-file", "cert-file", "key-file", "keyring", "password", "username", "version"];
+use crate::{reference, shaping, template, values};
 
 pub fn install_command() -> Command {
     Command::new("install").about("Install a chart as a new release").defer(|command| {
         let command = command
             .override_usage("charthouse install [NAME] CHART [OPTIONS]")
             .arg(Arg::new("first").value_name("NAME").required(true).help("The release's name"))
-            .arg(Arg::new("second").value_name("CHART").help("A chart's folder or .tgz"))
+            .arg(Arg::new("second").value_name("CHART").help(reference::HELP))
             .arg(switch("generate-name", "Leave NAME out, and make one from the chart's and the time").short('g'))
             .arg(option("name-template", "TEMPLATE", "A template that gives the release's name"))
             .arg(switch("replace", "Reuse the name of a release that failed or was uninstalled"));
@@ -39,7 +34,7 @@ pub fn upgrade_command() -> Command {
     Command::new("upgrade").about("Upgrade a release to another chart or other values").defer(|command| {
         let command = command
             .arg(flags::name())
-            .arg(Arg::new("chart").value_name("CHART").required(true).help("A chart's folder or .tgz"))
+            .arg(Arg::new("chart").value_name("CHART").required(true).help(reference::HELP))
             .arg(switch("install", "Install the release if it is absent").short('i'))
             .args(reuse_flags())
             .arg(switch("show-diff", "Print what changed, as `diff upgrade` does").help_heading(OWN))
@@ -81,11 +76,9 @@ fn deploying(command: Command) -> Command {
         crate::lint::schema_flag().help_heading(OWN),
         limit().help_heading(OWN),
     ];
-    let idle =
-        IDLE_SWITCHES.map(|name| switch(name, "")).into_iter().chain(IDLE_OPTIONS.map(|name| option(name, "", "")));
     let command = command.args(flags::writing()).args(flags::applying()).args(own).args(values::flags());
     let command = command.args(shaping::post_renderer_flags()).args(shaping::common_flags());
-    flags::on_cluster(command.args(idle.map(|flag| flag.hide(true))))
+    flags::on_cluster(command.args(reference::flags()).arg(reference::update_flag()))
 }
 
 macro_rules! read_deploying {
@@ -122,7 +115,7 @@ pub fn install(arguments: &ArgMatches) -> Result<()> {
     read_deploying!(request, arguments);
     request.replace = arguments.is_on("replace");
     let open = if request.dry_run == DryRun::Client { Session::offline } else { Session::open };
-    let (chart, session) = (load(path, request.limits)?, open(arguments)?);
+    let (chart, session) = (reference::load(arguments, path, request.limits)?, open(arguments)?);
     let outcome = session.run(session.cluster.install(&chart, &request, &session.control));
     print(arguments, outcome, |_| String::new())
 }
@@ -136,7 +129,7 @@ pub fn upgrade(arguments: &ArgMatches) -> Result<()> {
     request.reuse_values = arguments.is_on("reuse-values");
     request.reset_then_reuse_values = arguments.is_on("reset-then-reuse-values");
     request.cleanup_on_fail = arguments.is_on("cleanup-on-fail");
-    let chart = load(arguments.text("chart").unwrap_or_default(), request.limits)?;
+    let chart = reference::load(arguments, arguments.text("chart").unwrap_or_default(), request.limits)?;
     let session = Session::open(arguments)?;
     let outcome = session.run(session.cluster.upgrade(&chart, &request, &session.control));
     if let (Ok(Outcome { diff: Some(diff), .. }), Format::Table) = (&outcome, Format::of(arguments))
@@ -184,12 +177,6 @@ fn print(arguments: &ArgMatches, outcome: Result<Outcome>, headline: impl Fn(&Ou
     format.print(&data, || Ok(headline + &summary(&release, &parts)?))
 }
 
-pub fn load(path: &str, limits: Limits) -> Result<Chart> {
-    let mut options = LoadOptions::default();
-    options.limits = limits;
-    Chart::load_with(path, &options)
-}
-
 fn crd_policy(arguments: &ArgMatches) -> CrdPolicy {
     match arguments.text("crds") {
         Some("update") => CrdPolicy::Update,
@@ -205,6 +192,6 @@ fn generated_name(arguments: &ArgMatches, path: &str) -> Result<String> {
         return Err(usage("must either provide a name or specify --generate-name"));
     }
     let file = Path::new(path).file_name().unwrap_or_default().to_string_lossy();
-    let base = file.split('.').next().filter(|base| !base.is_empty()).unwrap_or("chart");
+    let base = file.split(['.', ':', '@']).next().filter(|base| !base.is_empty()).unwrap_or("chart");
     Ok(format!("{base}-{}", SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()))
 }

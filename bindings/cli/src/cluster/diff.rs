@@ -7,13 +7,13 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use super::session::Session;
 use super::{deploy, flags};
 use crate::flags::{Flags, limit, switch};
-use crate::{diff, lint, shaping, values};
+use crate::{diff, lint, reference, shaping, values};
 
 pub fn commands() -> [Command; 2] {
     let upgrade = Command::new("upgrade")
         .about("Show what an upgrade would change; writes nothing")
         .arg(flags::name())
-        .arg(Arg::new("chart").value_name("CHART").required(true).help("A chart's folder or .tgz"))
+        .arg(Arg::new("chart").value_name("CHART").required(true).help(reference::HELP))
         .args(deploy::reuse_flags())
         .args([
             switch("live", "Compare with the objects in the cluster, not with the stored manifest"),
@@ -26,6 +26,7 @@ pub fn commands() -> [Command; 2] {
         ])
         .args(diff::flags())
         .args(values::flags())
+        .args(reference::flags())
         .args(shaping::post_renderer_flags())
         .args(shaping::common_flags());
     let number = |id, name| Arg::new(id).value_name(name).value_parser(value_parser!(u32));
@@ -56,7 +57,7 @@ pub fn upgrade(arguments: &ArgMatches) -> Result<Diff> {
     request.reset_then_reuse_values = arguments.is_on("reset-then-reuse-values");
     request.live = arguments.is_on("live");
     request.options = diff::options(arguments);
-    let chart = deploy::load(arguments.text("chart").unwrap_or_default(), request.limits)?;
+    let chart = reference::load(arguments, arguments.text("chart").unwrap_or_default(), request.limits)?;
     let session = Session::open(arguments)?;
     session.run(session.cluster.diff_upgrade(&chart, &request, &session.control))
 }

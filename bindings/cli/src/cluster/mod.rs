@@ -7,16 +7,16 @@ mod get;
 mod inspect;
 mod lifecycle;
 mod list;
-mod output;
+pub mod output;
 pub mod preview;
-mod progress;
-mod session;
+pub mod progress;
+pub mod session;
 mod summary;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use charthouse::Result;
+use charthouse::{Error, Result};
 use clap::{ArgMatches, Command};
 
 use crate::report::Reporter;
@@ -40,18 +40,22 @@ pub fn commands() -> [Command; 12] {
 
 pub fn run(name: &str, arguments: &ArgMatches, reporter: &Reporter) -> ExitCode {
     dispatch(name, arguments).unwrap_or_else(|error| {
-        if !error.diagnostics.is_empty() {
-            return reporter.fail(&error);
-        }
         let context = match name {
             "install" => "INSTALLATION FAILED: ",
             "upgrade" => "UPGRADE FAILED: ",
             _ => "",
         };
-        // Scripts match Helm's form, as in `Error: release: not found`.
-        let _ = writeln!(io::stderr(), "Error: {context}{}", output::printable(&error.message));
-        ExitCode::FAILURE
+        fail(context, &error, reporter)
     })
+}
+
+pub fn fail(context: &str, error: &Error, reporter: &Reporter) -> ExitCode {
+    if !error.diagnostics.is_empty() {
+        return reporter.fail(error);
+    }
+    // Scripts match Helm's form, as in `Error: release: not found`.
+    let _ = writeln!(io::stderr(), "Error: {context}{}", output::printable(&error.message));
+    ExitCode::FAILURE
 }
 
 fn dispatch(name: &str, arguments: &ArgMatches) -> Result<ExitCode> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use charthouse::release::{Action, Event, ObjectRef};
 use clap::ArgMatches;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
 use super::output::{printable, word};
 use crate::flags::Flags;
@@ -111,6 +111,10 @@ impl State {
                 let summary = first.map(|(object, why)| format!("{} left; {object}: {why}", self.awaited.len()));
                 spinner.set_message(summary.unwrap_or_default().replace(char::is_control, " "));
             }
+            (Event::Download { url, received, total }, _) => {
+                let whole = total.map(|total| format!(" of {}", HumanBytes(total))).unwrap_or_default();
+                spinner.set_message(format!("{}{whole} from {url}", HumanBytes(*received)));
+            }
             (Event::Change(_) | Event::HookStarted { .. }, Some(line)) => spinner.set_message(line),
             (_, Some(line)) => spinner.suspend(|| write_line(&line)),
             (_, None) => {}
@@ -130,6 +134,6 @@ fn seconds(duration: &Duration) -> String {
 }
 
 /// A closed standard error must not stop an operation halfway.
-fn write_line(line: &str) {
+pub fn write_line(line: &str) {
     let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }

@@ -50,7 +50,7 @@ impl Session {
         let cluster = runtime.block_on(Cluster::connect(options))?;
         let progress = Arc::new(Progress::new(arguments));
         let shown = progress.clone();
-        let control = Control::new().host(CommandHost::default()).on_event(move |event| {
+        let control = Control::new().host(CommandHost::new(arguments)).on_event(move |event| {
             if !take(event) {
                 shown.show(event);
             }

@@ -4,7 +4,7 @@ mod sarif;
 
 use std::process::ExitCode;
 
-use charthouse::{Chart, Diagnostic, Host, LintRequest, LintResult, LoadOptions, Result, SchemaSource, Severity};
+use charthouse::{Diagnostic, Host, LintRequest, LintResult, Result, SchemaSource, Severity};
 use clap::{Arg, ArgMatches, Command};
 
 use crate::flags::{Flags, limit, option, repeated, switch};
@@ -12,14 +12,14 @@ use crate::host::CommandHost;
 use crate::namespace::namespace;
 use crate::report::Reporter;
 use crate::template::lookup_objects;
-use crate::{stdout, values};
+use crate::{connection, reference, stdout, values};
 
 pub fn command() -> Command {
     Command::new("lint").about("Find the mistakes of a chart and its values, without a cluster").defer(|command| {
         let charts = Arg::new("charts").value_name("CHART").num_args(1..).required(true);
         command
             .args_override_self(true)
-            .arg(charts.action(clap::ArgAction::Append).help("A chart's folder or .tgz"))
+            .arg(charts.action(clap::ArgAction::Append).help(reference::HELP))
             .args([
                 switch("strict", "Fail on warnings too"),
                 switch("quiet", "Print only warnings and errors"),
@@ -27,6 +27,8 @@ pub fn command() -> Command {
                 switch("skip-schema-validation", "Do not check the values against values.schema.json"),
                 option("kube-version", "VERSION", "The Kubernetes version to render and check for"),
             ])
+            .args(reference::flags())
+            .args(connection::download_flags())
             .args(values::flags())
             .args(own_flags().map(|flag| flag.help_heading("Beyond Helm")))
     })
@@ -78,12 +80,10 @@ struct Linted {
 }
 
 fn lint_all(arguments: &ArgMatches) -> Result<Vec<Linted>> {
-    let host = CommandHost::default();
+    let host = CommandHost::new(arguments);
     let request = request(arguments, &host)?;
-    let mut options = LoadOptions::default();
-    options.limits = request.limits;
     let lint = |path: String| {
-        let mut result = match Chart::load_with(&path, &options) {
+        let mut result = match reference::load(arguments, &path, request.limits) {
             Ok(chart) => chart.lint_with(&request, &host)?,
             Err(error) => LintResult::new(error.into_diagnostics(), request.strict),
         };

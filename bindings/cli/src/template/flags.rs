@@ -3,22 +3,17 @@
 use clap::{Arg, Command, value_parser};
 
 use crate::flags::{limit, option, optional, repeated, switch};
-use crate::{shaping, values};
+use crate::{reference, shaping, values};
 
-/// Helm's `template` takes the flags of `install`. These change nothing for a local chart.
-const IDLE_SWITCHES: [&str; 18] = [
+/// Helm's `template` takes the flags of `install`. These change nothing in a render.
+const IDLE_SWITCHES: [&str; 13] = [
     "atomic",
     "create-namespace",
-    "dependency-update",
-    "devel",
     "disable-openapi-validation",
     "force",
     "force-conflicts",
     "force-replace",
     "hide-notes",
-    "insecure-skip-tls-verify",
-    "pass-credentials",
-    "plain-http",
     "replace",
     "rollback-on-failure",
     "server-side",
@@ -26,8 +21,7 @@ const IDLE_SWITCHES: [&str; 18] = [
     "take-ownership",
     "wait-for-jobs",
 ];
-const IDLE_OPTIONS: [&str; 9] =
-    ["ca-file", "cert-file", "description", "key-file", "keyring", "password", "timeout", "username", "version"];
+const IDLE_OPTIONS: [&str; 2] = ["description", "timeout"];
 
 pub fn command() -> Command {
     Command::new("template").about("Render a chart and print its manifest, as `helm template` does").defer(|command| {
@@ -35,10 +29,12 @@ pub fn command() -> Command {
             .override_usage("charthouse template [NAME] CHART [OPTIONS]")
             .args_override_self(true)
             .arg(Arg::new("first").value_name("NAME").required(true).help("The release's name [default: release-name]"))
-            .arg(Arg::new("second").value_name("CHART").help("A chart's folder or .tgz"))
+            .arg(Arg::new("second").value_name("CHART").help(reference::HELP))
             .args(helm_flags())
             .args(shaping::post_renderer_flags())
             .args(cluster_flags())
+            .args(reference::flags())
+            .arg(reference::update_flag())
             .args(values::flags())
             .args(own_flags().map(|flag| flag.help_heading("Beyond Helm")))
             .args(idle_flags().map(|flag| flag.hide(true)))

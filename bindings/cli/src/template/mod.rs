@@ -13,7 +13,7 @@ use crate::flags::{Flags, usage};
 use crate::host::CommandHost;
 use crate::namespace::namespace;
 use crate::report::Reporter;
-use crate::{stdout, values};
+use crate::{reference, stdout, values};
 
 pub fn run(arguments: &ArgMatches, reporter: &Reporter) -> Result<()> {
     let as_json = arguments.text("output") == Some("json");
@@ -25,12 +25,10 @@ pub fn run(arguments: &ArgMatches, reporter: &Reporter) -> Result<()> {
 }
 
 fn render(arguments: &ArgMatches, reporter: &Reporter, as_json: bool) -> Result<()> {
-    let host = CommandHost::default();
+    let host = CommandHost::new(arguments);
     let (name, path) = name_and_chart(arguments, &host)?;
     let request = request(arguments, name, &host)?;
-    let mut options = LoadOptions::default();
-    options.limits = request.limits;
-    let chart = Chart::load_with(path, &options)?;
+    let chart = reference::load(arguments, path, request.limits)?;
     let native = render_natively(arguments, &chart, &request, &host).transpose();
     let rendered = native.unwrap_or_else(|| chart.render_with(&request, &host)).or_else(|error| {
         if arguments.is_debugging() && !as_json {

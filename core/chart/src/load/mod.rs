@@ -15,6 +15,7 @@ use charthouse_value::yaml::read_values;
 use charthouse_value::{Frozen, Heap};
 use rustc_hash::FxHashMap;
 
+pub use self::archive::unpack;
 pub use self::budget::SizeBudget;
 pub use self::ignore::IgnoreRules;
 pub(crate) use self::metadata::fault_at;
@@ -98,7 +99,8 @@ impl Loader {
         let mut subcharts: BTreeMap<String, Vec<File>> = BTreeMap::new();
         for file in files {
             match file.path.as_str() {
-                "Chart.yaml" | "Chart.lock" => {}
+                "Chart.yaml" => {}
+                "Chart.lock" => chart.lock_text = Some(file.data),
                 "requirements.yaml" | "requirements.lock" if chart.metadata.api_version != "v1" => {}
                 "values.yaml" => {
                     chart.values = self.values(&file.data, &folder)?;

@@ -58,7 +58,7 @@ pub fn has_dependencies(chart: &Chart) -> Result<()> {
         fault_at(chart, &metadata.name, &path, ErrorCode::MissingDependency, message).diagnostics
     });
     let diagnostics: Vec<_> =
-        diagnostics.map(|diagnostic| diagnostic.with_help("fetch it with `helm dependency build`")).collect();
+        diagnostics.map(|diagnostic| diagnostic.with_help("fetch it with `charthouse dependency build`")).collect();
     if diagnostics.is_empty() {
         Ok(())
     } else {

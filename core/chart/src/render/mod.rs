@@ -17,6 +17,7 @@ use charthouse_template::{KeyCache, Settings, Trace, Tracer, Untraced};
 use charthouse_value::{Dict, Heap};
 
 use self::checks::KubeVersion;
+pub use self::checks::has_dependencies;
 pub use self::inspect::{Inspection, inspect};
 use self::lookup::RequestHost;
 pub(crate) use self::pass::Pass;

@@ -1,0 +1,76 @@
+//! What a download runs in: a runtime, the settings and progress. Every file is written in one step, so Ctrl-C may
+//! simply end the process.
+
+use std::sync::Arc;
+
+use charthouse::source::{Access, Control, Keyring, SourceOptions, Sources};
+use charthouse::{Limits, Result};
+use clap::ArgMatches;
+
+use super::given;
+use crate::cluster::progress::Progress;
+use crate::cluster::session::runtime;
+use crate::flags::Flags;
+
+pub struct Session {
+    pub sources: Sources,
+    pub control: Control,
+    progress: Arc<Progress>,
+    runtime: Option<tokio::runtime::Runtime>,
+}
+
+impl Session {
+    pub fn open(arguments: &ArgMatches, limits: Limits) -> Result<Self> {
+        let mut options = options(arguments);
+        options.limits = limits;
+        Self::with(arguments, &options)
+    }
+
+    pub fn with(arguments: &ArgMatches, options: &SourceOptions) -> Result<Self> {
+        let progress = Arc::new(Progress::new(arguments));
+        let shown = progress.clone();
+        let control = Control::new().on_event(move |event| shown.show(event));
+        Ok(Self { sources: Sources::new(options), control, progress, runtime: Some(runtime()?) })
+    }
+
+    pub fn run<T>(&self, operation: impl Future<Output = T>) -> T {
+        let outcome = self.runtime.as_ref().expect("only `drop` takes the runtime").block_on(operation);
+        self.progress.clear();
+        outcome
+    }
+}
+
+/// A name lookup that timed out must not keep the process alive.
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.runtime.take().into_iter().for_each(tokio::runtime::Runtime::shutdown_background);
+    }
+}
+
+pub fn options(arguments: &ArgMatches) -> SourceOptions {
+    let mut options = SourceOptions::default();
+    options.repository_config = given(arguments, "repository-config");
+    options.repository_cache = given(arguments, "repository-cache");
+    options.registry_config = given(arguments, "registry-config");
+    options.content_cache = given(arguments, "content-cache");
+    options.offline = arguments.is_on("offline");
+    options.retry.attempts = arguments.get_one("retry-attempts").copied().unwrap_or(options.retry.attempts);
+    options.retry.interval = arguments.get_one("retry-interval").copied().unwrap_or(options.retry.interval);
+    options.request_timeout = arguments.get_one("request-timeout").copied().unwrap_or(options.request_timeout);
+    options
+}
+
+pub fn access(arguments: &ArgMatches) -> Access {
+    let mut access = Access::default();
+    (access.username, access.password) = (given(arguments, "username"), given(arguments, "password"));
+    (access.cert_file, access.key_file) = (given(arguments, "cert-file"), given(arguments, "key-file"));
+    access.ca_file = given(arguments, "ca-file");
+    access.insecure_skip_tls_verify = arguments.is_on("insecure-skip-tls-verify");
+    access.plain_http = arguments.is_on("plain-http");
+    access.pass_credentials = arguments.is_on_if_declared("pass-credentials");
+    access
+}
+
+pub fn keyring(arguments: &ArgMatches) -> Keyring {
+    given(arguments, "keyring").map_or(Keyring::Default, Keyring::Path)
+}

@@ -1,0 +1,78 @@
+//! `Chart.lock`, or `requirements.lock` for a chart of the first format.
+
+use std::path::{Path, PathBuf};
+
+use charthouse_model::{Dependency, Error, ErrorCode, Metadata, Result};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::digest::Digest;
+use crate::files::{self, Kind};
+use crate::yaml::{self, items, text};
+
+pub struct Lock {
+    path: PathBuf,
+    digest: String,
+    pub dependencies: Vec<Dependency>,
+}
+
+/// A dependency as a lock has it.
+pub fn locked(name: String, version: String, repository: String) -> Dependency {
+    let mut dependency = Dependency::default();
+    (dependency.name, dependency.version, dependency.repository) = (name, version, repository);
+    dependency
+}
+
+/// Of the JSON that Go writes, which escapes what is special in HTML.
+fn digest_of(value: &impl Serialize) -> String {
+    let mut json = serde_json::to_string(value).unwrap_or_default();
+    for special in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
+        json = json.replace(special, &format!("\\u{:04x}", u32::from(special)));
+    }
+    Digest::of(json.as_bytes()).to_string()
+}
+
+impl Lock {
+    pub fn new(folder: &Path, metadata: &Metadata, dependencies: Vec<Dependency>) -> Self {
+        let path = folder.join(if metadata.api_version == "v1" { "requirements.lock" } else { "Chart.lock" });
+        Self { path, digest: digest_of(&[&metadata.dependencies, &dependencies]), dependencies }
+    }
+
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        let paths = ["requirements.lock", "Chart.lock"].map(|name| folder.join(name));
+        let Some(path) = paths.into_iter().find(|path| path.is_file()) else { return Ok(None) };
+        let file = yaml::read(&files::read(&path)?)
+            .map_err(|problem| Error::new(ErrorCode::InvalidChart, format!("{}: {problem}", path.display())))?;
+        let entries = items(&file["dependencies"]).iter();
+        let entries = entries.map(|it| locked(text(&it["name"]), text(&it["version"]), text(&it["repository"])));
+        Ok(Some(Self { path, digest: text(&file["digest"]), dependencies: entries.collect() }))
+    }
+
+    /// `declared` is as written, and `metadata` has URLs in place of the names of repositories.
+    pub fn check(&self, metadata: &Metadata, declared: &[Dependency]) -> Result<()> {
+        #[derive(Serialize)]
+        struct Helm2<'d> {
+            dependencies: &'d [Dependency],
+        }
+        let is_old = metadata.api_version == "v1";
+        if self.digest == digest_of(&[&metadata.dependencies, &self.dependencies])
+            || is_old && self.digest == digest_of(&Helm2 { dependencies: declared })
+        {
+            return Ok(());
+        }
+        let (lock, file) = (files::name_of(&self.path), if is_old { "requirements.yaml" } else { "Chart.yaml" });
+        let message = format!(
+            "the lock file ({lock}) is out of sync with the dependencies file ({file}); run `charthouse dependency update`"
+        );
+        Err(Error::new(ErrorCode::StaleLock, message))
+    }
+
+    /// Leaves a lock that says the same alone, so that its time does not change.
+    pub fn write(&self, old: Option<&Self>) -> Result<()> {
+        if old.is_some_and(|old| old.digest == self.digest && old.dependencies == self.dependencies) {
+            return Ok(());
+        }
+        let file = json!({"dependencies": self.dependencies, "digest": self.digest, "generated": yaml::now()});
+        files::write(&self.path, &yaml::write(&file)?, Kind::Ordinary)
+    }
+}

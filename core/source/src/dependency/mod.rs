@@ -1,0 +1,176 @@
+//! Fills a chart's `charts/`. Nothing there changes until every dependency has arrived.
+
+mod list;
+mod lock;
+
+use std::path::{Path, PathBuf};
+
+use charthouse_model::source::{Archive, DependencyRequest, DependencyUpdate, PullRequest, RepositoryUpdate};
+use charthouse_model::{Dependency, Error, ErrorCode, Metadata, Result};
+
+use self::lock::Lock;
+use crate::files::{self, Kind};
+use crate::http::{is_outage, is_url, redacted};
+use crate::registry::{Reference, SCHEME};
+use crate::repository::{Freshness, Known};
+use crate::version::Wanted;
+use crate::{Client, archive, concurrently, overlay};
+
+/// Where a dependency comes from.
+enum Origin {
+    /// It is kept in `charts/` by hand.
+    Vendored,
+    Folder(PathBuf),
+    Registry,
+    Repository(Box<Known>),
+}
+
+/// The version for the lock, and the archive unless the dependency is vendored.
+type Obtained = (String, Option<Archive>);
+
+impl Client {
+    /// With `follows_lock`, gets the versions of the lock file if there is one.
+    pub async fn fill_dependencies(&self, request: &DependencyRequest, follows_lock: bool) -> Result<DependencyUpdate> {
+        let folder = PathBuf::from(&request.path);
+        let path = folder.clone();
+        let mut metadata = self.blocking(move |client| Ok(client.load_folder(&path)?.metadata)).await?;
+        let (declared, old) = (metadata.dependencies.clone(), Lock::read(&folder)?);
+        self.replace_aliases(&mut metadata)?;
+        let lock = old.as_ref().filter(|_| follows_lock);
+        lock.map_or(Ok(()), |lock| lock.check(&metadata, &declared))?;
+        let wanted = lock.map_or(&metadata.dependencies, |lock| &lock.dependencies);
+        let mut update = DependencyUpdate::default();
+        if wanted.is_empty() {
+            return Ok(update);
+        }
+
+        let origins = wanted.iter().map(|it| self.origin(it, &folder, request)).collect::<Result<Vec<_>>>()?;
+        if !request.skip_refresh {
+            update.repositories = self.refresh(&origins).await?;
+        }
+        let tasks = wanted.iter().zip(&origins).map(|(dependency, origin)| self.obtain(dependency, origin, request));
+        let mut archives = Vec::new();
+        for (Dependency { name, repository, .. }, outcome) in wanted.iter().zip(concurrently(tasks.collect()).await) {
+            let (version, archive) = outcome.map_err(|mut error| {
+                error.message = format!("dependency {name:?}: {}", error.message);
+                error
+            })?;
+            update.dependencies.push(lock::locked(name.clone(), version, repository.clone()));
+            archives.extend(archive);
+        }
+
+        let new = lock.is_none().then(|| Lock::new(&folder, &metadata, update.dependencies.clone()));
+        let vendored: Vec<String> =
+            wanted.iter().filter(|it| it.repository.is_empty()).map(|it| it.name.clone()).collect();
+        self.blocking(move |client| {
+            client.replace_archives(&folder.join("charts"), &archives, &vendored)?;
+            new.map_or(Ok(()), |new| new.write(old.as_ref()))
+        })
+        .await?;
+        Ok(update)
+    }
+
+    /// `@name` and `alias:name` stand for the URL of a repository, also in the lock and its digest.
+    fn replace_aliases(&self, metadata: &mut Metadata) -> Result<()> {
+        for Dependency { repository, .. } in &mut metadata.dependencies {
+            if let Some(name) = repository.strip_prefix('@').or_else(|| repository.strip_prefix("alias:")) {
+                *repository = self.repository_named(name)?.repository.url;
+            }
+        }
+        Ok(())
+    }
+
+    fn origin(&self, dependency: &Dependency, folder: &Path, request: &DependencyRequest) -> Result<Origin> {
+        let Dependency { name, repository, .. } = dependency;
+        Ok(if repository.is_empty() {
+            Origin::Vendored
+        } else if let Some(path) = repository.strip_prefix("file://") {
+            Origin::Folder(folder.join(path))
+        } else if repository.starts_with(SCHEME) {
+            Origin::Registry
+        } else if is_url(repository) {
+            // A chart chooses its repositories, so they get the request's TLS settings but not its credentials.
+            let (mut known, mut given) = (self.repository_at(repository)?, request.access.clone());
+            (given.username, given.password, given.token, given.pass_credentials) = (None, None, None, false);
+            known.repository.access = overlay(given, &known.repository.access);
+            Origin::Repository(Box::new(known))
+        } else {
+            let forms = "an http, https, oci or file URL, or @NAME of a repository that was added";
+            let message = format!("dependency {name:?}: the repository {:?} must be {forms}", redacted(repository));
+            return Err(Error::new(ErrorCode::InvalidChart, message));
+        })
+    }
+
+    /// Fetches each index once. One whose server is out may still be cached.
+    async fn refresh(&self, origins: &[Origin]) -> Result<Vec<RepositoryUpdate>> {
+        let mut all: Vec<&Known> = Vec::new();
+        for origin in origins {
+            if let Origin::Repository(known) = origin
+                && all.iter().all(|other| other.repository != known.repository)
+            {
+                all.push(known);
+            }
+        }
+        let updates = concurrently(all.iter().map(|known| self.update_repository(known)).collect()).await;
+        for (known, update) in all.iter().zip(&updates) {
+            if let Some(error) = update.error.as_ref().filter(|error| !(is_outage(error) && self.has_index(known))) {
+                return Err(error.clone());
+            }
+        }
+        Ok(updates)
+    }
+
+    async fn obtain(&self, dependency: &Dependency, origin: &Origin, request: &DependencyRequest) -> Result<Obtained> {
+        let Dependency { name, version, repository, .. } = dependency;
+        let wanted = Wanted::new(Some(version), false)?;
+        let download = match origin {
+            Origin::Vendored => {
+                let path = Path::new(&request.path).join("charts").join(name);
+                return self
+                    .blocking(move |client| client.local(&path, &wanted).map(drop))
+                    .await
+                    .map(|()| (version.clone(), None));
+            }
+            Origin::Folder(path) => {
+                let path = path.clone();
+                let packed = self.blocking(move |client| {
+                    let chart = client.local(&path, &wanted)?;
+                    Ok(archive::describe(&chart, archive::pack(&chart)?))
+                });
+                return packed.await.map(|archive| (archive.metadata.version.clone(), Some(archive)));
+            }
+            Origin::Registry => {
+                let reference = Reference::parse(&format!("{}/{name}", repository.trim_end_matches('/')))?;
+                self.pull_from_registry(&reference, (Some(version), false), &request.access, request.verify).await?
+            }
+            Origin::Repository(known) => {
+                let listed = self.find_listed(known, Freshness::Cached, name, wanted).await?;
+                self.pull_listed(known, listed, request.verify).await?
+            }
+        };
+        let mut checks = PullRequest::default();
+        (checks.verify, checks.keyring) = (request.verify, request.keyring.clone());
+        let version = download.version.clone().unwrap_or_else(|| download.chart.metadata.version.clone());
+        Ok((version, Some(self.checked(download, &checks)?.0)))
+    }
+
+    fn local(&self, path: &Path, wanted: &Wanted) -> Result<charthouse_chart::Chart> {
+        let chart = self.load_folder(path)?;
+        wanted.choose(std::slice::from_ref(&chart.metadata.version), &path.display().to_string())?;
+        Ok(chart)
+    }
+
+    /// As in Helm, folders, other files and the archives of vendored charts stay.
+    fn replace_archives(&self, folder: &Path, archives: &[Archive], vendored: &[String]) -> Result<()> {
+        let paths: Vec<PathBuf> = archives.iter().map(|it| folder.join(archive::file_name(&it.metadata))).collect();
+        for (path, archive) in paths.iter().zip(archives) {
+            files::write(path, &archive.bytes, Kind::Ordinary)?;
+        }
+        for path in files::list(folder)?.iter().filter(|path| files::is_archive(path) && !paths.contains(path)) {
+            if self.load(path).is_ok_and(|chart| !vendored.contains(&chart.metadata.name)) {
+                files::remove_if_present(path)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! Reading files, and writing them so that no reader ever sees half of one.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use charthouse_model::{Error, ErrorCode, Result};
+use ring::rand::{SystemRandom, generate};
+
+use crate::digest::hex;
+
+/// Settings hold passwords, and cannot be fetched again after a crash.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Ordinary,
+    Settings,
+}
+
+pub fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
+    Error::new(ErrorCode::Io, format!("cannot {verb} {}: {error}", path.display()))
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).map_err(|error| failure("read", path, &error))
+}
+
+pub fn read_at_most(path: &Path, longest: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let outcome = File::open(path).and_then(|file| file.take(longest.saturating_add(1)).read_to_end(&mut bytes));
+    if outcome.map_err(|error| failure("read", path, &error))? as u64 > longest {
+        return Err(Error::new(ErrorCode::LimitExceeded, format!("{} is larger than {longest} bytes", path.display())));
+    }
+    Ok(bytes)
+}
+
+pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        outcome => outcome.map(Some).map_err(|error| failure("read", path, &error)),
+    }
+}
+
+pub fn remove_if_present(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failure("delete", path, &error)),
+        _ => Ok(()),
+    }
+}
+
+/// The entries of a folder by name; none if there is no such folder.
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = entries.map_err(|error| failure("read", folder, &error))?;
+    paths.sort();
+    Ok(paths)
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn is_archive(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "tgz") && path.is_file()
+}
+
+pub fn create_parent(path: &Path) -> Result<()> {
+    let parent = path.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(parent).map_err(|error| failure("create", parent, &error))
+}
+
+/// A name beside `path` that no other writer has. Its dot hides it from a chart's `charts/`.
+pub fn draft_beside(path: &Path) -> Result<PathBuf> {
+    let noise = generate::<[u8; 8]>(&SystemRandom::new());
+    let noise = noise.map_err(|_| Error::new(ErrorCode::Io, "the system has no entropy"))?.expose();
+    Ok(path.with_file_name(format!(".{}.tmp", hex(&noise))))
+}
+
+pub fn write(path: &Path, bytes: &[u8], kind: Kind) -> Result<()> {
+    // People link their settings into a repository of dotfiles.
+    let target = if kind == Kind::Settings { path.canonicalize().ok() } else { None };
+    let target = target.as_deref().unwrap_or(path);
+    create_parent(target)?;
+    let draft = draft_beside(target)?;
+    write_new(&draft, bytes, kind).and_then(|()| fs::rename(&draft, target)).map_err(|error| {
+        let _ = fs::remove_file(&draft);
+        failure("write", path, &error)
+    })
+}
+
+fn write_new(path: &Path, bytes: &[u8], kind: Kind) -> io::Result<()> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if kind == Kind::Settings { 0o600 } else { 0o644 });
+    let mut file = options.write(true).create_new(true).open(path)?;
+    file.write_all(bytes)?;
+    if kind == Kind::Settings { file.sync_all() } else { Ok(()) }
+}

@@ -1,0 +1,239 @@
+//! From a reference to a tag, to a manifest, to an archive.
+
+use std::collections::BTreeSet;
+
+use bytes::Bytes;
+use charthouse_model::source::Access;
+use charthouse_model::{Error, ErrorCode, Result};
+use http::{Method, StatusCode, header};
+use serde_json::Value as Json;
+
+use super::reference::tag_of;
+use super::{CHART_TYPE, OLD_CHART_TYPE, PROVENANCE_TYPE, Reference, Session, location};
+use crate::digest::Digest;
+use crate::http::{Request, Response, is_outage};
+use crate::pull::Download;
+use crate::version::{self, Wanted};
+use crate::yaml::{items, malformed, text};
+use crate::{Client, invalid};
+
+const MANIFEST_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json, \
+                              application/vnd.docker.distribution.manifest.v2+json";
+const MOST_PAGES: usize = 10_000;
+/// Of an image index, only so many manifests are searched for a chart.
+const MOST_MANIFESTS: usize = 16;
+
+struct Puller<'p> {
+    session: Session<'p>,
+    reference: &'p Reference,
+}
+
+impl Client {
+    /// `version` is a version or a range. The result has the tag as its version.
+    pub(crate) async fn pull_from_registry(
+        &self,
+        reference: &Reference,
+        (version, devel): (Option<&str>, bool),
+        access: &Access,
+        with_provenance: bool,
+    ) -> Result<Download> {
+        let scope = format!("repository:{}:pull", reference.path);
+        let mut puller = Puller { session: Session::new(self, &reference.host, access, Some(scope))?, reference };
+        let tag = puller.choose_tag(version.map(str::trim).filter(|text| !text.is_empty()), devel).await?;
+        let (repository, name) = (reference.repository(), reference.chart_name());
+        let (digest, manifest, place, file_name) = match (&reference.digest, &tag) {
+            (Some(digest), _) => {
+                let manifest = puller.pinned_manifest(digest, tag.as_deref()).await?;
+                (
+                    digest.clone(),
+                    manifest,
+                    format!("{repository}@{digest}"),
+                    format!("{name}@sha256-{}.tgz", digest.digits()),
+                )
+            }
+            (None, tag) => {
+                let tag = tag.as_deref().unwrap_or_default();
+                let manifest = puller.tagged_manifest(tag).await?;
+                (Digest::of(&manifest), manifest, format!("{repository}:{}", tag_of(tag)), format!("{name}-{tag}.tgz"))
+            }
+        };
+        let manifest = puller.chart_manifest(&manifest, &place).await?;
+        let no_chart = || {
+            Error::new(
+                ErrorCode::InvalidRepository,
+                format!("{place} is not a chart: it has no layer of type {CHART_TYPE}"),
+            )
+        };
+        let bytes = puller.blob(chart_layer(&manifest).ok_or_else(no_chart)?, "chart").await?;
+        let provenance = match layer(&manifest, PROVENANCE_TYPE).filter(|_| with_provenance) {
+            Some(layer) => Some(puller.blob(layer, "blob").await?),
+            None => None,
+        };
+        let chart = self.open_in_background(&bytes, place.clone()).await?;
+        Ok(Download { chart, bytes, file_name, provenance, version: tag, oci: Some(location(place, &digest)) })
+    }
+}
+
+fn layer<'m>(manifest: &'m Json, media_type: &str) -> Option<&'m Json> {
+    items(&manifest["layers"]).iter().find(|layer| layer["mediaType"] == media_type)
+}
+
+fn chart_layer(manifest: &Json) -> Option<&Json> {
+    layer(manifest, CHART_TYPE).or_else(|| layer(manifest, OLD_CHART_TYPE))
+}
+
+impl Puller<'_> {
+    fn request(&self, path: &str) -> Result<Request> {
+        self.session.request(Method::GET, &format!("./{}/{path}", self.reference.path))
+    }
+
+    fn name(&self) -> String {
+        format!("oci://{}", self.reference.repository())
+    }
+
+    /// None if a digest alone names the chart.
+    async fn choose_tag(&mut self, version: Option<&str>, devel: bool) -> Result<Option<String>> {
+        match (&self.reference.tag, version) {
+            (Some(tag), Some(version)) if tag_of(tag) != tag_of(version) => {
+                return Err(invalid(format!("chart reference and version mismatch: {version} is not {tag}")));
+            }
+            (Some(tag), _) => return Ok(Some(tag.clone())),
+            (None, None) if self.reference.digest.is_some() => return Ok(None),
+            _ => {}
+        }
+        let wanted = Wanted::new(version.map(|text| text.replace('_', "+")).as_deref(), devel)?;
+        if let Some(exact) = wanted.exact() {
+            return Ok(Some(exact.to_owned()));
+        }
+        let mut versions = self.versions().await?;
+        let chosen = wanted.choose(&versions, &self.name())?;
+        Ok(Some(versions.swap_remove(chosen)))
+    }
+
+    /// The tags that are versions, the newest first.
+    async fn versions(&mut self) -> Result<Vec<String>> {
+        let (mut request, mut seen, mut versions) = (self.request("tags/list")?, BTreeSet::new(), Vec::new());
+        let name = format!("the list of tags of {}", self.name());
+        while seen.insert(request.url.uri().to_string()) && seen.len() <= MOST_PAGES {
+            let response = self.session.send(request).await?;
+            if response.status == StatusCode::NOT_FOUND {
+                let message = format!("{} not found: {}", self.name(), response.error());
+                return Err(Error::new(ErrorCode::ChartNotFound, message));
+            }
+            let response = response.success()?;
+            let page: Json = serde_json::from_slice(&response.body).map_err(|_| malformed(&name, "it is not JSON"))?;
+            let tags = items(&page["tags"]).iter().map(|tag| text(tag).replace('_', "+"));
+            versions.extend(tags.filter(|tag| version::is_strict(tag)));
+            let Some(next) = next_page(&response) else {
+                versions.sort_by(|first, second| version::newest_first(first, second));
+                return Ok(versions);
+            };
+            request = Request::new(Method::GET, response.url.join(next)?);
+        }
+        Err(malformed(&name, "its pages never end"))
+    }
+
+    async fn fetch_manifest(&mut self, name: &str, has_fallback: bool) -> Result<Bytes> {
+        let request = Request { has_fallback, ..self.request(&format!("manifests/{name}"))? };
+        let response = self.session.send(request.with_header(header::ACCEPT, MANIFEST_TYPES)).await?.success()?;
+        if let Some(stated) = response.header("docker-content-digest").and_then(Digest::parse) {
+            stated.check(&response.body, &response.url, "the registry")?;
+        }
+        if serde_json::from_slice::<Json>(&response.body).is_err() {
+            return Err(malformed(&format!("the manifest at {}", response.url), "it is not JSON"));
+        }
+        Ok(response.body)
+    }
+
+    /// A tag can move, so the registry is asked. What it said last serves while it is out.
+    async fn tagged_manifest(&mut self, version: &str) -> Result<Bytes> {
+        let (client, tag) = (self.session.client, tag_of(version));
+        let key = Digest::of(format!("{}:{tag}", self.reference.repository()).as_bytes());
+        let last = client.store.contents.get(&key.cache_name("tag"));
+        let last = last.and_then(|digest| client.cached(&Digest::parse(str::from_utf8(&digest).ok()?)?, "manifest"));
+        match (self.fetch_manifest(&tag, last.is_some()).await, last) {
+            (Ok(manifest), last) => {
+                if last.as_ref() != Some(&manifest) {
+                    let digest = Digest::of(&manifest);
+                    client.keep(&digest, "manifest", &manifest);
+                    client.keep(&key, "tag", &digest.to_string().into());
+                }
+                Ok(manifest)
+            }
+            (Err(error), Some(last)) if is_outage(&error) => {
+                client.warn_of_outage(&error);
+                Ok(last)
+            }
+            (Err(error), _) if error.code == ErrorCode::NotFound => Err(self.missing(version, &error).await),
+            (Err(error), _) => Err(error),
+        }
+    }
+
+    async fn missing(&mut self, tag: &str, refusal: &Error) -> Error {
+        match (self.versions().await, Wanted::new(Some(tag), false)) {
+            (Ok(versions), Ok(wanted)) => wanted.missing(&versions, &self.name()),
+            _ => Error::new(ErrorCode::ChartNotFound, format!("{}:{tag} not found: {refusal}", self.name())),
+        }
+    }
+
+    async fn pinned_manifest(&mut self, digest: &Digest, tag: Option<&str>) -> Result<Bytes> {
+        // As in Helm, a tag beside the digest need not exist, but must not name something else.
+        if let Some(tag) = tag {
+            let has_fallback = self.session.client.cached(digest, "manifest").is_some();
+            if let Ok(tagged) = self.fetch_manifest(&tag_of(tag), has_fallback).await {
+                digest.check(&tagged, format!("{}:{tag}", self.name()), "the reference")?;
+            }
+        }
+        self.manifest(digest).await
+    }
+
+    async fn manifest(&mut self, digest: &Digest) -> Result<Bytes> {
+        if let Some(manifest) = self.session.client.cached(digest, "manifest") {
+            return Ok(manifest);
+        }
+        let manifest = self.fetch_manifest(&digest.to_string(), false).await.map_err(|mut error| {
+            error.code = if error.code == ErrorCode::NotFound { ErrorCode::ChartNotFound } else { error.code };
+            error
+        })?;
+        digest.check(&manifest, format!("the manifest of {}", self.name()), "the reference")?;
+        self.session.client.keep(digest, "manifest", &manifest);
+        Ok(manifest)
+    }
+
+    /// The manifest itself, or of an image index the first that has a chart.
+    async fn chart_manifest(&mut self, bytes: &[u8], place: &str) -> Result<Json> {
+        let read = |bytes: &[u8]| serde_json::from_slice::<Json>(bytes).map_err(|error| malformed(place, error));
+        let outer = read(bytes)?;
+        for descriptor in items(&outer["manifests"]).iter().take(MOST_MANIFESTS) {
+            let inner = read(&self.manifest(&self.digest_of(descriptor)?).await?)?;
+            if chart_layer(&inner).is_some() {
+                return Ok(inner);
+            }
+        }
+        Ok(outer)
+    }
+
+    fn digest_of(&self, descriptor: &Json) -> Result<Digest> {
+        let name = || format!("the manifest of {}", self.name());
+        Digest::parse(&text(&descriptor["digest"])).ok_or_else(|| malformed(&name(), "a digest is not a SHA-256"))
+    }
+
+    async fn blob(&mut self, layer: &Json, extension: &str) -> Result<Bytes> {
+        let (client, digest) = (self.session.client, self.digest_of(layer)?);
+        if let Some(bytes) = client.cached(&digest, extension) {
+            return Ok(bytes);
+        }
+        let request = Request { shows_progress: true, ..self.request(&format!("blobs/{digest}"))? };
+        let bytes = self.session.send(request).await?.success()?.body;
+        digest.check(&bytes, format!("the layer of {}", self.name()), "its manifest")?;
+        client.keep(&digest, extension, &bytes);
+        Ok(bytes)
+    }
+}
+
+/// The target of `Link: <…>; rel="next"`.
+fn next_page(response: &Response) -> Option<&str> {
+    let headers = response.headers.get_all(header::LINK).iter().flat_map(|value| value.to_str());
+    let mut links = headers.flat_map(|header| header.split('<')).filter_map(|link| link.split_once('>'));
+    links.find(|(_, parameters)| parameters.contains("next") || !parameters.contains("rel")).map(|(target, _)| target)
+}

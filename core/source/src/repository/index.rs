@@ -1,0 +1,209 @@
+//! Reads an `index.yaml`, one chart at a time.
+//!
+//! An index has tens of megabytes, and a pull wants one chart of it. So this finds where each chart's text lies, by
+//! indentation alone, and parses only that. An index that cannot be cut so is parsed whole.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use bytes::Bytes;
+use charthouse_model::{Error, ErrorCode, Result, nearest};
+use charthouse_template::Version;
+use serde::Deserialize;
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
+
+use crate::yaml::{self, items, text};
+
+pub struct Index {
+    /// What errors call it.
+    name: String,
+    text: Bytes,
+    charts: BTreeMap<String, Listing>,
+}
+
+/// The versions of one chart.
+enum Listing {
+    /// With the chart's key.
+    Yaml(Range<usize>),
+    Json(Bytes),
+    Parsed(Json),
+}
+
+impl Index {
+    pub fn new(text: Bytes, name: String) -> Result<Self> {
+        let mut index = Self { name, text, charts: BTreeMap::new() };
+        let cut = match index.text.trim_ascii_start() {
+            [] => return Err(index.invalid("it is empty")),
+            [b'<', ..] => return Err(index.invalid("it is an HTML page")),
+            [b'{', ..] => cut_json(&index.text),
+            _ => cut_yaml(&index.text),
+        };
+        index.charts = cut.map_or_else(|| index.parse_whole(), Ok)?;
+        Ok(index)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.charts.keys()
+    }
+
+    /// The entries of a chart, the newest first. As in Helm, one without a name or a sound version is left out.
+    pub fn versions(&mut self, chart: &str) -> Result<Vec<Json>> {
+        let Some(listing) = self.charts.get(chart) else { return Err(self.missing(chart)) };
+        let parsed = match listing {
+            Listing::Yaml(range) => yaml::read(&self.text[range.clone()]).ok().and_then(|piece| only(piece, chart)),
+            Listing::Json(piece) => serde_json::from_slice(piece).ok(),
+            Listing::Parsed(versions) => Some(versions.clone()),
+        };
+        let entries = match parsed {
+            Some(Json::Array(entries)) => entries,
+            Some(Json::Null) => Vec::new(),
+            Some(_) => return Err(self.invalid(format!("the versions of {chart:?} are not a list"))),
+            // Such as an alias of something in another chart's text.
+            None => {
+                self.charts = self.parse_whole()?;
+                return self.versions(chart);
+            }
+        };
+        Ok(newest_first(entries))
+    }
+
+    /// Reads every chart, and so finds any fault.
+    pub fn each(&mut self, mut visit: impl FnMut(&str, Vec<Json>)) -> Result<()> {
+        for name in self.names().cloned().collect::<Vec<_>>() {
+            if self.charts.contains_key(&name) {
+                visit(&name, self.versions(&name)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn parse_whole(&self) -> Result<BTreeMap<String, Listing>> {
+        let mut whole = yaml::read(&self.text).map_err(|problem| self.invalid(problem))?;
+        if text(&whole["apiVersion"]).is_empty() {
+            return Err(self.invalid("it has no apiVersion"));
+        }
+        match whole["entries"].take() {
+            Json::Object(charts) => Ok(charts.into_iter().map(|(name, all)| (name, Listing::Parsed(all))).collect()),
+            Json::Null => Ok(BTreeMap::new()),
+            _ => Err(self.invalid("its entries are not a map")),
+        }
+    }
+
+    fn invalid(&self, problem: impl std::fmt::Display) -> Error {
+        Error::new(ErrorCode::InvalidRepository, format!("{} is not a chart repository's index: {problem}", self.name))
+    }
+
+    fn missing(&self, chart: &str) -> Error {
+        let advice = nearest(chart, self.names().map(String::as_str)).map(|near| format!("; did you mean {near:?}?"));
+        let message = format!("chart {chart:?} not found in {}{}", self.name, advice.unwrap_or_default());
+        Error::new(ErrorCode::ChartNotFound, message)
+    }
+}
+
+pub fn newest_first(entries: Vec<Json>) -> Vec<Json> {
+    let named = entries.into_iter().filter(|entry| !text(&entry["name"]).is_empty());
+    let mut sound: Vec<_> = named.filter_map(|entry| Some((Version::parse(version(&entry)).ok()?, entry))).collect();
+    sound.sort_by(|(first, _), (second, _)| second.compare(first));
+    sound.into_iter().map(|(_, entry)| entry).collect()
+}
+
+pub fn version(entry: &Json) -> String {
+    text(&entry["version"])
+}
+
+pub fn first_url(entry: &Json) -> Option<String> {
+    items(&entry["urls"]).first().map(text).filter(|url| !url.is_empty())
+}
+
+fn only(mut piece: Json, chart: &str) -> Option<Json> {
+    piece.as_object_mut().filter(|map| map.len() == 1)?.remove(chart)
+}
+
+fn cut_json(text: &Bytes) -> Option<BTreeMap<String, Listing>> {
+    #[derive(Deserialize)]
+    struct Outline<'t> {
+        #[serde(rename = "apiVersion")]
+        api_version: String,
+        #[serde(borrow)]
+        entries: BTreeMap<String, &'t RawValue>,
+    }
+    let outline: Outline<'_> =
+        serde_json::from_slice(text).ok().filter(|it: &Outline<'_>| !it.api_version.is_empty())?;
+    let listing = |raw: &RawValue| Listing::Json(text.slice_ref(raw.get().as_bytes()));
+    Some(outline.entries.into_iter().map(|(name, raw)| (name, listing(raw))).collect())
+}
+
+/// None unless `entries` is a block map with each key on a line of its own, and the rest of the file is sound.
+fn cut_yaml(whole: &[u8]) -> Option<BTreeMap<String, Listing>> {
+    let key = memchr::memmem::find_iter(whole, b"entries:").find(|&at| at == 0 || whole[at - 1] == b'\n')?;
+    let first = key + memchr::memchr(b'\n', &whole[key..])? + 1;
+    let (mut starts, mut key_indent, mut start) = (Vec::new(), None, first);
+    for end in memchr::memchr_iter(b'\n', &whole[first..]).map(|at| first + at + 1).chain([whole.len()]) {
+        let line = &whole[start..end];
+        let indent = line.iter().take(key_indent.map_or(usize::MAX, |it| it + 1)).take_while(|&&b| b == b' ').count();
+        match &line[indent..] {
+            _ if key_indent.is_some_and(|keys| indent > keys) => {}
+            [] | [b'#' | b'\r' | b'\n', ..] => {}
+            _ if indent == 0 => break,
+            [b'-', b' ' | b'\r' | b'\n', ..] if key_indent == Some(indent) => {}
+            rest if *key_indent.get_or_insert(indent) == indent => starts.push((chart_name(rest)?, start)),
+            _ => return None,
+        }
+        start = end;
+    }
+    let around = yaml::read(&[&whole[..first], &whole[start..]].concat()).ok()?;
+    let ends: Vec<usize> = starts.iter().skip(1).map(|&(_, start)| start).chain([start]).collect();
+    let count = starts.len();
+    let listings = starts.into_iter().zip(ends).map(|((name, start), end)| (name, Listing::Yaml(start..end)));
+    let charts: BTreeMap<_, _> = listings.collect();
+    (charts.len() == count && around["entries"].is_null() && !text(&around["apiVersion"]).is_empty()).then_some(charts)
+}
+
+fn chart_name(line: &[u8]) -> Option<String> {
+    let Json::Object(map) = yaml::read(line).ok()? else { return None };
+    map.into_iter().next().map(|(name, _)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn versions(text: &str, chart: &str) -> Result<Vec<String>> {
+        let mut index = Index::new(Bytes::copy_from_slice(text.as_bytes()), "the index".into())?;
+        Ok(index.versions(chart)?.iter().map(version).collect())
+    }
+
+    #[test]
+    fn every_layout_gives_the_same_versions() {
+        let (old, new) = ("{name: b, version: 1.9.0}", "{name: b, version: 1.10.0}");
+        let layouts = [
+            format!("apiVersion: v1\nentries:\n  a: []\n  b:\n  - {old}\n\n# note\n  - {new}\ngenerated: now"),
+            format!("---\r\nentries:\r\n    'b':\r\n      - {old}\r\n      - {new}\r\napiVersion: v1\r\n"),
+            format!("apiVersion: v1\nentries: {{b: [{old},\n  {new}]}}\n"),
+            format!("apiVersion: v1\nentries:\n  b: [{old},\n  {new}]\n"),
+            format!("apiVersion: v1\nentries:\n  a:\n  - &old {old}\n  b:\n  - *old\n  - {new}"),
+            format!("apiVersion: v1\nentries:\n  b:\n  - {old}\n  - note: 'x\n  c:\n    y'\n  - {new}"),
+            format!("apiVersion: v1\nentries:\n  b:\n  - {old}\n  - null\n  - {{name: b, version: x}}\n  - {new}"),
+            r#"{"apiVersion":"v1","entries":{"b":[{"name":"b","version":"1.9.0"},{"name":"b","version":"1.10.0"}]}}"#
+                .to_owned(),
+        ];
+        for layout in layouts {
+            assert_eq!(versions(&layout, "b").unwrap(), ["1.10.0", "1.9.0"], "{layout}");
+        }
+    }
+
+    #[test]
+    fn only_the_chart_that_is_asked_for_is_parsed() {
+        let text = "apiVersion: v1\nentries:\n  a:\n  - x: [\n  b:\n  - {name: b, version: 1.0.0}\n";
+        assert_eq!(versions(text, "b").unwrap(), ["1.0.0"]);
+        assert_eq!(versions(text, "a").unwrap_err().code, ErrorCode::InvalidRepository);
+    }
+
+    #[test]
+    fn other_documents_are_refused() {
+        for text in ["", "Not Found", "[1]", "{}", "entries:\n  b: []\n", "apiVersion: v1\nentries: 3\n"] {
+            assert_eq!(versions(text, "b").unwrap_err().code, ErrorCode::InvalidRepository, "{text}");
+        }
+    }
+}

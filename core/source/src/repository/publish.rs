@@ -1,0 +1,71 @@
+//! Writes the `index.yaml` of a folder of archives.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use charthouse_model::source::IndexRequest;
+use charthouse_model::{Error, ErrorCode, Result};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use serde_json::{Value as Json, json};
+
+use super::index::{self, Index};
+use crate::digest::Digest;
+use crate::files::{self, Kind};
+use crate::{Client, yaml};
+
+const NOT_IN_PATH: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?');
+
+impl Client {
+    /// Gives the path of the index. It blocks.
+    pub fn write_index(&self, request: &IndexRequest) -> Result<String> {
+        let folder = Path::new(&request.path);
+        if !folder.is_dir() {
+            return Err(Error::new(ErrorCode::Io, format!("{} is not a folder", folder.display())));
+        }
+        let mut charts = self.entries_of(folder, request.url.as_deref().unwrap_or_default())?;
+        if let Some(path) = request.merge.as_deref().filter(|path| !path.is_empty())
+            && let Some(text) = files::read_if_present(Path::new(path))?
+        {
+            Index::new(text.into(), path.to_owned())?.each(|chart, old| {
+                let entries = charts.entry(chart.to_owned()).or_default();
+                let new: Vec<String> = entries.iter().map(index::version).collect();
+                entries.extend(old.into_iter().filter(|entry| !new.contains(&index::version(entry))));
+            })?;
+        }
+        let sorted = charts.into_iter().map(|(name, entries)| (name, Json::from(index::newest_first(entries))));
+        let mut index = json!({"apiVersion": "v1", "generated": yaml::now()});
+        index["entries"] = Json::Object(sorted.collect());
+        let (path, text) =
+            (folder.join("index.yaml"), if request.json { yaml::write_json } else { yaml::write }(&index)?);
+        files::write(&path, &text, Kind::Ordinary).map(|()| path.display().to_string())
+    }
+
+    /// As in Helm, of the archives in the folder and one level below.
+    fn entries_of(&self, folder: &Path, base: &str) -> Result<BTreeMap<String, Vec<Json>>> {
+        let mut paths = files::list(folder)?;
+        for inner in paths.clone() {
+            paths.extend(files::list(&inner)?);
+        }
+        let mut charts = BTreeMap::<_, Vec<_>>::new();
+        for path in paths.iter().filter(|path| files::is_archive(path)) {
+            let bytes = self.read_archive(path)?;
+            let metadata = match self.open(&bytes, path.display()) {
+                Ok(chart) => chart.metadata,
+                Err(error) => {
+                    self.warn("archive_skipped", error.message);
+                    continue;
+                }
+            };
+            let relative = path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace('\\', "/");
+            let relative = utf8_percent_encode(&relative, NOT_IN_PATH);
+            let (base, query) = base.split_at(base.find('?').unwrap_or(base.len()));
+            let slash = if base.is_empty() || base.ends_with('/') { "" } else { "/" };
+            let mut entry = json!(metadata);
+            entry["urls"] = json!([format!("{base}{slash}{relative}{query}")]);
+            entry["digest"] = Digest::of(&bytes).digits().into();
+            entry["created"] = yaml::now().into();
+            charts.entry(metadata.name).or_default().push(entry);
+        }
+        Ok(charts)
+    }
+}

@@ -1,0 +1,84 @@
+//! Finds charts in the repositories' indexes.
+
+use std::sync::Arc;
+
+use charthouse_model::source::{SearchRequest, SearchResult};
+use charthouse_model::{Error, ErrorCode, Result};
+use regex::{Regex, RegexBuilder};
+use serde_json::Value as Json;
+
+use super::{Freshness, Known, index};
+use crate::version::Wanted;
+use crate::yaml::{items, text};
+use crate::{Client, concurrently, invalid};
+
+struct Query {
+    pattern: Regex,
+    wanted: Wanted,
+    lists_versions: bool,
+}
+
+/// A result, and the rank of the field that matched.
+type Ranked = (usize, SearchResult);
+
+impl Query {
+    fn new(request: &SearchRequest) -> Result<Self> {
+        let source = if request.regexp { request.query.clone() } else { regex::escape(&request.query) };
+        let pattern = RegexBuilder::new(&source).case_insensitive(!request.regexp).build();
+        let pattern = pattern.map_err(|error| invalid(format!("the query is not a regular expression: {error}")))?;
+        let any = if request.devel { ">0.0.0-0" } else { ">0.0.0" };
+        let range = request.version.as_deref().filter(|range| !range.is_empty()).unwrap_or(any);
+        Ok(Self { pattern, wanted: Wanted::new(Some(range), false)?, lists_versions: request.versions })
+    }
+
+    /// Helm searches one line of four fields, and ranks by the field in which the match starts.
+    fn rank(&self, repository: &str, entry: &Json) -> Option<usize> {
+        let keywords: Vec<String> = items(&entry["keywords"]).iter().map(text).collect();
+        let (name, description) = (text(&entry["name"]), text(&entry["description"]));
+        let line = format!("{name}\x0B{repository}/{name}\x0B{description}\x0B{}", keywords.join(" "));
+        self.pattern.find(&line).map(|found| line[..found.start()].matches('\x0B').count())
+    }
+
+    fn matches(&self, repository: &str, chart: &str, entries: &[Json]) -> Vec<Ranked> {
+        let admitted = entries.iter().filter(|entry| self.wanted.admits(&index::version(entry)));
+        let mut found: Vec<_> = admitted.filter_map(|entry| Some((self.rank(repository, entry)?, entry))).collect();
+        found.sort_by_key(|&(rank, _)| rank);
+        found.truncate(if self.lists_versions { usize::MAX } else { 1 });
+        let result = |entry: &Json| {
+            let mut result = SearchResult::default();
+            (result.name, result.version) = (format!("{repository}/{chart}"), index::version(entry));
+            result.app_version = text(&entry["appVersion"]);
+            result.description = text(&entry["description"]).replace(char::is_whitespace, " ");
+            result
+        };
+        found.into_iter().map(|(rank, entry)| (rank, result(entry))).collect()
+    }
+}
+
+impl Client {
+    pub async fn search(&self, request: &SearchRequest) -> Result<Vec<SearchResult>> {
+        let (query, all) = (Arc::new(Query::new(request)?), self.known_repositories()?);
+        if all.is_empty() {
+            return Err(Error::new(ErrorCode::NotFound, "no repositories configured"));
+        }
+        let mut found = Vec::new();
+        for outcome in concurrently(all.iter().map(|known| self.search_in(known, query.clone())).collect()).await {
+            match outcome {
+                Ok(results) => found.extend(results),
+                Err(error) => self.warn("repository_skipped", error.message),
+            }
+        }
+        found.sort_by(|(rank, result), (other_rank, other)| (rank, &result.name).cmp(&(other_rank, &other.name)));
+        Ok(found.into_iter().map(|(_, result)| result).collect())
+    }
+
+    async fn search_in(&self, known: &Known, query: Arc<Query>) -> Result<Vec<Ranked>> {
+        let name = known.repository.name.clone();
+        self.with_index(known, Freshness::usual(known), move |index| {
+            let mut found = Vec::new();
+            index.each(|chart, entries| found.extend(query.matches(&name, chart, &entries)))?;
+            Ok(found)
+        })
+        .await
+    }
+}

@@ -1,0 +1,57 @@
+//! YAML files as JSON values, read and written as Helm does.
+
+use charthouse_model::{Error, ErrorCode, Limits, Result};
+use charthouse_value::{Heap, Value, json, yaml};
+use serde_json::Value as Json;
+
+/// An index can be larger than the limits of a render allow.
+fn heap(size: usize) -> Heap {
+    let mut limits = Limits::default();
+    let room = (size as u64).saturating_mul(32);
+    (limits.memory, limits.work) = (limits.memory.max(room), limits.work.max(room));
+    limits.output_size = u64::from(u32::MAX);
+    Heap::new(limits)
+}
+
+/// The error says where, and never quotes the text, which may hold passwords.
+pub fn read(text: &[u8]) -> Result<Json, String> {
+    let heap = heap(text.len());
+    let value = yaml::read(&heap, text).map_err(|error| {
+        let line = memchr::memchr_iter(b'\n', &text[..error.offset.min(text.len())]).count() + 1;
+        format!("line {line}: {}", error.fault.message())
+    })?;
+    value.to_json(&heap).map_err(|fault| fault.message().to_owned())
+}
+
+pub fn write(data: &Json) -> Result<Vec<u8>> {
+    let (heap, mut text) = (heap(usize::MAX), Vec::new());
+    yaml::write(&heap, &mut text, Value::from_json_object(&heap, data)?)?;
+    Ok(text)
+}
+
+pub fn write_json(data: &Json) -> Result<Vec<u8>> {
+    let (heap, mut text) = (heap(usize::MAX), Vec::new());
+    json::write(&heap, &mut text, Value::from_json_object(&heap, data)?, json::Style::Indented)?;
+    Ok(text)
+}
+
+/// A field that Go reads into a string, for which any scalar will do.
+pub fn text(value: &Json) -> String {
+    match value {
+        Json::String(text) => text.clone(),
+        Json::Number(_) | Json::Bool(_) => value.to_string(),
+        _ => String::new(),
+    }
+}
+
+pub fn items(value: &Json) -> &[Json] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn malformed(name: &str, problem: impl std::fmt::Display) -> Error {
+    Error::new(ErrorCode::InvalidRepository, format!("{name} is malformed: {problem}"))
+}
+
+pub fn now() -> String {
+    jiff::Timestamp::now().to_string()
+}
