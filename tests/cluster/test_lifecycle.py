@@ -7,7 +7,7 @@ import random
 
 import pytest
 from clients import eventually
-from manifests import chart_of, config_map
+from manifests import chart_of, config_map, thing
 from releases import deployment, hook, live_maps, maps_chart, statuses, write_chart
 
 ALL_VALUES = """apiVersion: v1
@@ -148,6 +148,22 @@ def test_foreign_objects_are_refused_until_ownership_is_taken(charthouse, kubect
     charthouse.ok("install", "web", chart, "--take-ownership")
     assert 'belongs to release "web"' in charthouse.fails("install", "other", chart, "--dry-run=server")
     assert "still in use" in charthouse.fails("install", "web", chart)
+
+
+@pytest.mark.parametrize(
+    ("metadata", "field"),
+    [
+        ({"name": 12}, "name (12)"),
+        ({"namespace": False}, "namespace (false)"),
+        ({"labels": {"version": 1.5}}, 'labels["version"]'),
+        ({"annotations": {"scrape": True}}, 'annotations["scrape"]'),
+    ],
+)
+def test_metadata_that_is_not_text_is_refused_before_any_write(charthouse, helm, kubectl, tmp_path, metadata, field):
+    chart = maps_chart(tmp_path, "a", {"templates/odd.yaml": thing("v1", "ConfigMap", "odd", metadata)})
+    assert "cannot unmarshal" in helm.fails("install", "web", chart)
+    assert f"metadata.{field} must be a string" in charthouse.fails("install", "web", chart)
+    assert (live_maps(kubectl), statuses(kubectl)) == ({}, {})
 
 
 def test_kept_objects_and_kept_history(charthouse, kubectl, tmp_path):

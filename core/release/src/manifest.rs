@@ -69,10 +69,13 @@ pub(crate) async fn resolve(client: &Client, documents: Vec<Value>, namespace: &
 fn check_address(id: &ObjectRef, metadata: &Value) -> Result<()> {
     let is_map = |value: &Value| value.is_null() || value.is_object();
     let is_segment = |name: &str| !matches!(name, "." | "..") && !name.contains(['/', '%']);
+    let mistyped = mistyped_field(metadata).map(|field| format!("metadata.{field} must be a string; quote it"));
     let fault = if id.api_version.is_empty() {
         "apiVersion not set"
     } else if id.kind.is_empty() {
         "kind not set"
+    } else if let Some(mistyped) = &mistyped {
+        mistyped
     } else if id.name.is_empty() && text(&metadata["generateName"]).is_empty() {
         "metadata.name not set"
     } else if !is_segment(&id.name) || !is_segment(&id.namespace) {
@@ -83,6 +86,18 @@ fn check_address(id: &ObjectRef, metadata: &Value) -> Result<()> {
         return Ok(());
     };
     Err(Error::new(ErrorCode::InvalidManifest, format!("{}: {fault}", id.to_string().trim())))
+}
+
+/// A name, label or annotation that YAML took for something else, such as `1.0` or `yes`. Helm refuses it before it writes.
+fn mistyped_field(metadata: &Value) -> Option<String> {
+    let is_mistyped = |value: &Value| !value.is_null() && !value.is_string();
+    let name = ["name", "generateName", "namespace"].into_iter().find(|&name| is_mistyped(&metadata[name]));
+    name.map(|name| format!("{name} ({})", metadata[name])).or_else(|| {
+        ["labels", "annotations"].into_iter().find_map(|map| {
+            let (key, _) = metadata[map].as_object()?.iter().find(|(_, value)| is_mistyped(value))?;
+            Some(format!("{map}[{key:?}]"))
+        })
+    })
 }
 
 /// The objects of a release's manifest, with the label and annotations that mark them as its own.
