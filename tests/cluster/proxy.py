@@ -21,6 +21,7 @@ DROP = "drop"  # The request never arrives.
 LOSE_ANSWER = "lose answer"  # It takes effect, but its answer never arrives.
 STALL = "stall"  # It gets no answer until the client gives up.
 EXPIRE = "expire"  # A watch is told that its version is too old.
+QUOTA_RACE = "quota race"  # A write loses the race to update its namespace's quota.
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,9 @@ class Handler(BaseHTTPRequestHandler):
                 self.answer(fault, {"kind": "Status", "code": fault, "message": f"scripted {fault}"})
             elif fault == EXPIRE:
                 self.answer(200, {"type": "ERROR", "object": {"kind": "Status", "code": 410, "reason": "Expired"}})
+            elif fault == QUOTA_RACE:
+                message = 'Operation cannot be fulfilled on resourcequotas "all": the object has been modified'
+                self.answer(409, {"kind": "Status", "code": 409, "reason": "Conflict", "message": message})
             elif fault == STALL:
                 self.rfile.read()
             elif fault != DROP:

@@ -10,7 +10,7 @@ import time
 import pytest
 from clients import eventually
 from manifests import chart_of, define, thing
-from proxy import DROP, EXPIRE, LOSE_ANSWER, STALL, Proxy
+from proxy import DROP, EXPIRE, LOSE_ANSWER, QUOTA_RACE, STALL, Proxy
 from releases import deployment, hook, live_maps, maps_chart, statuses
 
 SHORT_LEASE = "--lease=3s"
@@ -213,7 +213,9 @@ def test_operations_finish_through_a_faulty_network(charthouse, kubectl, proxy, 
     chance = random.Random(seed)
 
     def rule(request):
-        faults = [DROP, LOSE_ANSWER, 429, 500] + [EXPIRE] * 4 * ("watch=" in request.path)
+        faults = (
+            [DROP, LOSE_ANSWER, 429, 500] + [EXPIRE] * 4 * ("watch=" in request.path) + [QUOTA_RACE] * request.is_write
+        )
         return chance.choice(faults) if chance.random() < 0.3 else None
 
     proxy.rule, proxy.page_size, proxy.aggregates_discovery = rule, 2, server_side == "true"

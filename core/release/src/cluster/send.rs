@@ -17,6 +17,8 @@ use super::{Client, text};
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 /// What server-side apply says of an object whose `managedFields` name a version that its CRD has dropped.
 pub(crate) const LOST_VERSION: &str = "request to convert CR to an invalid group/version";
+/// What admission says when several writes count against one quota at once. The write has had no effect.
+const QUOTA_RACE: &str = "Operation cannot be fulfilled on resourcequotas";
 const SILENCE: &str = "the API server did not answer within";
 
 /// A request to the API server.
@@ -144,7 +146,7 @@ impl Client {
                         may_log_in_again = false;
                         continue;
                     }
-                    may_repeat |= reply.status == StatusCode::TOO_MANY_REQUESTS;
+                    may_repeat |= matches!(reply.status, StatusCode::TOO_MANY_REQUESTS | StatusCode::CONFLICT);
                     match refusal(reply.status, &reply.body) {
                         error if error.retryable => error,
                         _ => return Ok(Answer::Whole(reply)),
@@ -217,6 +219,7 @@ fn refusal(status: StatusCode, body: &[u8]) -> Error {
         401 => Error::new(ErrorCode::Forbidden, format!("the API server does not accept the credentials: {message}")),
         403 => Error::new(ErrorCode::Forbidden, message),
         404 => Error::new(ErrorCode::NotFound, message),
+        409 if message.contains(QUOTA_RACE) => retryable(ErrorCode::Unavailable, message),
         409 => Error::new(ErrorCode::Conflict, message),
         // Server-side apply answers 500 to an object that does not fit its schema.
         500 if message.contains("failed to create typed") || message.contains(LOST_VERSION) => {
