@@ -26,8 +26,10 @@ lint-c:
 	cc -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I ffi/include $$(git ls-files '*.c')
 	c++ -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c++ ffi/include/charthouse.h
 
+# It shares the dev build's dependencies, and leaves that build's libraries in place.
 test-without-native:
-	cargo build --locked --package charthouse-ffi --no-default-features
+	CARGO_BUILD_BUILD_DIR=target cargo build --quiet --locked --package charthouse-ffi --no-default-features \
+		--target-dir target/without-native
 	cargo tree --locked --package charthouse-ffi --no-default-features --edges normal --prefix none >target/ffi-crates
 	! grep -E '^(kube|tokio)' target/ffi-crates
 
