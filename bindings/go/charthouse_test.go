@@ -246,6 +246,12 @@ func TestLookupTakesParsedObjects(t *testing.T) {
 	}
 }
 
+func TestPrintingShowsNoSecret(t *testing.T) {
+	options := charthouse.ClusterOptions{Token: "hunter2", Kubeconfig: charthouse.KubeconfigText("hunter2")}
+	printed := fmt.Sprintf("%+v %+v %+v", options, options.Kubeconfig, with(charthouse.Set("a=hunter2")))
+	equal(t, strings.Contains(printed, "hunter2"), false)
+}
+
 func TestVersionIsTheWorkspaces(t *testing.T) {
 	manifest := string(must(os.ReadFile("../../Cargo.toml")))
 	equal(t, strings.Contains(manifest, "\nversion = \""+charthouse.Version()+"\"\n"), true)

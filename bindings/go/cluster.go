@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 )
 
@@ -32,6 +33,11 @@ type ClusterOptions struct {
 	RequestTimeout        time.Duration `json:"requestTimeout,omitempty"`  // Of one try; by default a minute.
 	DiscoveryMaxAge       time.Duration `json:"discoveryMaxAge,omitempty"` // By default a minute.
 	Lease                 time.Duration `json:"lease,omitempty"`           // How long a silent operation counts as alive.
+}
+
+// String shows no credentials.
+func (o ClusterOptions) String() string {
+	return fmt.Sprintf("ClusterOptions(context %q, namespace %q)", o.Context, o.Namespace)
 }
 
 // A Kubeconfig is where the address and the credentials come from. The zero value is the files in KUBECONFIG, else

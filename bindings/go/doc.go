@@ -8,7 +8,7 @@
 //	...
 //	fmt.Print(rendered.Manifest())
 //
-// Failures are of type [*Error], and [errors.Is] matches them with their [Code].
+// Failures are of type [*Error], and [errors.Is] matches them with their [ErrorCode].
 package charthouse
 
 // HelmVersion is the version of Helm whose output Charthouse matches.

@@ -1,65 +1,65 @@
 package charthouse
 
-// A Code says what kind of thing went wrong. Codes are stable, and each is a target for [errors.Is].
-type Code string
+// An ErrorCode says what kind of thing went wrong. Codes are stable, and each is a target for [errors.Is].
+type ErrorCode string
 
 // The codes of loading and rendering.
 const (
-	ErrInvalidRequest          Code = "invalid_request"           // An option is malformed.
-	ErrIO                      Code = "io"                        // A file or folder could not be read.
-	ErrInvalidArchive          Code = "invalid_archive"           // The bytes are not a sound chart archive.
-	ErrInvalidChart            Code = "invalid_chart"             // The chart's layout or metadata is wrong.
-	ErrMissingDependency       Code = "missing_dependency"        // Chart.yaml names a subchart that charts/ lacks.
-	ErrIncompatibleKubeVersion Code = "incompatible_kube_version" // The chart does not support the Kubernetes version.
-	ErrInvalidValues           Code = "invalid_values"            // A layer of values cannot be read or merged.
-	ErrInvalidSchema           Code = "invalid_schema"            // A schema is malformed.
-	ErrSchemaViolation         Code = "schema_violation"          // The values do not meet a schema.
-	ErrTemplateSyntax          Code = "template_syntax"           // A template does not parse.
-	ErrTemplateExecution       Code = "template_execution"        // A template failed as it ran.
-	ErrChartRefused            Code = "chart_refused"             // The chart called fail or required.
-	ErrInvalidManifest         Code = "invalid_manifest"          // A template wrote something that is not a YAML map.
-	ErrLimitExceeded           Code = "limit_exceeded"            // One of the Limits was reached.
-	ErrInternal                Code = "internal"                  // A fault in Charthouse itself.
+	ErrInvalidRequest          ErrorCode = "invalid_request"           // An option is malformed.
+	ErrIO                      ErrorCode = "io"                        // A file or folder could not be read.
+	ErrInvalidArchive          ErrorCode = "invalid_archive"           // The bytes are not a sound chart archive.
+	ErrInvalidChart            ErrorCode = "invalid_chart"             // The chart's layout or metadata is wrong.
+	ErrMissingDependency       ErrorCode = "missing_dependency"        // Chart.yaml names a subchart that charts/ lacks.
+	ErrIncompatibleKubeVersion ErrorCode = "incompatible_kube_version" // The chart does not support the Kubernetes version.
+	ErrInvalidValues           ErrorCode = "invalid_values"            // A layer of values cannot be read or merged.
+	ErrInvalidSchema           ErrorCode = "invalid_schema"            // A schema is malformed.
+	ErrSchemaViolation         ErrorCode = "schema_violation"          // The values do not meet a schema.
+	ErrTemplateSyntax          ErrorCode = "template_syntax"           // A template does not parse.
+	ErrTemplateExecution       ErrorCode = "template_execution"        // A template failed as it ran.
+	ErrChartRefused            ErrorCode = "chart_refused"             // The chart called fail or required.
+	ErrInvalidManifest         ErrorCode = "invalid_manifest"          // A template wrote something that is not a YAML map.
+	ErrLimitExceeded           ErrorCode = "limit_exceeded"            // One of the Limits was reached.
+	ErrInternal                ErrorCode = "internal"                  // A fault in Charthouse itself.
 )
 
 // The codes of operations on a cluster.
 const (
-	ErrInvalidKubeconfig  Code = "invalid_kubeconfig"   // The kubeconfig cannot be read, or its credentials cannot be had.
-	ErrUnreachable        Code = "unreachable"          // The API server gave no answer: a refused or dropped connection, or a failed TLS handshake.
-	ErrUnavailable        Code = "unavailable"          // The API server answered that it is overloaded or failing.
-	ErrForbidden          Code = "forbidden"            // The API server does not know the user, or the user lacks a right.
-	ErrNotFound           Code = "not_found"            // An object, a namespace or a kind is not in the cluster.
-	ErrRejected           Code = "rejected"             // The API server refused an object as invalid.
-	ErrConflict           Code = "conflict"             // Another field manager owns a field, or an object changed while it was written.
-	ErrNotOwned           Code = "not_owned"            // An object exists and does not belong to the release.
-	ErrReleaseNotFound    Code = "release_not_found"    // There is no such release or revision.
-	ErrReleaseExists      Code = "release_exists"       // The release's name is in use.
-	ErrReleaseBusy        Code = "release_busy"         // Another operation holds the release.
-	ErrReleaseTooLarge    Code = "release_too_large"    // The release's record would not fit in a Secret.
-	ErrInvalidRelease     Code = "invalid_release"      // A stored record cannot be read, or its state does not allow the operation.
-	ErrSuperseded         Code = "superseded"           // Another operation took the release over while this one ran.
-	ErrUnsafeCRDUpdate    Code = "unsafe_crd_update"    // Updating a CRD would drop a version in which objects are stored.
-	ErrPostRendererFailed Code = "post_renderer_failed" // The post-renderer failed.
-	ErrHookFailed         Code = "hook_failed"          // A hook or a test failed.
-	ErrNotReady           Code = "not_ready"            // An object failed while it was awaited.
-	ErrTimeout            Code = "timeout"              // A request or a wait ran out of time.
-	ErrCancelled          Code = "cancelled"            // The caller cancelled the operation.
+	ErrInvalidKubeconfig  ErrorCode = "invalid_kubeconfig"   // The kubeconfig cannot be read, or its credentials cannot be had.
+	ErrUnreachable        ErrorCode = "unreachable"          // The API server gave no answer: a refused or dropped connection, or a failed TLS handshake.
+	ErrUnavailable        ErrorCode = "unavailable"          // The API server answered that it is overloaded or failing.
+	ErrForbidden          ErrorCode = "forbidden"            // The API server does not know the user, or the user lacks a right.
+	ErrNotFound           ErrorCode = "not_found"            // An object, a namespace or a kind is not in the cluster.
+	ErrRejected           ErrorCode = "rejected"             // The API server refused an object as invalid.
+	ErrConflict           ErrorCode = "conflict"             // Another field manager owns a field, or an object changed while it was written.
+	ErrNotOwned           ErrorCode = "not_owned"            // An object exists and does not belong to the release.
+	ErrReleaseNotFound    ErrorCode = "release_not_found"    // There is no such release or revision.
+	ErrReleaseExists      ErrorCode = "release_exists"       // The release's name is in use.
+	ErrReleaseBusy        ErrorCode = "release_busy"         // Another operation holds the release.
+	ErrReleaseTooLarge    ErrorCode = "release_too_large"    // The release's record would not fit in a Secret.
+	ErrInvalidRelease     ErrorCode = "invalid_release"      // A stored record cannot be read, or its state does not allow the operation.
+	ErrSuperseded         ErrorCode = "superseded"           // Another operation took the release over while this one ran.
+	ErrUnsafeCRDUpdate    ErrorCode = "unsafe_crd_update"    // Updating a CRD would drop a version in which objects are stored.
+	ErrPostRendererFailed ErrorCode = "post_renderer_failed" // The post-renderer failed.
+	ErrHookFailed         ErrorCode = "hook_failed"          // A hook or a test failed.
+	ErrNotReady           ErrorCode = "not_ready"            // An object failed while it was awaited.
+	ErrTimeout            ErrorCode = "timeout"              // A request or a wait ran out of time.
+	ErrCancelled          ErrorCode = "cancelled"            // The caller cancelled the operation.
 )
 
 // The codes of repositories, registries and dependencies.
 const (
-	ErrChartNotFound      Code = "chart_not_found"     // There is no such chart or version.
-	ErrInvalidRepository  Code = "invalid_repository"  // An index, a registry's answer or a file of settings is malformed.
-	ErrDigestMismatch     Code = "digest_mismatch"     // A download does not have the digest that was promised.
-	ErrVerificationFailed Code = "verification_failed" // The provenance file is missing, or no trusted key signed it.
-	ErrStaleLock          Code = "stale_lock"          // Chart.lock was made for other dependencies than Chart.yaml has.
+	ErrChartNotFound      ErrorCode = "chart_not_found"     // There is no such chart or version.
+	ErrInvalidRepository  ErrorCode = "invalid_repository"  // An index, a registry's answer or a file of settings is malformed.
+	ErrDigestMismatch     ErrorCode = "digest_mismatch"     // A download does not have the digest that was promised.
+	ErrVerificationFailed ErrorCode = "verification_failed" // The provenance file is missing, or no trusted key signed it.
+	ErrStaleLock          ErrorCode = "stale_lock"          // Chart.lock was made for other dependencies than Chart.yaml has.
 )
 
-func (c Code) Error() string { return string(c) }
+func (c ErrorCode) Error() string { return string(c) }
 
 // An Error is a failure of any operation.
 type Error struct {
-	Code        Code         `json:"code"`
+	Code        ErrorCode    `json:"code"`
 	Message     string       `json:"message"`
 	Retryable   bool         `json:"retryable"`   // The same call may succeed later.
 	Diagnostics []Diagnostic `json:"diagnostics"` // The places in the chart or the values that are at fault.
@@ -67,15 +67,15 @@ type Error struct {
 	cause       error
 }
 
-func newError(code Code, message string) *Error { return &Error{Code: code, Message: message} }
+func newError(code ErrorCode, message string) *Error { return &Error{Code: code, Message: message} }
 
-func causedBy(code Code, cause error) *Error {
+func causedBy(code ErrorCode, cause error) *Error {
 	return &Error{Code: code, Message: cause.Error(), cause: cause}
 }
 
 func (e *Error) Error() string { return e.Message }
 
-// Is reports whether target is the error's [Code].
+// Is reports whether target is the error's [ErrorCode].
 func (e *Error) Is(target error) bool { return target == error(e.Code) }
 
 // Unwrap returns the Go error behind this one, such as that of an fs.FS, if there is one.

@@ -40,8 +40,12 @@ class _Connection:
         if not isinstance(handle, Handle):
             raise TypeError(f"make one with {type(self).__name__}.connect")
         self._handle: Handle | None = handle
-        self.namespace: str = self._start("namespace", keywords.ReleaseOptions, {}).result().json()
+        self._namespace: str = self._start("namespace", keywords.ReleaseOptions, {}).result().json()
+
+    @property
+    def namespace(self) -> str:
         """The namespace of operations that name none."""
+        return self._namespace
 
     def close(self) -> None:
         """Frees the connections and threads once running operations have ended, as dropping the last reference does."""
