@@ -29,6 +29,7 @@ cluster-programs: go-library python-package
 	cc -I ffi/include ffi/tests/cluster.c $(STAGE)/libcharthouse.a -lm -ldl -lpthread -o $(PROGRAMS)/cluster-c
 
 test-cluster-bindings: cluster-tools cluster-programs
-	PYTHONPATH=$(STAGE)/python $(ON_CLUSTER) -m pytest --quiet --numprocesses 4 tests/cluster/bindings/*_checks.py
+	PYTHONPATH=$(CURDIR)/$(STAGE)/python $(ON_CLUSTER) -m pytest --quiet --numprocesses 4 --dist worksteal \
+		tests/cluster/bindings/*_checks.py
 
 test:: test-cluster-bindings

@@ -1,6 +1,7 @@
 """What `make dist` wrote, and how a user's programs are built on it."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -20,6 +21,11 @@ def run(*command, env=None, **options):
     done = subprocess.run(list(map(str, command)), env=clean | (env or {}), capture_output=True, **options)
     assert done.returncode == 0, f"{command} failed:\n{done.stderr.decode(errors='replace')}"
     return done.stdout
+
+
+def blocks(page, language):
+    """The code blocks of a page of the manual."""
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
 def package(pattern):

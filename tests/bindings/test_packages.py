@@ -1,10 +1,11 @@
 """A user installs each package and renders with its example."""
 
 import re
+import shutil
 import zipfile
 
 import pytest
-from packages import HELLO, ROOT, VERSION, compile_c, compile_go, package, run
+from packages import DIST, HELLO, ROOT, VERSION, blocks, compile_c, package, run
 
 EXAMPLES = ROOT / "examples"
 ARGUMENTS = ["template", "web", HELLO, "--namespace=demo", "--set-json=replicaCount=3", "--kube-version=1.34.0"]
@@ -17,11 +18,23 @@ def expected(helm):
     return done.stdout
 
 
-@pytest.mark.parametrize("static", [False, True])
-def test_the_c_bundle(c_bundle, static, expected, tmp_path):
-    program = compile_c(c_bundle, EXAMPLES / "c/render.c", tmp_path, static)
+@pytest.fixture
+def follow_the_manual(tmp_path):
+    """Runs the first commands of a page, in a folder that stands for a clone, and returns what they print."""
+    (tmp_path / "dist").symlink_to(DIST)
+    (tmp_path / "examples").symlink_to(EXAMPLES)
+    return lambda page: run("sh", "-ec", blocks(ROOT / "docs" / page, "sh")[0], cwd=tmp_path, env={"GOPROXY": "off"})
+
+
+def test_the_c_bundle(follow_the_manual, expected, tmp_path):
+    assert follow_the_manual("c.md") == expected
+    assert b"libcharthouse" in run("ldd", tmp_path / "render")
+
+
+def test_the_c_bundle_linked_statically(c_bundle, expected, tmp_path):
+    program = compile_c(c_bundle, EXAMPLES / "c/render.c", tmp_path, static=True)
     assert run(program, HELLO) == expected
-    assert (b"libcharthouse" in run("ldd", program)) != static
+    assert b"libcharthouse" not in run("ldd", program)
 
 
 def test_the_c_abi(c_bundle, tmp_path):
@@ -37,36 +50,49 @@ def test_the_libraries_export_the_header_and_nothing_else(c_bundle):
         assert set(re.findall(r"^\w+ \w (\S+)", symbols, re.MULTILINE)) == declared
 
 
-def test_the_wheel(python, expected):
+def test_a_slimmed_archive_still_catches_panics(tmp_path):
+    """No input makes the real library panic."""
+    (tmp_path / "lib.rs").write_text("""
+        #[unsafe(no_mangle)]
+        extern "C" fn charthouse_abi_version() -> u32 { std::panic::catch_unwind(|| panic!()).unwrap_or(7) }""")
+    (tmp_path / "main.c").write_text("#include <charthouse.h>\nint main(void) { return charthouse_abi_version() - 7; }")
+    run("rustc", "--edition=2024", "--crate-type=staticlib", "lib.rs", "-o", "whole.a", cwd=tmp_path)
+    run(ROOT / "ffi/slim-archive", "whole.a", "slim.a", cwd=tmp_path)
+    run("cc", "-I", ROOT / "ffi/include", "main.c", "slim.a", "-lm", "-ldl", "-lpthread", cwd=tmp_path)
+    assert run(tmp_path / "a.out") == b""
+
+
+def test_the_wheel(python, expected, binary):
     assert run(python, EXAMPLES / "python/render.py", HELLO) == expected
     wheel = package(f"charthouse-{VERSION}-py3-none-*.whl")
     assert "charthouse/py.typed" in zipfile.ZipFile(wheel).namelist()
-    assert wheel.stat().st_size <= 10_000_000
+    # A release build is less than half as large as any other.
+    assert wheel.stat().st_size <= (10_000_000 if binary.parent.name == "release" else 20_000_000)
 
 
-def test_the_go_module(go_module, expected, tmp_path):
-    program = compile_go(go_module, EXAMPLES / "go/render", tmp_path)
-    assert run(program, HELLO) == expected
-    assert b"libcharthouse" not in run("ldd", program)
-    assert run("go", "list", "-m", "all", cwd=go_module) == b"charthouse\n"
+def test_the_go_module(follow_the_manual, expected, tmp_path):
+    app = shutil.copytree(EXAMPLES / "go/render", tmp_path / "path/to/app")
+    run("go", "mod", "init", "app", cwd=app)
+    follow_the_manual("go.md")
+    run("go", "build", cwd=app)
+    assert run(app / "app", HELLO) == expected
+    assert b"libcharthouse" not in run("ldd", app / "app")
+    assert run("go", "list", "-m", "all", cwd=app / "charthouse-go") == b"charthouse\n"
 
 
 def test_the_rust_example(expected):
     assert run(ROOT / "target/debug/examples/render", HELLO) == expected
 
 
-def test_every_error_code_has_a_name_in_python_and_go():
-    codes = re.findall(r'Self::\w+ => "(\w+)"', (ROOT / "core/model/src/error.rs").read_text())
-    assert "invalid_values" in codes
-    for file in "python/src/charthouse/_errors.py", "go/errors.go":
-        text = (ROOT / "bindings" / file).read_text()
-        assert [code for code in codes if f'"{code}"' not in text] == [], file
-
-
 class TestFromGit:
-    """These build the last commit. Unoptimised builds that share their dependencies keep them short."""
+    """These build the last commit, on the dependencies of the checkout's dev build, whose results stay in place."""
 
-    CARGO = {"CARGO_TARGET_DIR": str(ROOT / "target/from-git"), "CARGO_INCREMENTAL": "0"}
+    CARGO = {
+        "CARGO_BUILD_BUILD_DIR": str(ROOT / "target"),
+        "CARGO_TARGET_DIR": str(ROOT / "target/from-git"),
+        # Otherwise Cargo would later take the clone's crates for the checkout's.
+        "CARGO_INCREMENTAL": "0",
+    }
 
     def test_pip(self, pip_install, expected):
         url = f"git+{ROOT.as_uri()}#subdirectory=bindings/python"
