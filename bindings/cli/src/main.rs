@@ -52,7 +52,8 @@ fn run(name: &str, arguments: &ArgMatches) -> ExitCode {
         #[cfg(feature = "native")]
         _ => match source::find(name) {
             Some(run) => {
-                return run(arguments).map_or_else(|error| cluster::fail("", &error, &reporter), |()| ExitCode::SUCCESS);
+                return run(arguments)
+                    .map_or_else(|error| cluster::fail("", &error, &reporter), |()| ExitCode::SUCCESS);
             }
             None => return cluster::run(name, arguments, &reporter),
         },

@@ -8,8 +8,8 @@ use charthouse_source::redacted;
 use clap::{Arg, ArgMatches, Command};
 
 use super::session::{Session, access, keyring};
-use super::{clipped, group, member, repo, say, width_flag};
-use crate::cluster::output::{table, word};
+use super::{group, member, narrow_table, repo, say, width_flag};
+use crate::cluster::output::word;
 use crate::flags::{Flags, limit, switch};
 use crate::reference::{access_flags, keyring_flag, verify_flag};
 
@@ -69,8 +69,8 @@ fn list(arguments: &ArgMatches, path: &str, session: &Session) -> Result<()> {
     }
     let row = |ListedDependency { dependency, status, .. }: &ListedDependency| {
         let (repository, status) = (redacted(&dependency.repository), word(status).replace('-', " "));
-        [&dependency.name, &dependency.version, &repository, &status].map(|cell| clipped(arguments, cell))
+        [dependency.name.clone(), dependency.version.clone(), repository, status]
     };
-    say(table(Some(["NAME", "VERSION", "REPOSITORY", "STATUS"]), list.dependencies.iter().map(row)))?;
+    say(narrow_table(arguments, ["NAME", "VERSION", "REPOSITORY", "STATUS"], list.dependencies.iter().map(row)))?;
     list.undeclared.iter().try_for_each(|path| say(format!("WARNING: {path:?} is not in Chart.yaml.")))
 }

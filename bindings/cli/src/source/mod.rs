@@ -89,7 +89,12 @@ fn width_flag(default: &'static str) -> Arg {
     number("max-col-width", "The widest column of the table, or 0 for any").default_value(default)
 }
 
-/// Cuts a cell to the width of [`width_flag`].
+/// A table whose cells are cut to the width of [`width_flag`].
+fn narrow_table(arguments: &ArgMatches, header: [&str; 4], rows: impl Iterator<Item = [String; 4]>) -> String {
+    let rows = [header.map(str::to_owned)].into_iter().chain(rows);
+    crate::cluster::output::table(None, rows.map(|row| row.map(|cell| clipped(arguments, &cell))))
+}
+
 fn clipped(arguments: &ArgMatches, cell: &str) -> String {
     match arguments.get_one::<u32>("max-col-width").map_or(0, |&width| width as usize) {
         width if width == 0 || cell.chars().count() <= width => cell.to_owned(),

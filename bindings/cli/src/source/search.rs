@@ -6,8 +6,8 @@ use clap::{ArgMatches, Command};
 use serde_json::Value as Json;
 
 use super::session::Session;
-use super::{clipped, given, group, member, operands, width_flag};
-use crate::cluster::output::{Format, table};
+use super::{given, group, member, narrow_table, operands, width_flag};
+use crate::cluster::output::Format;
 use crate::flags::{Flags, option, switch};
 
 pub fn command() -> Command {
@@ -42,7 +42,10 @@ pub fn run(arguments: &ArgMatches) -> Result<()> {
     let data = rows.iter().map(|row| keys.into_iter().zip(row.clone()).collect::<Json>()).collect();
     Format::of(arguments).print(&data, || {
         let header = ["NAME", "CHART VERSION", "APP VERSION", "DESCRIPTION"];
-        let cells = rows.iter().map(|row| row.each_ref().map(|cell| clipped(arguments, cell)));
-        Ok(if rows.is_empty() { "No results found\n".to_owned() } else { table(Some(header), cells) })
+        Ok(if rows.is_empty() {
+            "No results found\n".to_owned()
+        } else {
+            narrow_table(arguments, header, rows.into_iter())
+        })
     })
 }

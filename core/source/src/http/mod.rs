@@ -20,8 +20,7 @@ use hyper_rustls::HttpsConnector;
 use hyper_util::client::legacy;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 
-use self::message::Credentials;
-pub use self::message::{Request, Response, Secret, basic};
+pub use self::message::{Credentials, Request, Response, Secret, basic};
 use self::route::{Proxies, Route};
 use self::tls::Tls;
 pub use self::url::{Url, is_url, redacted};

@@ -8,7 +8,7 @@ use http::{Method, StatusCode, header};
 use serde_json::Value as Json;
 
 use super::credentials::Login;
-use crate::http::{Request, Response, Secret, Url, basic};
+use crate::http::{Credentials, Request, Response, Secret, Url, basic};
 use crate::yaml::{malformed, text};
 use crate::{Client, overlay};
 
@@ -21,6 +21,8 @@ pub struct Session<'c> {
     /// What a token must allow, such as `repository:team/app:pull`.
     scope: Option<String>,
     secret: Option<Secret>,
+    /// Whether the secret is a token that anyone can have.
+    is_anonymous: bool,
 }
 
 impl<'c> Session<'c> {
@@ -29,7 +31,7 @@ impl<'c> Session<'c> {
         let scheme = if access.plain_http { "http" } else { "https" };
         let server = if host == "docker.io" { "registry-1.docker.io" } else { host };
         let root = Url::parse(&format!("{scheme}://{server}/v2/"))?;
-        Ok(Self { client, host: host.to_owned(), root, access, scope, secret: None })
+        Ok(Self { client, host: host.to_owned(), root, access, scope, secret: None, is_anonymous: false })
     }
 
     pub fn request(&self, method: Method, path: &str) -> Result<Request> {
@@ -37,24 +39,29 @@ impl<'c> Session<'c> {
     }
 
     pub async fn send(&mut self, mut request: Request) -> Result<Response> {
-        request.secret = self.secret.clone();
-        let response = self.client.send(&request, &self.access).await?;
+        let response = self.send_once(&mut request).await?;
         // Only the registry itself may ask for credentials, not a host that it redirects to.
         if response.status != StatusCode::UNAUTHORIZED || !self.root.trusts(&response.url) {
             return Ok(response);
         }
-        let Some(header) = self.answer(&response).await? else { return Ok(response) };
-        self.secret = Some(Secret::new(header, &self.root, &self.access));
-        request.secret = self.secret.clone();
-        self.client.send(&request, &self.access).await
-    }
-
-    /// The `Authorization` header that a challenge asks for.
-    async fn answer(&self, response: &Response) -> Result<Option<String>> {
         let login = match Login::of(&self.access) {
             None => self.client.stored_login(&self.host).await?,
             given => given,
         };
+        self.is_anonymous = login.is_none();
+        let Some(header) = self.answer(&response, login).await? else { return Ok(response) };
+        self.secret = Some(Secret::new(header, &self.root, &self.access));
+        self.send_once(&mut request).await
+    }
+
+    async fn send_once(&self, request: &mut Request) -> Result<Response> {
+        request.secret = self.secret.clone();
+        let response = self.client.send(request, &self.access).await?;
+        Ok(if self.is_anonymous { Response { credentials: Credentials::None, ..response } } else { response })
+    }
+
+    /// The `Authorization` header that a challenge asks for.
+    async fn answer(&self, response: &Response, login: Option<Login>) -> Result<Option<String>> {
         let challenges = response.headers.get_all(header::WWW_AUTHENTICATE).iter().flat_map(|value| value.to_str());
         let bearer = challenges.map(challenge).find(|(scheme, _)| scheme == "bearer");
         Ok(match (login, bearer) {
