@@ -14,6 +14,8 @@ pub struct Document {
     /// The template, as in its `# Source:` comment.
     pub source: String,
     pub text: Bytes,
+    /// Where the document starts in the output of its pass, or of a post-renderer.
+    pub(crate) offset: usize,
     pub head: Head,
     /// Only a hook has one.
     pub schedule: Option<HookSchedule>,

@@ -66,7 +66,7 @@ impl Output {
                 if let Err(fault) = heap.spend(1) {
                     return Ok(Err(fault.into()));
                 }
-                output.add(Document { source: file.path.to_owned(), text, head, schedule: None }, request);
+                output.add(Document { source: file.path.to_owned(), text, offset, head, schedule: None }, request);
             }
         }
         output.sort();

@@ -18,11 +18,12 @@ impl Output {
         let sources: HashMap<_, _> = earlier.filter_map(|old| Some((self::identity(&old)?, old.source))).collect();
         let (text, heap, request) = (Bytes::from(text), Heap::new(self.limits), RenderRequest::default());
         for (number, range) in split_documents(&text).into_iter().enumerate() {
+            let offset = range.start;
             let (commented, text) = without_source(text.slice(range));
             let head = read_head(&heap, &text).map_err(|error| {
                 yaml_error(error, ErrorCode::PostRendererFailed, format!("post-rendered document {number}"), &text)
             })?;
-            let mut document = Document { source: String::new(), text, head, schedule: None };
+            let mut document = Document { source: String::new(), text, offset, head, schedule: None };
             let known = commented.or_else(|| sources.get(&identity(&document)?).cloned());
             document.source = known.unwrap_or_else(|| format!("generated-by-postrender-{number}.yaml"));
             self.add(document, &request);

@@ -26,8 +26,6 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
     let job = Job::prepare(heap, chart, request, Environment { host: &host, ..environment })?;
     let (values, _) = job.checked_values()?;
     let (pass, trace) = job.run(values, Trace::new(heap, values)?)?;
-    // Documents are slices of the pass's text, so their addresses tell where they were written.
-    let text_address = pass.text.as_ptr().addr();
     let output = Output::new(heap, &job.root, pass, request, Vec::new())
         .map_err(|invalid| blame::at_template(&invalid, &trace, &job.root))??;
 
@@ -37,7 +35,7 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
     for document in output.documents.iter().chain(&output.hooks) {
         let Some(start) = find(heap, &output.manifest, document, &mut searched)? else { continue };
         let first_line = mapper.positions.of(&output.manifest, start).line;
-        let mut offset = document.text.as_ptr().addr() - text_address;
+        let mut offset = document.offset;
         for (manifest_line, text) in (first_line..).zip(document.text.split(|&byte| byte == b'\n')) {
             if let Some(mut origin) = mapper.line(offset, text)? {
                 origin.manifest_line = manifest_line;
