@@ -22,6 +22,9 @@ extern "C" {
     #[wasm_bindgen(method, js_name = localTimeZone)]
     fn local_zone(this: &JsHost) -> Option<Vec<u8>>;
 
+    #[wasm_bindgen(method)]
+    fn schema(this: &JsHost, url: &str) -> Option<Vec<u8>>;
+
     #[wasm_bindgen(js_name = String)]
     fn describe(value: &JsValue) -> String;
 }
@@ -46,5 +49,9 @@ impl Host for JsHost {
 
     fn local_time_zone(&self) -> Option<Vec<u8>> {
         self.local_zone()
+    }
+
+    fn fetch_schema(&self, url: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.schema(url))
     }
 }

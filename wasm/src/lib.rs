@@ -28,6 +28,12 @@ fn start() {
     }));
 }
 
+/// What the module with Jinja is linked to.
+#[wasm_bindgen(js_name = instanceExports)]
+pub fn instance_exports() -> JsValue {
+    wasm_bindgen::exports()
+}
+
 /// Calls a method that needs no chart.
 #[wasm_bindgen]
 pub fn call(method: &str, request: &[u8], data: &[u8]) -> Thrown<JsValue> {

@@ -1,12 +1,42 @@
-//! Writes a module's JavaScript glue, its types and the module to ship. Usage: `generate MODULE FOLDER`.
+//! Usage: `generate MODULE FOLDER`. Writes the module's JavaScript glue and types, the module that goes with them, and
+//! `jinja-functions.txt`, which tells `wasm-split` what to move out of it.
+
+mod jinja;
 
 use std::error::Error;
+use std::fs;
+use std::path::Path;
+
+/// The glue's own imports, to which those that stand in for Jinja's functions are added.
+const IMPORTS: &str = r#""./charthouse_bg.js": import0,"#;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [module, folder] = &arguments[..] else { return Err("usage: generate MODULE FOLDER".into()) };
+    let folder = Path::new(folder);
+
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(module).out_name("charthouse").web(true)?.typescript(true).omit_default_module_path(true);
-    bindgen.reset_state_function(true).remove_name_section(true).remove_producers_section(true);
-    Ok(bindgen.generate(folder)?)
+    let mut output = bindgen.reset_state_function(true).remove_producers_section(true).generate_output()?;
+    let jinja_functions = number_functions(output.wasm_mut())?;
+    output.emit(folder)?;
+    fs::write(folder.join("jinja-functions.txt"), jinja_functions.join("\n"))?;
+
+    let glue = fs::read_to_string(folder.join("charthouse.js"))?;
+    let (before, after) = glue.split_once(IMPORTS).ok_or("the glue lists its imports in another way")?;
+    let glue = format!("import {{ placeholder }} from \"../placeholder.js\";\n{before}{IMPORTS} placeholder,{after}");
+    Ok(fs::write(folder.join("charthouse.js"), glue)?)
+}
+
+/// Gives the functions unique, plain names that sort as their own did, and returns those of Jinja's. In that order like
+/// code lies together, and gzip makes it 4% smaller.
+fn number_functions(module: &mut walrus::Module) -> Result<Vec<String>, &'static str> {
+    let of_jinja = jinja::functions(module)?;
+    let mut functions: Vec<_> = module.funcs.iter_mut().collect();
+    functions.sort_by(|first, second| first.name.cmp(&second.name));
+    for (number, function) in functions.iter_mut().enumerate() {
+        function.name = Some(format!("f{number:06}"));
+    }
+    let moved = functions.iter().filter(|function| of_jinja.contains(&function.id()));
+    Ok(moved.filter_map(|function| function.name.clone()).collect())
 }

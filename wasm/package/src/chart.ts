@@ -4,6 +4,7 @@ import { invalidRequest } from "./error.js";
 import type { Render } from "./generated/charthouse.js";
 import { Host } from "./host.js";
 import { encode, renderJson } from "./json.js";
+import { type LintRequest, type LintResult, lintJson } from "./lint.js";
 import { platform } from "./platform.js";
 import { Rendered } from "./rendered.js";
 import { archiveSource, filesSource, type Source } from "./source.js";
@@ -66,6 +67,14 @@ export class Chart {
     const json = diffJson(request);
     const base = newChart === this ? undefined : this.#ask<string>("diffBase", json);
     return newChart.#ask("diff", { request: json, base });
+  }
+
+  /**
+   * Finds the mistakes of the chart and its values, each at the file and line to edit. They are in the result; it
+   * throws only when the request itself is at fault. Outside Node, call `loadKubernetesSchemas` first.
+   */
+  lint(request: LintRequest = {}): LintResult {
+    return this.#ask("lint", lintJson(request));
   }
 
   /** Renders the chart as `helm template` does. */

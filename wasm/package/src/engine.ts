@@ -1,7 +1,9 @@
 /** The one WebAssembly instance: starts it, keeps the charts in it few, and replaces it when it breaks. */
 
 import { CharthouseError, invalidRequest, ioError, messageOf } from "./error.js";
-import instantiate, { __wbg_reset_state, type LoadedChart } from "./generated/charthouse.js";
+import instantiate, { __wbg_reset_state, instanceExports, type LoadedChart } from "./generated/charthouse.js";
+import { jinja } from "./on-demand.js";
+import { JINJA_WANTED } from "./placeholder.js";
 import { bytesOf, platform } from "./platform.js";
 import type { Source } from "./source.js";
 
@@ -53,9 +55,24 @@ export function run<T>(calls: () => T): T {
     // A trap unwinds nothing, so neither the instance's stack nor its heap can be trusted.
     charts.clear();
     __wbg_reset_state();
+    if (cause === JINJA_WANTED) {
+      linkJinja();
+      return run(calls);
+    }
     const isOutOfRoom = /call stack|recursion|unreachable|allocation failed/.test(messageOf(cause));
     const message = `${isOutOfRoom ? "the engine ran out of memory or stack" : "the engine failed"}: ${messageOf(cause)}`;
     throw new CharthouseError({ code: isOutOfRoom ? "limit_exceeded" : "internal", message }, { cause });
+  }
+}
+
+/** Instantiating the module puts its functions in the engine's table, in place of the placeholders. */
+function linkJinja(): void {
+  const module = jinja.content;
+  if (!module) throw jinja.lack();
+  try {
+    new WebAssembly.Instance(module, { primary: instanceExports() });
+  } catch (cause) {
+    throw ioError("jinja.wasm, which must be from the same build as charthouse.wasm", cause);
   }
 }
 

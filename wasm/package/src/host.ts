@@ -1,13 +1,14 @@
-import { CharthouseError, messageOf } from "./error.js";
+import { messageOf } from "./error.js";
+import { type DataFile, kubernetesSchemas, timeZones } from "./on-demand.js";
 import { platform } from "./platform.js";
-import { loadedZones } from "./zones.js";
 
 /** The most that `getRandomValues` gives at once. */
 const RANDOM_CHUNK = 65536;
+const KUBERNETES_SCHEMAS = "urn:charthouse:kubernetes-schemas";
 
 /** Answers the engine's questions about the world during one call. */
 export class Host {
-  #lackedZones = false;
+  #lacked?: DataFile<unknown>;
 
   now(): number {
     return Date.now();
@@ -30,9 +31,7 @@ export class Host {
   }
 
   timeZone(name: string): Uint8Array | undefined {
-    const zones = loadedZones();
-    this.#lackedZones ||= !zones;
-    const data = zones?.get(name);
+    const data = this.#read(timeZones)?.get(name);
     return data === undefined ? undefined : Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
   }
 
@@ -41,11 +40,19 @@ export class Host {
     return name === undefined || name === "UTC" ? undefined : this.timeZone(name);
   }
 
-  /** The engine takes a zone that it cannot find for UTC, as Helm does, so such a call's outcome must not be used. */
+  /** A schema's remote `$ref` is not fetched. */
+  schema(url: string): Uint8Array | undefined {
+    return url === KUBERNETES_SCHEMAS ? this.#read(kubernetesSchemas) : undefined;
+  }
+
+  /** The engine makes do without a zone or a schema that it cannot find, so such a call's outcome must not be used. */
   checkComplete(): void {
-    if (this.#lackedZones) {
-      const message = "the chart needs a time zone: call `await loadTimeZones()`, then try again";
-      throw new CharthouseError({ code: "io", message, retryable: true });
-    }
+    if (this.#lacked) throw this.#lacked.lack();
+  }
+
+  #read<T>(file: DataFile<T>): T | undefined {
+    const { content } = file;
+    if (!content) this.#lacked = file;
+    return content;
   }
 }

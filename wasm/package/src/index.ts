@@ -5,7 +5,8 @@ export type { Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDif
 export { type InitOptions, init } from "./engine.js";
 export { CharthouseError, type ErrorCode, type ErrorData } from "./error.js";
 export { diffManifests, parseObjects, version } from "./library.js";
+export { type LintRequest, type LintResult, SchemaSource } from "./lint.js";
+export { loadJinja, loadKubernetesSchemas, loadTimeZones } from "./on-demand.js";
 export { Rendered } from "./rendered.js";
 export type * from "./types.js";
 export { Values } from "./values.js";
-export { loadTimeZones } from "./zones.js";

@@ -8,7 +8,7 @@ export interface JsonObject {
 }
 
 /** Plain objects, arrays, strings, finite numbers, booleans and nulls, in a type of any name. */
-export type PlainObject = object & { readonly [Symbol.iterator]?: never };
+export type PlainObject = Readonly<Record<string, unknown>> | (object & { readonly [Symbol.iterator]?: never });
 
 /** Layers over a chart's defaults, lowest first. A plain object behaves as a values file would. */
 export type ValuesLayers = PlainObject | Values | readonly (PlainObject | Values)[];

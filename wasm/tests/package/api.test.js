@@ -128,3 +128,10 @@ test("a folder's ignored files are not read, and a loop of links ends", () => {
   writeFileSync(join(folder, ".helmignore"), "big");
   assert.throws(() => Chart.load(folder), { code: "invalid_chart", message: /link/ });
 });
+
+test("a Jinja chart gives what the command does", () => {
+  const folder = `${HELLO}-jinja`;
+  const printed = execFileSync(CLI, ["template", "web", folder], { encoding: "utf8" });
+  assert.equal(Chart.load(folder).render({ name: "web" }).manifest, printed);
+  assert.match(printed, /kind: Deployment/);
+});

@@ -57,3 +57,16 @@ test("after the instance breaks, earlier charts and renders go on working", () =
   assert.deepEqual(before.objects, chart.render().objects);
   assert.equal(random.render().objects[0].content.a.length, 3);
 });
+
+test("Jinja is linked again after the instance breaks", () => {
+  const chart = Chart.fromFiles({
+    "Chart.yaml": `${CHART_YAML}annotations: {charthouse/jinja: "true"}`,
+    "templates/t.j2": "a: {{ randAlpha(3) }}",
+  });
+  assert.match(chart.render().manifest, /a: \w{3}/);
+  const { getRandomValues } = crypto;
+  crypto.getRandomValues = () => assert.fail("no entropy");
+  assert.throws(() => chart.render(), { code: "internal" });
+  crypto.getRandomValues = getRandomValues;
+  assert.match(chart.render().manifest, /a: \w{3}/);
+});

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { archiveOf, CLI, HELLO, launchChromium, ROOT, scratchFolder, serve } from "../support.js";
@@ -35,7 +35,7 @@ function writeSite(specifier, archiveUrl) {
     `import * as charthouse from "${specifier}";
     import { nest } from "./nesting.js";
     export async function check() {
-      const { Chart, init, loadTimeZones } = charthouse;
+      const { Chart, init, loadJinja, loadKubernetesSchemas, loadTimeZones } = charthouse;
       await init();
       const bytes = await (await fetch("${archiveUrl}")).arrayBuffer();
       const { manifest } = Chart.load(bytes).render({ name: "r", kubeVersion: "1.34.0" });
@@ -44,7 +44,16 @@ function writeSite(specifier, archiveUrl) {
       let refusal;
       try { clock.renderFiles(); } catch (error) { refusal = [error.code, error.retryable]; }
       await loadTimeZones();
-      return { manifest, refusal, zoned: clock.renderFiles()[0].text, nesting: nest(charthouse) };
+      const lint = () => Chart.load(bytes).lint({ values: { service: { type: "Elsewhere" } }, skipSchemaValidation: true });
+      try { lint(); } catch (error) { refusal.push(error.code, error.retryable); }
+      await loadKubernetesSchemas("/").catch((error) => refusal.push(error.code, error.retryable));
+      await loadKubernetesSchemas();
+      const found = lint().diagnostics.map((diagnostic) => diagnostic.code);
+      const annotations = { "charthouse/jinja": "true" };
+      const jinja = Chart.fromFiles({ "templates/t.j2": "{{ 'a' | b64enc }}" }, { metadata: { ...metadata, annotations } });
+      try { jinja.renderFiles(); } catch (error) { refusal.push(error.code, error.retryable); }
+      await loadJinja();
+      return { manifest, refusal, found, encoded: jinja.renderFiles()[0].text, zoned: clock.renderFiles()[0].text, nesting: nest(charthouse) };
     }`,
   );
   write("worker.js", 'import { check } from "./check.js"; check().catch(String).then(postMessage);');
@@ -63,13 +72,28 @@ async function assertSiteWorks(context, folder, options) {
   const page = await browser.newPage();
   await page.goto(site.url);
   const manifest = run(CLI, "template", "r", HELLO, "--kube-version", "1.34.0");
-  const wanted = { manifest, refusal: ["io", true], zoned: "09 JST 4", nesting: EXPECTED };
+  const refusal = ["io", true, "io", true, "io", false, "io", true];
+  const wanted = { manifest, refusal, found: ["invalid_field"], encoded: "YQ==", zoned: "09 JST 4", nesting: EXPECTED };
   assert.deepEqual(await page.evaluate(() => window.outcomes), [wanted, wanted]);
 }
 
 test("the example runs in Node", () => {
   copyFileSync(join(ROOT, "examples/javascript/render.mjs"), join(project, "render.mjs"));
   assert.equal(run("node", "render.mjs", HELLO), "ConfigMap/web-hello\nService/web-hello\nDeployment/web-hello\n");
+});
+
+test("the samples of the manual and of the package's README run", () => {
+  write("hello.tgz", archiveOf(HELLO));
+  for (const page of ["docs/javascript.md", "wasm/package/README.md"]) {
+    const samples = [...readFileSync(join(ROOT, page), "utf8").matchAll(/^```js\n(.*?)^```/gms)].map(
+      (match) => match[1],
+    );
+    // A page's samples make one program, and a comment that starts with an arrow tells what it prints.
+    write("samples.mjs", samples.join(""));
+    const promised = [...samples.join("").matchAll(/\/\/ => (.*)/g)].map((match) => `${match[1]}\n`);
+    assert.ok(promised.length > 0, page);
+    assert.equal(run("node", "samples.mjs"), promised.join(""));
+  }
 });
 
 test("the types take what is right and refuse what is wrong", () => {
@@ -82,6 +106,10 @@ test("the types take what is right and refuse what is wrong", () => {
     const chart = Chart.load(new Uint8Array());
     const kind: string | undefined = chart.render({ values: [mine, Values.set("a=1")], seed: 1n }).objects[0]?.kind;
     const code: ErrorCode = new CharthouseError({ code: "io", message: kind ?? "" }).code;
+    const passed: boolean = chart.lint({ strict: true, schemas: [{ type: "object" }] }).passed;
+    chart.render({ values: [{ a: { b: 1 } }], lookup: [{ kind: "Secret" }] });
+    // @ts-expect-error
+    chart.lint({ seed: 1 });
     // @ts-expect-error
     chart.render({ kube_version: "1.34.0" });
     // @ts-expect-error

@@ -22,8 +22,10 @@ pub fn is_jinja(chart: &Chart, path: &str) -> bool {
 #[derive(Default)]
 pub struct JinjaFiles<'a>(Option<charthouse_template::Jinja<'a>>);
 
+// The wasm build moves what only these two reach into a module of its own, so they must stay functions.
 #[cfg(feature = "jinja")]
 impl<'a> JinjaFiles<'a> {
+    #[inline(never)]
     pub fn link<T: Tracer<'a>>(
         &mut self,
         heap: &'a Heap,
@@ -38,6 +40,7 @@ impl<'a> JinjaFiles<'a> {
         jinja.link(bound.path, source).map_err(|error| super::report::syntax_error(&error, bound.path, source))
     }
 
+    #[inline(never)]
     pub fn render<T: Tracer<'a>>(
         &mut self,
         engine: &mut Engine<'a, T>,
