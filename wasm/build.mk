@@ -19,6 +19,7 @@ NPM_PACKAGE := wasm/package
 NPM_GLUE := $(NPM_PACKAGE)/src/generated
 
 .PHONY: wasm-tools npm-package chromium lint-npm test-npm bench-npm dist-npm FORCE
+.PHONY: preview dist-preview lint-preview test-preview bench-preview
 
 wasm-tools:
 	@$(INSTALL) $(TOOLS)/wasm rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
@@ -68,8 +69,24 @@ dist-npm: npm-package
 	mkdir -p $(DIST)
 	npm pack --silent --pack-destination $(DIST) ./$(NPM_PACKAGE)
 
+dist-preview: npm-package
+	node wasm/preview/build.js $(DIST)/preview
+
+preview: dist-preview
+	node wasm/scripts/serve.js $(DIST)/preview $(or $(PORT),8080)
+
+lint-preview: npm-package
+	$(NPM_BIN)/tsc --project wasm/preview
+	$(NPM_BIN)/tsc --project wasm/preview/tsconfig.service-worker.json
+
+test-preview: dist-preview chromium
+	node --test --test-reporter=spec --test-concurrency=2 wasm/tests/preview/*.test.js
+
+bench-preview: dist-preview chromium
+	node wasm/bench/preview.js $(CHARTS)
+
 tools:: wasm-tools $(NPM_MODULES)
-lint:: lint-npm
-test:: test-npm
-bench:: bench-npm
-dist:: dist-npm
+lint:: lint-npm lint-preview
+test:: test-npm test-preview
+bench:: bench-npm bench-preview
+dist:: dist-npm dist-preview

@@ -1,0 +1,31 @@
+/** The release, and the cluster that it is rendered for. */
+
+import { yaml } from "@codemirror/lang-yaml";
+import { placeholder } from "@codemirror/view";
+import { LOOKUP_FILE, type Settings } from "../shared/model.js";
+import { byId } from "./dom.js";
+import { Editor } from "./editor/editor.js";
+import { mode } from "./embedded.js";
+import type { Session } from "./session.js";
+
+/** Returns the editor of the lookup objects. */
+export function setUpReleasePanel(session: Session): Editor {
+  const lookup = new Editor(byId("lookup-editor"));
+  const fields = [...byId("release").querySelectorAll("input")];
+  const set = (name: string, text: string) =>
+    session.edit({ settings: { ...session.work.input.settings, [name]: text } });
+  for (const field of fields) {
+    field.readOnly = mode !== "full";
+    field.addEventListener("input", () => set(field.name, field.value));
+  }
+  session.on("opened", () => {
+    const { settings } = session.work.input;
+    for (const field of fields) field.value = settings[field.name as keyof Settings];
+    lookup.load(settings.lookup, {
+      extensions: [yaml(), placeholder("# Paste what `kubectl get -o yaml` prints.")],
+      onEdit: mode === "full" ? (text) => set("lookup", text) : undefined,
+    });
+  });
+  session.on("problems", () => lookup.showProblems(session.problems, LOOKUP_FILE));
+  return lookup;
+}
