@@ -6,7 +6,7 @@ import shlex
 import pytest
 from packages import ROOT, blocks
 
-PAGES = sorted(ROOT.glob("docs/*.md"))
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 TRANSCRIPTS = [

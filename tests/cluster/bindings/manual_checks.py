@@ -21,6 +21,8 @@ PRINTS = {
     ("rust", "rust"): [RENDERED, LINTED, DIFFED, "Some(Absent)"],
     ("lint", "rust"): [LINTED],
     ("diff", "rust"): [DIFFED],
+    ("releases", "rust"): ["Some(Absent): 3 objects"],
+    ("../README", "python"): [RENDERED],
     ("migrating", "go"): ["absent 1"],
     ("migrating", "python"): ["blog-hello created"],
 }
