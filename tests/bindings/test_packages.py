@@ -85,21 +85,31 @@ def test_the_rust_example(expected):
 
 
 class TestFromGit:
-    """These build the last commit, on the dependencies of the checkout's dev build, whose results stay in place."""
+    """These build on the dependencies of the checkout's dev build, whose results stay in place."""
 
     CARGO = {
         "CARGO_BUILD_BUILD_DIR": str(ROOT / "target"),
         "CARGO_TARGET_DIR": str(ROOT / "target/from-git"),
-        # Otherwise Cargo would later take the clone's crates for the checkout's.
         "CARGO_INCREMENTAL": "0",
     }
 
-    def test_pip(self, pip_install, expected):
-        url = f"git+{ROOT.as_uri()}#subdirectory=bindings/python"
+    @pytest.fixture(scope="class")
+    def repository(self):
+        """The tracked files as they are now, in one commit: the checkout may be shallow, or have changes."""
+        folder = ROOT / "target/from-git/charthouse.git"
+        shutil.rmtree(folder, ignore_errors=True)
+        run("git", "init", "--bare", folder)
+        git = ["git", f"--git-dir={folder}", "--work-tree=.", "-c", "user.name=test", "-c", "user.email=test@test"]
+        run(*git, "update-index", "--add", "--remove", "--stdin", input=run("git", "ls-files", cwd=ROOT), cwd=ROOT)
+        run(*git, "commit", "--no-gpg-sign", "--no-verify", "--message=Test", cwd=ROOT)
+        return folder.as_uri()
+
+    def test_pip(self, repository, pip_install, expected):
+        url = f"git+{repository}#subdirectory=bindings/python"
         python = pip_install(url, env=self.CARGO | {"CHARTHOUSE_PROFILE": "dev"})
         assert run(python, EXAMPLES / "python/render.py", HELLO) == expected
 
-    def test_cargo(self, expected, tmp_path):
+    def test_cargo(self, repository, expected, tmp_path):
         options = ["--locked", "--debug", "--root", tmp_path]
-        run("cargo", "install", "--git", ROOT.as_uri(), "charthouse-cli", *options, env=self.CARGO, cwd=tmp_path)
+        run("cargo", "install", "--git", repository, "charthouse-cli", *options, env=self.CARGO, cwd=tmp_path)
         assert run(tmp_path / "bin/charthouse", *ARGUMENTS) == expected
