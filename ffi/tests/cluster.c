@@ -1,5 +1,9 @@
 // Operations from C, on the cluster that the tests start. Usage: cluster CHART
 #define _GNU_SOURCE
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "check.h"
 
 static CharthouseCluster *cluster;
@@ -76,6 +80,23 @@ static void check_post_rendering(void) {
     CHECK(gives(finish(operation), "\"kind\":\"Secret\""));
 }
 
+// A Go host would die of a signal handler of ours.
+static void check_a_cancelled_program_leaves_nothing(void) {
+    int started[2];
+    char request[200];
+    CHECK(!pipe(started));
+    sprintf(request, "{\"name\": \"slow\", \"postRenderer\": [\"sh\", \"-c\", \"echo >/dev/fd/%d; exec sleep 60\"]}",
+            started[1]);
+    CharthouseOperation *operation = start("install", request, 0);
+    CHECK(read(started[0], request, 1) == 1);
+    charthouse_operation_cancel(operation);
+    CHECK(fails(finish(operation), "cancelled", "message"));
+    CHECK(gives(finish(start("list", "", 0)), "web"));
+    struct sigaction action;
+    CHECK(!sigaction(SIGCHLD, NULL, &action) && action.sa_handler == SIG_DFL);
+    CHECK(waitpid(-1, NULL, WNOHANG) == -1);
+}
+
 static void check_previews(void) {
     CHECK(gives(finish(start("diffUpgrade", "{\"name\": \"web\"}", 0)), "-kind: Secret"));
     CHECK(gives(finish(start("diffRevision", "{\"name\": \"web\", \"old\": 1}", 0)), "\"changes\":[]"));
@@ -94,6 +115,7 @@ int main(int argc, char **argv) {
 
     check_bad_input();
     check_post_rendering();
+    check_a_cancelled_program_leaves_nothing();
     check_previews();
     CharthouseOperation *operation = stuck("cancelled");
     charthouse_operation_cancel(operation);

@@ -9,6 +9,7 @@ mod digest;
 mod files;
 mod folders;
 mod http;
+mod program;
 mod provenance;
 mod pull;
 mod registry;
@@ -31,6 +32,7 @@ use futures_util::{StreamExt, stream};
 pub use self::folders::Folders;
 use self::http::Pools;
 pub use self::http::redacted;
+pub use self::program::run_program;
 use self::storage::{Cache, Settings};
 
 const MOST_AT_ONCE: usize = 8;

@@ -4,10 +4,11 @@
 //! refused, and send the line break at the end of a token file.
 
 use std::io::{self, IsTerminal};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use charthouse_model::Result;
+use charthouse_source::run_program;
 use http::HeaderValue;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
@@ -92,18 +93,17 @@ async fn run(exec: &Value, cluster: Option<&Value>, patience: Duration) -> Resul
         info["spec"]["cluster"] = cluster.clone();
     }
     let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let mut command = tokio::process::Command::new(text(&exec["command"]));
+    let mut command = Command::new(text(&exec["command"]));
     command.args(items(&exec["args"]).iter().map(word)).env("KUBERNETES_EXEC_INFO", info.to_string());
     command.envs(items(&exec["env"]).iter().map(|entry| (text(&entry["name"]), word(&entry["value"]))));
     // A plugin may print a link to log in at.
     let is_watched = is_interactive || io::stderr().is_terminal();
     command.stdin(if is_interactive { Stdio::inherit() } else { Stdio::null() }).stdout(Stdio::piped());
-    command.stderr(if is_watched { Stdio::inherit() } else { Stdio::piped() }).kill_on_drop(true);
-    let child = command.spawn().map_err(|error| format!("{error}\n{}", text(&exec["installHint"])))?;
-    let output =
-        tokio::time::timeout(if is_watched { Duration::MAX } else { patience }, child.wait_with_output()).await;
-    let output =
-        output.map_err(|_| format!("it did not end within {patience:?}"))?.map_err(|error| error.to_string())?;
+    command.stderr(if is_watched { Stdio::inherit() } else { Stdio::piped() });
+    let limit = if is_watched { Duration::MAX } else { patience };
+    let output = tokio::time::timeout(limit, run_program(&mut command, b"")).await;
+    let output = output.map_err(|_| format!("it did not end within {patience:?}"))?;
+    let output = output.map_err(|error| format!("{error}\n{}", text(&exec["installHint"])))?;
     if !output.status.success() {
         return Err(format!("{}\n{}", output.status, String::from_utf8_lossy(&output.stderr)));
     }

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use charthouse_chart::{Basis, Output, Resolved};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Host, LookupQuery, RenderRequest, Result, SchemaSource};
+use charthouse_source::run_program;
 use serde_json::{Value, json};
-use tokio::io::AsyncWriteExt;
 use tokio::runtime::Handle;
 
 use crate::SharedChart;
@@ -197,13 +197,9 @@ pub(super) fn accept(output: &mut Output, text: String) -> Result<()> {
 
 pub(super) async fn run(program: &str, arguments: &[String], input: String) -> Result<String> {
     let failed = |error: std::io::Error| post_renderer_failed(&format!("cannot run {program}: {error}"));
-    let mut command = tokio::process::Command::new(program);
-    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-    let mut child = command.spawn().map_err(failed)?;
-    let stdin = child.stdin.take();
-    // A program may end without reading all, and its status says whether that is a fault.
-    let feed = async move { stdin?.write_all(input.as_bytes()).await.ok() };
-    let output = tokio::join!(feed, child.wait_with_output()).1.map_err(failed)?;
+    let mut command = Command::new(program);
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let output = run_program(&mut command, input.as_bytes()).await.map_err(failed)?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
         return Err(post_renderer_failed(&format!("{program} ended with {}: {}", output.status, complaint.trim())));

@@ -1,19 +1,17 @@
 //! Credentials of registries, in Docker's format and from Docker's helper programs.
 
 use std::env;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use charthouse_model::source::Access;
 use charthouse_model::{Error, ErrorCode, Result};
 use serde_json::{Value as Json, json};
-use tokio::io::AsyncWriteExt;
-use tokio::process::Command;
 
 use crate::storage::Settings;
 use crate::yaml::{malformed, text};
-use crate::{Client, folders};
+use crate::{Client, folders, run_program};
 
 /// The user under which a helper keeps an identity token.
 const TOKEN_USER: &str = "<token>";
@@ -161,16 +159,9 @@ impl Client {
     async fn run_helper(&self, helper: &str, action: &str, input: &str) -> Result<Option<Vec<u8>>> {
         let program = format!("docker-credential-{helper}");
         let failed = |why: String| Error::new(ErrorCode::Forbidden, format!("`{program} {action}` failed: {why}"));
-        let run = async {
-            let mut command = Command::new(&program);
-            command.arg(action).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-            let mut child = command.kill_on_drop(true).spawn()?;
-            if let Some(mut stdin) = child.stdin.take() {
-                // A helper need not read its input.
-                let _ = stdin.write_all(input.as_bytes()).await;
-            }
-            child.wait_with_output().await
-        };
+        let mut command = Command::new(&program);
+        command.arg(action).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let run = run_program(&mut command, input.as_bytes());
         let output = tokio::time::timeout(self.store.options.request_timeout, run).await;
         let output = output.map_err(|_| failed("it timed out".into()))?.map_err(|error| failed(error.to_string()))?;
         if output.status.success() {
