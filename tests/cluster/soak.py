@@ -6,6 +6,7 @@ Usage: soak.py PROGRAM SECONDS
 import json
 import os
 import re
+import select
 import statistics
 import subprocess
 import sys
@@ -26,6 +27,7 @@ SAMPLES = 20
 GROWTH = 1.15
 # tokio ends a thread for blocking work when it has been idle for ten seconds.
 SETTLE_SECONDS = 15
+PATIENCE_SECONDS = 300
 # The main thread, two workers, and the one that reads standard input.
 THREADS_AT_REST = 4
 NAME = "{{ .Release.Name }}"
@@ -66,6 +68,7 @@ def sample(title, process, watch_count):
 
 def advance(process):
     print(file=process.stdin, flush=True)
+    assert select.select([process.stdout], [], [], PATIENCE_SECONDS)[0], "the operations hang"
     return int(process.stdout.readline())
 
 

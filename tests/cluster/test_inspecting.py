@@ -1,6 +1,7 @@
 """`drift` and `endpoints`."""
 
 import json
+import threading
 
 import pytest
 from clients import eventually
@@ -88,6 +89,18 @@ def test_a_watch_reports_drift_as_it_happens_but_not_an_upgrade(charthouse, kube
         finally:
             watcher.terminate()
         assert watcher.wait() == 0
+
+
+def test_a_watch_of_more_lists_than_can_be_in_flight_does_not_hang(charthouse, namespace, tmp_path):
+    maps = (thing("v1", "ConfigMap", "a", {"namespace": f"{namespace}-absent-{n}"}) for n in range(80))
+    charthouse.fails("install", "app", chart_of(tmp_path, *maps))
+    with charthouse.start("drift", "app", "--watch") as watcher:
+        watchdog = threading.Timer(60, watcher.kill)
+        watchdog.start()
+        reports = {watcher.stdout.readline() for _ in range(80)}
+        watchdog.cancel()
+        watcher.terminate()
+    assert reports == {f"ConfigMap {namespace}-absent-{n}/a missing\n" for n in range(80)}
 
 
 def test_endpoints_of_services_and_ingresses(charthouse, kubectl, account, tmp_path):

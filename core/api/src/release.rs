@@ -30,8 +30,8 @@ use crate::{Chart, Diff, ErrorCode, RenderRequest, Rendered, Result, SystemHost}
 
 /// A cluster, with its connections and its cached list of APIs. It is cheap to clone and can be shared between tasks.
 ///
-/// An operation that writes runs as a task of its own. Dropping its future cancels it as [`Control::cancel`] does: it
-/// still records that it failed, as long as the runtime lives.
+/// Each operation runs as a task of its own. Dropping its future cancels it as [`Control::cancel`] does: one that
+/// writes still records that it failed, as long as the runtime lives.
 #[derive(Clone)]
 pub struct Cluster(Arc<Connection>);
 
@@ -106,8 +106,10 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn diff_revision(&self, request: &DiffRevisionRequest, control: &Control) -> Result<Diff> {
-        let client = Client::new(&self.0, control);
-        client.cancellable(operation::diff_revision(&client, request)).await
+        let request = request.clone();
+        Client::new(&self.0, control)
+            .read(|client| async move { operation::diff_revision(&client, &request).await })
+            .await
     }
 
     /// Makes an earlier revision the latest.
@@ -161,8 +163,9 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn render(&self, chart: &Chart, request: &RenderRequest, control: &Control) -> Result<Rendered> {
-        let client = Client::new(&self.0, control);
-        client.cancellable(operation::preview::render(&client, chart.shared(), request)).await.map(Rendered::new)
+        let (chart, request) = (chart.shared(), request.clone());
+        let render = |client| async move { operation::preview::render(&client, chart, &request).await };
+        Client::new(&self.0, control).read(render).await.map(Rendered::new)
     }
 
     /// Reads one revision.
@@ -174,8 +177,8 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn get(&self, request: &GetRequest, control: &Control) -> Result<Release> {
-        let client = Client::new(&self.0, control);
-        client.cancellable(query::get(&client, request)).await
+        let request = request.clone();
+        Client::new(&self.0, control).read(|client| async move { query::get(&client, &request).await }).await
     }
 
     /// Lists a release's revisions, oldest first.
@@ -189,8 +192,8 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn history(&self, request: &HistoryRequest, control: &Control) -> Result<Vec<Release>> {
-        let client = Client::new(&self.0, control);
-        client.cancellable(query::history(&client, request)).await
+        let request = request.clone();
+        Client::new(&self.0, control).read(|client| async move { query::history(&client, &request).await }).await
     }
 
     /// Lists releases.
@@ -204,8 +207,8 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn list(&self, request: &ListRequest, control: &Control) -> Result<Vec<Release>> {
-        let client = Client::new(&self.0, control);
-        client.cancellable(query::list(&client, request)).await
+        let request = request.clone();
+        Client::new(&self.0, control).read(|client| async move { query::list(&client, &request).await }).await
     }
 
     /// Reads one revision and the state of its objects.
@@ -219,8 +222,8 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn status(&self, request: &StatusRequest, control: &Control) -> Result<ReleaseStatus> {
-        let client = Client::new(&self.0, control);
-        client.cancellable(inspect::status(&client, request)).await
+        let request = request.clone();
+        Client::new(&self.0, control).read(|client| async move { inspect::status(&client, &request).await }).await
     }
 
     /// Waits until the objects of an existing release are ready.
@@ -232,8 +235,8 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn wait(&self, request: &WaitRequest, control: &Control) -> Result<ReleaseStatus> {
-        let client = Client::new(&self.0, control);
-        client.cancellable(inspect::wait(&client, request)).await
+        let request = request.clone();
+        Client::new(&self.0, control).read(|client| async move { inspect::wait(&client, &request).await }).await
     }
 
     /// Finds the objects that are missing or differ from the release's manifest.
@@ -247,8 +250,8 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn drift(&self, request: &DriftRequest, control: &Control) -> Result<Vec<Drift>> {
-        let client = Client::new(&self.0, control);
-        client.cancellable(inspect::drift(&client, request)).await
+        let request = request.clone();
+        Client::new(&self.0, control).read(|client| async move { inspect::drift(&client, &request).await }).await
     }
 
     /// Finds the addresses at which a release can be reached.
@@ -262,8 +265,8 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn endpoints(&self, request: &EndpointsRequest, control: &Control) -> Result<Vec<Endpoint>> {
-        let client = Client::new(&self.0, control);
-        client.cancellable(inspect::endpoints(&client, request)).await
+        let request = request.clone();
+        Client::new(&self.0, control).read(|client| async move { inspect::endpoints(&client, &request).await }).await
     }
 
     /// Reports drift as [`Event::Drift`], first what there is and then as it happens. It succeeds when it is cancelled.
@@ -276,8 +279,9 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn watch_drift(&self, request: &DriftRequest, control: &Control) -> Result<()> {
-        let client = Client::new(&self.0, control);
-        match client.cancellable(inspect::watch_drift(&client, request)).await {
+        let request = request.clone();
+        let watch = |client| async move { inspect::watch_drift(&client, &request).await };
+        match Client::new(&self.0, control).read(watch).await {
             Err(error) if error.code == ErrorCode::Cancelled => Ok(()),
             result => result,
         }
@@ -302,5 +306,37 @@ pub async fn post_render(rendered: Rendered, program: &[String], request: &Rende
 impl fmt::Debug for Cluster {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Cluster").field("namespace", &self.namespace()).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader, Write};
+    use std::net::TcpListener;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn futures_that_nobody_polls_do_not_hold_up_the_others() {
+        let server = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mut options = ClusterOptions::default();
+        options.kubeconfig = Kubeconfig::Text(String::new());
+        options.api_server = Some(format!("http://{}", server.local_addr().unwrap()));
+        std::thread::spawn(move || {
+            for mut stream in server.incoming().flatten() {
+                BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
+                let _ = stream.write_all(b"HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 2\r\n\r\n{}");
+            }
+        });
+        let cluster = Cluster::connect(&options).await.unwrap();
+        let (request, control) = (ListRequest::default(), Control::new());
+        let mut paused: Vec<_> = (0..100).map(|_| Box::pin(cluster.list(&request, &control))).collect();
+        for future in &mut paused {
+            tokio::task::yield_now().await;
+            std::future::poll_fn(|context| future.as_mut().poll(context).is_pending().into()).await;
+        }
+        let listed = tokio::time::timeout(Duration::from_secs(60), cluster.list(&request, &control)).await;
+        assert_eq!(listed.expect("it hangs").unwrap(), []);
     }
 }

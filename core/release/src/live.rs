@@ -7,6 +7,8 @@ use charthouse_model::{ErrorCode, Result};
 use futures_util::stream::{self, BoxStream};
 use futures_util::{FutureExt, StreamExt, TryStreamExt};
 use serde_json::Value;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
 
 use crate::cluster::{CONCURRENCY, Client, Selector, Target, Watch, WatchEvent, text};
 use crate::manifest::MANAGED_BY_HELM;
@@ -45,18 +47,21 @@ pub(crate) async fn read(client: &Client, targets: &[Target]) -> Result<Vec<Opti
 
 /// Each target as it is now, then whenever it changes. The stream never ends, and outlasts an outage of the server.
 pub(crate) fn follow(client: &Client, targets: &[Target]) -> BoxStream<'static, Result<Vec<Sighting>>> {
-    let streams = groups(client, targets).into_iter().map(|group| {
+    let ((sender, receiver), mut tasks) = (mpsc::channel(CONCURRENCY), JoinSet::new());
+    for group in groups(client, targets) {
         let first = &group.members[0].1;
         // RBAC can allow a watch of one object, if the request names it.
         let selector = match group.members.len() {
             1 => Selector::fields(format!("metadata.name={}", first.id.name.replace(',', "\\,").replace('=', "\\="))),
             _ => Selector::default(),
         };
-        let watch = Some(client.watch(&first.resource, &first.id.namespace, selector));
-        let next = |(group, mut watch): (Group, _)| async move { Some((group.next(&mut watch).await, (group, watch))) };
-        stream::unfold((group, watch), next).boxed()
-    });
-    stream::select_all(streams).chain(stream::pending()).boxed()
+        let (mut watch, sender) = (Some(client.watch(&first.resource, &first.id.namespace, selector)), sender.clone());
+        // A task finishes its request while the reader makes one of its own. Dropping the stream aborts it.
+        tasks.spawn(async move { while sender.send(group.next(&mut watch).await).await.is_ok() {} });
+    }
+    let next =
+        |(mut receiver, tasks): (mpsc::Receiver<_>, _)| async { Some((receiver.recv().await?, (receiver, tasks))) };
+    stream::unfold((receiver, tasks), next).chain(stream::pending()).boxed()
 }
 
 impl Group {

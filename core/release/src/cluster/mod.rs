@@ -19,6 +19,7 @@ use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use futures_util::StreamExt;
 use serde_json::Value;
 use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
 use tokio::time::Instant;
 
 pub(crate) use self::discovery::{Discovery, Resource};
@@ -28,6 +29,7 @@ pub(crate) use self::send::{Call, LOST_VERSION, is_outage, retryable};
 use self::transport::Transport;
 pub(crate) use self::watch::{Watch, WatchEvent};
 use crate::control::{Control, SharedHost};
+use crate::store::internal;
 
 /// How many requests of one operation are in flight at most.
 pub(crate) const CONCURRENCY: usize = 16;
@@ -35,7 +37,8 @@ pub(crate) const CONCURRENCY: usize = 16;
 const SHARED_CONCURRENCY: usize = 64;
 const LONGEST_LEASE: Duration = Duration::from_secs(3600);
 
-/// What all operations on one cluster share.
+/// What all operations on one cluster share. A future that has begun a request holds some of it, and would stop the
+/// others if it were left unpolled, so whatever can be set aside runs as a task.
 pub struct Connection {
     transport: Transport,
     slots: Semaphore,
@@ -148,8 +151,19 @@ impl Client {
         locked(&self.warnings).clone()
     }
 
+    /// Runs an operation that only reads, until it ends, the caller cancels or the future is dropped.
+    pub async fn read<T, F>(self, work: impl FnOnce(Self) -> F) -> Result<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let (work, mut task) = (Box::pin(work(self.clone())), JoinSet::new());
+        task.spawn(async move { self.cancellable(work).await });
+        task.join_next().await.expect("it has a task").map_err(internal)?
+    }
+
     /// Runs `work` until it ends or the caller cancels.
-    pub async fn cancellable<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub(crate) async fn cancellable<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         tokio::select! {
             biased;
             () = self.control.cancellation.cancelled() => Err(Error::new(ErrorCode::Cancelled, "the operation was cancelled")),
