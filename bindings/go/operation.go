@@ -6,9 +6,13 @@ import "C"
 import (
 	"context"
 	"errors"
+	"slices"
 )
 
-type clusterHandle = handle[*C.CharthouseCluster]
+type (
+	clusterHandle = handle[*C.CharthouseCluster]
+	sourcesHandle = handle[*C.CharthouseSources]
+)
 
 func connect(options []byte) (*clusterHandle, error) {
 	connected, err := checked(C.charthouse_cluster_connect(pointerTo(options), lengthOf(options)))
@@ -20,7 +24,29 @@ func connect(options []byte) (*clusterHandle, error) {
 	return own(C.charthouse_result_cluster(connected.pointer), free), nil
 }
 
-// An operation is a method of a cluster, with its arguments. Its callbacks run on the goroutine that calls run.
+func openSources(options []byte) (*sourcesHandle, error) {
+	opened, err := checked(C.charthouse_sources_new(pointerTo(options), lengthOf(options)))
+	if err != nil {
+		return nil, err
+	}
+	defer freeResult(opened.pointer)
+	free := func(sources *C.CharthouseSources) { C.charthouse_sources_free(sources) }
+	return own(C.charthouse_result_sources(opened.pointer), free), nil
+}
+
+func (r result) archive() []byte {
+	var length C.size_t
+	data := C.charthouse_result_archive(r.pointer, &length)
+	return slices.Clone(borrow(data, length))
+}
+
+// An owner is a clusterHandle or a sourcesHandle.
+type owner interface {
+	acquire() bool
+	release()
+}
+
+// An operation is a method of an owner, with its arguments. Its callbacks run on the goroutine that calls run.
 type operation struct {
 	method     string
 	request    any
@@ -29,7 +55,7 @@ type operation struct {
 	postRender func(string) (string, error)
 }
 
-func (o operation) start(cluster *clusterHandle) (*C.CharthouseOperation, error) {
+func (o operation) start(on owner) (*C.CharthouseOperation, error) {
 	request, err := encodeWithSeconds(o.request)
 	if err != nil {
 		return nil, err
@@ -49,19 +75,22 @@ func (o operation) start(cluster *clusterHandle) (*C.CharthouseOperation, error)
 		defer o.chart.handle.release()
 		chart = o.chart.handle.pointer
 	}
-	if !cluster.acquire() {
+	if !on.acquire() {
 		return nil, errClosed()
 	}
-	defer cluster.release()
-	method := cString(o.method)
-	return C.charthouse_cluster_start(cluster.pointer, method, pointerTo(request), lengthOf(request), chart, flags), nil
+	defer on.release()
+	method, text, length := cString(o.method), pointerTo(request), lengthOf(request)
+	if sources, isSources := on.(*sourcesHandle); isSources {
+		return C.charthouse_sources_start(sources.pointer, method, text, length, chart, flags), nil
+	}
+	return C.charthouse_cluster_start(on.(*clusterHandle).pointer, method, text, length, chart, flags), nil
 }
 
-func (o operation) run(ctx context.Context, cluster *clusterHandle) (result, error) {
+func (o operation) run(ctx context.Context, on owner) (result, error) {
 	if err := ctx.Err(); err != nil {
 		return result{}, causedBy(ErrCancelled, err)
 	}
-	pointer, err := o.start(cluster)
+	pointer, err := o.start(on)
 	if err != nil {
 		return result{}, err
 	}

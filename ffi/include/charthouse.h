@@ -30,10 +30,10 @@
 // Enough to walk values of the greatest depth. A thread that has less left borrows a stack for the call.
 #define STACK_SIZE (6 << 20)
 
-// A flag of `charthouse_cluster_start`: keep the operation's events until they are read.
+// A flag for starting an operation: keep the operation's events until they are read.
 #define CHARTHOUSE_WANT_EVENTS 1
 
-// A flag of `charthouse_cluster_start`: pass the rendered documents through the caller.
+// A flag for starting an operation: pass the rendered documents through the caller.
 #define CHARTHOUSE_WANT_POST_RENDER 2
 
 // What `charthouse_operation_next_event` found.
@@ -52,14 +52,17 @@ typedef enum CharthouseNext {
 typedef struct CharthouseChart CharthouseChart;
 
 // A cluster, with its connections, its cached list of APIs and a few threads. A library that was built without the
-// feature `native` lacks the functions for clusters and operations.
+// feature `native` lacks the functions for clusters, sources and operations.
 typedef struct CharthouseCluster CharthouseCluster;
 
-// Something that a cluster's threads are doing, or have done.
+// Something that the threads of a cluster or of sources are doing, or have done.
 typedef struct CharthouseOperation CharthouseOperation;
 
 // The outcome of a call: an error, or else JSON, a render or a handle.
 typedef struct CharthouseResult CharthouseResult;
+
+// Repositories and registries, with their credentials, caches, connections and a few threads.
+typedef struct CharthouseSources CharthouseSources;
 
 // One file of a chart in memory.
 typedef struct CharthouseFile {
@@ -118,9 +121,6 @@ struct CharthouseResult *charthouse_cluster_connect(const char *options, size_t 
 // A new handle to the cluster that was connected, or NULL if the result holds none.
 struct CharthouseCluster *charthouse_result_cluster(const struct CharthouseResult *result);
 
-// Frees a cluster. Its threads end once its operations are freed too.
-void charthouse_cluster_free(struct CharthouseCluster *cluster);
-
 // Starts a method of a cluster, such as "install" or "list". `chart` is NULL for a method that takes none. It never
 // returns NULL: an operation that could not start has ended, and its result says why.
 struct CharthouseOperation *charthouse_cluster_start(const struct CharthouseCluster *cluster,
@@ -129,6 +129,9 @@ struct CharthouseOperation *charthouse_cluster_start(const struct CharthouseClus
                                                      size_t request_length,
                                                      const struct CharthouseChart *chart,
                                                      uint32_t flags);
+
+// Frees a cluster. Its threads end once its operations are freed too.
+void charthouse_cluster_free(struct CharthouseCluster *cluster);
 
 // Waits at most `timeout_ms`, or without limit if that is negative, for the next event or the end. It sets `*event` to
 // a result that you own, or to NULL if there is no event.
@@ -176,6 +179,28 @@ struct CharthouseResult *charthouse_result_call(const struct CharthouseResult *r
 
 // Frees a result.
 void charthouse_result_free(struct CharthouseResult *result);
+
+// Makes sources, which reads no file and sends no request. `charthouse_result_sources` takes them from the result. In a
+// forked child their operations fail: make new ones there.
+struct CharthouseResult *charthouse_sources_new(const char *options, size_t options_length);
+
+// A new handle to the sources that were made, or NULL if the result holds none.
+struct CharthouseSources *charthouse_result_sources(const struct CharthouseResult *result);
+
+// Starts a method of sources, such as "load" or "push". `chart` is NULL for a method that takes none. It never returns
+// NULL: an operation that could not start has ended, and its result says why.
+struct CharthouseOperation *charthouse_sources_start(const struct CharthouseSources *sources,
+                                                     const char *method,
+                                                     const char *request,
+                                                     size_t request_length,
+                                                     const struct CharthouseChart *chart,
+                                                     uint32_t flags);
+
+// The bytes of the .tgz that "pull", "package" or "verify" gave, or NULL if the result holds none.
+const char *charthouse_result_archive(const struct CharthouseResult *result, size_t *length);
+
+// Frees sources. Their threads end once their operations are freed too.
+void charthouse_sources_free(struct CharthouseSources *sources);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -10,7 +10,11 @@ use crate::boundary::{bytes, free, handle, items, method_name, respond, text};
 use crate::result::CharthouseResult;
 
 /// A loaded chart, with its subcharts. It never changes.
-pub struct CharthouseChart(pub(crate) Chart);
+#[derive(Clone)]
+pub struct CharthouseChart {
+    pub(crate) chart: Chart,
+    pub(crate) host: SystemHost,
+}
 
 /// One file of a chart in memory.
 #[repr(C)]
@@ -78,7 +82,7 @@ pub unsafe extern "C" fn charthouse_chart_call(
 ) -> *mut CharthouseResult {
     respond(|| unsafe {
         let (chart, request) = (handle("chart", chart)?, bytes("request", request, request_length)?);
-        charthouse_bridge::call_chart(&chart.0, method_name(method)?, request, &SystemHost::default())
+        charthouse_bridge::call_chart(&chart.chart, method_name(method)?, request, &chart.host)
     })
 }
 

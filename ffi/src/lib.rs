@@ -9,7 +9,11 @@ mod boundary;
 mod chart;
 #[cfg(feature = "native")]
 mod cluster;
+#[cfg(feature = "native")]
+mod operation;
 mod result;
+#[cfg(feature = "native")]
+mod sources;
 
 use std::ffi::c_char;
 

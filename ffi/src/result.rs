@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char};
 use std::ptr;
 use std::sync::Arc;
 
-use charthouse::{Chart, Error, Rendered};
+use charthouse::{Chart, Error, Rendered, SystemHost};
 use charthouse_bridge::Reply;
 
 use crate::boundary::{bytes, free, give, handle, invalid, method_name, respond};
@@ -22,9 +22,16 @@ pub enum Outcome {
     },
     Text(String),
     Rendered(Arc<Rendered>),
-    Chart(Chart),
+    Chart(CharthouseChart),
     #[cfg(feature = "native")]
     Cluster(crate::cluster::CharthouseCluster),
+    #[cfg(feature = "native")]
+    Sources(crate::sources::CharthouseSources),
+    #[cfg(feature = "native")]
+    Archive {
+        json: String,
+        bytes: Arc<Vec<u8>>,
+    },
 }
 
 impl CharthouseResult {
@@ -58,7 +65,7 @@ impl From<Rendered> for Outcome {
 
 impl From<Chart> for Outcome {
     fn from(chart: Chart) -> Self {
-        Self::Chart(chart)
+        Self::Chart(CharthouseChart { chart, host: SystemHost::default() })
     }
 }
 
@@ -66,7 +73,7 @@ pub unsafe fn outcome<'a>(result: *const CharthouseResult) -> Option<&'a Outcome
     unsafe { result.as_ref() }.map(|result| &result.0)
 }
 
-unsafe fn lend(bytes: Option<&[u8]>, length: *mut usize) -> *const c_char {
+pub unsafe fn lend(bytes: Option<&[u8]>, length: *mut usize) -> *const c_char {
     if !length.is_null() {
         unsafe { length.write(bytes.map_or(0, <[u8]>::len)) };
     }
@@ -111,6 +118,8 @@ pub unsafe extern "C" fn charthouse_result_data(result: *const CharthouseResult,
     let data = match unsafe { outcome(result) } {
         Some(Outcome::Text(text)) => Some(text.as_bytes()),
         Some(Outcome::Rendered(rendered)) => Some(rendered.manifest_bytes()),
+        #[cfg(feature = "native")]
+        Some(Outcome::Archive { json, .. }) => Some(json.as_bytes()),
         _ => None,
     };
     unsafe { lend(data, length) }
@@ -120,7 +129,7 @@ pub unsafe extern "C" fn charthouse_result_data(result: *const CharthouseResult,
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_result_chart(result: *const CharthouseResult) -> *mut CharthouseChart {
     match unsafe { outcome(result) } {
-        Some(Outcome::Chart(chart)) => give(CharthouseChart(chart.clone())),
+        Some(Outcome::Chart(chart)) => give(chart.clone()),
         _ => ptr::null_mut(),
     }
 }

@@ -23,7 +23,7 @@ RUST_ONLY = {"Hook.object", "Hook.schedule", "ReleaseHook.schedule", "Metadata.c
 # JavaScript has no resolver.
 JAVASCRIPT_LACKS = {"RenderRequest.enable_dns"}
 # Python has these as arguments, or spreads them into keywords.
-PYTHON_ARGUMENTS = {"name", "options"}
+PYTHON_ARGUMENTS = {"name", "options", "chart", "path", "query", "repository"}
 
 
 def plain(name):
@@ -49,7 +49,7 @@ def methods(surface, owner):
             found = re.findall(r"fn (\w+)\(&self", between("rust", f"pub struct {owner}\\b", "^//"))
             return [name for name in found if not name.endswith("_with")]
         case "c":
-            return re.findall(rf"^a {owner.lower()}: (\w+)", TEXT["c"], re.MULTILINE)
+            return re.findall(rf"^a (?:set of )?{owner.lower()}: (\w+)", TEXT["c"], re.MULTILINE)
         case "go":
             return re.findall(rf"^func \(\w \*{owner}\) (\w+)", TEXT["go"], re.MULTILINE)
         case "python":
@@ -60,11 +60,14 @@ def methods(surface, owner):
 @pytest.mark.parametrize(
     ("surface", "owner"),
     [(surface, "Chart") for surface in ("c", "go", "python", "javascript")]
-    + [("c", "Cluster"), ("go", "Cluster"), ("python", "Cluster"), ("python", "AsyncCluster")],
+    + [("c", "Cluster"), ("go", "Cluster"), ("python", "Cluster"), ("python", "AsyncCluster")]
+    + [("c", "Sources"), ("go", "Sources"), ("python", "Sources"), ("python", "AsyncSources")],
 )
 def test_methods(surface, owner):
     wanted = set(map(plain, methods("rust", owner.removeprefix("Async"))))
-    assert "render" in wanted
+    assert wanted & {"render", "pull"}
+    # Only Rust has hosts.
+    wanted = {"allowfetching" if name == "host" else name for name in wanted}
     assert wanted - set(map(plain, methods(surface, owner))) == set()
 
 

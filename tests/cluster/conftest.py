@@ -4,7 +4,10 @@ Here `charthouse`, `helm`, `helm3` and `kubectl` are Programs (see clients.py) w
 """
 
 import os
+import threading
 from contextlib import ExitStack
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -65,3 +68,18 @@ def proxy(kubeconfig):
 def account(kubectl, namespace):
     """Makes an Account: `charthouse.using(user.kubeconfig)` acts as it, and `user.requests()` says what it asked."""
     return lambda cluster_wide=False: Account(kubectl, namespace, cluster_wide)
+
+
+@pytest.fixture
+def repository(helm, tmp_path):
+    """The URL of a repository with hello 1.0.0, hello 1.1.0 and ahoy.yaml, and flags for settings of the test's own."""
+    site = tmp_path / "site"
+    for version in ("1.0.0", "1.1.0"):
+        helm.ok("package", Path(__file__).parents[2] / "examples/charts/hello", "--version", version, "-d", site)
+    helm.ok("repo", "index", site)
+    (site / "ahoy.yaml").write_text("greeting: Ahoy")
+    flags = [f"--{name}={tmp_path / name}" for name in ("repository-config", "repository-cache", "content-cache")]
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=site)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", flags
+        server.shutdown()

@@ -5,6 +5,7 @@ import subprocess
 from contextlib import ExitStack
 
 import pytest
+from keyrings import make_keyrings
 from servers import Certificates, WebServer, docker_registry, issuing_tokens
 from users import PASSWORD, tool, write_chart
 
@@ -64,6 +65,11 @@ def site(serve):
 @pytest.fixture(scope="session")
 def certificates(tmp_path_factory):
     return Certificates(tmp_path_factory.mktemp("certificates"))
+
+
+@pytest.fixture(scope="session")
+def keys(tmp_path_factory):
+    return make_keyrings(tmp_path_factory.mktemp("gpg"))
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ import json
 import re
 import select
 import socket
+import socketserver
 import ssl
 import subprocess
 import threading
@@ -104,9 +105,26 @@ def proxying(handler):
         return handler.reply(407)
     if handler.command != "CONNECT":
         return handler.forward(urlsplit(handler.path).port)
-    with socket.create_connection(("127.0.0.1", int(handler.path.rsplit(":", 1)[1]))) as far:
-        handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
-        handler.close_connection, ends = True, {far: handler.connection, handler.connection: far}
+    handler.close_connection = True
+    handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+    relay(handler.connection, int(handler.path.rsplit(":", 1)[1]))
+
+
+class Socks(socketserver.BaseRequestHandler):
+    """A SOCKS 5 proxy without authentication, to which every host is this machine."""
+
+    def handle(self):
+        self.request.recv(512)
+        self.request.sendall(b"\5\0")
+        port = int.from_bytes(self.request.recv(512)[-2:], "big")
+        self.request.sendall(b"\5\0\0\1" + bytes(6))
+        self.server.seen.append(port)
+        relay(self.request, port)
+
+
+def relay(near, port):
+    with socket.create_connection(("127.0.0.1", port)) as far:
+        ends = {far: near, near: far}
         while (ready := select.select(list(ends), [], [], 30)[0]) and (data := ready[0].recv(1 << 16)):
             ends[ready[0]].sendall(data)
 

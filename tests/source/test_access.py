@@ -1,7 +1,7 @@
 """TLS, proxies, and where credentials go."""
 
 import pytest
-from servers import BASIC, answer, proxying
+from servers import BASIC, Socks, answer, proxying
 from users import LOGIN, PASSWORD, sha256, write_chart
 
 
@@ -89,3 +89,6 @@ def test_proxies(charthouse, serve, certificates, scheme):
     assert through.version(site.url + "/db-0.5.0.tgz", *flags) == "0.5.0" and not proxy.seen
     assert through.version(url, *flags) == "0.5.0" and len(proxy.seen) == 1
     assert "proxy" in charthouse.setting(**{variable: proxy.url}).fails("pull", url, *flags)
+    proxy.RequestHandlerClass, proxy.seen = Socks, []
+    assert charthouse.setting(**{variable: f"socks5://{proxy.host}"}).version(url, *flags) == "0.5.0"
+    assert proxy.seen == [site.server_port]

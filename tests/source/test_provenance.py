@@ -1,44 +1,10 @@
 """Provenance files, with keys that GnuPG made, beside Helm."""
 
 import shutil
-from dataclasses import replace
 
 import pytest
-from users import tool, write_chart
-
-PHRASE = "open sesame"
-# Each is a name, an algorithm and a passphrase.
-KEYS = [("rsa", "rsa2048", ""), ("edwards", "ed25519", ""), ("nist", "nistp384", ""), ("locked", "rsa2048", PHRASE)]
-
-
-@pytest.fixture(scope="session")
-def keys(tmp_path_factory):
-    """A folder with the keyrings public, public.asc and secret, and with stranger, revoked and expired."""
-    home = tmp_path_factory.mktemp("gpg")
-    (home / "gnupg").mkdir(mode=0o700)
-    (home / "gnupg/gpg-agent.conf").write_text("s2k-count 65536\n")
-    program = tool("gpg", home)
-
-    def gpg(*args, phrase=""):
-        return program.ok("--batch", "--pinentry-mode=loopback", "--passphrase", phrase, *args)
-
-    try:
-        for name, algorithm, phrase in KEYS:
-            gpg("--quick-generate-key", f"{name} <{name}@example.com>", algorithm, "sign", "never", phrase=phrase)
-        gpg("--output=secret", "--export-secret-keys", phrase=PHRASE)
-        gpg("--output=public", "--export")
-        gpg("--output=public.asc", "--armor", "--export")
-        gpg("--output=stranger", "--export", "nist")
-        fingerprint = gpg("--with-colons", "--list-keys", "edwards").split("fpr:::::::::")[1][:40]
-        revocation = home / f"gnupg/openpgp-revocs.d/{fingerprint}.rev"
-        revocation.write_text(revocation.read_text().replace(":-----BEGIN", "-----BEGIN"))
-        gpg("--import", revocation)
-        gpg("--output=revoked", "--export", "edwards")
-        gpg("--faked-system-time=20200101T000000", "--quick-generate-key", "old", "ed25519", "sign", "1y")
-        gpg("--output=expired", "--export-secret-keys", "old")
-    finally:
-        replace(program, program="gpgconf").ok("--kill", "all")
-    return program.folder
+from keyrings import KEYS, PHRASE
+from users import write_chart
 
 
 def sign(signer, keys, name="edwards", chart="app", **options):
@@ -47,8 +13,11 @@ def sign(signer, keys, name="edwards", chart="app", **options):
     return signer.folder / f"{chart}-1.0.0.tgz"
 
 
-@pytest.mark.parametrize("name", [name for name, *_ in KEYS])
-@pytest.mark.parametrize("signer", ["helm", "charthouse"])
+# Helm verifies a subkey's signature, but cannot make one.
+@pytest.mark.parametrize(
+    ("signer", "name"),
+    [(signer, name) for signer in ("helm", "charthouse") for name, *_ in KEYS] + [("charthouse", "sub")],
+)
 def test_both_tools_verify_what_either_signed(request, charthouse, helm, keys, signer, name):
     archive = sign(request.getfixturevalue(signer), keys, name)
     ours = charthouse.ok("verify", archive, "--keyring", keys / "public.asc")
@@ -82,7 +51,7 @@ def test_what_is_not_sound_is_refused(charthouse, keys, work):
 def test_signing_needs_one_usable_key(charthouse, keys, work):
     command = ("package", write_chart(work), "--sign", "--keyring")
     assert "--key is required" in charthouse.fails(*command, keys / "secret")
-    assert "4 keys" in charthouse.fails(*command, keys / "secret", "--key=example")
+    assert "5 keys" in charthouse.fails(*command, keys / "secret", "--key=example")
     assert "no valid secret key" in charthouse.fails(*command, keys / "public", "--key=nist")
     assert "no valid secret key" in charthouse.fails(*command, keys / "expired", "--key=old")
     assert "no OpenPGP keys" in charthouse.fails(*command, work / "app/values.yaml", "--key=nist")

@@ -161,7 +161,8 @@ impl Chart {
         self.0.chart.readme().map(|file| String::from_utf8_lossy(&file.data))
     }
 
-    /// The files of `crds/`, then those of every subchart, enabled or not.
+    /// For `charthouse show`: the files of `crds/`, then those of every subchart, enabled or not.
+    #[doc(hidden)]
     pub fn crd_files(&self) -> Vec<RenderedFile> {
         fn collect(chart: &charthouse_chart::Chart, folder: &str) -> Vec<RenderedFile> {
             let file =

@@ -40,7 +40,7 @@ impl Sources {
     /// [`Values::SetFile`](crate::Values::SetFile), and those that a chart's schema names. Pass it to
     /// [`Chart::render_with`] or [`Control::host`].
     pub fn host(&self) -> SystemHost {
-        SystemHost { sources: Some(self.clone()) }
+        SystemHost { sources: Some(Self(self.0.detached())) }
     }
 
     /// Gets a chart, ready to render or install.

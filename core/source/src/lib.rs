@@ -79,11 +79,16 @@ impl Client {
         Self { listener, ..self.clone() }
     }
 
+    /// With the same settings and caches, but none of the connections, which belong to one runtime.
+    #[must_use]
+    pub fn detached(&self) -> Self {
+        Self { store: self.store.clone(), pools: Arc::default(), listener: None }
+    }
+
     /// As [`Self::fetch`], for a render, which may or may not be on a runtime's thread and so needs one of its own.
     pub fn fetch_blocking(&self, url: &str) -> Result<Vec<u8>> {
         let broken = |error| Error::new(ErrorCode::Io, format!("cannot start a download: {error}"));
-        let client = Self { store: self.store.clone(), pools: Arc::default(), listener: None };
-        let url = url.to_owned();
+        let (client, url) = (self.detached(), url.to_owned());
         let thread = std::thread::Builder::new().spawn(move || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(broken)?;
             let outcome = runtime.block_on(client.fetch(&url));

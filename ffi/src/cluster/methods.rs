@@ -1,16 +1,13 @@
 //! The methods of a cluster, by name.
 
-use std::pin::Pin;
-
 use charthouse::release::{Cluster, Control};
 use charthouse::{Chart, RenderRequest, Result};
 use charthouse_bridge::{read_request, to_json, unknown_method};
 use serde::Deserialize;
 
 use crate::boundary::invalid;
+use crate::operation::Work;
 use crate::result::Outcome;
-
-pub type Work = Pin<Box<dyn Future<Output = Result<Outcome>> + Send>>;
 
 pub fn prepare(cluster: Cluster, method: &str, request: &[u8], chart: Option<Chart>, control: Control) -> Result<Work> {
     let needed = |chart: Option<Chart>| chart.ok_or_else(|| invalid(format!("{method} needs a chart")));

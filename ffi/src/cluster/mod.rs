@@ -1,49 +1,23 @@
 //! Clusters, and the operations that run on their threads.
 
-mod mailbox;
 mod methods;
-mod operation;
-mod runtime;
 
 use std::ffi::c_char;
 use std::ptr;
 use std::sync::Arc;
 
-use charthouse::Result;
 use charthouse::release::{Cluster, ClusterOptions};
 use charthouse_bridge::read_request;
 
-use self::runtime::Runtime;
-use crate::boundary::{bytes, free, give, respond};
+use crate::boundary::{bytes, free, give, handle, method_name, respond};
+use crate::chart::CharthouseChart;
+use crate::operation::{self, CharthouseOperation, Hosted, Runtime};
 use crate::result::{CharthouseResult, Outcome, outcome};
 
 /// A cluster, with its connections, its cached list of APIs and a few threads. A library that was built without the
-/// feature `native` lacks the functions for clusters and operations.
+/// feature `native` lacks the functions for clusters, sources and operations.
 #[derive(Clone)]
-pub struct CharthouseCluster(Arc<Connected>);
-
-struct Connected {
-    /// Taken only when it is dropped.
-    cluster: Option<Cluster>,
-    runtime: Runtime,
-}
-
-impl Connected {
-    fn new(options: ClusterOptions) -> Result<Self> {
-        let runtime = Runtime::new()?;
-        let cluster = runtime.run(async move { Cluster::connect(&options).await })?;
-        Ok(Self { cluster: Some(cluster), runtime })
-    }
-}
-
-impl Drop for Connected {
-    fn drop(&mut self) {
-        // Closing connections here would take them off the parent's poller too.
-        if self.runtime.check_process().is_err() {
-            std::mem::forget(self.cluster.take());
-        }
-    }
-}
+pub struct CharthouseCluster(Arc<Hosted<Cluster>>);
 
 /// Reads a kubeconfig and its credentials, and sends no request. `charthouse_result_cluster` takes the cluster from the
 /// result. In a forked child the cluster's operations fail: connect again there.
@@ -53,8 +27,10 @@ pub unsafe extern "C" fn charthouse_cluster_connect(
     options_length: usize,
 ) -> *mut CharthouseResult {
     respond(|| {
-        let connected = Connected::new(read_request(unsafe { bytes("options", options, options_length) }?)?)?;
-        Ok(Outcome::Cluster(CharthouseCluster(Arc::new(connected))))
+        let options: ClusterOptions = read_request(unsafe { bytes("options", options, options_length) }?)?;
+        let runtime = Runtime::new()?;
+        let cluster = runtime.run(async move { Cluster::connect(&options).await })?;
+        Ok(Outcome::Cluster(CharthouseCluster(Arc::new(Hosted::new(cluster, runtime)))))
     })
 }
 
@@ -65,6 +41,25 @@ pub unsafe extern "C" fn charthouse_result_cluster(result: *const CharthouseResu
         Some(Outcome::Cluster(cluster)) => give(cluster.clone()),
         _ => ptr::null_mut(),
     }
+}
+
+/// Starts a method of a cluster, such as "install" or "list". `chart` is NULL for a method that takes none. It never
+/// returns NULL: an operation that could not start has ended, and its result says why.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn charthouse_cluster_start(
+    cluster: *const CharthouseCluster,
+    method: *const c_char,
+    request: *const c_char,
+    request_length: usize,
+    chart: *const CharthouseChart,
+    flags: u32,
+) -> *mut CharthouseOperation {
+    let owner = unsafe { handle("cluster", cluster) }.map(|cluster| &cluster.0);
+    operation::start(owner, flags, |cluster, control| unsafe {
+        let (request, chart) = (bytes("request", request, request_length)?, chart.as_ref());
+        let control = control.host(chart.map(|chart| chart.host.clone()).unwrap_or_default());
+        methods::prepare(cluster, method_name(method)?, request, chart.map(|chart| chart.chart.clone()), control)
+    })
 }
 
 /// Frees a cluster. Its threads end once its operations are freed too.

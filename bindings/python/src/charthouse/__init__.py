@@ -46,6 +46,18 @@ from ._release import (
 from ._release_options import ClusterOptions, InstallOptions, RetryPolicy, UpgradeOptions
 from ._rendered import Hook, Object, Rendered, RenderedFile
 from ._source_map import LineOrigin, SourceMap, ValueOrigin
+from ._source_options import Access, PullOptions, Repository, Signing, SourceOptions
+from ._source_results import (
+    Archive,
+    DependencyList,
+    DependencyUpdate,
+    ListedDependency,
+    OciLocation,
+    RepositoryUpdate,
+    SearchResult,
+    Signer,
+)
+from ._sources import AsyncSources, Sources
 from ._values import SchemaSource, Values
 
 _versions = _native.call("version").json()
@@ -54,7 +66,10 @@ HELM_VERSION: str = _versions["helmVersion"]
 """The version of Helm whose output Charthouse matches."""
 
 __all__ = [
+    "Access",
+    "Archive",
     "AsyncCluster",
+    "AsyncSources",
     "Change",
     "Chart",
     "ChartError",
@@ -63,6 +78,8 @@ __all__ = [
     "ClusterOptions",
     "ConflictError",
     "Dependency",
+    "DependencyList",
+    "DependencyUpdate",
     "Diagnostic",
     "Diff",
     "Drift",
@@ -83,14 +100,17 @@ __all__ = [
     "LineOrigin",
     "LintOptions",
     "LintResult",
+    "ListedDependency",
     "Maintainer",
     "Metadata",
     "Object",
     "ObjectDiff",
     "ObjectRef",
     "ObjectStatus",
+    "OciLocation",
     "OperationError",
     "Outcome",
+    "PullOptions",
     "Related",
     "Release",
     "ReleaseError",
@@ -99,11 +119,18 @@ __all__ = [
     "RenderOptions",
     "Rendered",
     "RenderedFile",
+    "Repository",
+    "RepositoryUpdate",
     "RequestError",
     "RetryPolicy",
     "SchemaSource",
+    "SearchResult",
+    "Signer",
+    "Signing",
     "SourceError",
     "SourceMap",
+    "SourceOptions",
+    "Sources",
     "TemplateError",
     "UpgradeOptions",
     "ValueOrigin",

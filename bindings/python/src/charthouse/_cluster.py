@@ -23,16 +23,11 @@ def _read(kind: type[T], result: Result) -> T:
 
 
 def _finish(kind: type[T], operation: Operation) -> T:
-    with closing(operation.events()) as events:
-        for _ in events:
-            pass
-    return _read(kind, operation.result())
+    return _read(kind, operation.finish())
 
 
 async def _finish_async(kind: type[T], operation: Operation) -> T:
-    async for _ in operation.async_events():
-        pass
-    return _read(kind, operation.result())
+    return _read(kind, await operation.finish_async())
 
 
 class _Connection:

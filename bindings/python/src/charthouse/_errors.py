@@ -72,7 +72,7 @@ class OperationError(Error):
 
 
 class SourceError(Error):
-    """A repository or a registry lacks the chart or gave something unsound, or `Chart.lock` is out of date."""
+    """A repository or a registry failed, lacks the chart or gave something unsound, or `Chart.lock` is out of date."""
 
 
 class InternalError(Error):

@@ -61,16 +61,16 @@ class Result(Handle):
 
     def __init__(self, pointer: int) -> None:
         super().__init__(pointer, _result_free)
-        if failure := self._read(_result_error):
+        if failure := self.read(_result_error):
             raise from_json(json.loads(failure))
 
-    def _read(self, part: Callable[..., int | None]) -> bytes:
+    def read(self, part: Callable[..., int | None]) -> bytes:
         length = c_size_t()
         address = part(self, length)
         return ctypes.string_at(address, length.value) if address else b""
 
     def data(self) -> bytes:
-        return self._read(_result_data)
+        return self.read(_result_data)
 
     def json(self) -> Any:
         try:

@@ -3,7 +3,7 @@
 import contextlib
 import inspect
 import os
-from collections.abc import AsyncGenerator, Generator, Mapping
+from collections.abc import AsyncGenerator, Callable, Generator, Mapping
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_int32, c_size_t, c_uint32, c_void_p
 from typing import Any
 
@@ -44,16 +44,19 @@ def connect(options: Mapping[str, Any]) -> Handle:
 
 
 class Operation:
-    """A method of a cluster, which starts when this is made. Leaving it early cancels it, and waits for its record."""
+    """A method of a cluster or of sources, which starts at once. Leaving it early cancels it, and waits for its end."""
 
     def __init__(
         self,
-        cluster: Handle,
+        owner: Handle,
         method: str,
         keywords: type,
         options: Mapping[str, Any],
         name: str | None = None,
         chart: ChartHandle | None = None,
+        *,
+        start: Callable[..., int] = _start,
+        arguments: Mapping[str, Any] | None = None,
     ) -> None:
         rest = dict(options)
         self._on_event = rest.pop("on_event", None)
@@ -62,8 +65,8 @@ class Operation:
         flags = _WANT_EVENTS if self._on_event or method == "watchDrift" else 0
         flags |= _WANT_POST_RENDER if self._post_renderer else 0
         shown = take_diff_options(rest) if method.startswith("diff") else None
-        request = encode(rest, keywords, name=name, options=shown)
-        self._handle = Handle(_start(cluster, method.encode(), request, len(request), chart, flags), _operation_free)
+        request = encode(rest, keywords, **{"name": name, "options": shown, **(arguments or {})})
+        self._handle = Handle(start(owner, method.encode(), request, len(request), chart, flags), _operation_free)
 
     def _next(self, timeout_ms: int) -> tuple[int, Any]:
         pointer = c_void_p()
@@ -102,6 +105,17 @@ class Operation:
             return Result(_result(self._handle))
         except Error as failure:
             raise failure from self._cause
+
+    def finish(self) -> Result:
+        with contextlib.closing(self.events()) as events:
+            for _ in events:
+                pass
+        return self.result()
+
+    async def finish_async(self) -> Result:
+        async for _ in self.async_events():
+            pass
+        return self.result()
 
     def events(self) -> Generator[dict[str, Any]]:
         try:

@@ -1,6 +1,10 @@
 //! An operation, which its caller follows from a thread of its own.
 
+mod mailbox;
+mod runtime;
+
 use std::ffi::c_char;
+use std::pin::Pin;
 use std::ptr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,15 +13,14 @@ use charthouse::release::Control;
 use charthouse::{Error, ErrorCode, Result};
 use charthouse_bridge::to_json;
 
-use super::mailbox::{Mailbox, Message};
-use super::{CharthouseCluster, methods};
-use crate::boundary::{bytes, free, give, handle, invalid, method_name, protect, respond, text};
-use crate::chart::CharthouseChart;
+use self::mailbox::{Mailbox, Message};
+pub use self::runtime::{Hosted, Runtime};
+use crate::boundary::{bytes, free, give, handle, invalid, protect, respond, text};
 use crate::result::{CharthouseResult, Outcome};
 
-/// A flag of `charthouse_cluster_start`: keep the operation's events until they are read.
+/// A flag for starting an operation: keep the operation's events until they are read.
 pub const CHARTHOUSE_WANT_EVENTS: u32 = 1;
-/// A flag of `charthouse_cluster_start`: pass the rendered documents through the caller.
+/// A flag for starting an operation: pass the rendered documents through the caller.
 pub const CHARTHOUSE_WANT_POST_RENDER: u32 = 2;
 
 /// What `charthouse_operation_next_event` found.
@@ -33,11 +36,13 @@ pub enum CharthouseNext {
     PostRender = 3,
 }
 
-/// Something that a cluster's threads are doing, or have done.
+pub type Work = Pin<Box<dyn Future<Output = Result<Outcome>> + Send>>;
+
+/// Something that the threads of a cluster or of sources are doing, or have done.
 pub struct CharthouseOperation(Result<Running>);
 
 struct Running {
-    cluster: CharthouseCluster,
+    owner: Arc<dyn AsRef<Runtime> + Send + Sync>,
     control: Control,
     mailbox: Arc<Mailbox>,
 }
@@ -52,7 +57,7 @@ impl Running {
 impl CharthouseOperation {
     fn running(&self) -> Result<&Running> {
         let running = self.0.as_ref().map_err(Error::clone)?;
-        running.cluster.0.runtime.check_process().map(|()| running)
+        (*running.owner).as_ref().check_process().map(|()| running)
     }
 }
 
@@ -86,27 +91,18 @@ fn control(mailbox: &Arc<Mailbox>, flags: u32) -> Result<Control> {
     Ok(control)
 }
 
-/// Starts a method of a cluster, such as "install" or "list". `chart` is NULL for a method that takes none. It never
-/// returns NULL: an operation that could not start has ended, and its result says why.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn charthouse_cluster_start(
-    cluster: *const CharthouseCluster,
-    method: *const c_char,
-    request: *const c_char,
-    request_length: usize,
-    chart: *const CharthouseChart,
+/// Starts the work that `prepare` makes. One that cannot start has ended, with the reason as its result.
+pub fn start<T: Clone + Send + Sync + 'static>(
+    owner: Result<&Arc<Hosted<T>>>,
     flags: u32,
+    prepare: impl FnOnce(T, Control) -> Result<Work>,
 ) -> *mut CharthouseOperation {
-    let start = || unsafe {
-        let (cluster, request) = (handle("cluster", cluster)?, bytes("request", request, request_length)?);
-        cluster.0.runtime.check_process()?;
-        let mailbox = Arc::default();
-        let control = control(&mailbox, flags)?;
-        let (api, chart) =
-            (cluster.0.cluster.clone().expect("it is alive"), chart.as_ref().map(|chart| chart.0.clone()));
-        let work = methods::prepare(api, method_name(method)?, request, chart, control.clone())?;
-        let running = Running { cluster: cluster.clone(), control, mailbox: Arc::clone(&mailbox) };
-        cluster.0.runtime.start(work, move |result| mailbox.end(result));
+    let start = || {
+        let (owner, mailbox) = (owner?, Arc::default());
+        let (value, control) = (owner.value()?, control(&mailbox, flags)?);
+        let work = prepare(value, control.clone())?;
+        let running = Running { owner: owner.clone(), control, mailbox: Arc::clone(&mailbox) };
+        (**owner).as_ref().start(work, move |result| mailbox.end(result));
         Ok(running)
     };
     give(CharthouseOperation(protect(start).flatten()))

@@ -1,4 +1,4 @@
-//! The threads of a cluster handle.
+//! The threads of a cluster or of sources.
 
 use std::{mem, process, thread};
 
@@ -6,6 +6,38 @@ use charthouse::{Error, ErrorCode, Result};
 use tokio::runtime::{Builder, Handle};
 
 use crate::boundary::{STACK_SIZE, invalid};
+
+/// Something with connections, and the threads that they belong to.
+pub struct Hosted<T> {
+    /// Taken only when it is dropped.
+    value: Option<T>,
+    runtime: Runtime,
+}
+
+impl<T: Clone> Hosted<T> {
+    pub fn new(value: T, runtime: Runtime) -> Self {
+        Self { value: Some(value), runtime }
+    }
+
+    pub fn value(&self) -> Result<T> {
+        self.runtime.check_process().map(|()| self.value.clone().expect("it is alive"))
+    }
+}
+
+impl<T> AsRef<Runtime> for Hosted<T> {
+    fn as_ref(&self) -> &Runtime {
+        &self.runtime
+    }
+}
+
+impl<T> Drop for Hosted<T> {
+    fn drop(&mut self) {
+        // Closing connections here would take them off the parent's poller too.
+        if self.runtime.check_process().is_err() {
+            mem::forget(self.value.take());
+        }
+    }
+}
 
 pub struct Runtime {
     /// Taken only when it is dropped.
@@ -24,7 +56,7 @@ impl Runtime {
             .on_thread_start(block_sigpipe)
             .enable_all()
             .build()
-            .map_err(|error| Error::new(ErrorCode::Io, format!("cannot start the cluster's threads: {error}")))?;
+            .map_err(|error| Error::new(ErrorCode::Io, format!("cannot start threads: {error}")))?;
         Ok(Self { handle: owner.handle().clone(), owner: Some(owner), process: process::id() })
     }
 
@@ -33,7 +65,7 @@ impl Runtime {
         if process::id() == self.process {
             Ok(())
         } else {
-            Err(invalid("the cluster was connected before this process forked: connect again".into()))
+            Err(invalid("the handle was made before this process forked: connect again".into()))
         }
     }
 
