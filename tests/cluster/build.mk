@@ -7,7 +7,6 @@ CLUSTER_NEEDS := cluster-tools $(COMMAND)
 
 CLUSTER_PYTEST := $(ON_CLUSTER) -m pytest --quiet --numprocesses 6 --dist worksteal
 SOAK_SECONDS ?= 600
-SOAK_PROFILE ?= release
 
 .PHONY: cluster-tools test-cluster test-cluster-exhaustive test-cluster-corpus bench-cluster soak
 
@@ -33,8 +32,8 @@ bench-cluster: $(CLUSTER_NEEDS)
 
 # One process manages 50 releases, and must leak nothing.
 soak: cluster-tools
-	cargo build --locked --workspace --profile $(SOAK_PROFILE) --example soak
-	$(ON_CLUSTER) tests/cluster/soak.py target/$(SOAK_PROFILE:dev=debug)/examples/soak $(SOAK_SECONDS)
+	cargo build --locked --workspace --profile $(PROFILE:quick=dev) --example soak
+	$(ON_CLUSTER) tests/cluster/soak.py $(BUILT:%/quick=%/debug)/examples/soak $(SOAK_SECONDS)
 
 tools:: cluster-tools
 test:: test-cluster

@@ -114,6 +114,20 @@ def test_hooks_run_by_weight_and_are_deleted_by_policy(charthouse, kubectl, tmp_
     assert changes(charthouse("uninstall", "web", "--progress=json")) == [("deleted", "a"), ("created", "farewell")]
 
 
+def test_events_tell_the_whole_story_in_order(charthouse, tmp_path):
+    hooks = {"templates/hook.yaml": hook("setup", "pre-install", "Pod", output_log_policy="hook-succeeded")}
+    result = charthouse("install", "web", maps_chart(tmp_path, "a", hooks), "--wait", "--progress=json", "-ojson")
+    events = [json.loads(line) for line in result.stderr.splitlines()]
+    assert [f"{each['type']} {each.get('phase') or each['object']['name']}" for each in events] == [
+        "phase_started render", "phase_ended render", "phase_started plan", "phase_ended plan",
+        "phase_started pre_hooks", "hook_started setup", "change setup", "hook_ended setup", "log setup",
+        "phase_ended pre_hooks", "phase_started apply", "change a", "phase_ended apply",
+        "phase_started wait", "ready a", "phase_ended wait",
+    ]  # fmt: skip
+    assert all(each["duration"] > 0 for each in events if each["type"].endswith("_ended"))
+    assert json.loads(result.stdout)["changes"] == [each for each in events if each.pop("type") == "change"]
+
+
 def test_common_labels_reach_live_objects_hooks_and_pods(charthouse, kubectl, tmp_path):
     chart = maps_chart(
         tmp_path, "a", {"templates/h.yaml": hook("setup", "pre-install"), "templates/w.yaml": deployment()}
@@ -289,6 +303,9 @@ def test_crds_are_created_and_updated_only_on_request(charthouse, kubectl, names
     assert upgrade(larger, "--crds=update").returncode == 0
     assert "--crds=update" in upgrade(crd(group, "v1")).stderr
     assert 'drops version "v1"' in upgrade(crd(group, "v2"), "--crds=update").stderr
+    older = write_chart(tmp_path, {"crds/crd.yaml": crd(group, "v1")})
+    assert "--crds=update" in charthouse("install", "older", older).stderr
+    assert "differs" not in charthouse("upgrade", "older", older, "--skip-crds").stderr
     assert properties() == ["colour", "size"]
 
 

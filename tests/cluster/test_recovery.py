@@ -59,6 +59,13 @@ def test_a_killed_install_recovers_by_the_same_command(charthouse, kubectl, prox
     assert "NotFound" in kubectl.fails("get", "configmap", "setup")
 
 
+def test_a_killed_install_leaves_no_orphan_under_another_chart(charthouse, kubectl, proxy, tmp_path):
+    kill_at_write(proxy, charthouse, 3, "install", "web", maps_chart(tmp_path, "ab"))
+    eventually(lambda: len(live_maps(kubectl)) == 2)
+    charthouse.ok("install", "web", maps_chart(tmp_path, "bc"), "--set=text=two")
+    assert live_maps(kubectl) == dict.fromkeys("bc", "two")
+
+
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("write", range(1, 11))
 @pytest.mark.parametrize("command", ["install", "upgrade"])
