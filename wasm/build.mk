@@ -61,9 +61,9 @@ test-npm: npm-package $(COMMAND) chromium
 	node wasm/scripts/check-size.js charthouse.wasm 1200000 $(NPM_PACKAGE)/dist/charthouse.wasm
 	node --test --test-reporter=spec --test-concurrency=2 wasm/tests/package/*.test.js
 
-bench-npm: npm-package
-	cargo build --quiet --release --locked --package charthouse-wasm --example time_renders
-	node wasm/bench/against-native.js target/release/examples/time_renders $(CHARTS)
+bench-npm: npm-package $(COMMAND)
+	cc -O2 -I ffi/include wasm/bench/time_renders.c $(dir $(CHARTHOUSE))libcharthouse.a -lm -ldl -lpthread -o target/time_renders
+	node wasm/bench/against-native.js target/time_renders $(CHARTS)
 
 dist-npm: npm-package
 	mkdir -p $(DIST)

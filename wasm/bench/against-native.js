@@ -13,6 +13,7 @@ const CHARTS = [
 ];
 // V8 compiles hot functions again, better, in the background.
 const WARM_UP_MS = 1500;
+const REQUEST = { name: "r", kubeVersion: "1.34.0", seed: 1 };
 
 const [timeRenders, corpus] = process.argv.slice(2);
 await init();
@@ -22,12 +23,16 @@ for (const name of CHARTS) {
   const chart = Chart.load(archive);
   const time = () => {
     const start = performance.now();
-    chart.render({ name: "r", kubeVersion: "1.34.0", seed: 1 }).manifest;
+    chart.render(REQUEST).manifest;
     return performance.now() - start;
   };
   for (let spent = 0; spent < WARM_UP_MS; ) spent += time();
-  const wasm = median(Array.from({ length: 51 }, time));
-  const native = Number(execFileSync(timeRenders, [archive], { encoding: "utf8" }));
+  // The two take turns, so that a busy moment does not fall on one alone.
+  const turns = Array.from({ length: 5 }, () => [
+    median(Array.from({ length: 21 }, time)),
+    Number(execFileSync(timeRenders, [archive, JSON.stringify(REQUEST)], { encoding: "utf8" })),
+  ]);
+  const [wasm, native] = [0, 1].map((side) => median(turns.map((turn) => turn[side])));
   console.log(
     `${name.padEnd(36)} native ${native.toFixed(2)}  wasm ${wasm.toFixed(2)}  ${(wasm / native).toFixed(1)}x`,
   );
