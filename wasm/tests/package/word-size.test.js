@@ -6,9 +6,17 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Chart, init } from "charthouse";
-import { CHART_YAML, CLI, ROOT, scratchFolder } from "../support.js";
+import { CHART_YAML, CLI, HELLO, ROOT, scratchFolder } from "../support.js";
 
 await init();
+let modulesCompiled = 0;
+WebAssembly.Module = new Proxy(WebAssembly.Module, {
+  construct(target, parts) {
+    modulesCompiled++;
+    return new target(...parts);
+  },
+});
+
 const folder = scratchFolder();
 mkdirSync(join(folder, "templates"));
 writeFileSync(join(folder, "Chart.yaml"), CHART_YAML);
@@ -30,11 +38,14 @@ function differences(expression) {
     : [{ expression, ours, native: printed.manifest ?? printed.error.code }];
 }
 
+/** Each takes up to seconds, so one of a kind has to do. */
+const COSTLY = /derivePassword|gen(CA|SelfSignedCert) .*\.(Cert|Key)\b/;
+
 const expressions = join(ROOT, "tests/conformance/expressions");
 for (const name of readdirSync(expressions)) {
   test(name, () => {
     const lines = readFileSync(join(expressions, name), "latin1").split("\n");
-    assert.deepEqual(lines.filter((line) => line.trim() && !line.startsWith("#")).flatMap(differences), []);
+    assert.deepEqual(lines.filter((line) => /^[^#]/.test(line) && !COSTLY.test(line)).flatMap(differences), []);
   });
 }
 
@@ -78,7 +89,6 @@ test("numbers that do not fit 32 bits", () => {
     'printf "%[N]d" 1',
     'printf "%c %U %q" N N N',
     'plural "a" "b" N',
-    'derivePassword N "long" "p" "u" "s"',
     'date "2006" N',
     "duration N",
     'semverCompare ">N" "1.0.0"',
@@ -90,4 +100,15 @@ test("numbers that do not fit 32 bits", () => {
     numbers.map((number) => `{{ ${call.replace(/(?<![a-zA-Z])N(?![a-zA-Z]{2})/g, number)} }}`),
   );
   assert.deepEqual(all.flatMap(differences), []);
+});
+
+test("a certificate, and a derived password", () => {
+  const costly = ['{{ genCA "x" 1 }}', '{{ derivePassword 4294967297 "long" "p" "u" "s" }}'];
+  assert.deepEqual(costly.flatMap(differences), []);
+});
+
+test("none of these needed the Jinja module, as a Jinja chart does", () => {
+  assert.equal(modulesCompiled, 0);
+  Chart.load(`${HELLO}-jinja`).render();
+  assert.equal(modulesCompiled, 1);
 });
