@@ -7,6 +7,8 @@ use std::error::Error;
 use std::fs;
 use std::path::Path;
 
+use walrus::{FunctionKind, Module};
+
 /// The glue's own imports, to which those that stand in for Jinja's functions are added.
 const IMPORTS: &str = r#""./charthouse_bg.js": import0,"#;
 
@@ -28,12 +30,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(fs::write(folder.join("charthouse.js"), glue)?)
 }
 
-/// Gives the functions unique, plain names that sort as their own did, and returns those of Jinja's. In that order like
-/// code lies together, and gzip makes it 4% smaller.
-fn number_functions(module: &mut walrus::Module) -> Result<Vec<String>, &'static str> {
+/// Gives the functions unique, plain names in the order of their paths and sizes, and returns those of Jinja's. In that
+/// order like code lies together, and gzip makes it 4% smaller.
+fn number_functions(module: &mut Module) -> Result<Vec<String>, &'static str> {
     let of_jinja = jinja::functions(module)?;
     let mut functions: Vec<_> = module.funcs.iter_mut().collect();
-    functions.sort_by(|first, second| first.name.cmp(&second.name));
+    functions.sort_by_cached_key(|function| {
+        let name = function.name.as_deref().unwrap_or_default();
+        let without_hash = name.rsplit_once("::h").map_or(name, |(path, _)| path);
+        let size = if let FunctionKind::Local(local) = &function.kind { local.size() } else { 0 };
+        (without_hash.to_owned(), size)
+    });
     for (number, function) in functions.iter_mut().enumerate() {
         function.name = Some(format!("f{number:06}"));
     }
