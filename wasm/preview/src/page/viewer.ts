@@ -96,6 +96,8 @@ export class Viewer {
     if (entry.text !== this.#entry?.text) return;
     if (!origin) return this.#explain("No template wrote this line.");
     this.#explain(this.#describe(origin));
+    // The answer takes room from the text, and may have covered the line.
+    this.#editor.view.dispatch({ effects: EditorView.scrollIntoView(offset, { yMargin: 24 }) });
     await this.inputs.reveal(origin.place);
   }
 
