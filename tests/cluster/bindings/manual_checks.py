@@ -94,3 +94,25 @@ def test_the_samples_run(page, language, kubeconfig, helm, tmp_path):
     output = Program(program, kubeconfig).ok(*arguments, cwd=tmp_path)
     assert [text for text in PRINTS[page, language] if text not in output] == [], output
     assert [release["status"] for release in helm.json("list")] == (["deployed"] if "connect" in code.lower() else [])
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "after"),
+    [
+        ("python", 'password = "secret"\n', "print(chart.metadata.version)"),
+        ("go", "", "if err != nil { return err }\nmetadata, _ := chart.Metadata()\nfmt.Println(metadata.Version)"),
+    ],
+    ids=["python", "go"],
+)
+def test_the_samples_that_fetch_a_chart(language, before, after, kubeconfig, repository, tmp_path):
+    code = samples("sources", language)
+    for invented, served in {
+        "https://charts.example.com": repository[0],
+        '"oci://registry.example.com/team/web"': f'"hello", Repo: "{repository[0]}"',
+        "shop/web": "shop/hello",
+        "^1.2": "^1",
+    }.items():
+        code = code.replace(invented, served)
+    assert "example." not in code
+    program, *arguments = build(language, before + code + after, tmp_path)
+    assert Program(program, kubeconfig).ok(*arguments).endswith("1.1.0\n")
