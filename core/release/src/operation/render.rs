@@ -21,6 +21,9 @@ use crate::store::{Hook, internal};
 /// The files that a request names. Each is read once, as it may be a pipe.
 pub(super) type Files = Arc<Mutex<HashMap<String, Vec<u8>>>>;
 
+/// What `lookup` has found, by API version, kind, namespace and name.
+type Found = Arc<Mutex<HashMap<[String; 4], Option<Value>>>>;
+
 /// All that a render needs. Clones share what `lookup` has found.
 #[derive(Clone)]
 pub(super) struct Renderer {
@@ -39,7 +42,7 @@ pub(super) struct LiveHost {
     runtime: Handle,
     files: Files,
     /// None in a dry run without the server.
-    found: Option<Arc<Mutex<HashMap<[String; 4], Option<Value>>>>>,
+    found: Option<Found>,
     /// `lookup` does not find the objects of the release of this name.
     pub hidden_release: Option<String>,
     /// Nanoseconds that the clock is ahead.
