@@ -4,6 +4,7 @@ Usage: bench.py MEASURE CHARTHOUSE
 """
 
 import re
+import shutil
 import statistics
 import sys
 import tempfile
@@ -53,7 +54,7 @@ def measure(measurer, user, runs, *args):
 
 
 def main(measurer, binary, scratch):
-    helm, ours = tool("helm", scratch / "helm"), tool(binary, scratch / "ours")
+    helm, ours = tool(shutil.which("helm"), scratch / "helm"), tool(binary, scratch / "ours")
     folder, chart = publish(helm)
     print(f"pull of one chart from an index of {(folder / 'index.yaml').stat().st_size / 1e6:.1f} MB")
     with WebServer(folder) as site:

@@ -92,3 +92,10 @@ def test_proxies(charthouse, serve, certificates, scheme):
     proxy.RequestHandlerClass, proxy.seen = Socks, []
     assert charthouse.setting(**{variable: f"socks5://{proxy.host}"}).version(url, *flags) == "0.5.0"
     assert proxy.seen == [site.server_port]
+
+
+@pytest.mark.parametrize("login", ["", "token@", "ada:hunter2@"])
+def test_a_listed_url_has_no_secret(charthouse, site, login):
+    site.rules["/@team/index.yaml"] = answer(200, b"apiVersion: v1")
+    charthouse.ok("repo", "add", "shop", f"http://{login}{site.host}/@team?key=1")
+    assert charthouse.ok("repo", "list", "--no-headers") == f"shop\t{site.url}/@team\n"

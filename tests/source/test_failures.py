@@ -69,6 +69,12 @@ def test_a_page_never_replaces_an_index(charthouse, serve, home):
     assert_error(charthouse.error(portal.url + "/app.tgz"), "invalid_archive", portal.url)
 
 
+def test_a_stale_index_is_suspected(charthouse, site):
+    charthouse.ok("repo", "add", "shop", site.url)
+    site.rules[ARCHIVE] = answer(200, b"published again")
+    assert_error(charthouse.error("shop/app"), "digest_mismatch", "repo update")
+
+
 def test_retries_are_bounded(charthouse, site, archive):
     site.rules[ARCHIVE] = in_turn(truncated(archive), answer(429, Retry_After=0), Handler.send_file)
     done = charthouse("pull", site.url + ARCHIVE, "--retry-interval=1ms")

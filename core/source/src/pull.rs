@@ -11,7 +11,7 @@ use http::header;
 use crate::digest::Digest;
 use crate::http::{Request, Secret, Url, is_url, redacted};
 use crate::registry::{Reference, SCHEME};
-use crate::repository::{Freshness, Known, Listed};
+use crate::repository::{Freshness, Known, Listed, STALE_INDEX_ADVICE};
 use crate::version::Wanted;
 use crate::{Client, archive, invalid, overlay};
 
@@ -87,7 +87,12 @@ impl Client {
         };
         known.repository.access = overlay(known.repository.access, &request.access);
         let listed = self.find_listed(&known, freshness, name, Wanted::new(version, request.devel)?).await?;
-        self.pull_listed(&known, listed, with_provenance).await
+        self.pull_listed(&known, listed, with_provenance).await.map_err(|mut error| {
+            if known.is_stored && matches!(error.code, ErrorCode::DigestMismatch | ErrorCode::NotFound) {
+                error.message += STALE_INDEX_ADVICE;
+            }
+            error
+        })
     }
 
     async fn pull_url(&self, text: &str, given: &Access, with_provenance: bool) -> Result<Download> {

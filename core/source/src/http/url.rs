@@ -27,8 +27,11 @@ pub fn is_url(text: &str) -> bool {
 /// Any text that was meant as a URL, fit for a message.
 pub fn redacted(text: &str) -> String {
     let (scheme, rest) = text.split_at(text.find("://").map_or(0, |at| at + 3));
-    let rest = match rest.rsplit_once('@') {
-        Some((before, after)) if before.contains(':') && !after.starts_with("sha256:") => after,
+    // A password with a `/` in it makes the URL malformed, and then any `@` may end it.
+    let is_sound = Url::read(text).is_some();
+    let login_ends = if is_sound { rest.find(['/', '?']).unwrap_or(rest.len()) } else { rest.len() };
+    let rest = match rest[..login_ends].rfind('@').map(|at| (&rest[..at], &rest[at + 1..])) {
+        Some((before, after)) if is_sound || before.contains(':') && !after.starts_with("sha256:") => after,
         _ => rest,
     };
     format!("{scheme}{}", rest.split('?').next().unwrap_or_default())

@@ -17,6 +17,8 @@ use crate::http::{Request, Secret, Url, is_outage, redacted};
 use crate::version::Wanted;
 use crate::{Client, invalid, yaml};
 
+pub const STALE_INDEX_ADVICE: &str = " (try `charthouse repo update`)";
+
 #[derive(Clone)]
 pub struct Known {
     pub repository: Repository,
@@ -197,7 +199,7 @@ impl Client {
                         if known.is_stored
                             && matches!(error.code, ErrorCode::ChartNotFound | ErrorCode::InvalidRepository)
                         {
-                            error.message += " (try `charthouse repo update`)";
+                            error.message += STALE_INDEX_ADVICE;
                         }
                         error
                     },
