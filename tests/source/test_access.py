@@ -1,5 +1,12 @@
 """TLS, proxies, and where credentials go."""
 
+import os
+import pty
+import select
+import subprocess
+import termios
+import time
+
 import pytest
 from servers import BASIC, Socks, answer, proxying
 from users import LOGIN, PASSWORD, sha256, write_chart
@@ -99,3 +106,21 @@ def test_a_listed_url_has_no_secret(charthouse, site, login):
     site.rules["/@team/index.yaml"] = answer(200, b"apiVersion: v1")
     charthouse.ok("repo", "add", "shop", f"http://{login}{site.host}/@team?key=1")
     assert charthouse.ok("repo", "list", "--no-headers") == f"shop\t{site.url}/@team\n"
+
+
+def test_a_terminal_hides_the_password_and_shows_progress(charthouse, serve):
+    site, (near, far) = serve(authorization=BASIC), pty.openpty()
+    command, shown = [charthouse.program, "repo", "add", "shop", site.url, "--username=ada"], b""
+    environment = charthouse.environment | {"TERM": "xterm"}
+    termios.tcsetwinsize(far, (24, 200))
+    with subprocess.Popen(command, env=environment, stdin=far, stdout=far, stderr=far) as process:
+        while termios.tcgetattr(far)[3] & termios.ECHO:
+            assert process.poll() is None
+            time.sleep(0.01)
+        os.write(near, PASSWORD.encode() + b"\n")
+        while b"has been added" not in shown:
+            assert select.select([near], [], [], 30)[0], shown
+            shown += os.read(near, 4096)
+    os.close(near)
+    os.close(far)
+    assert b"Password: " in shown and PASSWORD.encode() not in shown and f"from {site.url}/index.yaml".encode() in shown
