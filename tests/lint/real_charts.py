@@ -41,7 +41,7 @@ def test_lint_fails_wherever_helm_does(helm, lint, chart):
     [
         (r"(?<=\n      labels:)([^@]*?indent) 8", r"\1 4"),
         (r"(?<=\n      labels:)([^@]*?indent) 8", r"\1 6"),
-        (r"(\n      serviceAccountName: .*)", r"\1{{ .Values.commonLables.a }}"),
+        (r"(\n      containers:)", r"\1{{ .Values.commonLables.a }}"),
         (r"(\n  replicas: ).*", r"\1three"),
         (r"\n      containers:", r"\n      contaners:"),
     ],
