@@ -6,6 +6,7 @@ import type { LoadOptions } from "./types.js";
 interface Platform {
   /** Fetches one of the package's own files. */
   fetch(url: URL | string): Promise<Response | Uint8Array>;
+  decode(utf8: Uint8Array): string;
   /** Reads a file at once. */
   readFile?(path: URL | string): Uint8Array;
   readChart?(path: string, options: LoadOptions): Source;
@@ -14,6 +15,7 @@ interface Platform {
 
 export const platform: Platform = {
   fetch: (url) => fetch(url),
+  decode: (utf8) => new TextDecoder().decode(utf8),
 };
 
 /** The bytes of one of the package's own files. */

@@ -1,6 +1,7 @@
 import { run } from "./engine.js";
 import { CharthouseError, type ErrorData } from "./error.js";
 import { checksum, parseDocuments, type Render } from "./generated/charthouse.js";
+import { platform } from "./platform.js";
 import type { Diagnostic, Hook, KubernetesObject, RenderResult } from "./types.js";
 
 type Sizes = [source: string, size: number][];
@@ -62,7 +63,7 @@ export class Rendered {
 
   /** What `helm template` prints, hooks included. Bytes that are not UTF-8 become U+FFFD. */
   get manifest(): string {
-    this.#manifest ??= new TextDecoder().decode(this.manifestBytes);
+    this.#manifest ??= platform.decode(this.manifestBytes);
     return this.#manifest;
   }
 

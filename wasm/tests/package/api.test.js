@@ -135,3 +135,14 @@ test("a Jinja chart gives what the command does", () => {
   assert.equal(Chart.load(folder).render({ name: "web" }).manifest, printed);
   assert.match(printed, /kind: Deployment/);
 });
+
+test("a character that YAML forbids is found at any offset, and other text comes through whole", () => {
+  const chart = chartOf("a: {{ .Values.text }}");
+  for (let offset = 0; offset < 140; offset++) {
+    const around = (character) => `x${"x".repeat(offset)}${character}${"x".repeat(140 - offset)}`;
+    const render = (character) => chart.render({ values: { text: around(character) } });
+    for (const forbidden of ["\x1f", "\x7f", "\x80"])
+      assert.throws(() => render(forbidden), { code: "invalid_manifest" });
+    for (const allowed of ["~", "é"]) assert.ok(render(allowed).manifest.endsWith(`a: ${around(allowed)}\n`));
+  }
+});

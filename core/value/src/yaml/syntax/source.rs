@@ -67,17 +67,43 @@ impl<'a> Source<'a> {
 /// The first byte that is neither printable ASCII nor `\n`.
 #[inline]
 fn find_unusual(text: &[u8]) -> Option<usize> {
-    let is_unusual = |byte: u8| (byte.wrapping_sub(b' ') > b'~' - b' ') & (byte != b'\n');
     if is_unusual(*text.first()?) {
         return Some(0);
     }
-    // No early exit within a chunk, so that it compiles to vector instructions.
-    let is_usual = |chunk: &&[u8; 64]| chunk.iter().fold(0, |any, &byte| any | u8::from(is_unusual(byte))) == 0;
+    let is_usual = |chunk: &&[u8; 64]| all_usual(chunk);
     let skipped = text.as_chunks().0.iter().take_while(is_usual).count() * 64;
     if text.len() - skipped < 64 && text.last_chunk().as_ref().is_some_and(is_usual) {
         return None;
     }
     text[skipped..].iter().position(|&byte| is_unusual(byte)).map(|at| skipped + at)
+}
+
+#[inline]
+fn is_unusual(byte: u8) -> bool {
+    (byte.wrapping_sub(b' ') > b'~' - b' ') & (byte != b'\n')
+}
+
+/// No early exit, so that it compiles to vector instructions.
+#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
+#[inline(always)]
+fn all_usual(chunk: &[u8; 64]) -> bool {
+    chunk.iter().fold(0, |any, &byte| any | u8::from(is_unusual(byte))) == 0
+}
+
+/// The wasm module is optimised for size, and then the compiler makes no vector instructions by itself.
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+#[inline(always)]
+fn all_usual(chunk: &[u8; 64]) -> bool {
+    use std::arch::wasm32::*;
+
+    let mut any = u8x16_splat(0);
+    for bytes in chunk.as_chunks().0 {
+        let number = u128::from_le_bytes(*bytes);
+        let bytes = u64x2(number as u64, (number >> 64) as u64);
+        let unprintable = u8x16_gt(u8x16_sub(bytes, u8x16_splat(b' ')), u8x16_splat(b'~' - b' '));
+        any = v128_or(any, v128_andnot(unprintable, u8x16_eq(bytes, u8x16_splat(b'\n'))));
+    }
+    !v128_any_true(any)
 }
 
 fn width(lead: u8) -> usize {
