@@ -1,18 +1,18 @@
 import { run } from "./engine.js";
-import { CharthouseError, type ErrorData } from "./error.js";
-import { checksum, parseDocuments, type Render } from "./generated/charthouse.js";
+import { checksum, parseDocuments, parseHook, type Render } from "./generated/charthouse.js";
 import { platform } from "./platform.js";
 import type { Diagnostic, Hook, KubernetesObject, RenderResult } from "./types.js";
 
 type Sizes = [source: string, size: number][];
 type Text = { source: string; bytes: Uint8Array };
+type Texts = Record<"objects" | "hooks" | "crds", Text[]>;
 
 interface Outline {
   notes: string;
   warnings: Diagnostic[];
   objects: Sizes;
   crds: Sizes;
-  hooks: { Ok: Hook[] } | { Err: ErrorData };
+  hooks: Sizes;
 }
 
 /** A rendered chart. Objects are parsed when they are first asked for, as that costs more than rendering them. */
@@ -25,39 +25,37 @@ export class Rendered {
   readonly warnings: Diagnostic[];
 
   readonly #limits: Uint8Array;
-  readonly #hooks: Outline["hooks"];
-  readonly #objectTexts: Text[];
-  readonly #crdTexts: Text[];
+  readonly #texts: Texts;
   #manifest?: string;
   #checksum?: string;
   #objects?: KubernetesObject[];
+  #hooks?: Hook[];
   #crds?: KubernetesObject[];
 
   /** @internal `crdFiles` is shared by a chart's renders, so that each file is copied out of the instance once. */
   static copy(render: Render, limits: Uint8Array, crdFiles: Map<string, Text>): Rendered {
     const outline: Outline = JSON.parse(render.outline());
-    const joined = render.objects();
+    const joined = render.texts();
     let end = 0;
-    const objects = outline.objects.map(([source, size]) => {
+    const next = ([source, size]: Sizes[number]): Text => {
       end += size;
       return { source, bytes: joined.subarray(end - size, end) };
-    });
+    };
+    const [objects, hooks] = [outline.objects.map(next), outline.hooks.map(next)];
     const crds = outline.crds.map(([source, size], index) => {
       const known = crdFiles.get(source);
       const text = known?.bytes.length === size ? known : { source, bytes: render.crd(index) };
       crdFiles.set(source, text);
       return text;
     });
-    return new Rendered(render.manifest(), outline, objects, crds, limits);
+    return new Rendered(render.manifest(), outline, { objects, hooks, crds }, limits);
   }
 
-  private constructor(manifest: Uint8Array, outline: Outline, objects: Text[], crds: Text[], limits: Uint8Array) {
+  private constructor(manifest: Uint8Array, outline: Outline, texts: Texts, limits: Uint8Array) {
     this.manifestBytes = manifest;
     this.notes = outline.notes;
     this.warnings = outline.warnings;
-    this.#hooks = outline.hooks;
-    this.#objectTexts = objects;
-    this.#crdTexts = crds;
+    this.#texts = texts;
     this.#limits = limits;
   }
 
@@ -75,19 +73,19 @@ export class Rendered {
 
   /** The release's objects, in install order. Hooks and CRDs are not among them. */
   get objects(): KubernetesObject[] {
-    this.#objects ??= this.#parse(this.#objectTexts);
+    this.#objects ??= this.#parse(this.#texts.objects);
     return this.#objects;
   }
 
   /** The hooks, in the manifest's order. */
   get hooks(): Hook[] {
-    if ("Err" in this.#hooks) throw new CharthouseError(this.#hooks.Err);
-    return this.#hooks.Ok;
+    this.#hooks ??= this.#parse<Hook>(this.#texts.hooks, parseHook);
+    return this.#hooks;
   }
 
   /** The objects in `crds/` of the chart and its enabled subcharts, whether or not the manifest includes them. */
   get crds(): KubernetesObject[] {
-    this.#crds ??= this.#parse(this.#crdTexts);
+    this.#crds ??= this.#parse(this.#texts.crds);
     return this.#crds;
   }
 
@@ -97,7 +95,7 @@ export class Rendered {
     return { manifest, checksum, objects, hooks, crds, notes, warnings };
   }
 
-  #parse(texts: Text[]): KubernetesObject[] {
-    return run(() => texts.flatMap(({ source, bytes }) => JSON.parse(parseDocuments(source, bytes, this.#limits))));
+  #parse<T = KubernetesObject>(texts: Text[], parse = parseDocuments): T[] {
+    return run(() => texts.flatMap(({ source, bytes }) => JSON.parse(parse(source, bytes, this.#limits))));
   }
 }
