@@ -17,8 +17,8 @@ export DIST := $(CURDIR)/$(if $(filter release,$(PROFILE)),dist,target/dist)
 COMMAND := $(if $(CHARTHOUSE),,build)
 export CHARTHOUSE := $(or $(CHARTHOUSE),$(BUILT)/charthouse)
 
-# With an example among the targets, Cargo picks the features of `cargo test --workspace`, and shares its work.
-DEV_BUILD := cargo build --quiet --locked --workspace --lib --bin charthouse --example render
+# With examples among the targets, Cargo picks the features of `cargo test --workspace`, and shares its work.
+DEV_BUILD := cargo build --quiet --locked --workspace --lib --bin charthouse --examples
 OPTIMISE := $(foreach crate,value template chart check,--config profile.dev.package.charthouse-$(crate).opt-level=2)
 
 .PHONY: build build-release build-dev build-quick tools lint test test-corpus bench dist helm-tool python-tools
@@ -38,7 +38,8 @@ build-quick:
 	@mkdir -p $(BUILT)
 	@cp --remove-destination target/debug/charthouse target/debug/libcharthouse.a target/debug/libcharthouse.so $(BUILT)/
 
-test-build: build
+# Tests run the programs in target/debug/examples.
+test-build: build $(if $(filter release,$(PROFILE)),build-dev)
 
 system-tools:
 	@for program in go node npm; do command -v $$program >/dev/null || { echo "the tests need $$program" >&2; exit 1; }; done

@@ -152,17 +152,13 @@ type DiffUpgradeRequest struct {
 	OnEvent              func(Event) `json:"-"`
 
 	Values                   []Values                              `json:"values,omitempty"`
-	Labels                   map[string]string                     `json:"labels,omitempty"`       // Of the record.
 	CommonLabels             map[string]string                     `json:"commonLabels,omitempty"` // Of every object.
 	CommonAnnotations        map[string]string                     `json:"commonAnnotations,omitempty"`
 	CommonLabelsInSelectors  bool                                  `json:"commonLabelsInSelectors,omitempty"`
-	CreateNamespace          bool                                  `json:"createNamespace,omitempty"`
 	CRDs                     CRDPolicy                             `json:"crds,omitempty"`
 	TakeOwnership            bool                                  `json:"takeOwnership,omitempty"`
-	RollbackOnFailure        bool                                  `json:"rollbackOnFailure,omitempty"` // Implies waiting.
-	PostRenderer             []string                              `json:"postRenderer,omitempty"`      // A program and its arguments.
-	PostRender               func(manifest string) (string, error) `json:"-"`                           // Runs after PostRenderer.
-	HideSecret               bool                                  `json:"hideSecret,omitempty"`
+	PostRenderer             []string                              `json:"postRenderer,omitempty"` // A program and its arguments.
+	PostRender               func(manifest string) (string, error) `json:"-"`                      // Runs after PostRenderer.
 	SkipSchemaValidation     bool                                  `json:"skipSchemaValidation,omitempty"`
 	Schemas                  []SchemaSource                        `json:"schemas,omitempty"` // Further ones that the values must meet.
 	DisableOpenAPIValidation bool                                  `json:"disableOpenapiValidation,omitempty"`

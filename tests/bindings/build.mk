@@ -7,8 +7,7 @@ PACKAGES := dist-c dist-python dist-go dist-npm
 
 .PHONY: test-bindings test-corpus-bindings
 
-test-bindings: $(PACKAGES) helm-tool
-	$(DEV_BUILD)
+test-bindings: $(PACKAGES) helm-tool test-build
 	$(BINDINGS_PYTEST) $(BINDINGS_TESTS)
 
 test-corpus-bindings: $(PACKAGES)

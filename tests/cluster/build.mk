@@ -16,8 +16,7 @@ cluster-tools: helm-tool
 	@$(INSTALL) $(TOOLS)/helm3 kubernetes-helm=3.19.0
 
 # The tests mostly wait for the cluster, so more of them than there are cores run at once.
-test-cluster: $(CLUSTER_NEEDS)
-	cargo build --quiet --locked --workspace --example reconciler
+test-cluster: $(CLUSTER_NEEDS) test-build
 	$(CLUSTER_PYTEST) -m "not exhaustive" $(CLUSTER_TESTS)
 
 test-cluster-exhaustive: $(CLUSTER_NEEDS)

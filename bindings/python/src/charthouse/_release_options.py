@@ -79,20 +79,23 @@ class _Applying(_Writing, total=False):
 
 
 class _Rendering(ReleaseOptions, ChartOptions, total=False):
-    labels: Mapping[str, str] | None
-    create_namespace: bool
     crds: Literal["create", "update", "skip"]
     take_ownership: bool
-    rollback_on_failure: bool
     post_renderer: Callable[[str], Any] | Sequence[str] | os.PathLike[str] | None
     """A function from YAML documents to YAML documents, or a program and its arguments."""
-    hide_secret: bool
     schemas: Schemas | None
     """Further JSON or OpenAPI schemas that the values must meet."""
     disable_openapi_validation: bool
 
 
-class InstallOptions(_Rendering, _Applying, total=False):
+class _Deploying(_Applying, total=False):
+    labels: Mapping[str, str] | None
+    create_namespace: bool
+    rollback_on_failure: bool
+    hide_secret: bool
+
+
+class InstallOptions(_Rendering, _Deploying, total=False):
     """The keywords of `Cluster.install`."""
 
     replace: bool
@@ -105,7 +108,7 @@ class _Upgrading(_Rendering, total=False):
     reset_then_reuse_values: bool
 
 
-class UpgradeOptions(_Upgrading, _Applying, total=False):
+class UpgradeOptions(_Upgrading, _Deploying, total=False):
     """The keywords of `Cluster.upgrade`."""
 
     skip_unchanged: bool

@@ -120,31 +120,36 @@ macro_rules! request {
             include_record: bool,
         });
     };
+    (@add [deploying $($group:ident)*] $(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
+        request!(@add [$($group)*] $(#[$doc])* $name {
+            $($fields)*
+            /// Labels of the release's record. An upgrade keeps the earlier ones; the value `null` removes one.
+            labels: BTreeMap<String, String>,
+            /// Creates the namespace of a new release if it is missing.
+            create_namespace: bool,
+            /// Undoes a failed operation: an install is uninstalled, an upgrade rolled back. It implies waiting.
+            rollback_on_failure: bool,
+            /// Leaves the content of Secrets out of a dry run's manifest.
+            hide_secret: bool,
+        });
+    };
     (@add [rendering $($group:ident)*] $(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
         request!(@add [$($group)*] $(#[$doc])* $name {
             $($fields)*
             /// Layers over the chart's defaults, lowest first.
             values: Vec<Values>,
-            /// Labels of the release's record. An upgrade keeps the earlier ones; the value `null` removes one.
-            labels: BTreeMap<String, String>,
             /// Labels for every object, hooks and pod templates included.
             common_labels: BTreeMap<String, String>,
             /// Annotations for every object, hooks and pod templates included.
             common_annotations: BTreeMap<String, String>,
             /// Adds the common labels to selectors too.
             common_labels_in_selectors: bool,
-            /// Creates the namespace of a new release if it is missing.
-            create_namespace: bool,
             /// What happens to the files of `crds/`.
             crds: CrdPolicy,
             /// Adopts objects that exist and do not belong to the release.
             take_ownership: bool,
-            /// Undoes a failed operation: an install is uninstalled, an upgrade rolled back. It implies waiting.
-            rollback_on_failure: bool,
             /// A program and its arguments. It reads the rendered documents and prints those to use.
             post_renderer: Vec<String>,
-            /// Leaves the content of Secrets out of a dry run's manifest.
-            hide_secret: bool,
             /// Does not check the values against `values.schema.json`.
             skip_schema_validation: bool,
             /// Further JSON or OpenAPI schemas that the values must meet. They apply even with `skip_schema_validation`.
@@ -191,7 +196,7 @@ macro_rules! request {
 
 request! {
     /// How to install a chart.
-    InstallRequest with rendering applying writing {
+    InstallRequest with rendering deploying applying writing {
         /// Reuses the name of a release that failed or was uninstalled.
         replace: bool,
     }
@@ -199,7 +204,7 @@ request! {
 
 request! {
     /// How to upgrade a release. With `install` and `skip_unchanged` it ensures that the release is as asked.
-    UpgradeRequest with rendering applying writing {
+    UpgradeRequest with rendering deploying applying writing {
         /// Installs the release if it is absent.
         install: bool,
         /// Writes nothing if the chart, the values, the options and the live objects are as they were.
