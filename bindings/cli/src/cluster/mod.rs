@@ -10,6 +10,7 @@ mod list;
 pub mod output;
 pub mod preview;
 pub mod progress;
+pub mod runner;
 pub mod session;
 mod summary;
 

@@ -3,7 +3,8 @@
 use charthouse::{Chart, RenderRequest, Rendered, Result, release};
 use clap::ArgMatches;
 
-use super::session::{Session, runtime};
+use super::runner::runtime;
+use super::session::Session;
 use crate::host::CommandHost;
 use crate::shaping;
 

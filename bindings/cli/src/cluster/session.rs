@@ -1,14 +1,12 @@
 //! What a cluster command runs in: a runtime, a connection, progress and signals.
 
-use std::sync::Arc;
 use std::{env, io, process};
 
 use charthouse::release::{Cluster, ClusterOptions, Control, Driver, Event, Kubeconfig};
-use charthouse::{Error, ErrorCode, Result};
+use charthouse::{Error, Result};
 use clap::ArgMatches;
-use tokio::runtime::{Builder, Runtime};
 
-use super::progress::Progress;
+use super::runner::{Runner, broken};
 use crate::flags::{Flags, is_set, usage};
 use crate::host::CommandHost;
 
@@ -18,8 +16,7 @@ const INTERRUPTED: i32 = 130;
 pub struct Session {
     pub cluster: Cluster,
     pub control: Control,
-    progress: Arc<Progress>,
-    runtime: Option<Runtime>,
+    runner: Runner,
 }
 
 impl Session {
@@ -46,46 +43,32 @@ impl Session {
         options: &ClusterOptions,
         take: impl Fn(&Event) -> bool + Send + Sync + 'static,
     ) -> Result<Self> {
-        let runtime = runtime()?;
-        let cluster = runtime.block_on(Cluster::connect(options))?;
-        let progress = Arc::new(Progress::new(arguments));
-        let shown = progress.clone();
+        let runner = Runner::new(arguments)?;
+        let cluster = runner.run(Cluster::connect(options))?;
+        let shown = runner.progress.clone();
         let control = Control::new().host(CommandHost::new(arguments)).on_event(move |event| {
             if !take(event) {
                 shown.show(event);
             }
         });
-        let mut signals = runtime.block_on(async { Signals::new() }).map_err(broken)?;
-        let cancelled = control.clone();
-        runtime.spawn(async move {
-            signals.next().await;
-            cancelled.cancel();
-            signals.next().await;
-            process::exit(INTERRUPTED);
-        });
-        Ok(Self { cluster, control, progress, runtime: Some(runtime) })
+        runner.run(async {
+            tokio::spawn(cancel_on(Signals::new().map_err(broken)?, control.clone()));
+            Ok::<_, Error>(())
+        })?;
+        Ok(Self { cluster, control, runner })
     }
 
     pub fn run<T>(&self, operation: impl Future<Output = T>) -> T {
-        let outcome = self.runtime.as_ref().expect("only `drop` takes the runtime").block_on(operation);
-        self.progress.clear();
-        outcome
+        self.runner.run(operation)
     }
 }
 
-/// A cancelled render or post-renderer must not keep the process alive.
-impl Drop for Session {
-    fn drop(&mut self) {
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
-    }
-}
-
-pub fn runtime() -> Result<Runtime> {
-    Builder::new_current_thread().enable_all().build().map_err(broken)
-}
-
-fn broken(error: io::Error) -> Error {
-    Error::new(ErrorCode::Io, format!("cannot start: {error}"))
+/// The first signal cancels the operation, and the second ends the process.
+async fn cancel_on(mut signals: Signals, control: Control) {
+    signals.next().await;
+    control.cancel();
+    signals.next().await;
+    process::exit(INTERRUPTED);
 }
 
 fn options(arguments: &ArgMatches) -> Result<ClusterOptions> {

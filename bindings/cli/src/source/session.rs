@@ -1,22 +1,18 @@
 //! What a download runs in: a runtime, the settings and progress. Every file is written in one step, so Ctrl-C may
 //! simply end the process.
 
-use std::sync::Arc;
-
 use charthouse::source::{Access, Control, Keyring, SourceOptions, Sources};
 use charthouse::{Limits, Result};
 use clap::ArgMatches;
 
 use super::given;
-use crate::cluster::progress::Progress;
-use crate::cluster::session::runtime;
+use crate::cluster::runner::Runner;
 use crate::flags::Flags;
 
 pub struct Session {
     pub sources: Sources,
     pub control: Control,
-    progress: Arc<Progress>,
-    runtime: Option<tokio::runtime::Runtime>,
+    runner: Runner,
 }
 
 impl Session {
@@ -27,23 +23,14 @@ impl Session {
     }
 
     pub fn with(arguments: &ArgMatches, options: &SourceOptions) -> Result<Self> {
-        let progress = Arc::new(Progress::new(arguments));
-        let shown = progress.clone();
+        let runner = Runner::new(arguments)?;
+        let shown = runner.progress.clone();
         let control = Control::new().on_event(move |event| shown.show(event));
-        Ok(Self { sources: Sources::new(options), control, progress, runtime: Some(runtime()?) })
+        Ok(Self { sources: Sources::new(options), control, runner })
     }
 
     pub fn run<T>(&self, operation: impl Future<Output = T>) -> T {
-        let outcome = self.runtime.as_ref().expect("only `drop` takes the runtime").block_on(operation);
-        self.progress.clear();
-        outcome
-    }
-}
-
-/// A name lookup that timed out must not keep the process alive.
-impl Drop for Session {
-    fn drop(&mut self) {
-        self.runtime.take().into_iter().for_each(tokio::runtime::Runtime::shutdown_background);
+        self.runner.run(operation)
     }
 }
 

@@ -11,7 +11,7 @@ mod runes;
 mod spec;
 
 pub use directive::write_formatted;
-pub use duration::{write_duration, write_named_int};
+pub use duration::{MONTHS, WEEKDAYS, write_duration, write_named_int};
 pub(crate) use float::FLOAT_STEPS;
 pub use float::{shortest_decimal, write_float};
 pub use parse::{parse_float, parse_int, parse_uint};

@@ -1,26 +1,12 @@
 //! The proleptic Gregorian calendar. Go's years reach far beyond the 9999 of date libraries.
 
+pub use charthouse_value::format::{MONTHS, WEEKDAYS};
+
 pub const DAY: i64 = 86_400;
 /// The calendar repeats, weekdays included, after these 400 years.
 pub const DAYS_PER_ERA: i64 = 146_097;
 /// Days from 1 March of year 0 to 1970. Years that start in March have their leap day last.
 const EPOCH_DAY: i64 = 719_468;
-
-pub const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
-pub const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 /// What a calendar and a clock on the wall show.
 #[derive(Clone, Copy)]
