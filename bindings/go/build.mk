@@ -21,6 +21,7 @@ lint-go: bindings/go/charthouse.h
 
 test-go: go-library
 	go -C bindings/go test -race -count=1 ./...
+	go -C bindings/go test -count=1 -run MemoryIsFlat -v
 
 lint:: lint-go
 test:: test-go

@@ -1,3 +1,7 @@
+// The race detector keeps about 1.5 kB of its own for each render.
+
+//go:build !race
+
 package charthouse_test
 
 import (
@@ -15,7 +19,8 @@ func residentBytes() int {
 	return resident * os.Getpagesize()
 }
 
-// Each render holds 40 kB outside Go's heap, so keeping them all would take 400 MB.
+// Each render holds 40 kB outside Go's heap, so keeping the whole ones would take 300 MB and the partial ones 120.
+// Those that await the collector take up to 30.
 func TestMemoryIsFlatWithoutClosing(t *testing.T) {
 	chart := chartOf("#"+strings.Repeat("x", 20_000)+"\na: {{ required \"no a\" .Values.a }}", "templates/small.yaml", "a: 1")
 	whole, failing, part := with(charthouse.Set("a=1")), with(), with(charthouse.Set("a=1"))
@@ -31,7 +36,7 @@ func TestMemoryIsFlatWithoutClosing(t *testing.T) {
 	before := residentBytes()
 	render(10_000, whole, whole, whole, failing)
 	render(3000, part)
-	if growth := residentBytes() - before; growth > 32<<20 {
+	if growth := residentBytes() - before; growth > 64<<20 {
 		t.Errorf("grew by %d MB", growth>>20)
 	}
 }

@@ -84,6 +84,18 @@ def test_the_rust_example(expected):
     assert run(ROOT / "target/debug/examples/render", HELLO) == expected
 
 
+@pytest.fixture(scope="module")
+def repository():
+    """The tracked files as they are now, in one commit: the checkout may be shallow, or have changes."""
+    folder = ROOT / "target/from-git/charthouse.git"
+    shutil.rmtree(folder, ignore_errors=True)
+    run("git", "init", "--bare", folder)
+    git = ["git", f"--git-dir={folder}", "--work-tree=.", "-c", "user.name=test", "-c", "user.email=test@test"]
+    run(*git, "update-index", "--add", "--remove", "--stdin", input=run("git", "ls-files", cwd=ROOT), cwd=ROOT)
+    run(*git, "commit", "--no-gpg-sign", "--no-verify", "--message=Test", cwd=ROOT)
+    return folder.as_uri()
+
+
 class TestFromGit:
     """These build on the dependencies of the checkout's dev build, whose results stay in place."""
 
@@ -92,17 +104,6 @@ class TestFromGit:
         "CARGO_TARGET_DIR": str(ROOT / "target/from-git"),
         "CARGO_INCREMENTAL": "0",
     }
-
-    @pytest.fixture(scope="class")
-    def repository(self):
-        """The tracked files as they are now, in one commit: the checkout may be shallow, or have changes."""
-        folder = ROOT / "target/from-git/charthouse.git"
-        shutil.rmtree(folder, ignore_errors=True)
-        run("git", "init", "--bare", folder)
-        git = ["git", f"--git-dir={folder}", "--work-tree=.", "-c", "user.name=test", "-c", "user.email=test@test"]
-        run(*git, "update-index", "--add", "--remove", "--stdin", input=run("git", "ls-files", cwd=ROOT), cwd=ROOT)
-        run(*git, "commit", "--no-gpg-sign", "--no-verify", "--message=Test", cwd=ROOT)
-        return folder.as_uri()
 
     def test_pip(self, repository, pip_install, expected):
         url = f"git+{repository}#subdirectory=bindings/python"

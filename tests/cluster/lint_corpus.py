@@ -37,7 +37,7 @@ class Server:
         self.resources: dict[str, list[Json]] = {}
 
     def call(self, method: str, path: str, body: Json | None = None) -> tuple[int, Json]:
-        self.connection.request(method, path, body and json.dumps(body), self.headers)
+        self.connection.request(method, path, None if body is None else json.dumps(body), self.headers)
         reply = self.connection.getresponse()
         content = reply.read()
         return reply.status, json.loads(content) if content.startswith(b"{") else {}
