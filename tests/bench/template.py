@@ -93,7 +93,7 @@ def main() -> int:
             continue
         has_keys = makes_keys([tool, *args])
         # The time of a prime search varies widely, so it takes more runs.
-        helm_runs, our_runs = (7, 7) if has_keys else (11, 21) if NAMED.search(name) else (3, 9)
+        helm_runs, our_runs = (15, 15) if has_keys else (11, 21) if NAMED.search(name) else (3, 9)
         theirs, ours = (
             measure(options.measurer, helm_runs, [helm, *args]),
             measure(options.measurer, our_runs, [tool, *args]),
