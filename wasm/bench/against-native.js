@@ -12,7 +12,7 @@ const CHARTS = [
   "prometheus--kube-prometheus-stack",
 ];
 // V8 compiles hot functions again, better, in the background.
-const WARM_UP_MS = 1500;
+const WARM_UP_MS = 4000;
 const REQUEST = { name: "r", kubeVersion: "1.34.0", seed: 1 };
 
 const [timeRenders, corpus] = process.argv.slice(2);
