@@ -108,17 +108,20 @@ impl Diagnostic {
     #[must_use]
     #[doc(hidden)]
     pub fn at(self, file: impl Into<String>, text: &[u8], offset: usize) -> Self {
-        let Position { line, column } = Position::of(text, offset);
-        Self { line: Some(line), column: Some(column), excerpt: Some(Excerpt::around(text, offset)), ..self }
-            .in_file(file)
+        let position = Position::of(text, offset);
+        self.in_file(file).showing(position, Excerpt::around(text, offset, position.line))
     }
 
     /// Places the finding in text that may hold secrets, such as values: the excerpt hides what may be one.
     #[must_use]
     #[doc(hidden)]
     pub fn at_masked(self, file: impl Into<String>, text: &[u8], offset: usize) -> Self {
-        let located = self.at(file, text, offset);
-        Self { excerpt: Some(Excerpt::around_masked(text, offset)), ..located }
+        let position = Position::of(text, offset);
+        self.in_file(file).showing(position, Excerpt::around_masked(text, offset, position.line))
+    }
+
+    fn showing(self, Position { line, column }: Position, excerpt: Excerpt) -> Self {
+        Self { line: Some(line), column: Some(column), excerpt: Some(excerpt), ..self }
     }
 
     /// Adds advice.
@@ -142,7 +145,7 @@ impl Related {
     #[doc(hidden)]
     pub fn new(message: impl Into<String>, file: Option<String>, text: &[u8], offset: usize) -> Self {
         let Position { line, column } = Position::of(text, offset);
-        Self { message: message.into(), file, line, column, excerpt: Some(Excerpt::around_masked(text, offset)) }
+        Self { message: message.into(), file, line, column, excerpt: Some(Excerpt::around_masked(text, offset, line)) }
     }
 }
 

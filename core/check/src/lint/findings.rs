@@ -12,7 +12,7 @@ const CODES: &str = "\
     removed_api deprecated_api unknown_kind unchecked_kind unknown_field wrong_type missing_field invalid_field \
     invalid_name invalid_label duplicate_object selector_mismatch";
 
-/// Placing a finding reads through its file, and nobody reads more of one kind.
+/// Placing a finding counts the lines of its file, and nobody reads more of one kind.
 const MOST_OF_ONE_KIND: usize = 200;
 
 pub fn check_codes(codes: &[String]) -> Result<()> {

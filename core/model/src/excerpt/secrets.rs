@@ -1,0 +1,104 @@
+//! Hides the YAML values that may be secret: those of a document of kind Secret, and those at or below a key such as
+//! `password`.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use super::line_start;
+
+/// `shown` has the text of `lines`, which follow each other in `text`.
+pub fn mask(text: &[u8], lines: &[Range<usize>], shown: &mut [String]) {
+    let Some(first) = lines.first() else { return };
+    let kinds = secret_kinds(text);
+    let mut enclosing = Enclosing::after(&text[..first.start]);
+    for (range, shown) in lines.iter().zip(shown) {
+        enclosing.step(&text[range.clone()]);
+        let is_secret = enclosing.is_secret() || is_secret_variable(text, range);
+        if is_secret || in_secret_document(text, &kinds, range.start) || has_credentials(shown) {
+            *shown = mask_value(shown);
+        }
+    }
+}
+
+/// Where the lines `kind: Secret` start.
+fn secret_kinds(text: &[u8]) -> Vec<usize> {
+    let is_secret = |&start: &usize| {
+        let line = text[start..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let kind = line.strip_prefix(b"kind:").map(<[u8]>::trim_ascii);
+        matches!(kind, Some(b"Secret" | b"\"Secret\"" | b"'Secret'"))
+    };
+    [0].into_iter().chain(memmem::find_iter(text, "\nkind:").map(|at| at + 1)).filter(is_secret).collect()
+}
+
+fn in_secret_document(text: &[u8], kinds: &[usize], start: usize) -> bool {
+    let is_one_document = |lines: &[u8]| !lines.starts_with(b"---") && memmem::find(lines, b"\n---").is_none();
+    let (before, after) = kinds.split_at(kinds.partition_point(|&kind| kind < start));
+    before.last().is_some_and(|&kind| is_one_document(&text[kind..start]))
+        || after.first().is_some_and(|&kind| is_one_document(&text[start..kind]))
+}
+
+/// A line and those that enclose it, outermost first: the indentation of each, and whether it speaks of a secret.
+struct Enclosing(Vec<(usize, bool)>);
+
+impl Enclosing {
+    fn after(before: &[u8]) -> Self {
+        let (mut lines, mut depth) = (Vec::new(), usize::MAX);
+        for line in before.rsplit(|&byte| byte == b'\n') {
+            if let Some(indent) = indent(line).filter(|&indent| indent < depth) {
+                depth = indent;
+                lines.push((indent, speaks_of_secret(line)));
+            }
+            if depth == 0 {
+                break;
+            }
+        }
+        lines.reverse();
+        Self(lines)
+    }
+
+    fn step(&mut self, line: &[u8]) {
+        if let Some(indent) = indent(line) {
+            self.0.retain(|&(outer, _)| outer < indent);
+            self.0.push((indent, speaks_of_secret(line)));
+        }
+    }
+
+    fn is_secret(&self) -> bool {
+        self.0.iter().any(|&(_, is_secret)| is_secret)
+    }
+}
+
+/// None for a blank line.
+fn indent(line: &[u8]) -> Option<usize> {
+    line.iter().position(|byte| !byte.is_ascii_whitespace())
+}
+
+/// Whether the line is the `value:` of an `env` entry whose `name:` speaks of a secret.
+fn is_secret_variable(text: &[u8], line: &Range<usize>) -> bool {
+    let before = &text[..line.start.saturating_sub(1)];
+    text[line.clone()].trim_ascii_start().starts_with(b"value:") && speaks_of_secret(&before[line_start(before)..])
+}
+
+fn speaks_of_secret(line: &[u8]) -> bool {
+    const WORDS: [&str; 9] = ["pass", "pwd", "secret", "token", "key", "credential", "auth", "private", "dsn"];
+    let line = line.to_ascii_lowercase();
+    WORDS.iter().any(|word| memmem::find(&line, word.as_bytes()).is_some())
+}
+
+fn has_credentials(line: &str) -> bool {
+    line.split_once("://").is_some_and(|(_, rest)| rest.contains('@'))
+}
+
+/// Keeps the indentation, the key and YAML's punctuation, which are what shows a syntax error.
+fn mask_value(line: &str) -> String {
+    let is_key = |key: &str| key.trim_start_matches([' ', '\t', '-', '{']).chars().all(is_key_char);
+    let key_end = line.find(": ").or(line.strip_suffix(':').map(str::len));
+    let (key, value) = line.split_at(key_end.filter(|&end| is_key(&line[..end])).unwrap_or(0));
+    let hide = |c: char| if c.is_whitespace() || ":\"'|>-[]{},".contains(c) { c } else { '*' };
+    key.chars().chain(value.chars().map(hide)).collect()
+}
+
+fn is_key_char(c: char) -> bool {
+    c.is_alphanumeric() || "_-./\"'".contains(c)
+}
