@@ -48,6 +48,17 @@ def test_what_is_not_sound_is_refused(charthouse, keys, work):
     assert "unpacked" in charthouse.fails("template", work / "app", "--verify")
 
 
+def test_a_subkey_must_have_signed_its_primary_key(charthouse, helm, keys, work):
+    # The subpacket with that signature is outside what the primary key signs, so its kind can be changed.
+    embedded, other = b"\x20\x04\x19", b"\x20\x04\x18"
+    archive, public = sign(charthouse, keys, "sub"), (keys / "public").read_bytes()
+    before, found, after = public.rpartition(embedded)
+    assert found
+    (work / "claimed").write_bytes(before + other + after)
+    assert "has not signed its primary key" in charthouse.fails("verify", archive, "--keyring", work / "claimed")
+    helm.fails("verify", archive, "--keyring", work / "claimed")
+
+
 def test_signing_needs_one_usable_key(charthouse, keys, work):
     command = ("package", write_chart(work), "--sign", "--keyring")
     assert "--key is required" in charthouse.fails(*command, keys / "secret")

@@ -133,6 +133,7 @@ pub mod field {
     pub const KEY_LIFETIME: u8 = 9;
     pub const ISSUER: u8 = 16;
     pub const KEY_FLAGS: u8 = 27;
+    pub const EMBEDDED_SIGNATURE: u8 = 32;
     pub const ISSUER_FINGERPRINT: u8 = 33;
 }
 
@@ -147,6 +148,8 @@ pub struct Signature<'d> {
     fields: Vec<(u8, &'d [u8])>,
     /// The ID of the key that it claims to be from.
     pub issuer: &'d [u8],
+    /// The packet of a signature within it, by which a subkey agrees to be bound.
+    pub embedded: &'d [u8],
     numbers: &'d [u8],
 }
 
@@ -159,8 +162,10 @@ impl<'d> Signature<'d> {
         let mut issuers =
             fields.iter().chain(&unsigned).filter(|(id, _)| matches!(*id, field::ISSUER | field::ISSUER_FINGERPRINT));
         let issuer = issuers.find_map(|(_, value)| value.last_chunk::<8>()).map_or(&[][..], |id| id);
+        let embedded = fields.iter().chain(&unsigned).find(|(id, _)| *id == field::EMBEDDED_SIGNATURE);
+        let embedded = embedded.map_or(&[][..], |&(_, packet)| packet);
         reader.take(2)?;
-        Some(Self { kind, algorithm, hash, head, fields, issuer, numbers: reader.0 })
+        Some(Self { kind, algorithm, hash, head, fields, issuer, embedded, numbers: reader.0 })
     }
 
     pub fn field(&self, wanted: u8) -> Option<&'d [u8]> {

@@ -5,6 +5,7 @@ use super::packet::{self, PUBLIC_KEY, PUBLIC_SUBKEY, SECRET_KEY, SECRET_SUBKEY, 
 
 const CERTIFICATIONS: std::ops::RangeInclusive<u8> = 0x10..=0x13;
 const SUBKEY_BINDING: u8 = 0x18;
+const PRIMARY_BINDING: u8 = 0x19;
 const DIRECT: u8 = 0x1F;
 const REVOCATIONS: [u8; 3] = [0x20, 0x28, 0x30];
 const MAY_SIGN: u8 = 2;
@@ -89,12 +90,23 @@ impl<'d> Holder<'d> {
         let inherited = end_of(&self.primary, &statements);
         let keys = self.parts.iter().filter(|part| part.tag != USER_ID).filter_map(|part| {
             let key = Key::read(part.content)?;
-            let own = if matches!(part.tag, PUBLIC_KEY | SECRET_KEY) { statements.clone() } else { self.own(part) };
+            let is_primary = matches!(part.tag, PUBLIC_KEY | SECRET_KEY);
+            let own = if is_primary { statements.clone() } else { self.own(part) };
             let flags = latest(&own).and_then(|signature| signature.field(field::KEY_FLAGS)?.first().copied());
             let misuse = flags.is_some_and(|flags| flags & MAY_SIGN == 0).then_some("is not for signing");
-            Some(Standing { flaw: inherited.or_else(|| end_of(&key, &own)).or(misuse), key })
+            let flaw = inherited.or_else(|| end_of(&key, &own)).or(misuse).or_else(|| {
+                let agrees = is_primary || latest(&own).is_some_and(|binding| self.is_accepted_by(&key, binding));
+                (!agrees).then_some("is a subkey that has not signed its primary key")
+            });
+            Some(Standing { flaw, key })
         });
         keys.collect()
+    }
+
+    /// Without this, anyone could bind another's subkey, and be named as the signer of what it signs.
+    fn is_accepted_by(&self, subkey: &Key<'_>, binding: &Signature<'_>) -> bool {
+        let answer = Signature::read(binding.embedded).filter(|answer| answer.kind == PRIMARY_BINDING);
+        answer.is_some_and(|answer| subkey.made(&answer, &[self.primary.framed(), subkey.framed()].concat()))
     }
 }
 
