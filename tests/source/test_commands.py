@@ -70,7 +70,7 @@ def test_jsonpath(charthouse, helm, chart, template):
 
 
 def test_a_malformed_jsonpath(charthouse, chart):
-    for template in ("{.a", "{.ports[x]}", "{.ports[0}"):
+    for template in ("{.a", "{.ports[x]}", "{.ports[0}", "{.ports[" + "0," * 50_000 + "0]}"):
         assert "--jsonpath" in charthouse.fails("show", "values", chart, "--jsonpath", template)
 
 

@@ -6,6 +6,8 @@ use serde_json::Value as Json;
 use crate::flags::usage;
 
 const MOST_NESTING: usize = 16;
+/// Unions and filters are read by recursion, which this bounds.
+const LONGEST_TEMPLATE: usize = 4096;
 
 enum Piece<'t> {
     Text(String),
@@ -14,6 +16,9 @@ enum Piece<'t> {
 }
 
 pub fn evaluate(template: &str, data: &Json) -> Result<String> {
+    if template.len() > LONGEST_TEMPLATE {
+        return Err(usage(format!("--jsonpath is longer than {LONGEST_TEMPLATE} bytes")));
+    }
     let mut text = String::new();
     write(&pieces(&mut { template }, 0)?, data, &mut text)?;
     Ok(text)
