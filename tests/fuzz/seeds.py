@@ -7,8 +7,10 @@ import hashlib
 import io
 import json
 import re
+import subprocess
 import sys
 import tarfile
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -46,6 +48,14 @@ RECORD = {
     "version": 1,
     "apply_method": "ssa",
 }
+ENTRY = "{name: a, version: 1.0.0, urls: [a-1.0.0.tgz]}"
+SOURCES = [
+    f"apiVersion: v1\nentries:\n  a:\n  - &a {ENTRY}\n  b:\n  - *a\ngenerated: now\n",
+    json.dumps({"apiVersion": "v1", "entries": {"a": [{"name": "a", "version": "1.0.0"}]}}),
+    "https://me:p%40ss@charts.example:443/a/../b%2Fc.tgz?d=e#f",
+    "//other.example/../a.tgz",
+    "oci://localhost:5000/team/app:1.0.0_a@sha256:" + "0" * 64,
+]
 
 
 def expressions(pattern: str) -> list[str]:
@@ -67,6 +77,22 @@ def tar(files: dict[str, str | None]) -> bytes:
         return packed.getvalue()
 
 
+def signed_texts() -> Iterator[bytes]:
+    """Each with the keyring that verifies it."""
+    with tempfile.TemporaryDirectory() as home:
+
+        def gpg(*args: str) -> bytes:
+            command = ["gpg", "--homedir", home, "--batch", "--passphrase=", *args]
+            return subprocess.run(command, input=b"name: a\n- b\n", capture_output=True, check=True).stdout
+
+        for algorithm in "rsa1024", "nistp256", "ed25519":
+            gpg("--quick-generate-key", algorithm, algorithm, "sign", "1y")
+            fingerprint = gpg("--with-colons", "--list-keys", algorithm).decode().split("fpr:::::::::")[1][:40]
+            gpg("--quick-add-key", fingerprint, "ed25519", "sign")
+            for signer in fingerprint, fingerprint + "!":
+                yield gpg("--local-user", signer, "--clear-sign") + b"\0" + gpg("--export", algorithm)
+
+
 def seeds() -> Iterator[tuple[str, str | bytes]]:
     yield from (("templates", line) for line in expressions("*"))
     yield from (("templates", file.read_bytes()) for file in EXAMPLES.glob("hello/templates/*.*"))
@@ -82,6 +108,8 @@ def seeds() -> Iterator[tuple[str, str | bytes]]:
         yield "archives", tar(files | probe.get("files", {}))
     yield from (("requests", json.dumps(request)) for request in REQUESTS)
     yield "records", json.dumps(RECORD)
+    yield from (("sources", text) for text in SOURCES)
+    yield from (("sources", data) for data in signed_texts())
 
 
 for target, seed in seeds():

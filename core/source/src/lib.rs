@@ -35,6 +35,14 @@ pub use self::http::redacted;
 pub use self::program::run_program;
 use self::storage::{Cache, Settings};
 
+/// What reads a server's words, for the fuzz targets.
+pub mod parsers {
+    pub use crate::http::Url;
+    pub use crate::provenance::read_provenance;
+    pub use crate::registry::Reference;
+    pub use crate::repository::index::Index;
+}
+
 const MOST_AT_ONCE: usize = 8;
 
 pub type Listener = Arc<dyn Fn(&Event) + Send + Sync>;

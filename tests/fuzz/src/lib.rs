@@ -14,6 +14,7 @@ use base64::prelude::BASE64_STANDARD;
 use charthouse::{Chart, Values};
 use charthouse_bridge::{Reply, read_request};
 use charthouse_model::release as requests;
+use charthouse_source::parsers::{Index, Reference, Url, read_provenance};
 use charthouse_value::{Heap, yaml};
 
 use self::record::Record;
@@ -120,5 +121,22 @@ pub fn requests(input: &[u8]) {
         if let Reply::Rendered(rendered) = reply {
             let _ = rendered.to_result();
         }
+    }
+}
+
+/// What comes from a repository or registry: an index, a URL, or a provenance file with a keyring after a zero byte.
+pub fn sources(input: &[u8]) {
+    if let Ok(mut index) = Index::new(input.to_vec().into(), "the index".into()) {
+        let _ = index.each(|_, _| {});
+    }
+    let (text, keyring) = input.split_at(input.iter().position(|&byte| byte == 0).unwrap_or(input.len()));
+    let text = String::from_utf8_lossy(text);
+    let _ = read_provenance(&text, keyring.get(1..).unwrap_or_default());
+    let _ = (Reference::parse(&text), charthouse_source::redacted(&text));
+    let base = Url::parse("https://charts.example/stable?key=1").expect("the URL is sound");
+    for url in [Url::parse(&text), base.file(&text), base.join(&text)].into_iter().flatten() {
+        let name = url.file_name().unwrap_or_default();
+        assert!(!name.contains(['/', '\\']) && !name.starts_with('.'), "{name:?} leaves its folder");
+        assert!(!base.trusts(&url) || url.to_string().starts_with("https://charts.example"), "{url} is trusted");
     }
 }

@@ -66,6 +66,15 @@ fn signer_of(holders: &[Holder<'_>], signatures: &[u8], text: &[u8]) -> Result<S
     Err(problem)
 }
 
+/// Who signed a provenance file, and its text. The inner error says why no key of the keyring counts as the signer.
+pub fn read_provenance(provenance: &str, keyring: &[u8]) -> Result<Result<(Signer, String), String>> {
+    let Some((lines, signatures)) = split(provenance) else {
+        return Ok(Err("its provenance file has no signature".to_owned()));
+    };
+    let signer = signer_of(&read_holders(keyring)?, &signatures, lines.join("\r\n").as_bytes());
+    Ok(signer.map(|signer| (signer, lines.join("\n"))))
+}
+
 impl Client {
     fn read_keyring(&self, keyring: &Keyring) -> Result<Vec<u8>> {
         let bytes = match keyring {
@@ -84,10 +93,8 @@ impl Client {
         let Archive { file_name, digest, .. } = archive;
         let failed = |why: &str| Error::new(ErrorCode::VerificationFailed, format!("cannot verify {file_name}: {why}"));
         let provenance = archive.provenance.as_deref().ok_or_else(|| failed("it has no provenance file"))?;
-        let (lines, signatures) = split(provenance).ok_or_else(|| failed("its provenance file has no signature"))?;
-        let keys = self.read_keyring(keyring)?;
-        let signer = signer_of(&read_holders(&keys)?, &signatures, lines.join("\r\n").as_bytes());
-        let (signer, message) = (signer.map_err(|why| failed(&why))?, lines.join("\n"));
+        let (signer, message) =
+            read_provenance(provenance, &self.read_keyring(keyring)?)?.map_err(|why| failed(&why))?;
         let sums =
             message.split(SEPARATOR).nth(1).and_then(|sums| yaml::read(sums.as_bytes()).ok()).unwrap_or_default();
         // A chart that is pulled by its digest does not have the name under which it was signed.
