@@ -1,6 +1,6 @@
 # Whole runs of the command beside Helm's.
 
-.PHONY: lint-bench bench-template bench-floor bench-limits bench-scale
+.PHONY: lint-bench bench-template bench-floor bench-limits bench-scale link-order
 
 target/measure: tests/bench/measure.c
 	mkdir -p target
@@ -21,6 +21,11 @@ bench-limits: helm-tool python-tools $(COMMAND)
 
 bench-scale: python-tools $(COMMAND) target/measure
 	$(PYTHON) tests/bench/scale.py target/measure $(CHARTHOUSE)
+
+link-order: python-tools
+	cargo rustc --quiet --release --locked --package charthouse-cli -- -C link-arg=-Wl,-Map=$(CURDIR)/target/charthouse.map
+	$(PYTHON) tests/bench/link_order.py target/charthouse.map target/release/charthouse $(CHARTS) > target/link-order.ld
+	mv target/link-order.ld bindings/cli/
 
 lint:: lint-bench
 bench:: bench-template bench-floor bench-limits bench-scale

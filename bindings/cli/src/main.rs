@@ -1,5 +1,7 @@
 //! The `charthouse` command.
 
+#![cfg_attr(all(static_glibc, not(test)), no_main)]
+
 #[cfg(feature = "native")]
 mod cluster;
 mod connection;
@@ -14,6 +16,8 @@ mod report;
 mod shaping;
 #[cfg(feature = "native")]
 mod source;
+#[cfg(all(static_glibc, not(test)))]
+mod start;
 mod stdout;
 mod template;
 mod values;
@@ -35,11 +39,8 @@ fn command() -> Command {
         .subcommand(template::command())
         .subcommand(lint::command())
         .subcommand(diff::command());
-    // Even deferred commands each get a copy of the global flags, which a small render would notice.
     #[cfg(feature = "native")]
-    if std::env::args_os().nth(1).is_none_or(|first| first != "template") {
-        return command.subcommands(cluster::commands()).subcommands(source::commands());
-    }
+    let command = command.subcommands(cluster::commands()).subcommands(source::commands());
     command
 }
 
@@ -63,8 +64,19 @@ fn run(name: &str, arguments: &ArgMatches) -> ExitCode {
     outcome.map_or_else(|error| reporter.fail(&error), |()| ExitCode::SUCCESS)
 }
 
+#[cfg(any(not(static_glibc), test))]
 fn main() -> ExitCode {
-    match command().try_get_matches_from(connection::deferred(std::env::args_os().collect())) {
+    execute()
+}
+
+fn execute() -> ExitCode {
+    let words = connection::deferred(std::env::args_os().collect());
+    // A debug build of clap refuses to read a flag that was not declared.
+    let may_be_brief = !cfg!(debug_assertions) && words.get(1).is_some_and(|first| first == "template");
+    if may_be_brief && let Some(arguments) = template::parse_briefly(&words[1..]) {
+        return run("template", &arguments);
+    }
+    match command().try_get_matches_from(words) {
         Ok(matches) => matches.subcommand().map_or(ExitCode::FAILURE, |(name, arguments)| run(name, arguments)),
         // Helm exits with 1 on a mistake in its arguments, where clap would with 2.
         Err(usage) if usage.print().is_err() || usage.use_stderr() => ExitCode::FAILURE,

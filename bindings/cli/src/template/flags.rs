@@ -1,8 +1,10 @@
 //! The arguments of `charthouse template`.
 
-use clap::{Arg, Command, value_parser};
+use std::ffi::OsString;
 
-use crate::flags::{limit, option, optional, repeated, switch};
+use clap::{Arg, ArgMatches, Command, value_parser};
+
+use crate::flags::{global, limit, option, optional, repeated, switch};
 use crate::{reference, shaping, values};
 
 /// Helm's `template` takes the flags of `install`. These change nothing in a render.
@@ -24,21 +26,38 @@ const IDLE_SWITCHES: [&str; 13] = [
 const IDLE_OPTIONS: [&str; 2] = ["description", "timeout"];
 
 pub fn command() -> Command {
-    Command::new("template").about("Render a chart and print its manifest, as `helm template` does").defer(|command| {
-        command
-            .override_usage("charthouse template [NAME] CHART [OPTIONS]")
-            .args_override_self(true)
-            .arg(Arg::new("first").value_name("NAME").required(true).help("The release's name [default: release-name]"))
-            .arg(Arg::new("second").value_name("CHART").help(reference::HELP))
-            .args(helm_flags())
-            .args(shaping::post_renderer_flags())
-            .args(cluster_flags())
-            .args(reference::flags())
-            .arg(reference::update_flag())
-            .args(values::flags())
-            .args(own_flags().map(|flag| flag.help_heading("Beyond Helm")))
-            .args(idle_flags().map(|flag| flag.hide(true)))
-    })
+    Command::new("template")
+        .about("Render a chart and print its manifest, as `helm template` does")
+        .defer(|command| declare(command.override_usage("charthouse template [NAME] CHART [OPTIONS]"), |_| true))
+}
+
+/// Parses `template` and what follows with only the flags that it names, as declaring all takes a tenth of a small
+/// render. None where that fails, and so the whole command has help or an error to give.
+pub fn parse_briefly(words: &[OsString]) -> Option<ArgMatches> {
+    let is_named = |flag: &Arg| {
+        let names = |word: &OsString| match word.as_encoded_bytes() {
+            [b'-', b'-', name @ ..] => flag.get_long().is_some_and(|long| name.starts_with(long.as_bytes())),
+            [b'-', ..] => flag.get_short().is_some(),
+            _ => false,
+        };
+        // --output refers to --output-dir.
+        flag.get_id() == "output-dir" || words.iter().any(names)
+    };
+    declare(Command::new("template").args(global().filter(is_named)), is_named).try_get_matches_from(words).ok()
+}
+
+fn declare(command: Command, is_wanted: impl Fn(&Arg) -> bool + Copy) -> Command {
+    command
+        .args_override_self(true)
+        .arg(Arg::new("first").value_name("NAME").required(true).help("The release's name [default: release-name]"))
+        .arg(Arg::new("second").value_name("CHART").help(reference::HELP))
+        .args(helm_flags().into_iter().filter(is_wanted))
+        .args(shaping::post_renderer_flags().into_iter().filter(is_wanted))
+        .args(cluster_flags().filter(is_wanted))
+        .args(reference::flags().chain([reference::update_flag()]).filter(is_wanted))
+        .args(values::flags().filter(is_wanted))
+        .args(own_flags().filter(is_wanted).map(|flag| flag.help_heading("Beyond Helm")))
+        .args(idle_flags().filter(is_wanted).map(|flag| flag.hide(true)))
 }
 
 /// The flags that [`super::request`] reads, besides those for values.
@@ -100,4 +119,46 @@ fn idle_flags() -> impl Iterator<Item = Arg> {
     let (switches, options) =
         (IDLE_SWITCHES.map(|name| switch(name, "")), IDLE_OPTIONS.map(|name| option(name, "", "")));
     switches.into_iter().chain(options).chain(others)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn words(line: &str) -> Vec<OsString> {
+        line.split(' ').map(Into::into).collect()
+    }
+
+    fn contents(matches: &ArgMatches) -> Vec<String> {
+        let values = |id: &str| matches.get_raw(id).into_iter().flatten().collect::<Vec<_>>();
+        let mut all: Vec<_> = matches.ids().map(|id| format!("{id} {:?}", values(id.as_str()))).collect();
+        all.sort();
+        all
+    }
+
+    fn parse_in_full(line: &str) -> Option<ArgMatches> {
+        command().args(global()).try_get_matches_from(words(line)).ok()
+    }
+
+    #[test]
+    fn the_brief_parse_agrees_with_the_full_one_on_every_flag() {
+        let mut full = command().args(global());
+        full.build();
+        let longs = full.get_arguments().filter_map(Arg::get_long).map(|long| format!("--{long}"));
+        let shorts = full.get_arguments().filter_map(Arg::get_short).map(|short| format!("-{short}"));
+        for flag in longs.chain(shorts) {
+            for rest in [" c", "=json c", " 1 r c", " --debug c", "=1,2 -ns -o json r c", " -- --set c"] {
+                let line = format!("template {flag}{rest}");
+                let brief = parse_briefly(&words(&line));
+                assert_eq!(brief.as_ref().map(contents), parse_in_full(&line).as_ref().map(contents), "{line}");
+            }
+        }
+    }
+
+    #[test]
+    fn what_the_brief_parse_does_not_know_is_left_to_the_full_one() {
+        for line in ["template c --colour never", "template c --help", "template c --sett a=1"] {
+            assert!(parse_briefly(&words(line)).is_none(), "{line}");
+        }
+    }
 }

@@ -6,7 +6,7 @@ mod output_dir;
 use charthouse::{Chart, Error, ErrorCode, Host, LoadOptions, Metadata, RenderRequest, Result};
 use clap::ArgMatches;
 
-pub use self::flags::{command, request_flags};
+pub use self::flags::{command, parse_briefly, request_flags};
 #[cfg(feature = "native")]
 use crate::cluster::preview::render as render_natively;
 use crate::flags::{Flags, usage};
