@@ -85,7 +85,7 @@ impl FolderRules {
 
     /// Whether the chart holds this entry.
     pub fn admit(&mut self, path: &str, is_folder: bool, size: f64) -> Thrown<bool> {
-        if self.rules.ignores(path, is_folder) {
+        if self.rules.ignores(path, is_folder).map_err(throw)? {
             return Ok(false);
         }
         self.budget.admit(path, size as u64).map(|()| true).map_err(throw)

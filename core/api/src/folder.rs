@@ -75,7 +75,7 @@ impl Walk {
         // Helm follows a link wherever it leads, and fails on a broken one even if it is ignored.
         let metadata = if is_link { fs::metadata(&location) } else { entry.metadata() }.map_err(failed)?;
         let refusal = |what| Err(Error::new(ErrorCode::InvalidChart, format!("{} {what}", location.display())));
-        if self.rules.ignores(&path, metadata.is_dir()) {
+        if self.rules.ignores(&path, metadata.is_dir())? {
             Ok(())
         } else if metadata.is_dir() {
             if is_link && leads_back(&location).map_err(failed)? {

@@ -44,20 +44,28 @@ impl Pattern {
 
     /// A malformed pattern matches nothing.
     pub fn matches(&self, name: &str) -> bool {
-        !self.is_malformed && self.consumes(name, false)
+        self.matches_within(name, &mut { usize::MAX })
+    }
+
+    /// Takes its work from `steps`, and gives up at zero.
+    pub fn matches_within(&self, name: &str, steps: &mut usize) -> bool {
+        !self.is_malformed && self.consumes(name, false, steps)
     }
 
     /// Go reports a malformed pattern only when matching gets as far as the fault.
     pub fn fails_on(&self, name: &str) -> bool {
-        self.is_malformed && self.consumes(name, true)
+        self.is_malformed && self.consumes(name, true, &mut { usize::MAX })
     }
 
-    fn consumes(&self, name: &str, prefix_suffices: bool) -> bool {
+    fn consumes(&self, name: &str, prefix_suffices: bool, steps: &mut usize) -> bool {
         let (mut symbols, mut rest) = (&self.symbols[..], name.chars());
         // Only the latest `*` ever needs to take more.
         let mut retry: Option<(&[Symbol], Chars<'_>)> = None;
         loop {
+            let width = if let [Symbol::Class { ranges, .. }, ..] = symbols { ranges.len() } else { 1 };
+            *steps = steps.saturating_sub(width);
             match symbols {
+                _ if *steps == 0 => return false,
                 [] if prefix_suffices || rest.as_str().is_empty() => return true,
                 [Symbol::Run, later @ ..] => (symbols, retry) = (later, Some((later, rest.clone()))),
                 [symbol, later @ ..] if rest.next().is_some_and(|character| symbol.accepts(character)) => {

@@ -6,8 +6,9 @@ use crate::pattern::Pattern;
 
 const HIDDEN_TEMPLATES: &str = "templates/.?*";
 
-/// Each rule is tried on each file, so both must be bounded.
 const MAX_RULES_SIZE: usize = 64 << 10;
+/// Each rule is tried on each file. This many comparisons of characters take about a second.
+const MAX_STEPS: usize = 300_000_000;
 
 struct Rule {
     pattern: Pattern,
@@ -18,7 +19,10 @@ struct Rule {
 }
 
 /// The rules of a `.helmignore`.
-pub struct IgnoreRules(Vec<Rule>);
+pub struct IgnoreRules {
+    rules: Vec<Rule>,
+    steps_left: usize,
+}
 
 impl IgnoreRules {
     /// Reads the file's content; a chart without one has empty content.
@@ -48,22 +52,33 @@ impl IgnoreRules {
             }));
         }
         rules.push(Rule::new(HIDDEN_TEMPLATES));
-        Ok(Self(rules))
+        Ok(Self { rules, steps_left: MAX_STEPS })
     }
 
     /// Whether the rules leave out a file, or a folder with all that is in it.
-    pub fn ignores(&self, path: &str, is_folder: bool) -> bool {
+    pub fn ignores(&mut self, path: &str, is_folder: bool) -> Result<bool> {
         let name = path.rsplit('/').next().unwrap_or(path);
+        self.steps_left = self.steps_left.saturating_sub(self.rules.len());
         // In Helm, `!x` does not bring x back: it ignores everything else.
-        self.0.iter().any(|rule| {
+        let is_ignored = self.rules.iter().any(|rule| {
+            let subject = if rule.is_anchored { path } else { name };
             let applies =
-                (is_folder || !rule.only_folders) && rule.pattern.matches(if rule.is_anchored { path } else { name });
+                (is_folder || !rule.only_folders) && rule.pattern.matches_within(subject, &mut self.steps_left);
             applies != rule.is_negated
-        })
+        });
+        if self.steps_left == 0 {
+            let message = "there are too many patterns for this many files";
+            return Err(Error::located(ErrorCode::LimitExceeded, message, |diagnostic| {
+                diagnostic.in_file(".helmignore")
+            }));
+        }
+        Ok(is_ignored)
     }
 
-    pub(super) fn ignores_file_or_folder_above(&self, path: &str) -> bool {
-        self.ignores(path, false) || path.match_indices('/').any(|(end, _)| self.ignores(&path[..end], true))
+    pub(super) fn ignores_file_or_folder_above(&mut self, path: &str) -> Result<bool> {
+        let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        let own = self.ignores(path, false)?;
+        folders.try_fold(own, |is_ignored, folder| Ok(is_ignored || self.ignores(folder, true)?))
     }
 }
 

@@ -43,8 +43,9 @@ pub fn from_files(mut files: Vec<File>, options: &LoadOptions) -> Result<Chart> 
         file.path = paths::within_chart(&file.path).map_err(refusal)?;
     }
     let rules = files.iter().rfind(|file| file.path == ".helmignore").map_or(&b""[..], |file| &file.data);
-    let rules = IgnoreRules::new(rules)?;
-    files.retain(|file| !rules.ignores_file_or_folder_above(&file.path));
+    let mut rules = IgnoreRules::new(rules)?;
+    let keep = |file: File| Ok((!rules.ignores_file_or_folder_above(&file.path)?).then_some(file));
+    let mut files: Vec<File> = files.into_iter().map(keep).filter_map(Result::transpose).collect::<Result<_>>()?;
     files.sort_by(|first, second| first.path.split('/').cmp(second.path.split('/')));
     files.iter().try_for_each(|file| loader.budget.admit(&file.path, file.data.len() as u64))?;
     loader.root(files, options.metadata.as_ref())
