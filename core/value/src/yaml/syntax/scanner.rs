@@ -332,7 +332,11 @@ impl Candidate {
 
     /// Whether a `:` at the cursor would make it a key.
     fn is_alive(&mut self, cursor: &Cursor<'_>) -> Step<bool> {
-        let is_far = || cursor.at - self.offset > LONGEST_KEY && cursor.characters_since(self.offset) > LONGEST_KEY;
+        let is_far = || match cursor.at - self.offset {
+            ..=LONGEST_KEY => false,
+            // No character takes more than four bytes.
+            bytes => bytes > 4 * LONGEST_KEY + 1 || cursor.characters_since(self.offset) > LONGEST_KEY,
+        };
         if self.is_open && (self.offset < cursor.line_start || is_far()) {
             self.close(cursor)?;
         }
