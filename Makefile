@@ -19,7 +19,7 @@ export CHARTHOUSE := $(or $(CHARTHOUSE),$(BUILT)/charthouse)
 
 # With examples among the targets, Cargo picks the features of `cargo test --workspace`, and shares its work.
 DEV_BUILD := cargo build --quiet --locked --workspace --lib --bin charthouse --examples
-OPTIMISE := $(foreach crate,value template chart check,--config profile.dev.package.charthouse-$(crate).opt-level=2)
+OPTIMISE := $(foreach crate,model value template chart check,--config profile.dev.package.charthouse-$(crate).opt-level=2)
 
 .PHONY: build build-release build-dev build-quick tools lint test test-corpus bench dist helm-tool python-tools
 .PHONY: system-tools deny-tool lint-rust lint-python-style test-build test-rust test-command

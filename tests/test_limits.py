@@ -144,3 +144,32 @@ def test_limits_can_be_changed(charthouse, refusal, make_chart):
     assert "work=500" in refusal(chart, "--limit", "work=500")["message"]
     assert charthouse("template", chart, "--limit", "work=50000,memory=1Mi").returncode == 0
     assert "`templateDepth`" in refusal(chart, "--limit", "depth=1")["message"]
+
+
+MANY_MAPS = "{{ range 3000 }}\n---\nkind: A\nmetadata: {name: a{{ . }} }\na: [" + "{a: 1}, " * 1000 + "]{{ end }}"
+
+
+def test_objects_that_are_far_larger_than_their_text(charthouse, refusal, make_chart):
+    chart = make_chart({"templates/t.yaml": MANY_MAPS})
+    assert "memory" in refusal(chart)["message"]
+    assert "memory" in charthouse("diff", "local", chart, "--new-set=a=1", preexec_fn=cap).stderr
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "[" * 450 + '{{ repeat 20000000 "a" }}, {{ .Values.a }}' + "]" * 450,
+        "{{ range 300000 }}\n- {{ if $.Values.a }}{{ mod (mul . 7919) 1009 }}{{ else }}{{ mod . 1009 }}{{ end }}{{ end }}",
+    ],
+    ids=["deep", "shuffled"],
+)
+def test_a_hard_diff_ends(charthouse, make_chart, change):
+    chart = make_chart({"templates/t.yaml": f"kind: A\na: {change}"})
+    done = charthouse("diff", "local", chart, "--new-set=a=1", "--detailed-exitcode", preexec_fn=cap)
+    assert done.returncode == 2, done.stderr[-500:]
+
+
+def test_patterns_that_are_slow_to_match(refusal, make_chart):
+    files = {f"{'a' * 240}{number}": "" for number in range(200)}
+    error = refusal(make_chart(files | {".helmignore": f"*{'a' * 120}b\n" * 500}))
+    assert (error["code"], error["diagnostics"][0]["file"]) == ("limit_exceeded", ".helmignore")

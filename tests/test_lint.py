@@ -425,3 +425,9 @@ def test_the_work_grows_with_the_chart_and_not_faster(charthouse, make_chart):
         chart = make_chart({"values.yaml": values, "templates/all.yaml": template})
         result = charthouse("lint", chart, "--limit", f"work={count * 3000}", "-o", "json")
         assert {finding["code"] for finding in json.loads(result.stdout)["diagnostics"]} == {"number_form"}
+
+
+def test_a_reference_that_cannot_be_fetched_is_an_invalid_schema(charthouse, make_chart):
+    chart = make_chart({"templates/t.yaml": "", "values.schema.json": '{"$ref": "http://localhost/schema.json"}'})
+    result = json.loads(charthouse("lint", chart, "--offline", "-o", "json").stdout)
+    assert [found["code"] for found in result["diagnostics"]] == ["invalid_schema"]

@@ -28,4 +28,4 @@ pub use metadata::{Dependency, Maintainer, Metadata};
 pub use request::{LoadOptions, RenderRequest, Values};
 pub use result::{Hook, HookSchedule, Object, RenderResult, RenderedFile};
 pub use source_map::{LineOrigin, SourceMap, ValueOrigin};
-pub use suggest::{distance, nearest};
+pub use suggest::{Speller, distance, nearest};

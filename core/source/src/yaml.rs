@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 /// An index can be larger than the limits of a render allow.
 fn heap(size: usize) -> Heap {
     let mut limits = Limits::default();
-    let room = (size as u64).saturating_mul(32);
+    let room = (size as u64).saturating_mul(64);
     (limits.memory, limits.work) = (limits.memory.max(room), limits.work.max(room));
     limits.output_size = u64::from(u32::MAX);
     Heap::new(limits)

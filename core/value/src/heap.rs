@@ -1,7 +1,7 @@
 use std::cell::Cell;
 
 use bumpalo::Bump;
-use charthouse_model::Limits;
+use charthouse_model::{Limits, Speller};
 
 use crate::{Fault, Outcome};
 
@@ -18,12 +18,15 @@ pub struct Heap {
     limits: Limits,
     bytes: Cell<u64>,
     steps: Cell<u64>,
+    /// For suggestions among names that a chart chooses.
+    pub speller: Speller,
 }
 
 impl Heap {
     pub fn new(mut limits: Limits) -> Self {
         limits.value_depth = limits.value_depth.min(Limits::MAX_VALUE_DEPTH);
-        Self { bump: Bump::with_capacity(60 << 10), limits, bytes: Cell::new(0), steps: Cell::new(0) }
+        let (bytes, steps, speller) = Default::default();
+        Self { bump: Bump::with_capacity(60 << 10), limits, bytes, steps, speller }
     }
 
     pub fn limits(&self) -> &Limits {
@@ -38,11 +41,20 @@ impl Heap {
     /// Counts work, and fails once work or memory is past its limit.
     #[inline]
     pub fn spend(&self, steps: usize) -> Outcome<()> {
+        if self.affords(steps) { Ok(()) } else { Err(self.exhausted()) }
+    }
+
+    /// As [`Self::spend`], for code that cannot fail. It stops short on false, and the next `spend` reports why.
+    #[inline]
+    pub fn affords(&self, steps: usize) -> bool {
+        self.charge(steps);
+        self.steps.get() <= self.limits.work && self.bytes.get() <= self.limits.memory
+    }
+
+    /// Counts work that is done in any case.
+    #[inline]
+    pub fn charge(&self, steps: usize) {
         self.steps.set(self.steps.get().saturating_add(steps as u64));
-        if self.steps.get() > self.limits.work || self.bytes.get() > self.limits.memory {
-            return Err(self.exhausted());
-        }
-        Ok(())
     }
 
     /// Counts the work of one pass over `bytes` bytes.

@@ -6,6 +6,9 @@ use crate::{Depth, Dict, Fault, Heap, List, ListType, Outcome, Value};
 
 /// Beyond this, a float64 no longer holds every integer.
 const EXACT_INTEGERS: f64 = 9_007_199_254_740_992.0;
+/// A JSON map is a B-tree, so even the smallest takes a whole node.
+const ENTRIES_OF_A_NODE: usize = 11;
+const NODE_SIZE: usize = ENTRIES_OF_A_NODE * size_of::<(String, Json)>();
 
 impl<'a> Value<'a> {
     /// As Helm reads a values file: every number is a float64.
@@ -70,10 +73,12 @@ fn to_json(value: Value<'_>, depth: Depth<'_>) -> Outcome<Json> {
         Value::Float(number) => number.into(),
         Value::Str(bytes) => Json::String(text(bytes)?),
         Value::List(list) => {
+            depth.heap().account(list.len() * size_of::<Json>());
             let depth = depth.descend(list.len())?;
             Json::Array(list.iter().map(|item| to_json(item, depth)).collect::<Outcome<_>>()?)
         }
         Value::Map(map) => {
+            depth.heap().account(map.dict.len().div_ceil(ENTRIES_OF_A_NODE) * NODE_SIZE);
             let depth = depth.descend(map.dict.len())?;
             let entries = map.dict.sorted().into_iter().map(|(key, item)| Ok((text(key)?, to_json(item, depth)?)));
             Json::Object(entries.collect::<Outcome<_>>()?)

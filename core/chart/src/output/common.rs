@@ -7,7 +7,7 @@ use charthouse_model::{Error, ErrorCode, RenderRequest, Result};
 use charthouse_value::{Heap, Value, yaml};
 use serde_json::Value as Json;
 
-use super::{Output, parse_objects};
+use super::{ObjectReader, Output};
 
 /// Selectors within a pod's spec, which name the pods that it is placed with or apart from.
 const PLACEMENT: [&str; 5] = [
@@ -26,13 +26,14 @@ impl Output {
         if request.common_labels.contains_key("") || request.common_annotations.contains_key("") {
             return Err(Error::new(ErrorCode::InvalidRequest, "a common label or annotation needs a name"));
         }
+        let mut reader = ObjectReader::new(self.limits);
         for document in self.documents.iter_mut().chain(&mut self.hooks) {
-            if let Some(object) = document.parse(self.limits)? {
+            if let Some(object) = reader.document(document)? {
                 document.text = rewrite(object.content, request)?.into();
             }
         }
         for file in &mut self.crds {
-            let objects = parse_objects(&file.path, &file.data, self.limits)?;
+            let objects = reader.file(&file.path, &file.data)?;
             let texts = objects.into_iter().map(|object| rewrite(object.content, request));
             file.data = Bytes::from(texts.collect::<Result<Vec<_>>>()?.join(&b"---\n"[..]));
         }

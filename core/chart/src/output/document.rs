@@ -21,56 +21,75 @@ pub struct Document {
     pub schedule: Option<HookSchedule>,
 }
 
-impl Document {
-    /// The object, unless the document is empty or holds only comments.
-    pub fn parse(&self, limits: Limits) -> Result<Option<Object>> {
-        parse(&self.source, &self.text, 0..self.text.len(), limits)
-    }
-}
-
-/// The objects in a file of YAML documents, which is cut at each `---` line as Kubernetes' clients do.
+/// The objects in a file of YAML documents.
 pub fn parse_objects(source: &str, text: &[u8], limits: Limits) -> Result<Vec<Object>> {
-    let is_separator =
-        |at: &usize| (*at == 0 || text[at - 1] == b'\n') && text.get(at + 3).is_none_or(u8::is_ascii_whitespace);
-    let separators: Vec<usize> = memchr::memmem::find_iter(text, "---").filter(is_separator).collect();
-    let ranges = [0]
-        .iter()
-        .chain(&separators)
-        .zip(separators.iter().chain([&text.len()]).copied())
-        .map(|(&start, end)| start..end)
-        .collect::<Vec<_>>();
-    ranges.into_iter().filter_map(|range| parse(source, text, range, limits).transpose()).collect()
+    ObjectReader::new(limits).file(source, text)
 }
 
-fn parse(source: &str, file: &[u8], range: std::ops::Range<usize>, limits: Limits) -> Result<Option<Object>> {
-    let (heap, start) = (Heap::new(limits), range.start);
-    let value = read_object(&heap, &file[range]).map_err(|error| {
-        let error = YamlError {
-            offset: start + error.offset,
-            context_offset: error.context_offset.map(|at| start + at),
-            ..error
-        };
-        yaml_error(error, ErrorCode::InvalidManifest, source.to_owned(), file)
-    })?;
-    let content = value.to_json(&heap)?;
-    if !content.is_object() {
-        let message = "a document must be a map";
-        let refusal = || {
-            Error::located(ErrorCode::InvalidManifest, message, |diagnostic| diagnostic.at_masked(source, file, start))
-        };
-        return if content.is_null() { Ok(None) } else { Err(refusal()) };
+/// Parses objects, which count against one limit on memory: as JSON they can be a hundred times their text.
+pub struct ObjectReader {
+    limits: Limits,
+    bytes_read: u64,
+}
+
+impl ObjectReader {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, bytes_read: 0 }
     }
-    let text = |field: &Json| match field {
-        Json::String(text) => text.clone(),
-        Json::Number(_) | Json::Bool(_) => field.to_string(),
-        _ => String::new(),
-    };
-    let mut object = Object::default();
-    object.source = source.to_owned();
-    object.api_version = text(&content["apiVersion"]);
-    object.kind = text(&content["kind"]);
-    object.name = text(&content["metadata"]["name"]);
-    object.namespace = text(&content["metadata"]["namespace"]);
-    object.content = content;
-    Ok(Some(object))
+
+    /// The object, unless the document is empty or holds only comments.
+    pub fn document(&mut self, document: &Document) -> Result<Option<Object>> {
+        self.parse(&document.source, &document.text, 0..document.text.len())
+    }
+
+    /// The file is cut at each `---` line, as Kubernetes' clients do.
+    pub fn file(&mut self, source: &str, text: &[u8]) -> Result<Vec<Object>> {
+        let is_separator =
+            |at: &usize| (*at == 0 || text[at - 1] == b'\n') && text.get(at + 3).is_none_or(u8::is_ascii_whitespace);
+        let separators: Vec<usize> = memchr::memmem::find_iter(text, "---").filter(is_separator).collect();
+        let ranges = [0]
+            .iter()
+            .chain(&separators)
+            .zip(separators.iter().chain([&text.len()]).copied())
+            .map(|(&start, end)| start..end)
+            .collect::<Vec<_>>();
+        ranges.into_iter().filter_map(|range| self.parse(source, text, range).transpose()).collect()
+    }
+
+    fn parse(&mut self, source: &str, file: &[u8], range: std::ops::Range<usize>) -> Result<Option<Object>> {
+        let (heap, start) = (Heap::new(self.limits), range.start);
+        heap.account(self.bytes_read as usize);
+        let value = read_object(&heap, &file[range]).map_err(|error| {
+            let error = YamlError {
+                offset: start + error.offset,
+                context_offset: error.context_offset.map(|at| start + at),
+                ..error
+            };
+            yaml_error(error, ErrorCode::InvalidManifest, source.to_owned(), file)
+        })?;
+        let (before, content) = (heap.usage().0, value.to_json(&heap)?);
+        self.bytes_read += heap.usage().0 - before + size_of::<Object>() as u64;
+        if !content.is_object() {
+            let message = "a document must be a map";
+            let refusal = || {
+                Error::located(ErrorCode::InvalidManifest, message, |diagnostic| {
+                    diagnostic.at_masked(source, file, start)
+                })
+            };
+            return if content.is_null() { Ok(None) } else { Err(refusal()) };
+        }
+        let text = |field: &Json| match field {
+            Json::String(text) => text.clone(),
+            Json::Number(_) | Json::Bool(_) => field.to_string(),
+            _ => String::new(),
+        };
+        let mut object = Object::default();
+        object.source = source.to_owned();
+        object.api_version = text(&content["apiVersion"]);
+        object.kind = text(&content["kind"]);
+        object.name = text(&content["metadata"]["name"]);
+        object.namespace = text(&content["metadata"]["namespace"]);
+        object.content = content;
+        Ok(Some(object))
+    }
 }

@@ -12,7 +12,7 @@ use charthouse_value::Heap;
 use charthouse_value::yaml::{YamlError, read_head};
 use sha2::{Digest, Sha256};
 
-pub use self::document::{Document, parse_objects};
+pub use self::document::{Document, ObjectReader, parse_objects};
 pub use self::hooks::{Role, role};
 use crate::chart::File;
 use crate::render::Pass;
@@ -101,21 +101,22 @@ impl Output {
     }
 
     pub fn objects(&self) -> Result<Vec<Object>> {
-        self.documents.iter().filter_map(|document| document.parse(self.limits).transpose()).collect()
+        let mut reader = ObjectReader::new(self.limits);
+        self.documents.iter().filter_map(|document| reader.document(document).transpose()).collect()
     }
 
     pub fn hook_objects(&self) -> Result<Vec<Hook>> {
-        let hook = |document: &Document| {
-            Ok(document
-                .parse(self.limits)?
-                .zip(document.schedule.clone())
-                .map(|(object, schedule)| Hook::new(object, schedule)))
+        let mut reader = ObjectReader::new(self.limits);
+        let mut hook = |document: &Document| {
+            let parts = reader.document(document)?.zip(document.schedule.clone());
+            Ok(parts.map(|(object, schedule)| Hook::new(object, schedule)))
         };
         self.hooks.iter().filter_map(|document| hook(document).transpose()).collect()
     }
 
     pub fn crd_objects(&self) -> Result<Vec<Object>> {
-        let files = self.crds.iter().map(|file| parse_objects(&file.path, &file.data, self.limits));
+        let mut reader = ObjectReader::new(self.limits);
+        let files = self.crds.iter().map(|file| reader.file(&file.path, &file.data));
         Ok(files.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 }

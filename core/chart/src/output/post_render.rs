@@ -7,15 +7,17 @@ use charthouse_model::{ErrorCode, RenderRequest, Result};
 use charthouse_value::Heap;
 use charthouse_value::yaml::read_head;
 
-use super::{Document, Output};
+use super::{Document, ObjectReader, Output};
 use crate::rules::split_documents;
 use crate::values::yaml_error;
 
 impl Output {
     /// Replaces the objects and hooks with those in `text`. Each keeps the source of its namesake, if it has one.
     pub fn replace_documents(&mut self, text: String) -> Result<()> {
+        let mut reader = ObjectReader::new(self.limits);
+        let mut identity = |document: &Document| reader.document(document).ok()?.map(|it| (it.kind, it.name));
         let earlier = self.documents.drain(..).chain(self.hooks.drain(..));
-        let sources: HashMap<_, _> = earlier.filter_map(|old| Some((self::identity(&old)?, old.source))).collect();
+        let sources: HashMap<_, _> = earlier.filter_map(|old| Some((identity(&old)?, old.source))).collect();
         let (text, heap, request) = (Bytes::from(text), Heap::new(self.limits), RenderRequest::default());
         for (number, range) in split_documents(&text).into_iter().enumerate() {
             let offset = range.start;
@@ -31,10 +33,6 @@ impl Output {
         self.sort();
         self.write_manifest(&request)
     }
-}
-
-fn identity(document: &Document) -> Option<(String, String)> {
-    document.parse(Default::default()).ok()?.map(|object| (object.kind, object.name))
 }
 
 fn without_source(text: Bytes) -> (Option<String>, Bytes) {

@@ -2,6 +2,7 @@
 
 use charthouse_model::{Diagnostic, Error, ErrorCode, Position, Related};
 use charthouse_template::{Place, Trace, Trail};
+use charthouse_value::Heap;
 
 use super::report::{file_of, follow};
 use crate::output::InvalidDocument;
@@ -15,21 +16,21 @@ pub fn at_output(invalid: &InvalidDocument) -> Error {
     error(invalid, |diagnostic| diagnostic.in_file(&invalid.source))
 }
 
-pub fn at_template(invalid: &InvalidDocument, trace: &Trace<'_>, root: &Node<'_>) -> Error {
+pub fn at_template(heap: &Heap, invalid: &InvalidDocument, trace: &Trace<'_>, root: &Node<'_>) -> Error {
     let document = Document { text: &invalid.text, start: invalid.offset, trace };
     let fault = document.fault_offset(invalid);
     let Some(writer) = document.origin(fault) else { return at_output(invalid) };
     let misplaced = document.misplaced_block(fault, &writer);
     error(invalid, |diagnostic| match misplaced {
-        None => follow(diagnostic, &writer, root),
+        None => follow(heap, diagnostic, &writer, root),
         Some(inserter) => {
             let mut diagnostic =
-                follow(diagnostic, &inserter, root).with_help("check the indentation of what this inserts");
+                follow(heap, diagnostic, &inserter, root).with_help("check the indentation of what this inserts");
             if !is_same_line(inserter.place, writer.place) {
                 let Place { source, offset, .. } = writer.place;
                 diagnostic.related.push(Related::new(
                     "the parser stops at what this wrote",
-                    file_of(writer.place, root),
+                    file_of(heap, writer.place, root),
                     source,
                     offset,
                 ));

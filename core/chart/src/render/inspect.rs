@@ -35,13 +35,14 @@ pub struct Inspection<'i, 'a> {
 
 /// Hands a render to `examine`. An error is one that leaves nothing to render.
 pub fn inspect<R>(
+    heap: &Heap,
     chart: &Chart,
     request: &RenderRequest,
     basis: &Basis,
     environment: Environment<'_>,
     examine: impl for<'i, 'a> FnOnce(&Inspection<'i, 'a>) -> R,
 ) -> Result<R> {
-    let (heap, host) = (&Heap::new(request.limits), RequestHost::new(request, environment.host));
+    let host = RequestHost::new(request, environment.host);
     let job = Job::prepare_if(heap, chart, request, Environment { host: &host, ..environment }, |_| Ok(()))?;
     let job = job.on(basis)?;
     let (values, mut diagnostics) = job.values()?;
@@ -104,12 +105,15 @@ impl Inspection<'_, '_> {
         let invalid = InvalidDocument { source: source.to_owned(), text, offset, error };
         match invalid.error.fault.code() {
             ErrorCode::LimitExceeded => blame::at_output(&invalid),
-            _ => blame::at_template(&invalid, &self.trace, self.root),
+            _ => blame::at_template(self.heap, &invalid, &self.trace, self.root),
         }
     }
 
     /// Places a diagnostic at the innermost place of a trail that is in a file, with the calls that led there.
     pub fn follow(&self, diagnostic: Diagnostic, trail: &Trail<'_>) -> Diagnostic {
-        report::follow(diagnostic, trail, self.root)
+        if !self.heap.affords(1) {
+            return diagnostic;
+        }
+        report::follow(self.heap, diagnostic, trail, self.root)
     }
 }

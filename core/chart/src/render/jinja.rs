@@ -49,7 +49,7 @@ impl<'a> JinjaFiles<'a> {
         root: &Node<'a>,
     ) -> Result<Range<usize>> {
         let Some(jinja) = &mut self.0 else { return Ok(0..0) };
-        jinja.render(engine, path, dot).map_err(|failure| super::report::failure(&failure, root))
+        jinja.render(engine, path, dot).map_err(|failure| super::report::failure(engine.heap(), &failure, root))
     }
 }
 

@@ -140,7 +140,7 @@ impl<'a> Job<'a> {
             let (values, _) = self.values().ok()?;
             let (pass, trace) = self.run(values, Trace::new(self.heap, values).ok()?).ok()?;
             let invalid = Output::new(self.heap, &self.root, pass, self.request, Vec::new()).err()?;
-            Some(blame::at_template(&invalid, &trace, &self.root))
+            Some(blame::at_template(self.heap, &invalid, &trace, &self.root))
         };
         let limit_was_reached = untraced.error.fault.is_limit();
         (!limit_was_reached).then(traced).flatten().unwrap_or_else(|| blame::at_output(untraced))

@@ -69,7 +69,7 @@ pub fn run<'a, T: Tracer<'a>>(
             let notes = bound.path.strip_suffix(jinja::EXTENSION).filter(|path| path.ends_with("NOTES.txt"));
             (jinja.render(&mut engine, bound.path, dot, root), notes.unwrap_or(bound.path))
         } else {
-            (engine.render(bound.path, dot).map_err(|failure| report::failure(&failure, root)), bound.path)
+            (engine.render(bound.path, dot).map_err(|failure| report::failure(heap, &failure, root)), bound.path)
         };
         match rendered {
             Ok(range) => files.push(FileOutput { path, range }),

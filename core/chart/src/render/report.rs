@@ -2,6 +2,7 @@
 
 use charthouse_model::{Diagnostic, Error, ErrorCode, Frame, Position, Related};
 use charthouse_template::{Failure, Place, SyntaxError, Trail};
+use charthouse_value::Heap;
 
 use crate::values::Node;
 
@@ -12,20 +13,20 @@ pub fn syntax_error(error: &SyntaxError, file: &str, source: &[u8]) -> Error {
     Error::located(ErrorCode::TemplateSyntax, &*error.message, |diagnostic| diagnostic.at(file, source, error.offset))
 }
 
-pub fn failure(failure: &Failure<'_>, root: &Node<'_>) -> Error {
+pub fn failure(heap: &Heap, failure: &Failure<'_>, root: &Node<'_>) -> Error {
     let mut trail = failure.trail.clone();
     if let Some(place) = failure.syntax_place {
         trail.calls.insert(0, (trail.place, b"tpl"));
         trail.place = place;
     }
-    Error::located(failure.fault.code(), failure.fault.message(), |diagnostic| follow(diagnostic, &trail, root))
+    Error::located(failure.fault.code(), failure.fault.message(), |diagnostic| follow(heap, diagnostic, &trail, root))
 }
 
 /// Places a diagnostic at the innermost place of a trail that is in a file, with the calls that led there.
-pub fn follow(diagnostic: Diagnostic, trail: &Trail<'_>, root: &Node<'_>) -> Diagnostic {
+pub fn follow(heap: &Heap, diagnostic: Diagnostic, trail: &Trail<'_>, root: &Node<'_>) -> Diagnostic {
     let places = std::iter::once(trail.place).chain(trail.calls.iter().map(|&(place, _)| place));
     let Some((depth, (file, place))) =
-        places.enumerate().find_map(|(depth, place)| Some((depth, (file_of(place, root)?, place))))
+        places.enumerate().find_map(|(depth, place)| Some((depth, (file_of(heap, place, root)?, place))))
     else {
         return diagnostic;
     };
@@ -37,8 +38,11 @@ pub fn follow(diagnostic: Diagnostic, trail: &Trail<'_>, root: &Node<'_>) -> Dia
     let calls = &trail.calls[depth..];
     let (inner, rest) = calls.split_at(calls.len().min(CALLS_AT_EACH_END));
     let outer = &rest[rest.len().saturating_sub(CALLS_AT_EACH_END)..];
+    // A place is found by counting the lines before it. Lint goes on, and must not do so without end.
+    heap.charge(place.offset / 16);
     diagnostic.stack.extend(inner.iter().chain(outer).map(|&(place, name)| {
-        let file = file_of(place, root).unwrap_or_else(|| "<tpl>".to_owned());
+        heap.charge(place.offset / 16);
+        let file = file_of(heap, place, root).unwrap_or_else(|| "<tpl>".to_owned());
         Frame::new(String::from_utf8_lossy(name), file, Position::of(place.source, place.offset))
     }));
     // A template that calls itself would fill the stack with one call.
@@ -47,13 +51,14 @@ pub fn follow(diagnostic: Diagnostic, trail: &Trail<'_>, root: &Node<'_>) -> Dia
 }
 
 /// The text of a `tpl` call has a file too, when it came straight from `.Files`.
-pub fn file_of(place: Place<'_>, root: &Node<'_>) -> Option<String> {
-    place.file.map(str::to_owned).or_else(|| find_file(root, place.source))
+pub fn file_of(heap: &Heap, place: Place<'_>, root: &Node<'_>) -> Option<String> {
+    place.file.map(str::to_owned).or_else(|| find_file(heap, root, place.source))
 }
 
-fn find_file(node: &Node<'_>, text: &[u8]) -> Option<String> {
+fn find_file(heap: &Heap, node: &Node<'_>, text: &[u8]) -> Option<String> {
+    heap.charge(1 + node.chart.files.len() / 8);
     let own = node.chart.files.iter().find(|file| std::ptr::eq(&file.data[..], text)).map(|file| file.path.clone());
-    let path =
-        own.or_else(|| node.children.iter().find_map(|child| Some(format!("charts/{}", find_file(child, text)?))))?;
+    let path = own
+        .or_else(|| node.children.iter().find_map(|child| Some(format!("charts/{}", find_file(heap, child, text)?))))?;
     Some(format!("{}/{path}", node.name))
 }

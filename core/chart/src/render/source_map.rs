@@ -27,7 +27,7 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
     let (values, _) = job.checked_values()?;
     let (pass, trace) = job.run(values, Trace::new(heap, values)?)?;
     let output = Output::new(heap, &job.root, pass, request, Vec::new())
-        .map_err(|invalid| blame::at_template(&invalid, &trace, &job.root))??;
+        .map_err(|invalid| blame::at_template(heap, &invalid, &trace, &job.root))??;
 
     let origins = Origins::new(heap, &job.layers, &job.root);
     let mut mapper = Mapper { heap, root: &job.root, trace: &trace, origins, positions: Positions::default() };
@@ -44,6 +44,7 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
             offset += text.len() + 1;
         }
     }
+    heap.spend(0)?;
     map.lines.sort_by_key(|origin| origin.manifest_line);
     map.manifest = String::from_utf8_lossy(&output.manifest).into_owned();
     Ok(map)
@@ -80,7 +81,7 @@ impl Mapper<'_, '_> {
         // The text of a `tpl` call is mostly in no file, and then the call stands for it.
         let places = once(trail.place).chain(trail.calls.iter().map(|&(place, _)| place));
         let Some((depth, file, place)) =
-            places.enumerate().find_map(|(depth, place)| Some((depth, file_of(place, self.root)?, place)))
+            places.enumerate().find_map(|(depth, place)| Some((depth, file_of(self.heap, place, self.root)?, place)))
         else {
             return Ok(None);
         };
@@ -88,7 +89,7 @@ impl Mapper<'_, '_> {
         Position { line: origin.line, column: origin.column } = self.position(place, &file)?;
         origin.file = file;
         for &(place, name) in &trail.calls[depth..] {
-            let file = file_of(place, self.root).unwrap_or_else(|| "<tpl>".to_owned());
+            let file = file_of(self.heap, place, self.root).unwrap_or_else(|| "<tpl>".to_owned());
             let position = self.position(place, &file)?;
             self.heap.account(name.len());
             origin.stack.push(Frame::new(String::from_utf8_lossy(name), file, position));

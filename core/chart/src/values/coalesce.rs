@@ -57,6 +57,7 @@ impl<'a> Merger<'a> {
                 Some(Value::Nil) if nulls.deletes(default, true) => self.remove(values, key)?,
                 Some(given @ Value::Map(_)) => {
                     // A subchart's nulls must last until they meet its own defaults.
+                    self.heap.spend(node.children.len() / 4)?;
                     let is_subchart = node.children.iter().any(|child| child.name.as_bytes() == key.text);
                     let nulls = if is_subchart { Nulls::Keep } else { nulls };
                     nulls.clean_default(default);

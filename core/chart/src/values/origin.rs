@@ -57,7 +57,8 @@ impl<'a> Origins<'a> {
 
     /// The strongest source that has the value at `path`.
     pub fn supplier(&self, path: &[&str]) -> Option<Supplier<'_, 'a>> {
-        self.sources.iter().find_map(|source| Some(source.supplier(source.find(path)?)))
+        let mut sources = self.sources.iter().take_while(|source| source.heap.affords(1));
+        sources.find_map(|source| Some(source.supplier(source.find(path)?)))
     }
 
     /// Places a diagnostic where the value at `path` comes from, or else the nearest map that should hold it.

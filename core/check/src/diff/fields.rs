@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use charthouse_model::Result;
 use serde_json::Value as Json;
 
-use super::unified::edits;
+use super::align::Aligner;
+
+/// Each level compares all that is below it, so what lies deeper counts as one field.
+pub const DEEPEST_FIELD: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step<'j> {
@@ -17,11 +20,12 @@ pub enum Step<'j> {
 type Visit<'v, 'j> = dyn FnMut(&[Step<'j>], Option<&'j Json>, Option<&'j Json>) -> Result<()> + 'v;
 
 /// Visits the smallest parts that differ, with their old and new values.
-pub fn compare<'j>(old: &'j Json, new: &'j Json, visit: &mut Visit<'_, 'j>) -> Result<()> {
-    walk(Some(old), Some(new), &mut Vec::new(), visit)
+pub fn compare<'j>(aligner: &Aligner, old: &'j Json, new: &'j Json, visit: &mut Visit<'_, 'j>) -> Result<()> {
+    walk(aligner, Some(old), Some(new), &mut Vec::new(), visit)
 }
 
 fn walk<'j>(
+    aligner: &Aligner,
     old: Option<&'j Json>,
     new: Option<&'j Json>,
     path: &mut Vec<Step<'j>>,
@@ -29,35 +33,22 @@ fn walk<'j>(
 ) -> Result<()> {
     let children: Vec<_> = match (old, new) {
         _ if old == new => return Ok(()),
+        _ if path.len() == DEEPEST_FIELD => return visit(path, old, new),
         (Some(Json::Object(old)), Some(Json::Object(new))) => {
             let keys: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
             keys.into_iter().map(|key| (Step::Key(key), old.get(key), new.get(key))).collect()
         }
-        (Some(Json::Array(old)), Some(Json::Array(new))) => (align(old, new).into_iter())
+        (Some(Json::Array(old)), Some(Json::Array(new))) => (aligner.items(old, new).into_iter())
             .map(|(from, to)| (Step::Index(to.or(from).unwrap_or(0)), from.map(|at| &old[at]), to.map(|at| &new[at])))
             .collect(),
         _ => return visit(path, old, new),
     };
     for (step, old, new) in children {
         path.push(step);
-        walk(old, new, path, visit)?;
+        walk(aligner, old, new, path, visit)?;
         path.pop();
     }
     Ok(())
-}
-
-/// The positions of the items that stand for each other, so that one insertion does not change all that follows.
-/// Items with a `name` go by it.
-pub fn align(old: &[Json], new: &[Json]) -> Vec<(Option<usize>, Option<usize>)> {
-    let keys = |items: &[Json]| items.iter().map(|item| item.get("name").unwrap_or(item).to_string()).collect();
-    let [old, new]: [Vec<String>; 2] = [old, new].map(keys);
-    let [old, new]: [Vec<&str>; 2] = [&old, &new].map(|keys| keys.iter().map(String::as_str).collect());
-    let mut aligned = Vec::new();
-    for edit in edits(&old, &new) {
-        let (mut from, mut to) = (edit.old_range(), edit.new_range());
-        aligned.extend(std::iter::from_fn(|| Some((from.next(), to.next())).filter(|pair| *pair != (None, None))));
-    }
-    aligned
 }
 
 /// As `spec.ports[0]` or `metadata.labels["app.kubernetes.io/name"]`.

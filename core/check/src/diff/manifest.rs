@@ -1,21 +1,23 @@
 //! Reads a manifest as objects that know their templates.
 
-use charthouse_chart::parse_objects;
-use charthouse_model::{Limits, Object, Result};
+use charthouse_chart::{ObjectReader, parse_objects};
+use charthouse_model::{ErrorCode, Limits, Object, Result};
 use serde_json::Value as Json;
 
 /// The objects of a manifest, with the items of a `List` in its place. `name` is what errors call the text.
 pub fn parse_manifest(name: &str, text: &[u8], limits: Limits) -> Result<Vec<Object>> {
     const HEADER: &[u8] = b"---\n# Source: ";
     let headers = memchr::memmem::find_iter(text, HEADER).filter(|&at| at == 0 || text[at - 1] == b'\n');
-    let (mut objects, mut start) = (Vec::new(), 0);
+    let (mut reader, mut objects, mut start) = (ObjectReader::new(limits), Vec::new(), 0);
     for end in headers.chain([text.len()]) {
         let part = &text[std::mem::replace(&mut start, end)..end];
         let source = part.strip_prefix(HEADER).and_then(|rest| rest.split(|&byte| byte == b'\n').next());
         let source = String::from_utf8_lossy(source.unwrap_or_default());
-        // Only a reading of the whole text has the right line numbers.
-        let parsed = parse_objects(&source, part, limits)
-            .map_err(|error| parse_objects(name, text, limits).err().unwrap_or(error))?;
+        let parsed = reader.file(&source, part).map_err(|error| match error.code {
+            // Only a reading of the whole text has the right line numbers.
+            ErrorCode::InvalidManifest => parse_objects(name, text, limits).err().unwrap_or(error),
+            _ => error,
+        })?;
         parsed.into_iter().for_each(|object| add(object, &mut objects));
     }
     Ok(objects)

@@ -1,5 +1,6 @@
 //! What differs between two sets of objects, by object and field.
 
+mod align;
 mod effects;
 mod fields;
 mod manifest;
@@ -11,6 +12,7 @@ mod unified;
 use charthouse_model::{Diff, DiffAction, FieldDiff, ManifestDiffRequest, Object, ObjectDiff, Result};
 use charthouse_value::Heap;
 
+use self::align::Aligner;
 pub use self::manifest::parse_manifest;
 pub use self::pairs::is_hook;
 
@@ -28,12 +30,13 @@ pub fn diff_objects(
     twin: Option<&[Object]>,
     request: &ManifestDiffRequest,
 ) -> Result<Diff> {
-    let (mut diff, mut report) = (Diff::default(), Report { request, size: 0 });
+    let aligner = &Aligner::default();
+    let (mut diff, mut report) = (Diff::default(), Report { request, aligner, size: 0 });
     for pair in pairs::pair(old, new, twin.unwrap_or_default(), &request.namespace) {
         match (pair.old, pair.new, pair.twin) {
             (Some(old), Some(new), _) if old.content == new.content => {}
             (Some(old), Some(new), Some(twin)) if twin.content != new.content => {
-                let settled = regenerated::settle(old, new, twin);
+                let settled = regenerated::settle(aligner, old, new, twin);
                 if settled.content != old.content {
                     diff.changes.push(report.change(Some(old), Some(&settled))?);
                 }
@@ -50,6 +53,7 @@ pub fn diff_objects(
 
 struct Report<'r> {
     request: &'r ManifestDiffRequest,
+    aligner: &'r Aligner,
     /// The bytes written so far: many fields below one long key would repeat it without end.
     size: usize,
 }
@@ -57,7 +61,7 @@ struct Report<'r> {
 impl Report<'_> {
     fn change(&mut self, old: Option<&Object>, new: Option<&Object>) -> Result<ObjectDiff> {
         let (mut change, [before, after]) = self.describe(old, new)?;
-        change.unified = unified::change(&change, before.as_ref(), after.as_ref(), self.request)?;
+        change.unified = unified::change(self.aligner, &change, before.as_ref(), after.as_ref(), self.request)?;
         self.count(change.unified.len())?;
         Ok(change)
     }
@@ -90,7 +94,7 @@ impl Report<'_> {
             secrets::mask(&mut sides);
         }
         if let (Some(old), Some(new), [Some(before), Some(after)]) = (old, new, &sides) {
-            fields::compare(before, after, &mut |path, before, after| {
+            fields::compare(self.aligner, before, after, &mut |path, before, after| {
                 let mut field = FieldDiff::default();
                 field.path = fields::spell(path);
                 field.action = action(before.is_some(), after.is_some());

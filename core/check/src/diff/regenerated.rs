@@ -5,37 +5,38 @@ use base64::engine::general_purpose::STANDARD;
 use charthouse_model::Object;
 use serde_json::Value as Json;
 
-use super::fields::align;
+use super::align::Aligner;
+use super::fields::DEEPEST_FIELD;
 
 /// Random texts can begin or end alike by chance, but hardly for this many bytes.
 const SHORTEST_FIXED_TEXT: usize = 4;
 
 /// The new object, with the old value wherever the only difference is one that its twin has too.
-pub fn settle(old: &Object, new: &Object, twin: &Object) -> Object {
+pub fn settle(aligner: &Aligner, old: &Object, new: &Object, twin: &Object) -> Object {
     let mut settled = new.clone();
-    restore(&old.content, &mut settled.content, &twin.content);
+    restore(aligner, &old.content, &mut settled.content, &twin.content, 0);
     if new.name != twin.name {
         settled.name.clone_from(&old.name);
     }
     settled
 }
 
-fn restore(old: &Json, new: &mut Json, twin: &Json) {
-    if new == twin || new == old {
+fn restore(aligner: &Aligner, old: &Json, new: &mut Json, twin: &Json, depth: usize) {
+    if depth == DEEPEST_FIELD || new == twin || new == old {
         return;
     }
     match (old, &mut *new, twin) {
         (Json::Object(old), Json::Object(new), Json::Object(twin)) => {
             for (key, value) in new {
                 if let Some((old, twin)) = old.get(key).zip(twin.get(key)) {
-                    restore(old, value, twin);
+                    restore(aligner, old, value, twin, depth + 1);
                 }
             }
         }
         (Json::Array(old), Json::Array(new), Json::Array(twin)) => {
-            for (from, to) in align(old, new).into_iter().filter_map(|(from, to)| from.zip(to)) {
+            for (from, to) in aligner.items(old, new).into_iter().filter_map(|(from, to)| from.zip(to)) {
                 if let Some(twin) = twin.get(to) {
-                    restore(&old[from], &mut new[to], twin);
+                    restore(aligner, &old[from], &mut new[to], twin, depth + 1);
                 }
             }
         }

@@ -5,20 +5,15 @@ use std::ops::Range;
 use charthouse_model::{DiffAction, FieldDiff, Limits, ManifestDiffRequest, ObjectDiff, Result};
 use charthouse_value::{Heap, Value, yaml};
 use serde_json::Value as Json;
-use similar::algorithms::{Capture, Replace, myers};
-use similar::{DiffOp, DiffTag, group_diff_ops};
+use similar::{DiffTag, group_diff_ops};
+
+use super::align::Aligner;
 
 /// A heading names at most this many fields.
 const NAMED_FIELDS: usize = 8;
 
-/// Names its one algorithm, so that no other is linked. Its search is bounded on hard input.
-pub fn edits(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    let mut hook = Replace::new(Capture::new());
-    let Ok(()) = myers::diff(&mut hook, old, 0..old.len(), new, 0..new.len());
-    hook.into_inner().into_ops()
-}
-
 pub fn change(
+    aligner: &Aligner,
     change: &ObjectDiff,
     old: Option<&Json>,
     new: Option<&Json>,
@@ -36,7 +31,7 @@ pub fn change(
     let (old, new) = (to_yaml(old, request.limits)?, to_yaml(new, request.limits)?);
     let [old, new]: [Vec<&str>; 2] = [&old, &new].map(|yaml| yaml.split_inclusive('\n').collect());
     let context = (request.options.context as usize).min(old.len() + new.len());
-    for hunk in group_diff_ops(edits(&old, &new), context) {
+    for hunk in group_diff_ops(aligner.edits(&old, &new), context) {
         let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
         let before = span(first.old_range().start..last.old_range().end);
         text += &format!("@@ -{before} +{} @@\n", span(first.new_range().start..last.new_range().end));

@@ -5,6 +5,7 @@ use charthouse_model::{Diagnostic, Limits, Severity, nearest};
 use charthouse_template::satisfies;
 use charthouse_value::yaml::{Outline, coerce_to_string, read_object};
 use charthouse_value::{Heap, Value};
+use rustc_hash::FxHashSet;
 
 use super::addresses::{is_absolute_url, is_email, is_web_address};
 use super::findings::{Findings, suggest, with_severity};
@@ -70,8 +71,9 @@ impl ChartFile<'_, '_> {
     }
 
     fn check_subcharts(&mut self, chart: &Chart) {
+        let declared: FxHashSet<_> = chart.metadata.dependencies.iter().map(|dependency| &dependency.name).collect();
         for name in chart.subcharts.iter().map(|subchart| &subchart.metadata.name) {
-            if chart.metadata.dependencies.iter().all(|dependency| dependency.name != *name) {
+            if !declared.contains(name) {
                 let message = format!("charts/ holds {name}, which is not among the dependencies");
                 self.report(Diagnostic::error("undeclared_dependency", message), &["dependencies"]);
             }

@@ -55,6 +55,14 @@ impl Findings {
     }
 }
 
+/// The host may fail with any code, as when it fetches a schema or looks an object up. Such a finding gets `general`.
+pub fn with_listed_code(mut diagnostic: Diagnostic, general: ErrorCode) -> Diagnostic {
+    if CODES.split(' ').all(|code| code != diagnostic.code) {
+        diagnostic.code = general.to_string();
+    }
+    diagnostic
+}
+
 pub fn with_severity(mut diagnostic: Diagnostic, severity: Severity) -> Diagnostic {
     diagnostic.severity = severity;
     diagnostic

@@ -15,6 +15,7 @@ mod values;
 
 use charthouse_chart::{Basis, Chart, Environment, Inspection, inspect};
 use charthouse_model::{Diagnostic, ErrorCode, LintRequest, LintResult, RenderRequest, Result, Severity};
+use charthouse_value::Heap;
 use memchr::memmem;
 
 use self::findings::Findings;
@@ -38,10 +39,10 @@ pub fn lint(chart: &Chart, request: &LintRequest, environment: Environment<'_>) 
     let crds = sources::read_crds(&request.crds, environment.host, request.limits)?;
     let mut given = Given { schemas, crds, owns_values: true };
     let render = render_request(request);
-    let mut diagnostics = lint_chart(chart, &render, environment, &given)?;
+    let mut diagnostics = lint_chart(chart, &render, environment, &given, &mut 0)?;
     if request.with_subcharts {
         (given.schemas, given.owns_values) = (Vec::new(), false);
-        diagnostics.extend(lint_subcharts(chart, &render, environment, &given)?);
+        diagnostics.extend(lint_subcharts(chart, &render, environment, &given, &mut 0)?);
     }
     diagnostics.retain(|diagnostic| !request.ignore.contains(&diagnostic.code));
     Ok(LintResult::new(findings::in_order(diagnostics), request.strict))
@@ -61,16 +62,20 @@ fn render_request(request: &LintRequest) -> RenderRequest {
     render
 }
 
+/// `spent` is the work that counts against the limit already, and grows.
 fn lint_chart(
     chart: &Chart,
     request: &RenderRequest,
     environment: Environment<'_>,
     given: &Given,
+    spent: &mut u64,
 ) -> Result<Vec<Diagnostic>> {
     let mut findings = Findings::default();
     chart_file::check(chart, request.limits, &mut findings);
     templates::check_files(chart, &mut findings);
-    let outcome = inspect(chart, request, &Basis::default(), environment, |run| -> Result<()> {
+    let heap = Heap::new(request.limits);
+    heap.charge(*spent as usize);
+    let outcome = inspect(&heap, chart, request, &Basis::default(), environment, |run| -> Result<()> {
         templates::report_failures(run, &mut findings);
         values::check_schemas(run, &given.schemas, environment.host, &mut findings)?;
         let documents = objects::check(run, request, given, environment.host, &mut findings)?;
@@ -81,8 +86,12 @@ fn lint_chart(
         Err(error) => findings.extend(error.into_diagnostics()),
         Ok(()) => {}
     }
-    if asks_for_install(chart) {
-        findings.extend(failures_outside_install(chart, request, environment));
+    *spent = heap.usage().1;
+    drop(heap);
+    if asks_for_install(chart) && *spent <= request.limits.work {
+        let heap = Heap::new(request.limits);
+        findings.extend(failures_outside_install(&heap, chart, request, environment));
+        *spent += heap.usage().1;
     }
     Ok(findings.into_diagnostics())
 }
@@ -93,27 +102,33 @@ fn asks_for_install(chart: &Chart) -> bool {
 }
 
 /// `helm lint` renders neither an install nor an upgrade, and so fails in branches that an install does not take.
-fn failures_outside_install(chart: &Chart, request: &RenderRequest, environment: Environment<'_>) -> Vec<Diagnostic> {
+fn failures_outside_install(
+    heap: &Heap,
+    chart: &Chart,
+    request: &RenderRequest,
+    environment: Environment<'_>,
+) -> Vec<Diagnostic> {
     let (basis, mut findings) = (Basis { denies_install: true, ..Basis::default() }, Findings::default());
     // The first render has reported whatever ends this one.
-    let _ = inspect(chart, request, &basis, environment, |run| {
+    let _ = inspect(heap, chart, request, &basis, environment, |run| {
         templates::report_failures(run, &mut findings);
         objects::read_documents(run, &mut findings).map(drop)
     });
     findings.into_diagnostics().into_iter().filter(|diagnostic| diagnostic.severity == Severity::Error).collect()
 }
 
-/// As in Helm, each subchart gets the caller's values as they are.
+/// As in Helm, each subchart gets the caller's values as they are. Together they get the work of one render.
 fn lint_subcharts(
     chart: &Chart,
     request: &RenderRequest,
     environment: Environment<'_>,
     given: &Given,
+    spent: &mut u64,
 ) -> Result<Vec<Diagnostic>> {
     let mut all = Vec::new();
     for subchart in &chart.subcharts {
-        let mut diagnostics = lint_chart(subchart, request, environment, given)?;
-        diagnostics.extend(lint_subcharts(subchart, request, environment, given)?);
+        let mut diagnostics = lint_chart(subchart, request, environment, given, spent)?;
+        diagnostics.extend(lint_subcharts(subchart, request, environment, given, spent)?);
         let own = format!("{}/", subchart.metadata.name);
         for diagnostic in &mut diagnostics {
             let related = diagnostic.related.iter_mut().filter_map(|related| related.file.as_mut());

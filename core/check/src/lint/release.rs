@@ -2,6 +2,7 @@
 
 use charthouse_chart::{Basis, Chart, Environment, inspect, schema_violations};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Host, RenderRequest, Result, SchemaSource};
+use charthouse_value::Heap;
 
 use super::findings::{Findings, in_order};
 use super::{objects, sources, values};
@@ -31,7 +32,7 @@ pub fn mistyped_values(chart: &Chart, request: &RenderRequest, basis: &Basis, ho
     let (mut request, mut findings) = (request.clone(), Findings::default());
     // The output is thrown away, so it need not draw on the host's clock and entropy.
     (request.seed, request.skip_schema_validation) = (Some(0), true);
-    let _ = inspect(chart, &request, basis, Environment { host, keys: None }, |run| {
+    let _ = inspect(&Heap::new(request.limits), chart, &request, basis, Environment { host, keys: None }, |run| {
         values::check_given(run, &objects::read_documents(run, &mut Findings::default())?, &mut findings)
     });
     in_order(findings.into_diagnostics())

@@ -4,7 +4,7 @@ use charthouse_chart::Chart;
 use charthouse_model::{Diagnostic, ErrorCode, Severity};
 use charthouse_template::{Forgiven, Trail};
 
-use super::findings::{Findings, with_severity};
+use super::findings::{Findings, with_listed_code, with_severity};
 use super::{Run, values};
 
 pub fn check_files(chart: &Chart, findings: &mut Findings) {
@@ -30,6 +30,7 @@ pub fn report_failures(run: Run<'_, '_>, findings: &mut Findings) {
     // These stop an install, but `helm lint` passes them: they are about the chart's surroundings.
     let is_tolerated = |code: &str| matches!(code, "missing_dependency" | "incompatible_kube_version");
     findings.extend(run.diagnostics.iter().cloned().map(|diagnostic| {
+        let diagnostic = with_listed_code(diagnostic, ErrorCode::InvalidSchema);
         if is_tolerated(&diagnostic.code) { with_severity(diagnostic, Severity::Warning) } else { diagnostic }
     }));
     for Forgiven { fault, trail, reads } in run.trace.forgiven() {
@@ -47,7 +48,8 @@ pub fn report_failures(run: Run<'_, '_>, findings: &mut Findings) {
     for (path, error) in &run.failures {
         let follows_another = lost_definitions || completeness(run, path) == Completeness::ReadFromNil;
         if !(follows_another && error.code == ErrorCode::TemplateExecution) {
-            findings.extend(error.clone().into_diagnostics());
+            let diagnostics = error.clone().into_diagnostics().into_iter();
+            findings.extend(diagnostics.map(|diagnostic| with_listed_code(diagnostic, ErrorCode::TemplateExecution)));
         }
     }
 }

@@ -7,6 +7,9 @@ use memchr::memmem;
 
 use super::line_start;
 
+/// A longer line, such as a whole file of JSON, is taken to speak of a secret.
+const LONGEST_SEARCHED: usize = 4096;
+
 /// `shown` has the text of `lines`, which follow each other in `text`.
 pub fn mask(text: &[u8], lines: &[Range<usize>], shown: &mut [String]) {
     let Some(first) = lines.first() else { return };
@@ -82,8 +85,8 @@ fn is_secret_variable(text: &[u8], line: &Range<usize>) -> bool {
 
 fn speaks_of_secret(line: &[u8]) -> bool {
     const WORDS: [&str; 9] = ["pass", "pwd", "secret", "token", "key", "credential", "auth", "private", "dsn"];
-    let line = line.to_ascii_lowercase();
-    WORDS.iter().any(|word| memmem::find(&line, word.as_bytes()).is_some())
+    let has_word = |line: Vec<u8>| WORDS.iter().any(|word| memmem::find(&line, word.as_bytes()).is_some());
+    line.len() > LONGEST_SEARCHED || has_word(line.to_ascii_lowercase())
 }
 
 fn has_credentials(line: &str) -> bool {

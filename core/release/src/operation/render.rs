@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use charthouse_chart::{Basis, Output, Resolved};
+use charthouse_chart::{Basis, ObjectReader, Output, Resolved};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Host, LookupQuery, RenderRequest, Result, SchemaSource};
 use charthouse_source::run_program;
 use serde_json::{Value, json};
@@ -226,11 +226,11 @@ pub(super) fn manifest_of(output: &Output, hide_secrets: bool) -> String {
 }
 
 pub(super) fn hooks_of(output: &Output) -> Result<Vec<Hook>> {
-    let mut hooks = Vec::new();
+    let (mut hooks, mut reader) = (Vec::new(), ObjectReader::new(Default::default()));
     for document in &output.hooks {
         let schedule = document.schedule.clone().unwrap_or_default();
         hooks.push(Hook {
-            name: document.parse(Default::default())?.map(|object| object.name).unwrap_or_default(),
+            name: reader.document(document)?.map(|object| object.name).unwrap_or_default(),
             kind: document.head.kind.to_string(),
             path: document.source.clone(),
             manifest: String::from_utf8_lossy(&document.text).into_owned(),

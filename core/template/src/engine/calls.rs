@@ -147,7 +147,7 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         cursor: Cursor<'a>,
     ) -> Outcome<Cursor<'a>> {
         self.runtime.heap.spend_bytes(name.len())?;
-        let target = self.names.find(name).ok_or_else(|| self.names.not_defined(name))?;
+        let target = self.names.find(name).ok_or_else(|| self.names.not_defined(self.runtime.heap, name))?;
         self.enter(kind, name, target, dot, cursor)
     }
 

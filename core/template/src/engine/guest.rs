@@ -10,7 +10,7 @@ use crate::library::Callee;
 use crate::program::{Op, Place, Script};
 
 impl<'a, T: Tracer<'a>> Engine<'a, T> {
-    pub(crate) fn heap(&self) -> &'a Heap {
+    pub fn heap(&self) -> &'a Heap {
         self.runtime.heap
     }
 

@@ -1,6 +1,5 @@
 //! The templates that a name can call: those of the chart's files, under those that running `tpl` calls define.
 
-use charthouse_model::nearest;
 use charthouse_value::{Fault, Heap, Outcome};
 use rustc_hash::FxHashMap;
 
@@ -53,10 +52,11 @@ impl<'a> Names<'a> {
     }
 
     #[cold]
-    pub fn not_defined(&self, name: &[u8]) -> Fault {
+    pub fn not_defined(&self, heap: &Heap, name: &[u8]) -> Fault {
         let name = String::from_utf8_lossy(name);
         let known = self.targets.keys().filter_map(|known| str::from_utf8(known).ok());
-        let advice = nearest(&name, known).map(|near| format!("; did you mean {near:?}?")).unwrap_or_default();
+        let advice =
+            heap.speller.nearest(&name, known).map(|near| format!("; did you mean {near:?}?")).unwrap_or_default();
         Fault::new(format!("template {name:?} is not defined{advice}"))
     }
 

@@ -27,6 +27,9 @@ pub enum Passing {
 /// How many of a template's own maps and lists are searched, in one call, for values that they hold.
 const MOST_SEARCHED: usize = 256;
 
+/// The work of looking something up in a table, or of copying a key.
+const STEPS_OF_A_VISIT: usize = 4;
+
 /// The number of a [`Flow`], from 1. Zero marks a value that owes nothing to the values.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Mark(u32);
@@ -151,6 +154,10 @@ impl<'a> Reads<'a> {
             let Some((value, container)) = pending.pop().and_then(|value| Some((value, address(value)?))) else {
                 return;
             };
+            let width = if let Value::List(list) = value { list.len() } else { value.as_table().map_or(0, Dict::len) };
+            if !self.heap.affords(width.min(MOST_SEARCHED) / 4) {
+                return;
+            }
             let is_container = |item: &Value<'a>| address(*item).is_some();
             match value {
                 _ if self.containers.contains_key(&container) => {
@@ -167,7 +174,7 @@ impl<'a> Reads<'a> {
     }
 
     pub fn passed_on(&self) -> impl Iterator<Item = (Vec<String>, Passing)> {
-        self.passed.iter().map(|(container, &passing)| (self.path(self.containers[container]), passing))
+        self.passed.iter().map_while(|(container, &passing)| Some((self.path(self.containers[container])?, passing)))
     }
 
     fn walk(&mut self, mut container: Value<'a>, keys: &[Value<'a>], mut mark: Mark, place: Place<'a>) -> Mark {
@@ -192,15 +199,16 @@ impl<'a> Reads<'a> {
         let mut seen = FxHashSet::default();
         let is_new = move |flow: &&Flow<'a>| {
             matches!(flow, Flow::Read { step, place, .. }
-                if seen.insert((step.container, step.key.as_str(), place.source.as_ptr().addr() + place.offset)))
+                if self.heap.affords(step.key.as_str().map_or(0, <[u8]>::len) / 16)
+                    && seen.insert((step.container, step.key.as_str(), place.source.as_ptr().addr() + place.offset)))
         };
-        self.flows.iter().filter(is_new).filter_map(|&flow| self.describe(flow))
+        self.flows.iter().filter(is_new).map_while(|&flow| self.describe(flow))
     }
 
     /// The reads that a marked value was made from.
     pub fn behind(&self, mark: Mark) -> Vec<Read<'a>> {
         let (mut pending, mut seen, mut reads) = (vec![mark], FxHashSet::default(), Vec::new());
-        while let Some(mark) = pending.pop() {
+        while let Some(mark) = pending.pop().filter(|_| self.heap.affords(STEPS_OF_A_VISIT)) {
             match mark.0.checked_sub(1).filter(|_| seen.insert(mark)).map(|index| self.flows[index as usize]) {
                 Some(Flow::Both(first, second)) => pending.extend([second, first]),
                 Some(flow) => reads.extend(self.describe(flow)),
@@ -212,18 +220,21 @@ impl<'a> Reads<'a> {
 
     fn describe(&self, flow: Flow<'a>) -> Option<Read<'a>> {
         let Flow::Read { step, exists, place } = flow else { return None };
-        Some(Read { path: self.path(Some(step)), exists, place })
+        Some(Read { path: self.path(Some(step))?, exists, place })
     }
 
-    fn path(&self, last: Option<Step<'a>>) -> Vec<String> {
+    fn path(&self, last: Option<Step<'a>>) -> Option<Vec<String>> {
         let steps = std::iter::successors(last, |step| self.containers.get(&step.container).copied().flatten());
-        let mut path: Vec<String> = steps
-            .map(|step| match step.key {
+        let copy = |step: Step<'a>| {
+            let text = step.key.as_str().unwrap_or_default();
+            // Paths are kept, so this bounds their memory too.
+            self.heap.affords(2 * STEPS_OF_A_VISIT + text.len() / 2).then(|| match step.key {
                 Value::Int(index, _) => index.to_string(),
-                key => String::from_utf8_lossy(key.as_str().unwrap_or_default()).into_owned(),
+                _ => String::from_utf8_lossy(text).into_owned(),
             })
-            .collect();
+        };
+        let mut path = steps.map(copy).collect::<Option<Vec<_>>>()?;
         path.reverse();
-        path
+        Some(path)
     }
 }

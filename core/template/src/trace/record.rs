@@ -72,12 +72,13 @@ impl<'a> Trace<'a> {
         self.forgiven.as_deref().unwrap_or_default()
     }
 
-    /// The place that wrote a byte of the output.
+    /// The place that wrote a byte of the output. Like the other questions, it has no answer once the work is spent.
     pub fn origin_of(&self, offset: usize) -> Option<Trail<'a>> {
-        let id = *self.output.get(offset)?;
+        let id = *self.output.get(offset).filter(|_| self.heap.affords(1))?;
         let origin = &self.origins[id as usize];
         let into_line = self.output[..offset].iter().rev().take_while(|&&other| origin.is_text && other == id).count();
-        Some(self.trail(Place { offset: origin.place.offset + into_line, ..origin.place }, origin.call))
+        let trail = self.trail(Place { offset: origin.place.offset + into_line, ..origin.place }, origin.call);
+        self.heap.affords(into_line / 16 + 2 * trail.calls.len()).then_some(trail)
     }
 
     fn trail(&self, place: Place<'a>, call: Option<usize>) -> Trail<'a> {

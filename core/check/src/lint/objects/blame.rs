@@ -30,8 +30,10 @@ pub fn related(run: Run<'_, '_>, offset: usize, message: &str) -> Option<Related
     as_related(run.follow(Diagnostic::error("", message), &run.trace.origin_of(offset)?))
 }
 
-pub fn rendered_by(document: &Document<'_>) -> String {
-    format!("the document as {} renders it", document.source)
+/// The rendered lines around an offset of a document, as a further place.
+pub fn as_rendered(run: Run<'_, '_>, document: &Document<'_>, offset: usize) -> Option<Related> {
+    let message = format!("the document as {} renders it", document.source);
+    run.heap.affords(document.text.len() / 64).then(|| Related::new(message, None, document.text, offset))
 }
 
 /// Places a diagnostic at the template that wrote an object's key.
@@ -84,7 +86,7 @@ pub fn report(run: Run<'_, '_>, object: &Object<'_, '_>, flaw: Flaw, findings: &
         if let Some(lead) = lead {
             diagnostic = lead.add_to(diagnostic);
         }
-        diagnostic.related.push(Related::new(rendered_by(document), None, document.text, offset));
+        diagnostic.related.extend(as_rendered(run, document, offset));
         diagnostic
     });
 }

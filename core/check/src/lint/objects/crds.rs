@@ -61,6 +61,7 @@ impl<'r> Definitions<'r> {
     }
 
     pub fn find(&self, api_version: &str, kind: &str) -> Option<Value<'r>> {
+        self.heap.charge(8 * self.all.len());
         let (group, stem) = (group_of(api_version), kind.to_lowercase());
         let in_group = self.all.iter().filter(|crd| crd.name.split_once('.').is_some_and(|name| name.1 == group));
         let likely = in_group.clone().filter(|crd| crd.name.starts_with(stem.trim_end_matches('y')));
@@ -85,7 +86,9 @@ impl<'r> Reader<'_, 'r, '_> {
                 self.read_document(&format!("{folder}/{}", file.path), &file.data, range, node.is_some());
             }
         }
-        for subchart in &chart.subcharts {
+        let heap = self.definitions.heap;
+        for subchart in chart.subcharts.iter().take_while(|_| heap.affords(node.map_or(0, |it| it.children.len() / 8)))
+        {
             let child = node.and_then(|node| node.children.iter().find(|child| std::ptr::eq(child.chart, subchart)));
             if child.is_some() || self.is_linted_by_helm {
                 let name = child.map_or(&subchart.metadata.name[..], |child| child.name);

@@ -1,9 +1,10 @@
 //! Checks a custom resource against the structural schema of its definition.
 
-use charthouse_model::{Diagnostic, Result, nearest};
+use charthouse_model::{Diagnostic, Result};
 use charthouse_template::Pattern;
 use charthouse_value::yaml::coerce_to_string;
 use charthouse_value::{Outcome, Value};
+use rustc_hash::FxHashSet;
 
 use super::flaw::{Part, Step, Walk, as_integer, as_number};
 use super::{Object, entries, get, items, text};
@@ -79,7 +80,7 @@ fn check_map<'r>(map: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outc
     let is_root = walk.path.is_empty();
     let is_resource = is_root || get(schema, "x-kubernetes-embedded-resource").is_true();
     let is_open = schema.is_nil() || get(schema, "x-kubernetes-preserve-unknown-fields").is_true();
-    let mut misspelt = Vec::new();
+    let mut misspelt = FxHashSet::default();
     for (key, value) in entries(map) {
         match (key, property(key)) {
             ("apiVersion" | "kind" | "metadata", _) if is_resource => {}
@@ -88,8 +89,8 @@ fn check_map<'r>(map: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outc
             _ if others.as_table().is_some() => walk.within(Step::Key(key), |walk| check_value(value, others, walk))?,
             _ if is_open || others.is_true() => {}
             _ => {
-                walk.heap.spend(entries(properties).count() * 10)?;
-                let near = nearest(key, entries(properties).map(|(name, _)| name));
+                walk.heap.spend(100)?;
+                let near = walk.heap.speller.nearest(key, entries(properties).map(|(name, _)| name));
                 misspelt.extend(near);
                 walk.within(Step::Key(key), |walk| {
                     let error = Diagnostic::error("unknown_field", format!("unknown field {}", walk.subject()));

@@ -1,10 +1,10 @@
 //! Reads the output of templates as documents.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
 use charthouse_chart::{Role, role};
-use charthouse_model::{Diagnostic, Related, Result};
+use charthouse_model::{Diagnostic, Result};
 use charthouse_value::Value;
 use charthouse_value::yaml::{Outline, read_object};
 use memchr::memmem;
@@ -13,6 +13,9 @@ use super::{blame, entries, get, items, text};
 use crate::lint::Run;
 use crate::lint::findings::Findings;
 use crate::lint::templates::{Completeness, completeness};
+
+/// How many calls above an `apiVersion` may hold the question that decides it.
+const CALLS_SEARCHED: usize = 8;
 
 /// What Helm does with a document.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +57,8 @@ pub fn read<'r>(run: Run<'r, '_>, findings: &mut Findings) -> Result<Vec<Documen
     for file in run.pass.files.iter().filter(|file| !file.is_notes()) {
         let extension = file.path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
         let is_linted_by_helm = file.path.starts_with(&own_folder) && matches!(&extension[..], "yaml" | "yml");
-        let mut reader = Reader { run, source: file.path, output: file.range.clone(), is_linted_by_helm, findings };
+        let (output, has_selector) = (file.range.clone(), OnceCell::new());
+        let mut reader = Reader { run, source: file.path, output, has_selector, is_linted_by_helm, findings };
         let completeness = completeness(run, file.path);
         if is_linted_by_helm {
             reader.check_first_line();
@@ -76,6 +80,8 @@ struct Reader<'f, 'r, 'a> {
     run: Run<'r, 'a>,
     source: &'r str,
     output: Range<usize>,
+    /// Whether `matchLabels` or `matchExpressions` is anywhere in the output.
+    has_selector: OnceCell<bool>,
     is_linted_by_helm: bool,
     findings: &'f mut Findings,
 }
@@ -131,7 +137,7 @@ impl<'r> Reader<'_, 'r, '_> {
 
     fn asks_for_api_versions(&self, offset: usize) -> bool {
         let Some(trail) = self.run.trace.origin_of(offset) else { return false };
-        let mut places = trail.calls.iter().map(|call| call.0).chain([trail.place]);
+        let mut places = trail.calls.iter().take(CALLS_SEARCHED).map(|call| call.0).chain([trail.place]);
         // The question stands a few lines before what it decides.
         places.any(|place| {
             memmem::find(&place.source[place.offset.saturating_sub(400)..place.offset], b".APIVersions").is_some()
@@ -168,7 +174,7 @@ impl<'r> Reader<'_, 'r, '_> {
             self.findings.add(Diagnostic::warning("duplicate_key", message), |diagnostic| {
                 let mut diagnostic = blame::at_output(run, document.source, start + key.offset, diagnostic);
                 diagnostic.related.extend(blame::related(run, start + key.earlier, "it is first set here"));
-                diagnostic.related.push(Related::new(blame::rendered_by(document), None, document.text, key.offset));
+                diagnostic.related.extend(blame::as_rendered(run, document, key.offset));
                 diagnostic
             });
         }
@@ -190,11 +196,12 @@ impl<'r> Reader<'_, 'r, '_> {
             }
         }
         let output = &self.run.pass.text[self.output.clone()];
+        let is_in_output = |word: &&str| memmem::find(output, word.as_bytes()).is_some();
         // With apps/v1, the schema's own rules say so.
         if self.is_linted_by_helm
             && matches!(kind, "Deployment" | "ReplicaSet" | "DaemonSet" | "StatefulSet")
             && (text(content, "apiVersion") != "apps/v1" || document.completeness != Completeness::Complete)
-            && ["matchLabels", "matchExpressions"].iter().all(|word| memmem::find(output, word.as_bytes()).is_none())
+            && !self.has_selector.get_or_init(|| ["matchLabels", "matchExpressions"].iter().any(is_in_output))
         {
             let name = text(content, "metadata.name");
             let message = format!("{kind} {name}: `spec.selector` needs matchLabels or matchExpressions");

@@ -107,6 +107,7 @@ pub fn check<'r>(
     }
     let mut unchecked = BTreeMap::new();
     for object in &objects {
+        run.heap.spend(1)?;
         let mut walk = Walk::new(run.heap);
         let is_checked = check_object(object, &kubernetes, &definitions, &mut walk)?;
         if !is_checked && object.document.fate != Fate::Dropped {
@@ -144,7 +145,9 @@ fn check_object<'r>(
         let metadata = get(object.content, "metadata");
         walk.below("metadata", |walk| builtin::check(metadata, "meta.v1.ObjectMeta", kubernetes, walk))?;
     }
-    if let Some(definition) = definitions.find(object.api_version, object.kind).filter(|_| kind.is_none()) {
+    if kind.is_none()
+        && let Some(definition) = definitions.find(object.api_version, object.kind)
+    {
         return custom::check(object, definition, walk);
     }
     let asks_cluster = object.document.asks_for_api_versions;

@@ -1,6 +1,6 @@
 //! Mistakes that lie between objects.
 
-use charthouse_model::{Diagnostic, Result, nearest};
+use charthouse_model::{Diagnostic, Result, Speller};
 use charthouse_value::Value;
 use rustc_hash::FxHashMap;
 
@@ -120,7 +120,7 @@ impl Release<'_, '_, '_> {
             }
             let Some((owner, labels_path, key)) = nearest else { continue };
             let labels = get(owner.content, labels_path);
-            if is_slip(key, selector, labels) {
+            if is_slip(key, selector, labels, &self.run.heap.speller) {
                 let message = format!(
                     "{}: `{path}` selects no pod; those of {} differ in `{key}`",
                     object.title(),
@@ -153,9 +153,9 @@ fn missed<'r>(selector: Value<'r>, labels: Value<'_>) -> Vec<&'r str> {
 }
 
 /// A label that the pods lack, such as `role`, may be one that they give themselves as they run.
-fn is_slip(key: &str, selector: Value<'_>, labels: Value<'_>) -> bool {
+fn is_slip(key: &str, selector: Value<'_>, labels: Value<'_>, speller: &Speller) -> bool {
     label(labels, key).is_some()
         || entries(selector).count() == 1
         || key.starts_with("app")
-        || nearest(key, entries(labels).map(|(key, _)| key)).is_some()
+        || speller.nearest(key, entries(labels).map(|(key, _)| key)).is_some()
 }

@@ -3,23 +3,27 @@
 use std::cell::OnceCell;
 
 use charthouse_chart::Chart;
+use charthouse_value::Heap;
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lint::{Run, utf8};
+
+/// Enough to bound their memory too.
+const STEPS_OF_A_MENTION: usize = 30;
 
 /// One name in a chain of fields, such as `image` in `.Values.image.tag`.
 pub struct Site<'r> {
     /// The address of its dot.
     pub address: usize,
     /// The chain from after `.Values` to this name, if it starts there.
-    rooted: Option<&'r str>,
+    rooted: Option<&'r [u8]>,
     /// Whether the chain ends here, so that the value may be used whole.
     pub is_last: bool,
 }
 
-#[derive(Default)]
 pub struct Mentions<'r> {
+    heap: &'r Heap,
     fields: FxHashMap<&'r str, Vec<Site<'r>>>,
     /// What stands in quotes, as for `index` and `dig`, or in a dependency's condition.
     quoted: FxHashSet<&'r str>,
@@ -35,7 +39,8 @@ impl<'r, 'a> LazyMentions<'r, 'a> {
 
     pub fn get(&self) -> &Mentions<'r> {
         self.1.get_or_init(|| {
-            let mut mentions = Mentions::default();
+            let mut mentions =
+                Mentions { heap: self.0.heap, fields: FxHashMap::default(), quoted: FxHashSet::default() };
             mentions.add_chart(self.0.root.chart);
             // Values may hold templates too, for `tpl`.
             let given = self.0.origins.sources.iter().filter(|source| source.is_given);
@@ -72,7 +77,8 @@ impl<'r> Mentions<'r> {
             self.add_chains(action);
             for quoted in action.split(|byte| matches!(byte, b'"' | b'`' | b'\'')).skip(1) {
                 let quoted = utf8(quoted).trim_end_matches('\\');
-                self.quoted.extend(quoted.split('.').chain([quoted]));
+                self.quoted
+                    .extend(quoted.split('.').chain([quoted]).take_while(|_| self.heap.affords(STEPS_OF_A_MENTION)));
             }
             text = after;
         }
@@ -80,11 +86,11 @@ impl<'r> Mentions<'r> {
 
     fn add_chains(&mut self, action: &'r [u8]) {
         let (mut root, mut previous_end) = (None, 0);
-        for dot in memchr::memchr_iter(b'.', action) {
+        for dot in memchr::memchr_iter(b'.', action).take_while(|_| self.heap.affords(STEPS_OF_A_MENTION)) {
             let end = dot + 1 + action[dot + 1..].iter().take_while(|&&byte| is_name_byte(byte)).count();
             let name = utf8(&action[dot + 1..end]);
             root = root.filter(|_| dot == previous_end);
-            let rooted = root.map(|start| utf8(&action[start..end]));
+            let rooted = root.map(|start| &action[start..end]);
             let site = Site { address: action.as_ptr().addr() + dot, rooted, is_last: action.get(end) != Some(&b'.') };
             self.fields.entry(name).or_default().push(site);
             (root, previous_end) = (if name == "Values" { Some(end + 1) } else { root }, end);
@@ -98,10 +104,14 @@ impl<'r> Mentions<'r> {
 
     /// The fields that may mean the value at `path`, whose first `scope` keys name subcharts.
     pub fn sites<'s>(&'s self, path: &'s [&str], scope: usize) -> impl Iterator<Item = &'s Site<'r>> {
-        let starts = move |chain: &str| {
-            (0..=scope.min(path.len())).any(|start| chain.split('.').eq(path[start..].iter().copied()))
+        let starts = move |chain: &[u8]| {
+            let is_from =
+                |start: usize| chain.split(|&byte| byte == b'.').eq(path[start..].iter().map(|key| key.as_bytes()));
+            (0..=scope.min(path.len())).any(is_from)
         };
-        self.fields(path.last().copied().unwrap_or("Values")).iter().filter(move |site| site.rooted.is_none_or(starts))
+        let named = self.fields(path.last().copied().unwrap_or("Values")).iter();
+        let steps = move |site: &Site<'_>| (1 + scope) * (2 + site.rooted.map_or(0, <[u8]>::len) / 16);
+        named.take_while(move |site| self.heap.affords(steps(site))).filter(move |site| site.rooted.is_none_or(starts))
     }
 
     pub fn may_read(&self, path: &[&str], scope: usize) -> bool {

@@ -6,12 +6,12 @@ mod unknown;
 mod unused;
 
 use charthouse_chart::validate_against;
-use charthouse_model::{Diagnostic, Host, Related, Result};
+use charthouse_model::{Diagnostic, ErrorCode, Host, Related, Result};
 use charthouse_template::Read;
 
 use self::mentions::LazyMentions;
 pub use self::unknown::explain_nil;
-use super::findings::Findings;
+use super::findings::{Findings, with_listed_code};
 use super::objects::Document;
 use super::sources::Text;
 use super::{Run, borrowed};
@@ -19,7 +19,8 @@ use super::{Run, borrowed};
 pub fn check_schemas(run: Run<'_, '_>, schemas: &[Text], host: &dyn Host, findings: &mut Findings) -> Result<()> {
     for schema in schemas {
         let outcome = validate_against(run.heap, (&schema.name, &schema.json), run.values, &run.origins, host);
-        findings.extend(outcome.unwrap_or_else(|error| error.into_diagnostics()));
+        let diagnostics = outcome.unwrap_or_else(|error| error.into_diagnostics()).into_iter();
+        findings.extend(diagnostics.map(|diagnostic| with_listed_code(diagnostic, ErrorCode::InvalidSchema)));
     }
     Ok(run.heap.spend(1)?)
 }

@@ -1,7 +1,7 @@
 //! Keys that a template reads, that no values have, and that look like a slip for one which they do have.
 
 use charthouse_chart::{Node, value_at};
-use charthouse_model::{Diagnostic, ErrorCode, Result, nearest};
+use charthouse_model::{Diagnostic, ErrorCode, Result};
 use charthouse_template::{Read, Trail};
 use memchr::memmem;
 use rustc_hash::FxHashSet;
@@ -19,10 +19,12 @@ fn meant<'a>(run: Run<'_, 'a>, read: &Read<'_>) -> Option<&'a str> {
         let (scope, within) = parent.split_at_checked(source.scope.len())?;
         value_at(source.table.into(), within).filter(|_| scope == source.scope)
     });
+    run.heap.spend(run.origins.sources.len()).ok()?;
     let tables: Vec<_> = defaults.filter_map(|value| value.as_table()).collect();
-    run.heap.spend(tables.iter().map(|table| table.len()).sum()).ok()?;
-    let is_declared = tables.iter().any(|table| table.contains(key.as_str()));
-    nearest(key, tables.iter().flat_map(|table| table.iter()).map(|(key, _)| utf8(key.text))).filter(|_| !is_declared)
+    if tables.iter().any(|table| table.contains(key.as_str())) {
+        return None;
+    }
+    run.heap.speller.nearest(key, tables.iter().flat_map(|table| table.iter()).map(|(key, _)| utf8(key.text)))
 }
 
 /// Places a fault that a render went on past. If a missing key led to it, it is placed there.

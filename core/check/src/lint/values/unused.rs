@@ -1,7 +1,7 @@
 //! Keys of the caller's values that the chart neither declares nor reads.
 
 use charthouse_chart::{Node, Source, installed_name, value_at};
-use charthouse_model::{Diagnostic, Result, nearest};
+use charthouse_model::{Diagnostic, Result};
 use charthouse_template::{Passing, Read};
 use charthouse_value::{Dict, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -90,6 +90,7 @@ impl<'r, 'a> Search<'_, 'r, 'a> {
 
     fn visit(&mut self, given: &'a Dict<'a>, level: &Level<'r, 'a>) -> Result<()> {
         let owned: Vec<String> = shared(&self.path).iter().map(|&key| key.to_owned()).collect();
+        self.run.heap.spend(owned.iter().map(|key| 4 + key.len() / 8).sum())?;
         let (passing, read) = (self.usage.passed.get(&owned), self.usage.read.get(&owned));
         // A chart that uses all of its values at once, as for a checksum, still has keys of its own.
         if passing == Some(&Passing::Whole) && level.node.is_none() {
@@ -98,7 +99,9 @@ impl<'r, 'a> Search<'_, 'r, 'a> {
         let is_seen = level.is_known && passing.is_none() && (read.is_some() || level.node.is_some());
         let is_known = is_seen && !self.may_be_hidden(level);
         for (key, value) in given.iter().map(|(key, value)| (utf8(key.text), value)) {
-            self.run.heap.spend(10)?;
+            self.run
+                .heap
+                .spend(10 + level.node.map_or(0, |node| node.chart.subcharts.len() + node.dependencies.len()))?;
             self.path.push(key);
             if let (Some(table), Some(below)) = (value.as_table(), self.level_below(key, level, is_known)) {
                 self.visit(table, &below)?;
@@ -171,9 +174,8 @@ impl<'r, 'a> Search<'_, 'r, 'a> {
     ) -> Result<()> {
         let declared = level.defaults.iter().flat_map(|table| table.iter()).map(|(key, _)| utf8(key.text));
         let charts = level.node.into_iter().flat_map(subchart_names);
-        let names: Vec<&str> = declared.chain(charts).chain(read.into_iter().flatten().map(String::as_str)).collect();
-        self.run.heap.spend(names.len() * 4)?;
-        let near = nearest(key, names);
+        let names = declared.chain(charts).chain(read.into_iter().flatten().map(String::as_str));
+        let near = self.run.heap.speller.nearest(key, names);
         // Where not every use is known, only a near miss of a key that templates name is a likely slip.
         let is_named = |near| {
             let path = [&self.path[..self.path.len() - 1], &[near]].concat();
@@ -182,10 +184,14 @@ impl<'r, 'a> Search<'_, 'r, 'a> {
         let supplier = self.source.supplier(&self.path);
         let holds_anchor = || {
             let (text, spot) = self.source.text.zip(supplier.spot)?;
-            let line = text.get(spot.key..)?.split(|&byte| byte == b'\n').next()?;
-            memchr::memmem::find(line, b": &")
+            // A JSON file may be all one line.
+            let rest = text.get(spot.key..text.len().min(spot.key + key.len() + 200))?;
+            memchr::memmem::find(rest.split(|&byte| byte == b'\n').next()?, b": &")
         };
-        if (is_known || near.is_some_and(is_named)) && holds_anchor().is_none() {
+        let is_slip = (is_known || near.is_some_and(is_named)) && holds_anchor().is_none();
+        // The search for mentions may have stopped short.
+        self.run.heap.spend(0)?;
+        if is_slip {
             let warning = Diagnostic::warning("unused_value", format!("no template reads `{}`", self.path.join(".")));
             self.findings.add(suggest(warning, near), |warning| supplier.place(warning));
         }

@@ -1,0 +1,91 @@
+"""Lint goes on past faults and explains each, so a chart has more ways to make it run away than a render."""
+
+import json
+
+import pytest
+from test_limits import cap
+
+
+def lines(pattern, count):
+    return "".join(pattern.replace("#", str(number)) for number in range(count))
+
+
+def template(text, values=""):
+    return {"templates/t.yaml": text, "values.yaml": values}
+
+
+def far_down(body):
+    """A template that writes `body` from 50,000 calls deep."""
+    call = '{{ template "a" (sub . 1) }}'
+    return template(
+        '{{ define "a" }}{{ if . }}' + call + "{{ else }}" + body + '{{ end }}{{ end }}{{ template "a" 50000 }}'
+    )
+
+
+# A tenth of the default, as the tests' build is not fully optimised.
+WORK = 10_000_000
+LONG = "k" * 190
+DEEP_VALUES = ("{" + "k" * 1000 + ": ") * 400 + "1" + "}" * 400
+DESCEND = "{{ $v := .Values }}{{ range 399 }}{{ range $v }}{{ $v = . }}{{ end }}{{ end }}"
+TANGLED = "{{ $v := .Values.a }}{{ range 100000 }}{{ $v = default $v $.Values.a }}{{ end }}"
+RUNAWAYS = {
+    "missing keys": template(lines("{{ .Values.opt# }}", 50_000), lines("key#: 1\n", 50_000)),
+    "long missing keys": template(lines(f"{{{{ .Values.{LONG}#a }}}}", 5000), lines(f"{LONG}#: 1\n", 5000)),
+    "missing helpers": {"templates/_h.tpl": lines(f'{{{{ define "{LONG}#" }}}}a{{{{ end }}}}', 10_000)}
+    | {f"templates/{number}.yaml": f'{{{{ include "{LONG}x" . }}}}' for number in range(3000)},
+    "failures on a long line": {
+        "templates/_h.tpl": " " * 5_000_000
+        + '{{ define "a" }}{{ if . }}{{ template "a" (sub . 1) }}{{ end }}{{ div 1 0 }}{{ end }}'
+    }
+    | {f"templates/{number}.yaml": '{{ template "a" 30 }}' for number in range(3000)},
+    "documents far down": far_down("{{ range 50000 }}\n---\napiVersion: v1\n{{ end }}"),
+    "invalid documents far down": far_down("{{ range 50000 }}\n---\na: b: c\n{{ end }}"),
+    "long paths": template(DESCEND + "{{ $v.a }}" * 100_000, DEEP_VALUES),
+    "tangled values": template(
+        TANGLED + "{{ range 50000 }}\n- {{ $v }}{{ end }}".replace("\n-", "\nk{{ . }}:"), "a: 1.10"
+    ),
+    "searched lists": template(
+        "{{ $l := until 256 }}{{ $m := list }}{{ range 256 }}{{ $m = append $m $l }}{{ end }}"
+        "{{ range 100000000 }}{{ $_ := first $m }}{{ end }}"
+    ),
+    "workloads": template("{{ range 100000 }}\n---\nkind: Deployment\nmatch: " + "match" * 20 + "\n{{ end }}"),
+    "definitions": template(
+        "{{ range 30000 }}\n---\n{apiVersion: a.b/v1, kind: CustomResourceDefinition, spec: {group: a.b}}{{ end }}"
+    ),
+    "unknown fields": template(
+        "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec:\n  group: a.b\n"
+        "  names: {kind: A, plural: as}\n  versions:\n  - name: v1\n    served: true\n    schema:\n"
+        f"      openAPIV3Schema: {{properties: {{ {lines(LONG + '#: {}, ', 3000)} }} }}\n"
+        f"---\napiVersion: a.b/v1\nkind: A\n{lines(LONG + '#a: 1' + chr(10), 3000)}"
+    ),
+    "a long chain": template("{{/* .Values" + ".a" * 2_000_000 + " */}}") | {"../given.yaml": "b: 1"},
+    "one name everywhere": template("{{/* " + ".Values.a.x " * 300_000 + "*/}}", lines("k#: {y: 1}\n", 30_000))
+    | {"../given.yaml": lines("k#: {x: 1}\n", 30_000)},
+    "subcharts": {f"charts/s{number}/Chart.yaml": f"{{name: s{number}, version: 1.0.0}}" for number in range(40)}
+    | {f"charts/s{number}/templates/t.yaml": "{{ range 9000000000000 }}{{ end }}" for number in range(40)},
+}
+
+
+def lint(charthouse, chart, *args):
+    given = ("-f", chart.parent / "given.yaml") if (chart.parent / "given.yaml").exists() else ()
+    done = charthouse("lint", chart, "-o", "json", *given, *args, preexec_fn=cap)
+    assert done.returncode in (0, 1), done.stderr[-500:]
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize("name", RUNAWAYS)
+def test_lint_ends_with_a_verdict(charthouse, make_chart, name):
+    result = lint(charthouse, make_chart(RUNAWAYS[name]), "--with-subcharts", f"--limit=work={WORK}")
+    assert result["passed"] == all(found["severity"] != "error" for found in result["diagnostics"])
+
+
+@pytest.mark.parametrize(
+    "given",
+    [lines("kez#: 1\n", 20_000), json.dumps({f"kez{number}": 1 for number in range(20_000)})],
+    ids=["lines", "line"],
+)
+def test_many_unread_keys_are_only_warnings(charthouse, make_chart, given):
+    result = lint(charthouse, make_chart(template("", lines("key#: 1\n", 20_000)) | {"../given.yaml": given}))
+    messages = [found["message"] for found in result["diagnostics"] if found["code"] == "unused_value"]
+    assert result["passed"] and "19800 more findings with this code are left out" in messages
+    assert "no template reads `kez0`; did you mean `key0`?" in messages
