@@ -112,8 +112,9 @@ def seeds() -> Iterator[tuple[str, str | bytes]]:
     yield from (("sources", data) for data in signed_texts())
 
 
-for target, seed in seeds():
-    data = seed if isinstance(seed, bytes) else seed.encode(errors="replace")
-    path = Path(sys.argv[1], target, hashlib.sha1(data).hexdigest())
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
+if __name__ == "__main__":
+    for target, seed in seeds():
+        data = seed if isinstance(seed, bytes) else seed.encode(errors="replace")
+        path = Path(sys.argv[1], target, hashlib.sha1(data).hexdigest())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
