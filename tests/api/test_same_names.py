@@ -86,6 +86,13 @@ def test_fields(surface):
     assert missing - RUST_ONLY == (JAVASCRIPT_LACKS if surface == "javascript" else set())
 
 
+@pytest.mark.parametrize("surface", ["go", "python", "javascript"])
+def test_constructors_and_derived_values(surface):
+    wanted = {*variants("Values"), "load", "from_archive", "from_files", "has_changes"}
+    present = re.findall(r"(?:func(?: \(.*?\))?|def|static|readonly) (\w+)", TEXT[surface])
+    assert set(map(plain, wanted)) - set(map(plain, present)) == set()
+
+
 def test_go_has_a_constant_for_each_variant():
     constants = re.findall(r'^\t\w+ (\w+) = "(.*)"', TEXT["go"], re.MULTILINE)
     enums = {plain(name): name for name in re.findall(r"^pub enum (\w+)", TEXT["rust"], re.MULTILINE)}

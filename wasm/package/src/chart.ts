@@ -1,4 +1,4 @@
-import { type Diff, type DiffRequest, diffJson } from "./diff.js";
+import { type Diff, type DiffRequest, diffFrom, diffJson } from "./diff.js";
 import { borrow, compiled, run } from "./engine.js";
 import { invalidRequest } from "./error.js";
 import type { Render } from "./generated/charthouse.js";
@@ -25,9 +25,15 @@ export class Chart {
 
   /** Loads a chart from the bytes of a `.tgz` or, in Node, from the path of a `.tgz` or a folder. */
   static load(source: Uint8Array | ArrayBuffer | string, options: LoadOptions = {}): Chart {
-    if (typeof source !== "string") return new Chart(archiveSource(source, options));
+    if (typeof source !== "string") return Chart.fromArchive(source, options);
     if (!platform.readChart) throw invalidRequest("only Node loads a chart from a path: pass the archive's bytes");
     return new Chart(platform.readChart(source, options));
+  }
+
+  /** Loads a chart from the bytes of a `.tgz`. Unlike `load`, it never reads a file. */
+  static fromArchive(archive: Uint8Array | ArrayBuffer, options: LoadOptions = {}): Chart {
+    if (typeof archive === "string") throw invalidRequest("an archive must be bytes; Chart.load takes a path");
+    return new Chart(archiveSource(archive, options));
   }
 
   /** Loads a chart from the paths and contents of its files, as if they were in a folder. */
@@ -66,7 +72,7 @@ export class Chart {
     if (!(newChart instanceof Chart)) throw invalidRequest("the first argument of diff must be a Chart");
     const json = diffJson(request);
     const base = newChart === this ? undefined : this.#ask<string>("diffBase", json);
-    return newChart.#ask("diff", { request: json, base });
+    return diffFrom(newChart.#ask("diff", { request: json, base }));
   }
 
   /**

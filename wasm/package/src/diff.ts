@@ -31,6 +31,8 @@ export interface ManifestDiffRequest {
 
 /** What differs between two sets of objects. */
 export interface Diff {
+  /** Whether any object is added, removed or modified. It is not part of the JSON, nor of a copy. */
+  readonly hasChanges: boolean;
   /** The objects that differ, in the order of the new side and then the removed ones. Empty if nothing changed. */
   changes: ObjectDiff[];
   /** Empty here: only the diff of an upgrade on a cluster has any. */
@@ -77,4 +79,8 @@ export interface FieldDiff {
 /** A diff request in the form of its JSON. */
 export function diffJson(request: DiffRequest): unknown {
   return { ...request, render: renderJson(request?.render ?? {}), newValues: Values.layersOf(request?.newValues) };
+}
+
+export function diffFrom(json: Omit<Diff, "hasChanges">): Diff {
+  return Object.defineProperty(json, "hasChanges", { value: json.changes.length > 0 }) as Diff;
 }

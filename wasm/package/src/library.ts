@@ -1,6 +1,6 @@
 /** The functions that need no chart. */
 
-import type { Diff, ManifestDiffRequest } from "./diff.js";
+import { type Diff, diffFrom, type ManifestDiffRequest } from "./diff.js";
 import { run } from "./engine.js";
 import { call } from "./generated/charthouse.js";
 import { encode, toBytes } from "./json.js";
@@ -25,5 +25,5 @@ export function parseObjects(source: string, text: string | Uint8Array): Kuberne
 
 /** Compares two manifests, or any two files of Kubernetes objects. Order, comments and style are not changes. */
 export function diffManifests(oldManifest: string, newManifest: string, request: ManifestDiffRequest = {}): Diff {
-  return ask("diffManifests", { old: oldManifest, new: newManifest, request });
+  return diffFrom(ask("diffManifests", { old: oldManifest, new: newManifest, request }));
 }

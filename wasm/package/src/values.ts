@@ -1,9 +1,16 @@
-/** A layer of values other than a plain object. */
+import type { PlainObject } from "./types.js";
+
+/** A layer of values. */
 export class Values {
   readonly #layer: object;
 
   private constructor(layer: object) {
     this.#layer = layer;
+  }
+
+  /** Values as a file would give them. A plain object stands for this too. */
+  static map(values: PlainObject): Values {
+    return new Values({ map: values });
   }
 
   /** The text of a values file. `name` is what diagnostics call it. */

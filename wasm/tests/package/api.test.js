@@ -69,6 +69,7 @@ test("what JSON cannot hold is refused, not dropped", () => {
     assert.throws(() => chartOf("").render(request), { code: "invalid_request" });
   }
   assert.throws(() => Chart.load(42), { code: "invalid_request" });
+  assert.throws(() => Chart.fromArchive(HELLO), { code: "invalid_request", message: /must be bytes/ });
   assert.throws(() => Chart.fromFiles({ "Chart.yaml": 42 }), { code: "invalid_request" });
 });
 

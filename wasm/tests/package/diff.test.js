@@ -33,3 +33,8 @@ test("manifests are compared as text", () => {
   assert.match(diff.unified, /@@\n-x: 1\n\+x: 2\n$/);
   assert.throws(() => diffManifests("a: b: c", ""), { code: "invalid_manifest", message: /old manifest:1/ });
 });
+
+test("a diff says whether it has changes", () => {
+  assert.equal(diffManifests("{kind: A, x: 1}", "{kind: A, x: 2}").hasChanges, true);
+  assert.equal(secretOf("a: one").diff(secretOf("a: one"), { newValues: Values.map({ unread: 1 }) }).hasChanges, false);
+});

@@ -17,7 +17,7 @@ await init();
 
 test("memory is flat in a synchronous loop of loads, renders and failures", () => {
   const archive = archiveOf(HELLO);
-  const kept = Chart.load(archive);
+  const kept = Chart.fromArchive(archive);
   const first = kept.render();
   const rounds = (count) => {
     for (let round = 0; round < count; round++) {
