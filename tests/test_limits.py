@@ -159,7 +159,7 @@ def test_objects_that_are_far_larger_than_their_text(charthouse, refusal, make_c
     "change",
     [
         "[" * 450 + '{{ repeat 20000000 "a" }}, {{ .Values.a }}' + "]" * 450,
-        "{{ range 300000 }}\n- {{ if $.Values.a }}{{ mod (mul . 7919) 1009 }}{{ else }}{{ mod . 1009 }}{{ end }}{{ end }}",
+        "{{ range 300000 }}\n- {{ mod (mul . (add 1 $.Values.a)) 1009 }}{{ end }}",
     ],
     ids=["deep", "shuffled"],
 )
@@ -173,3 +173,19 @@ def test_patterns_that_are_slow_to_match(refusal, make_chart):
     files = {f"{'a' * 240}{number}": "" for number in range(200)}
     error = refusal(make_chart(files | {".helmignore": f"*{'a' * 120}b\n" * 500}))
     assert (error["code"], error["diagnostics"][0]["file"]) == ("limit_exceeded", ".helmignore")
+
+
+KEYWORDS = b"name: s\nversion: 1.0.0\nx: &a " + b"x" * 100_000 + b"\nkeywords: [" + b"*a," * 500 + b"]"
+MULTIPLIED = {
+    "keywords": ({f"app/charts/{number}/Chart.yaml": KEYWORDS for number in range(40)}, "(limit "),
+    "instructions": ({f"app/templates/{number}": b"{{.a.b.c.d.e.f.g.h}}" * 250_000 for number in range(19)}, "memory"),
+    "path": ({"app/crds/" + "a" * 5000: b""}, "longer than 4096 bytes"),
+    "name": ({"app/Chart.yaml": b"version: 1.0.0\nname: " + b"a" * 256}, "name is longer than 255 bytes"),
+}
+
+
+@pytest.mark.parametrize("name", MULTIPLIED)
+def test_what_takes_far_more_memory_than_its_text(refusal, tmp_path, name):
+    files, cause = MULTIPLIED[name]
+    (tmp_path / "app.tgz").write_bytes(archive(files))
+    assert cause in refusal(tmp_path / "app.tgz")["message"]

@@ -48,6 +48,10 @@ RUNAWAYS = {
         "{{ $l := until 256 }}{{ $m := list }}{{ range 256 }}{{ $m = append $m $l }}{{ end }}"
         "{{ range 100000000 }}{{ $_ := first $m }}{{ end }}"
     ),
+    "long refusals": template('{{ $s := repeat 1000000 "a" }}{{ range 100000000 }}{{ fail $s }}{{ end }}'),
+    "a long name": template(
+        'apiVersion: v1\nkind: Pod\nmetadata: {name: {{ repeat 10000000 "a" }} }{{ range 300 }}\nk{{ . }}: 1{{ end }}'
+    ),
     "workloads": template("{{ range 100000 }}\n---\nkind: Deployment\nmatch: " + "match" * 20 + "\n{{ end }}"),
     "definitions": template(
         "{{ range 30000 }}\n---\n{apiVersion: a.b/v1, kind: CustomResourceDefinition, spec: {group: a.b}}{{ end }}"

@@ -1,4 +1,4 @@
-"""Repeats random pieces of sound charts many thousand times, and reports the runs that crash or get far too slow.
+"""Repeats random pieces of sound charts, in their text or in a loop, and reports the runs that crash or take too long.
 
 A fuzzer's inputs are too small to show work that grows with their square. The charts of findings are kept in FOLDER.
 
@@ -20,6 +20,7 @@ Files = dict[str, str]
 BASE = {"Chart.yaml": "apiVersion: v2\nname: a\nversion: 1.0.0\n"}
 TOKEN = re.compile(r"\{\{.*?\}\}|\w+|.", re.DOTALL)
 PIECES = [re.compile(r".*\n|.+"), TOKEN, re.compile(r"\w+|.", re.DOTALL)]
+LITERAL = re.compile(r'\((?:list|dict)[^()]*\)|`[^`]*`|"(?:[^"\\]|\\.)*"')
 COMMANDS = [["template", "-o", "json"], ["lint"], ["diff", "local", "--new-set", "a=1"]]
 STRETCHED_SIZE = 400_000
 # Work in proportion to that size takes a tenth of this, and the lowered limit ends what a chart does on purpose.
@@ -45,6 +46,26 @@ def stretch(text: str, chance: random.Random) -> str:
     return "".join(pieces)
 
 
+def repeated(template: str, chance: random.Random) -> str:
+    """Runs a template without end, with large strings, lists and dicts that are built only once."""
+    built: list[str] = []
+
+    def enlarge(literal: re.Match[str]) -> str:
+        if chance.random() < 0.4:
+            return literal[0]
+        if literal[0].startswith("(list"):
+            built.append(chance.choice(["until 20000", "until 20000 | toStrings", "chunk 1 (until 20000)"]))
+        elif literal[0].startswith("(dict"):
+            built.append('repeat 20000 "a," | split ","')
+        else:
+            built.append(f"repeat {STRETCHED_SIZE // len(literal[0])} {literal[0]}")
+        return f"$big{len(built)}"
+
+    body = LITERAL.sub(enlarge, template)
+    head = "".join(f"{{{{ $big{number} := {source} }}}}" for number, source in enumerate(built, 1))
+    return head + "{{ range 1000000000 }}" + body + "{{ end }}"
+
+
 def cap() -> None:
     resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
@@ -64,7 +85,8 @@ for seed in range(first, first + cases):
     }
     names = [name for name, text in sorted(files.items()) if text != BASE["Chart.yaml"]] or ["Chart.yaml"]
     for name in chance.sample(names, min(len(names), chance.randint(1, 2))):
-        files[name] = stretch(files[name], chance)
+        loops = name == "templates/t.yaml" and chance.random() < 0.6
+        files[name] = (repeated if loops else stretch)(files[name], chance)
     for name, text in files.items():
         # A probe may keep a file beside its chart.
         name = name.replace("../", "")

@@ -20,7 +20,7 @@ mod suggest;
 pub use diagnostic::{Diagnostic, Frame, Related, Severity};
 pub use diff::{Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff};
 pub use error::{Error, ErrorCode, Result};
-pub use excerpt::{Excerpt, Position};
+pub use excerpt::{Excerpt, Position, abridged};
 pub use host::{Host, LookupQuery};
 pub use limits::Limits;
 pub use lint::{LintRequest, LintResult, SchemaSource};

@@ -160,6 +160,13 @@ pub struct Compiled {
     pub(crate) definitions: Vec<Definition>,
 }
 
+impl Compiled {
+    /// The bytes that it holds, which can be ten times its source.
+    pub(crate) fn size(&self) -> usize {
+        size_of_val(&self.code[..]) + size_of_val(&self.offsets[..]) + self.pool.len()
+    }
+}
+
 /// A compiled source with its text and name, for the length of a render.
 pub(crate) struct Script<'a> {
     /// None for the text of a `tpl` call.

@@ -1,8 +1,11 @@
-use charthouse_model::{Limits, Result};
+use charthouse_model::{Error, ErrorCode, Limits, Result, abridged};
 use charthouse_value::Fault;
 
 /// What an entry costs beyond its content, so that a flood of empty files ends too. A tar header is this size.
 const ENTRY_SIZE: u64 = 512;
+
+/// As on Linux. Every document repeats the path of its file.
+const LONGEST_PATH: usize = 4096;
 
 /// What is left of the size that a chart may have, subcharts included.
 pub struct SizeBudget {
@@ -18,6 +21,10 @@ impl SizeBudget {
 
     /// Counts a file or folder, unless it is too large by itself or with those before.
     pub fn admit(&mut self, path: &str, size: u64) -> Result<()> {
+        if path.len() > LONGEST_PATH {
+            let message = format!("the path that starts with {:?} is longer than {LONGEST_PATH} bytes", abridged(path));
+            return Err(Error::new(ErrorCode::LimitExceeded, message));
+        }
         if size > self.limits.file_size {
             return Err(
                 Fault::limit(&format!("the file {path:?} is too large"), "fileSize", self.limits.file_size).into()

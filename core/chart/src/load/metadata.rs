@@ -1,5 +1,6 @@
 //! `Chart.yaml`, `requirements.yaml` and their lock files.
 
+use bytes::Bytes;
 use charthouse_model::{Dependency, Diagnostic, Error, ErrorCode, Maintainer, Metadata, Result};
 use charthouse_template::is_version;
 use charthouse_value::format::is_print;
@@ -9,6 +10,10 @@ use rustc_hash::FxHashSet;
 use super::record::{Decoded, FieldError, Record, boolean, list_of, string, string_map};
 use crate::chart::{Chart, File};
 use crate::values::yaml_error;
+
+/// As of a folder on most systems. The path of every file of a render repeats it.
+const LONGEST_NAME: usize = 255;
+const NAME_IS_TOO_LONG: &str = "is longer than 255 bytes";
 
 /// A chart that has only its metadata so far.
 pub fn read(heap: &Heap, files: &[File], folder: &str, given: Option<&Metadata>) -> Result<Chart> {
@@ -45,10 +50,18 @@ pub fn read(heap: &Heap, files: &[File], folder: &str, given: Option<&Metadata>)
     for file in named("Chart.lock").chain(named("requirements.lock")) {
         decode(heap, file, &folder, |record| check_lock(heap, record))?;
     }
+    // The heap holds an aliased string once, and the metadata holds every copy.
+    if [&chart.metadata_text].into_iter().chain(named("requirements.yaml").map(|file| &file.data)).any(has_alias) {
+        heap.account(serde_json::to_vec(&chart.metadata).map_or(0, |json| json.len()));
+    }
     sanitize(&mut chart.metadata);
     validate(&chart.metadata)
         .map_err(|error| field_error(heap, error, &path_in(&folder, "Chart.yaml"), &chart.metadata_text))?;
     Ok(chart)
+}
+
+fn has_alias(text: &Bytes) -> bool {
+    text.contains(&b'*') && text.contains(&b'&')
 }
 
 /// An error at a key of a chart's `Chart.yaml`.
@@ -179,6 +192,7 @@ fn validate(metadata: &Metadata) -> Decoded<()> {
     match (metadata.name.as_str(), metadata.version.as_str()) {
         ("", _) => return refuse("name", "is required"),
         (name, _) if name.contains('/') || name == "." || name == ".." => return refuse("name", "cannot be a path"),
+        (name, _) if name.len() > LONGEST_NAME => return refuse("name", NAME_IS_TOO_LONG),
         (_, "") => return refuse("version", "is required"),
         (_, version) if !is_version(version) => return refuse("version", "must be a semantic version, such as 1.2.3"),
         _ => {}
@@ -190,6 +204,8 @@ fn validate(metadata: &Metadata) -> Decoded<()> {
     for (index, Dependency { name, alias, .. }) in metadata.dependencies.iter().enumerate() {
         let error = if !alias.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')) {
             FieldError::new(&["alias"], "may hold only letters, digits, _ and -")
+        } else if alias.len() > LONGEST_NAME {
+            FieldError::new(&["alias"], NAME_IS_TOO_LONG)
         } else if !names.insert(if alias.is_empty() { name } else { alias }) {
             FieldError::new(&[], "has the name or alias of an earlier dependency")
         } else {

@@ -10,7 +10,7 @@ mod record;
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use charthouse_model::{Error, ErrorCode, LoadOptions, Metadata, Result};
+use charthouse_model::{Error, ErrorCode, Limits, LoadOptions, Metadata, Result};
 use charthouse_value::yaml::read_values;
 use charthouse_value::{Frozen, Heap};
 use rustc_hash::FxHashMap;
@@ -52,8 +52,9 @@ pub fn from_files(mut files: Vec<File>, options: &LoadOptions) -> Result<Chart> 
 }
 
 struct Loader {
-    /// Holds YAML files while they are read.
-    heap_limits: charthouse_model::Limits,
+    limits: Limits,
+    /// The memory that the YAML files so far keep, and the work of reading them. All files share the limits.
+    usage: (usize, usize),
     budget: SizeBudget,
     partials: FxHashMap<Bytes, CompiledOnce>,
     depth: usize,
@@ -62,11 +63,20 @@ struct Loader {
 impl Loader {
     fn new(options: &LoadOptions) -> Self {
         Self {
-            heap_limits: options.limits,
+            limits: options.limits,
+            usage: (0, 0),
             budget: SizeBudget::new(options.limits),
             partials: FxHashMap::default(),
             depth: 0,
         }
+    }
+
+    /// Holds a YAML file while it is read.
+    fn heap(&self) -> Heap {
+        let heap = Heap::new(self.limits);
+        heap.account(self.usage.0);
+        heap.charge(self.usage.1);
+        heap
     }
 
     fn root(&mut self, mut files: Vec<File>, given: Option<&Metadata>) -> Result<Chart> {
@@ -95,7 +105,10 @@ impl Loader {
         for file in files.iter_mut().filter(|file| file.data.starts_with(BYTE_ORDER_MARK)) {
             file.data = file.data.slice(BYTE_ORDER_MARK.len()..);
         }
-        let mut chart = metadata::read(&Heap::new(self.heap_limits), &files, folder, given)?;
+        let heap = self.heap();
+        let mut chart = metadata::read(&heap, &files, folder, given)?;
+        self.usage = (heap.usage().0 as usize, heap.usage().1 as usize);
+        drop(heap);
         let folder = if folder.is_empty() { chart.metadata.name.clone() } else { folder.to_owned() };
         let mut subcharts: BTreeMap<String, Vec<File>> = BTreeMap::new();
         for file in files {
@@ -153,14 +166,13 @@ impl Loader {
     }
 
     fn values(&mut self, text: &[u8], folder: &str) -> Result<Frozen> {
-        let heap = Heap::new(self.heap_limits);
+        let heap = self.heap();
         let name = || format!("{folder}/values.yaml");
         let table =
             read_values(&heap, text).map_err(|error| yaml_error(error, ErrorCode::InvalidValues, name(), text))?;
         let values = Frozen::new(&heap, table)
             .map_err(|fault| Error::located(fault.code(), fault.message(), |diagnostic| diagnostic.in_file(name())))?;
-        // What aliases expand to is kept as long as the chart, so it comes out of what later files may use.
-        self.heap_limits.memory = self.heap_limits.memory.saturating_sub(values.size() as u64);
+        self.usage = (self.usage.0 + values.size(), heap.usage().1 as usize);
         Ok(values)
     }
 

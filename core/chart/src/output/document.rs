@@ -68,7 +68,7 @@ impl ObjectReader {
             yaml_error(error, ErrorCode::InvalidManifest, source.to_owned(), file)
         })?;
         let (before, content) = (heap.usage().0, value.to_json(&heap)?);
-        self.bytes_read += heap.usage().0 - before + size_of::<Object>() as u64;
+        self.bytes_read += heap.usage().0 - before + (size_of::<Object>() + source.len()) as u64;
         if !content.is_object() {
             let message = "a document must be a map";
             let refusal = || {

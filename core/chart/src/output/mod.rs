@@ -8,8 +8,8 @@ mod post_render;
 
 use bytes::Bytes;
 use charthouse_model::{Diagnostic, Hook, Limits, Object, RenderRequest, Result};
-use charthouse_value::Heap;
 use charthouse_value::yaml::{YamlError, read_head};
+use charthouse_value::{Heap, Outcome};
 use sha2::{Digest, Sha256};
 
 pub use self::document::{Document, ObjectReader, parse_objects};
@@ -70,7 +70,9 @@ impl Output {
             }
         }
         output.sort();
-        collect_crds(root, root.name, &mut output.crds);
+        if let Err(fault) = collect_crds(heap, root, root.name, &mut output.crds) {
+            return Ok(Err(fault.into()));
+        }
         Ok(output.add_common_metadata(request).and_then(|()| output.write_manifest(request)).map(|()| output))
     }
 
@@ -137,11 +139,12 @@ fn notes(pass: &Pass<'_>, chart: &str, with_subcharts: bool) -> String {
     })
 }
 
-pub(crate) fn collect_crds(node: &Node<'_>, folder: &str, crds: &mut Vec<File>) {
-    crds.extend(
-        node.chart.crds().map(|file| File { path: format!("{folder}/{}", file.path), data: file.data.clone() }),
-    );
-    for child in &node.children {
-        collect_crds(child, &format!("{folder}/charts/{}", child.name), crds);
+pub(crate) fn collect_crds(heap: &Heap, node: &Node<'_>, folder: &str, crds: &mut Vec<File>) -> Outcome<()> {
+    for file in node.chart.crds() {
+        heap.account(size_of::<File>() + folder.len() + file.path.len());
+        heap.spend(1)?;
+        crds.push(File { path: format!("{folder}/{}", file.path), data: file.data.clone() });
     }
+    let mut children = node.children.iter();
+    children.try_for_each(|child| collect_crds(heap, child, &format!("{folder}/charts/{}", child.name), crds))
 }

@@ -58,6 +58,7 @@ pub fn inspect<R>(
     }
     let trace = Trace::new(heap, changing)?.forgiving();
     let (pass, trace) = pass::run(heap, job.settings, templates, trace, &job.root, &mut |path, error| {
+        heap.account(error.message.len() * 2);
         // Work and memory are shared, so once they are spent every other template would fail too.
         if heap.spend(0).is_err() {
             return Err(error);

@@ -50,6 +50,7 @@ pub fn run<'a, T: Tracer<'a>>(
     let mut engine = Engine::new(Runtime::new(heap, settings), tracer);
     let mut jinja = JinjaFiles::default();
     for bound in &templates {
+        heap.spend(1)?;
         if bound.is_jinja {
             jinja.link::<T>(heap, bound, &templates).or_else(|error| tolerate(bound.path, error))?;
             continue;

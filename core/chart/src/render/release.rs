@@ -51,7 +51,7 @@ pub fn resolve(chart: &Chart, request: &RenderRequest, basis: &Basis, host: &dyn
         metadata.dependencies.push(dependency);
     }
     let mut crds = Vec::new();
-    collect_crds(&root, root.name, &mut crds);
+    collect_crds(&heap, &root, root.name, &mut crds)?;
     let (values, defaults) = (to_json(&heap, layers.merged)?, to_json(&heap, root.defaults(&heap)?)?);
     Ok(Resolved { values, metadata, defaults, crds })
 }

@@ -1,6 +1,6 @@
 //! Words the failures of templates as diagnostics.
 
-use charthouse_model::{Diagnostic, Error, ErrorCode, Frame, Position, Related};
+use charthouse_model::{Diagnostic, Error, ErrorCode, Frame, Position, Related, abridged};
 use charthouse_template::{Failure, Place, SyntaxError, Trail};
 use charthouse_value::Heap;
 
@@ -41,9 +41,9 @@ pub fn follow(heap: &Heap, diagnostic: Diagnostic, trail: &Trail<'_>, root: &Nod
     // A place is found by counting the lines before it. Lint goes on, and must not do so without end.
     heap.charge(place.offset / 16);
     diagnostic.stack.extend(inner.iter().chain(outer).map(|&(place, name)| {
-        heap.charge(place.offset / 16);
+        heap.charge((place.offset + name.len()) / 16);
         let file = file_of(heap, place, root).unwrap_or_else(|| "<tpl>".to_owned());
-        Frame::new(String::from_utf8_lossy(name), file, Position::of(place.source, place.offset))
+        Frame::new(abridged(&String::from_utf8_lossy(name)), file, Position::of(place.source, place.offset))
     }));
     // A template that calls itself would fill the stack with one call.
     diagnostic.stack.dedup();

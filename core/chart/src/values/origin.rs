@@ -45,6 +45,10 @@ impl<'a> Origins<'a> {
     }
 
     fn add_chart(&mut self, heap: &'a Heap, node: &Node<'a>, folder: &str, scope: Vec<&'a str>) {
+        heap.account(folder.len());
+        if !heap.affords(1) {
+            return;
+        }
         if let text @ Some(_) = node.chart.values_text.as_deref() {
             let (name, table, scope) = (format!("{folder}/values.yaml"), node.chart.values.thaw(heap), scope.clone());
             self.sources.push(Source { heap, name, text, table, is_given: false, scope, outline: OnceCell::new() });

@@ -64,6 +64,11 @@ impl Excerpt {
     }
 }
 
+/// The start of a name that a chart chose, for a message or a record of which there may be many.
+pub fn abridged(name: &str) -> &str {
+    &name[..name.floor_char_boundary(LONGEST_LINE)]
+}
+
 /// Where the last line of `text` starts.
 fn line_start(text: &[u8]) -> usize {
     memrchr(b'\n', text).map_or(0, |at| at + 1)

@@ -182,6 +182,8 @@ impl<'a> Tracer<'a> for Trace<'a> {
 
     fn forgives(&mut self, fault: &Fault, mark: Mark, place: impl FnOnce() -> Place<'a>) -> bool {
         let Some(count) = self.forgiven.as_ref().map(Vec::len) else { return false };
+        // A render that fails words only one fault, so this is not counted elsewhere.
+        self.heap.charge(20 + fault.message().len() / 8);
         if count < MOST_FORGIVEN {
             let (trail, reads) = (self.trail(place(), self.current_call), self.reads.behind(mark));
             self.heap.account(size_of_val(&trail.calls[..]) + size_of_val(&reads[..]) + fault.message().len());

@@ -81,12 +81,13 @@ struct Reader<'f, 'r, 'b> {
 impl<'r> Reader<'_, 'r, '_> {
     /// A chart that is switched off has no node.
     fn read_chart<'a: 'r>(&mut self, chart: &'r Chart, node: Option<&Node<'a>>, folder: &str) {
+        let heap = self.definitions.heap;
         for file in chart.crds() {
-            for range in documents(&file.data) {
-                self.read_document(&format!("{folder}/{}", file.path), &file.data, range, node.is_some());
+            let path = format!("{folder}/{}", file.path);
+            for range in documents(&file.data).into_iter().take_while(|_| heap.affords(20)) {
+                self.read_document(&path, &file.data, range, node.is_some());
             }
         }
-        let heap = self.definitions.heap;
         for subchart in chart.subcharts.iter().take_while(|_| heap.affords(node.map_or(0, |it| it.children.len() / 8)))
         {
             let child = node.and_then(|node| node.children.iter().find(|child| std::ptr::eq(child.chart, subchart)));

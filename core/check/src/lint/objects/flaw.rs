@@ -1,6 +1,6 @@
 //! What is wrong with one object, before it has a place in a file.
 
-use charthouse_model::Diagnostic;
+use charthouse_model::{Diagnostic, abridged};
 use charthouse_value::{Heap, Value};
 
 /// An object with more is broken through and through.
@@ -10,6 +10,12 @@ const MOST_FLAWS: usize = 200;
 pub enum Step<'r> {
     Key(&'r str),
     Index(usize),
+}
+
+impl Step<'_> {
+    fn abridged(self) -> Self {
+        if let Self::Key(key) = self { Self::Key(abridged(key)) } else { self }
+    }
 }
 
 /// Which part of an entry is wrong, and so who may have to mend it.
@@ -64,7 +70,7 @@ impl<'r> Walk<'r> {
 
     /// Such as `spec.containers[0].env`.
     pub fn subject(&self) -> String {
-        let steps = self.path.iter().map(|step| match step {
+        let steps = self.path.iter().map(|step| match step.abridged() {
             Step::Key(key) if key.is_empty() || key.contains(['.', ' ']) => format!("[{key:?}]"),
             Step::Key(key) => format!(".{key}"),
             Step::Index(index) => format!("[{index}]"),
@@ -77,7 +83,9 @@ impl<'r> Walk<'r> {
             Step::Key(key) => (*key).to_owned(),
             Step::Index(index) => index.to_string(),
         };
-        if self.flaws.len() < MOST_FLAWS {
+        let keys: usize = self.path.iter().map(|step| if let Step::Key(key) = step { key.len() } else { 0 }).sum();
+        // Flaws are kept, so this bounds their memory too.
+        if self.heap.affords((keys + diagnostic.message.len()) / 4) && self.flaws.len() < MOST_FLAWS {
             self.flaws.push(Flaw { diagnostic, path: self.path.iter().map(step).collect(), part });
         }
     }

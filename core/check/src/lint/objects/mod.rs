@@ -15,7 +15,7 @@ mod workloads;
 
 use std::collections::BTreeMap;
 
-use charthouse_model::{Diagnostic, Host, RenderRequest, Result, Severity};
+use charthouse_model::{Diagnostic, Host, RenderRequest, Result, Severity, abridged};
 use charthouse_value::Value;
 
 pub use self::blame::Lead;
@@ -77,7 +77,8 @@ impl<'d, 'r> Object<'d, 'r> {
 
     /// Such as `Deployment web`.
     fn title(&self) -> String {
-        let title = format!("{} {}", if self.kind.is_empty() { "an object" } else { self.kind }, self.name);
+        let kind = if self.kind.is_empty() { "an object" } else { abridged(self.kind) };
+        let title = format!("{kind} {}", abridged(self.name));
         title.trim_end().to_owned()
     }
 }
