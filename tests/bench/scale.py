@@ -4,6 +4,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 from template import Cost, measure
 
@@ -56,22 +57,30 @@ def subcharts(count: int) -> Files:
 # Each with a size at or above that of the largest public charts.
 SHAPES: dict[Callable[[int], Files], int] = {templates: 500, objects: 1000, values_keys: 5000, subcharts: 100}
 COMMANDS = [["template"], ["lint"], ["diff", "local", "--new-set", "text=b"]]
+ROUNDS = 9
 
 
-def costs(measurer: str, tool: str, files: Files) -> list[Cost]:
-    with tempfile.TemporaryDirectory() as folder:
-        chart = Path(folder, "app")
-        for name, text in ({"../given.yaml": ""} | files).items():
-            (chart / name).parent.mkdir(parents=True, exist_ok=True)
-            (chart / name).write_text(text)
-        runs = ([tool, *command, str(chart), "-f", f"{folder}/given.yaml"] for command in COMMANDS)
-        return [measure(measurer, 5, run) or sys.exit(f"{run[1]} fails") for run in runs]
+def write(folder: Path, files: Files) -> list[str]:
+    """The arguments that name the chart and its values."""
+    for name, text in ({"../given.yaml": ""} | files).items():
+        (folder / "app" / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "app" / name).write_text(text)
+    return [str(folder / "app"), "-f", str(folder / "given.yaml")]
+
+
+def cost(command: list[str]) -> Cost:
+    return measure(sys.argv[1], 3, [sys.argv[2], *command]) or sys.exit(f"{command[0]} fails")
 
 
 print("ten times the size: growth of time and of peak memory")
 for shape, size in SHAPES.items():
-    usual, large = (costs(sys.argv[1], sys.argv[2], shape(count)) for count in (size, size * 10))
-    for command, before, after in zip(COMMANDS, usual, large, strict=True):
-        time, memory = after.milliseconds / before.milliseconds, after.mebibytes / before.mebibytes
-        subject = f"{size * 10:,} {shape.__name__.replace('_', ' ')}"
-        print(f"  {subject:20} {command[0]:9} {time:5.1f}x to {after.milliseconds:6.0f} ms {memory:5.1f}x memory")
+    with tempfile.TemporaryDirectory() as folder:
+        usual, large = (write(Path(folder, str(count)), shape(count)) for count in (size, size * 10))
+        for command in COMMANDS:
+            # The sizes take turns, so that a machine whose speed drifts slows both.
+            pairs = [(cost(command + usual), cost(command + large)) for _ in range(ROUNDS)]
+            time = median(after.milliseconds / before.milliseconds for before, after in pairs)
+            memory = median(after.mebibytes / before.mebibytes for before, after in pairs)
+            milliseconds = median(after.milliseconds for _, after in pairs)
+            subject = f"{size * 10:,} {shape.__name__.replace('_', ' ')}"
+            print(f"  {subject:20} {command[0]:9} {time:5.1f}x to {milliseconds:6.0f} ms {memory:5.1f}x memory")
