@@ -176,6 +176,13 @@ def test_secrets_stay_out_of_errors(failure, files, args):
     assert SECRET not in json.dumps(error) + shown
 
 
+@pytest.mark.parametrize("start", [b"", b"a: 1\n"])
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_secrets_in_other_encodings_stay_out_of_errors(failure, start, encoding):
+    error, shown = failure({"values.yaml": start + f"password: {SECRET}\r\n".encode(encoding)})
+    assert SECRET not in json.dumps(error).replace("\\u0000", "") + shown.replace("␀", "")
+
+
 def test_a_charts_text_cannot_drive_the_terminal(failure):
     _, shown = failure({"templates/t\x1b[2J.yaml": '\x1b[31m {{ fail "\\x1b]0;title\\a" }}'})
     assert "title" in shown

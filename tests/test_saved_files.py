@@ -29,6 +29,8 @@ FORMS = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "powershell": lambda text: ("\ufeff" + text.replace("\n", "\r\n")).encode("utf-16-le"),
     "utf-16-be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
+    "utf-32": lambda text: text.encode("utf-32"),
     "windows-1252": lambda text: text.encode("cp1252", errors="replace"),
     "no final newline": lambda text: text.rstrip("\n").encode(),
     "empty": lambda text: b"",
@@ -38,7 +40,8 @@ FORMS = {
     "document markers": lambda text: f"---\n{text}...\n".encode(),
 }
 # What a refusal has to say, where the form itself is the cause.
-CAUSES = {"powershell": "UTF-16", "utf-16-be": "UTF-16", "windows-1252": "UTF-8", "tabs": "tab"}
+CAUSES = dict.fromkeys(["powershell", "utf-16-be", "utf-16 without a mark"], "UTF-16")
+CAUSES |= {"utf-32": "UTF-32", "windows-1252": "UTF-8", "tabs": "tab"}
 
 
 @pytest.fixture
@@ -59,6 +62,17 @@ def test_text_files(compare, make_chart, tmp_path, name, form):
     if refusal and form in CAUSES:
         assert CAUSES[form] in refusal
         assert name.rpartition("/")[2] in refusal
+
+
+def test_values_from_powershell_are_refused_with_advice(compare, make_chart, tmp_path):
+    chart = make_chart(TEXTS | {"../given.yaml": FORMS["powershell"]("a: 1\n")})
+    refusal = compare(chart, "-f", tmp_path / "given.yaml")
+    assert "Helm cannot read this text, which is in UTF-16" in refusal and "help: save it as UTF-8" in refusal
+
+
+def test_a_line_that_powershell_appended_is_named(compare, make_chart):
+    refusal = compare(make_chart(TEXTS | {"values.yaml": b"a: 1\n" + "b: 2\r\n".encode("utf-16-le")}))
+    assert "UTF-16" in refusal and "values.yaml:2:2" in refusal
 
 
 @pytest.mark.parametrize("indent", [None, 2, "\t"])

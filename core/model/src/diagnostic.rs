@@ -116,6 +116,10 @@ impl Diagnostic {
     #[must_use]
     #[doc(hidden)]
     pub fn at_masked(self, file: impl Into<String>, text: &[u8], offset: usize) -> Self {
+        // An offset in such text counts the UTF-8 that it converts to.
+        if crate::wide_encoding(text).is_some() {
+            return self.in_file(file);
+        }
         let position = Position::of(text, offset);
         self.in_file(file).showing(position, Excerpt::around_masked(text, offset, position.line))
     }

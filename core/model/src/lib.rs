@@ -2,6 +2,7 @@
 
 mod diagnostic;
 mod diff;
+mod encoding;
 mod error;
 mod excerpt;
 mod host;
@@ -19,6 +20,7 @@ mod suggest;
 
 pub use diagnostic::{Diagnostic, Frame, Related, Severity};
 pub use diff::{Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff};
+pub use encoding::wide_encoding;
 pub use error::{Error, ErrorCode, Result};
 pub use excerpt::{Excerpt, Position, abridged};
 pub use host::{Host, LookupQuery};

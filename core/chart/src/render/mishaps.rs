@@ -1,6 +1,6 @@
 //! Names a file that an editor or an archiver has spoilt. The failure that it causes may be far from it.
 
-use charthouse_model::{Error, ErrorCode};
+use charthouse_model::{Error, ErrorCode, wide_encoding};
 
 use crate::load::{APPLE_DOUBLE_HELP, is_apple_double};
 use crate::values::Node;
@@ -18,9 +18,9 @@ pub fn with_likely_cause(mut error: Error, root: &Node<'_>) -> Error {
 fn find(node: &Node<'_>) -> Option<String> {
     let schema = node.chart.schema_text.as_deref().map(|text| ("values.schema.json", text));
     let mut files = node.chart.template_files().map(|file| (file.path.as_str(), &file.data[..])).chain(schema);
-    let own = files.find_map(|(path, data)| match data {
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => Some(format!("{path} is saved as UTF-16; save it as UTF-8")),
-        _ => is_apple_double(path).then(|| format!("{path} {APPLE_DOUBLE_HELP}")),
+    let own = files.find_map(|(path, data)| match wide_encoding(data) {
+        Some(encoding) => Some(format!("{path} is saved as {encoding}; save it as UTF-8")),
+        None => is_apple_double(path).then(|| format!("{path} {APPLE_DOUBLE_HELP}")),
     });
     let mishap = own.or_else(|| node.children.iter().find_map(|child| Some(format!("charts/{}", find(child)?))))?;
     Some(format!("{}/{mishap}", node.name))

@@ -8,7 +8,7 @@ mod set;
 mod tree;
 mod validate;
 
-use charthouse_model::{Diagnostic, Error, ErrorCode, Related};
+use charthouse_model::{Diagnostic, Error, ErrorCode, Related, wide_encoding};
 use charthouse_value::yaml::YamlError;
 use charthouse_value::{Dict, Value};
 
@@ -21,6 +21,10 @@ pub use self::validate::{validate, validate_against};
 
 /// Reports YAML that does not parse in a file that a person wrote.
 pub fn yaml_error(error: YamlError, code: ErrorCode, file: String, text: &[u8]) -> Error {
+    if let Some(encoding) = wide_encoding(text).filter(|_| !error.fault.is_limit()) {
+        let message = format!("Helm cannot read this text, which is in {encoding}");
+        return Error::located(code, message, |diagnostic| diagnostic.in_file(file).with_help("save it as UTF-8"));
+    }
     let code = if error.fault.is_limit() { ErrorCode::LimitExceeded } else { code };
     Error::located(code, error.fault.message(), |diagnostic: Diagnostic| {
         let mut diagnostic = diagnostic.at_masked(&file, text, error.offset);

@@ -137,6 +137,14 @@ mod tests {
     }
 
     #[test]
+    fn a_secret_is_known_however_its_kind_is_written() {
+        for kind in ["kind: Secret # why", "\"kind\":\"Secret\",", "- kind : 'Secret'", "\u{feff}kind:\tSecret"] {
+            assert_eq!(masked(&format!("a: 1\nb: 2\n{kind}"), "a"), ["a: *", "b: *"], "{kind}");
+        }
+        assert_eq!(masked("a: 1\nb: 2\nkind: SecretStore", "a"), ["a: 1", "b: 2"]);
+    }
+
+    #[test]
     fn secrets_are_masked() {
         assert_eq!(masked("port: 80\npassword: \"hunter2\n", "hunter"), ["port: 80", "password: \"*******"]);
         assert_eq!(masked("tlsKey: |\n  abc\nport: 1\n", "abc"), ["tlsKey: |", "  ***", "port: 1"]);

@@ -24,14 +24,14 @@ pub fn mask(text: &[u8], lines: &[Range<usize>], shown: &mut [String]) {
     }
 }
 
-/// Where the lines `kind: Secret` start.
+/// Where the text says `kind: Secret`, in YAML or JSON, and at any depth, as a List may hold one.
 fn secret_kinds(text: &[u8]) -> Vec<usize> {
-    let is_secret = |&start: &usize| {
-        let line = text[start..].split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let kind = line.strip_prefix(b"kind:").map(<[u8]>::trim_ascii);
-        matches!(kind, Some(b"Secret" | b"\"Secret\"" | b"'Secret'"))
+    let is_kind = |&at: &usize| {
+        let gap = text[..at].iter().rev().take_while(|byte| b": \t\"'".contains(byte)).count();
+        let is_whole_word = !text.get(at + "Secret".len()).is_some_and(u8::is_ascii_alphanumeric);
+        gap > 0 && is_whole_word && text[..at - gap].ends_with(b"kind")
     };
-    [0].into_iter().chain(memmem::find_iter(text, "\nkind:").map(|at| at + 1)).filter(is_secret).collect()
+    memmem::find_iter(text, "Secret").filter(is_kind).collect()
 }
 
 fn in_secret_document(text: &[u8], kinds: &[usize], start: usize) -> bool {
@@ -86,7 +86,8 @@ fn is_secret_variable(text: &[u8], line: &Range<usize>) -> bool {
 fn speaks_of_secret(line: &[u8]) -> bool {
     const WORDS: [&str; 9] = ["pass", "pwd", "secret", "token", "key", "credential", "auth", "private", "dsn"];
     let has_word = |line: Vec<u8>| WORDS.iter().any(|word| memmem::find(&line, word.as_bytes()).is_some());
-    line.len() > LONGEST_SEARCHED || has_word(line.to_ascii_lowercase())
+    // In UTF-16, which PowerShell appends to any file, NUL bytes part the letters of each word.
+    line.len() > LONGEST_SEARCHED || line.contains(&0) || has_word(line.to_ascii_lowercase())
 }
 
 fn has_credentials(line: &str) -> bool {

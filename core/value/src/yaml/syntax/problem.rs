@@ -36,8 +36,12 @@ pub const STRAY_TAB: Problem = Problem { helm: STRAY, ours: "a tab cannot indent
 pub const STRAY_CHARACTER: Problem =
     Problem { helm: STRAY, ours: "a value cannot start with this character unless it is quoted" };
 
+const CONTROL: &str = "control characters are not allowed";
+
+pub const CONTROL_CHARACTER: Problem = Problem { helm: CONTROL, ours: "YAML cannot hold this control character" };
+pub const NUL: Problem = Problem { helm: CONTROL, ours: "YAML cannot hold a NUL byte; is some of the text in UTF-16?" };
+
 problems! {
-    CONTROL_CHARACTER: "control characters are not allowed", "YAML cannot hold this control character";
     MISSING_COLON: "could not find expected ':'", "expected `key: value`, but the `:` is missing";
     MISPLACED_ITEM: "block sequence entries are not allowed in this context",
         "a list item cannot start here; put it on a line of its own";

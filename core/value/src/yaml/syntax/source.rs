@@ -1,6 +1,6 @@
 //! Checks the characters of a text before it is parsed.
 
-use super::problem::{CONTROL_CHARACTER, Problem, not_utf8, not_utf16};
+use super::problem::{CONTROL_CHARACTER, NUL, Problem, not_utf8, not_utf16};
 use crate::Heap;
 use crate::yaml::YamlError;
 
@@ -125,6 +125,7 @@ fn check_character(text: &[u8]) -> Result<char, Problem> {
     }
     match char::from_u32(code).ok_or(not_utf8("invalid Unicode character"))? {
         allowed @ ('\t' | '\n' | '\r' | ' '..='~' | '\u{85}' | '\u{a0}'..='\u{fffd}' | '\u{10000}'..) => Ok(allowed),
+        '\0' => Err(NUL),
         _ => Err(CONTROL_CHARACTER),
     }
 }
