@@ -75,6 +75,12 @@ def test_a_line_that_powershell_appended_is_named(compare, make_chart):
     assert "UTF-16" in refusal and "values.yaml:2:2" in refusal
 
 
+@pytest.mark.parametrize("values", ["a: 1\nb:_2\n", "\nb:_2\nc: 3\n", "a:\n__- 1\n", "\npassword:_x\n"])
+def test_a_pasted_no_break_space_is_named(compare, make_chart, values):
+    refusal = compare(make_chart(TEXTS | {"values.yaml": values.replace("_", "\xa0")}))
+    assert "line 2 has a no-break space" in refusal
+
+
 @pytest.mark.parametrize("indent", [None, 2, "\t"])
 @pytest.mark.parametrize("name", CONTENT)
 def test_json_in_place_of_yaml(compare, make_chart, tmp_path, name, indent):
