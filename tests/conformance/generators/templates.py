@@ -57,7 +57,8 @@ class Generator(Chance):
 
     def argument(self, kind: str) -> str:
         if self.odds(0.01):
-            kind = "scalar"
+            # A large number in place of a size would pass a limit, which Helm lacks.
+            kind = self.choice(["text", "truth", "fraction"]) if kind == "small" else "scalar"
         if kind in PIECES:
             return literal(self.mix(*PIECES[kind]))
         if kind in CALLS and self.depth < 3 and self.odds(0.7 - self.depth * 0.2):
@@ -108,6 +109,9 @@ class Generator(Chance):
 
     def plain_small(self) -> str:
         return str(self.choice([-3, -1, 0, 0, 1, 1, 2, 2, 3, 4, 5, 8, 20]))
+
+    def plain_fraction(self) -> str:
+        return self.choice(["2.0", "2.5", "-0.5"])
 
     def plain_count(self) -> str:
         return str(self.randint(1, 3))
