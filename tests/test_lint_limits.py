@@ -93,3 +93,30 @@ def test_many_unread_keys_are_only_warnings(charthouse, make_chart, given):
     messages = [found["message"] for found in result["diagnostics"] if found["code"] == "unused_value"]
     assert result["passed"] and "19800 more findings with this code are left out" in messages
     assert "no template reads `kez0`; did you mean `key0`?" in messages
+
+
+@pytest.mark.parametrize(
+    "runaway",
+    [
+        "{{ range 1000000000 }}" + "x" * 1000 + "{{ end }}",
+        '{{ $d := dict }}{{ $_ := set $d "self" $d }}{{ $d }}',
+    ],
+    ids=["output", "half a value"],
+)
+def test_what_a_failed_template_wrote_does_not_count_against_the_next(charthouse, make_chart, runaway):
+    mistaken = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndate: {}\n"
+    chart = make_chart({"templates/a.yaml": mistaken, "templates/b.yaml": runaway})
+    found = lint(charthouse, chart, "--limit=outputSize=1000000")["diagnostics"]
+    errors = {(each["code"], each["file"], each["line"]) for each in found if each["severity"] == "error"}
+    assert errors == {("limit_exceeded", "app/templates/b.yaml", 1), ("unknown_field", "app/templates/a.yaml", 4)}
+
+
+def test_the_trace_of_the_output_counts_as_memory(charthouse, make_chart):
+    chart = make_chart({"templates/t.yaml": "{{ range 5000 }}# " + "x" * 1000 + "\n{{ end }}"})
+    assert lint(charthouse, chart)["passed"]
+    (error,) = (
+        each
+        for each in lint(charthouse, chart, "--limit=memory=15000000")["diagnostics"]
+        if each["severity"] == "error"
+    )
+    assert "memory=15000000" in error["message"]

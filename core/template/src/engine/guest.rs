@@ -48,7 +48,7 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
     pub(crate) fn append(&mut self, text: &[u8]) -> Outcome<Range<usize>> {
         let start = self.output.len();
         self.output.append(text);
-        self.heap().check_length(self.output.len())?;
+        self.heap().check_length(self.output.len()).inspect_err(|_| self.output.discard(start))?;
         Ok(start..self.output.len())
     }
 }

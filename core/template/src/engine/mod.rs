@@ -140,6 +140,7 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         let mut cursor = self.start(target, Operand::new(Some(dot)).settled());
         if let Err(fault) = self.run(&mut cursor) {
             // Leaves the engine fit to render another file.
+            self.output.discard(start);
             for frame in &self.frames {
                 self.output.tracer.leave();
                 if frame.kind == CallKind::Tpl {

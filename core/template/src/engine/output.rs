@@ -102,6 +102,12 @@ impl<'a, T: Tracer<'a>> Output<T> {
         Ok((text, mark))
     }
 
+    /// Drops the text from `start` on, of which the tracer may have seen only a part.
+    pub fn discard(&mut self, start: usize) {
+        self.bytes.truncate(start);
+        self.tracer.discarded(start);
+    }
+
     /// Whether `tpl` would return the text as it is.
     pub fn is_plain(&self, text: &[u8]) -> bool {
         memchr::memchr2_iter(b'{', b'<', text)

@@ -77,6 +77,10 @@ pub trait Tracer<'a> {
         Self::Mark::default()
     }
 
+    /// The output from this offset on was dropped.
+    #[inline]
+    fn discarded(&mut self, _start: usize) {}
+
     /// Runs of `length` bytes were cut from the output, at these ascending offsets.
     #[inline]
     fn erased(&mut self, _starts: &[usize], _length: usize) {}

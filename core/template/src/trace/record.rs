@@ -48,6 +48,8 @@ pub struct Trace<'a> {
     current_call: Option<usize>,
     /// The origin of each byte of the output.
     output: Vec<OriginId>,
+    /// The greatest length of `output`, which counts as the render's memory.
+    longest_output: usize,
     /// The same for strings that templates wrote, by address. Substrings, as `trim` returns them, are found too.
     strings: BTreeMap<usize, Vec<OriginId>>,
     /// None unless the render is forgiving.
@@ -59,7 +61,17 @@ impl<'a> Trace<'a> {
     pub fn new(heap: &'a Heap, values: &'a Dict<'a>) -> Outcome<Self> {
         let reads = Reads::new(heap, values)?;
         let (origins, calls, output) = (Vec::new(), Vec::new(), Vec::new());
-        Ok(Self { heap, reads, origins, calls, current_call: None, output, strings: BTreeMap::new(), forgiven: None })
+        Ok(Self {
+            heap,
+            reads,
+            origins,
+            calls,
+            current_call: None,
+            output,
+            longest_output: 0,
+            strings: BTreeMap::new(),
+            forgiven: None,
+        })
     }
 
     /// Lets the render go on past `fail` and `required`, as `helm lint` does, and past a field of nil.
@@ -121,6 +133,12 @@ impl<'a> Trace<'a> {
         self.heap.account(size_of::<Origin<'_>>());
         self.origins.push(Origin { place, is_text, call: self.current_call, mark });
         self.origins.len() as OriginId - 1
+    }
+
+    fn account_output(&mut self) {
+        let growth = self.output.len().saturating_sub(self.longest_output);
+        self.longest_output += growth;
+        self.heap.account(growth * size_of::<OriginId>());
     }
 
     fn call_mark(&self) -> Mark {
@@ -215,6 +233,7 @@ impl<'a> Tracer<'a> for Trace<'a> {
             self.output.extend(repeat_n(origin, line.len()));
             place.offset += line.len();
         }
+        self.account_output();
     }
 
     fn printed(&mut self, value: Value<'a>, length: usize, mark: Mark, place: impl FnOnce() -> Place<'a>) {
@@ -225,6 +244,7 @@ impl<'a> Tracer<'a> for Trace<'a> {
             let origin = self.add_origin(place(), false, mark);
             self.output.extend(repeat_n(origin, length));
         }
+        self.account_output();
     }
 
     fn captured(&mut self, text: &'a [u8]) -> Mark {
@@ -233,6 +253,10 @@ impl<'a> Tracer<'a> for Trace<'a> {
         let mark = runs.fold(Mark::default(), |mark, run| self.reads.join(mark, self.origins[run[0] as usize].mark));
         self.remember(text, origins);
         mark
+    }
+
+    fn discarded(&mut self, start: usize) {
+        self.output.truncate(start);
     }
 
     fn erased(&mut self, starts: &[usize], length: usize) {
