@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from test_limits import cap
+from test_limits import CYCLE, cap
 
 
 def lines(pattern, count):
@@ -120,3 +120,10 @@ def test_the_trace_of_the_output_counts_as_memory(charthouse, make_chart):
         if each["severity"] == "error"
     )
     assert "memory=15000000" in error["message"]
+
+
+def test_searching_a_dict_for_values_counts_as_work(charthouse, make_chart):
+    chart = make_chart(template(CYCLE + "{{ range 20000 }}{{ $_ := int $d }}{{ end }}"))
+    assert charthouse("template", chart, "--limit=work=1000000").returncode == 0
+    codes = [found["code"] for found in lint(charthouse, chart, "--limit=work=1000000")["diagnostics"]]
+    assert "limit_exceeded" in codes

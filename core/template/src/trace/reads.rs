@@ -155,7 +155,7 @@ impl<'a> Reads<'a> {
                 return;
             };
             let width = if let Value::List(list) = value { list.len() } else { value.as_table().map_or(0, Dict::len) };
-            if !self.heap.affords(width.min(MOST_SEARCHED) / 4) {
+            if !self.heap.affords(1 + width.min(MOST_SEARCHED) / 4) {
                 return;
             }
             let is_container = |item: &Value<'a>| address(*item).is_some();
