@@ -12,8 +12,9 @@ lint-bench: python-tools target/measure
 bench-template: helm-tool python-tools $(COMMAND) target/measure
 	$(PYTHON) tests/bench/template.py target/measure $(CHARTHOUSE) $(CHARTS)
 
+# The floor is linked as the command is.
 bench-floor: python-tools $(COMMAND) target/measure
-	cargo build --quiet --release --locked --package charthouse-floor
+	cargo rustc --quiet --release --locked --package charthouse-floor -- -C target-feature=+crt-static -C relocation-model=static
 	$(PYTHON) tests/bench/floor.py target/measure target/release/floor $(CHARTHOUSE) $(CHARTS)
 
 bench-limits: helm-tool python-tools $(COMMAND)

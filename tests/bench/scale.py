@@ -4,9 +4,8 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 
-from template import Cost, measure
+from template import in_turns
 
 Files = dict[str, str]
 OBJECT = """apiVersion: v1
@@ -68,19 +67,12 @@ def write(folder: Path, files: Files) -> list[str]:
     return [str(folder / "app"), "-f", str(folder / "given.yaml")]
 
 
-def cost(command: list[str]) -> Cost:
-    return measure(sys.argv[1], 3, [sys.argv[2], *command]) or sys.exit(f"{command[0]} fails")
-
-
 print("ten times the size: growth of time and of peak memory")
 for shape, size in SHAPES.items():
     with tempfile.TemporaryDirectory() as folder:
-        usual, large = (write(Path(folder, str(count)), shape(count)) for count in (size, size * 10))
+        charts = [write(Path(folder, str(count)), shape(count)) for count in (size, size * 10)]
         for command in COMMANDS:
-            # The sizes take turns, so that a machine whose speed drifts slows both.
-            pairs = [(cost(command + usual), cost(command + large)) for _ in range(ROUNDS)]
-            time = median(after.milliseconds / before.milliseconds for before, after in pairs)
-            memory = median(after.mebibytes / before.mebibytes for before, after in pairs)
-            milliseconds = median(after.milliseconds for _, after in pairs)
+            before, after = in_turns(sys.argv[1], ROUNDS, *((3, [sys.argv[2], *command, *chart]) for chart in charts))
+            time, memory = after.milliseconds / before.milliseconds, after.mebibytes / before.mebibytes
             subject = f"{size * 10:,} {shape.__name__.replace('_', ' ')}"
-            print(f"  {subject:20} {command[0]:9} {time:5.1f}x to {milliseconds:6.0f} ms {memory:5.1f}x memory")
+            print(f"  {subject:20} {command[0]:9} {time:5.1f}x to {after.milliseconds:6.0f} ms {memory:5.1f}x memory")

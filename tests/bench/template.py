@@ -6,6 +6,7 @@ CHARTS holds charts: archives, chart folders, or folders with a chart.tgz. Each 
 import argparse
 import os
 import re
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -52,6 +53,18 @@ def measure(measurer: str, runs: int, command: list[str]) -> Cost | None:
     return None if any(statuses) else Cost(statistics.median(times) / 1000, statistics.median(peaks) / 1024)
 
 
+def in_turns(measurer: str, rounds: int, *turns: tuple[int, list[str]]) -> list[Cost]:
+    """The cost of each command, run so many times a round. A machine whose speed drifts then slows all alike."""
+    costs = [
+        [measure(measurer, runs, command) or sys.exit(f"{shlex.join(command)} fails") for runs, command in turns]
+        for _ in range(rounds)
+    ]
+    return [
+        Cost(statistics.median(cost.milliseconds for cost in own), statistics.median(cost.mebibytes for cost in own))
+        for own in zip(*costs, strict=True)
+    ]
+
+
 def makes_keys(command: list[str]) -> bool:
     """Whether a render reads an RSA key or a bcrypt hash, which the work limit tells by their cost."""
     limited = [*command, "--limit", f"work={WORK_WITHOUT_KEYS}"]
@@ -93,13 +106,8 @@ def main() -> int:
             continue
         has_keys = makes_keys([tool, *args])
         # The time of a prime search varies widely, so it takes more runs.
-        helm_runs, our_runs = (15, 15) if has_keys else (11, 21) if NAMED.search(name) else (3, 9)
-        theirs, ours = (
-            measure(options.measurer, helm_runs, [helm, *args]),
-            measure(options.measurer, our_runs, [tool, *args]),
-        )
-        if not theirs or not ours:
-            sys.exit(f"{name} does not render with both tools")
+        rounds, our_runs = (15, 1) if has_keys else (21, 3) if NAMED.search(name) else (3, 3)
+        theirs, ours = in_turns(options.measurer, rounds, (1, [helm, *args]), (our_runs, [tool, *args]))
         rows.append(Row(name, theirs, ours, has_keys))
     print(f"template, whole process, default values ({refused} charts need values and are left out)")
     print(*(row for row in rows if options.all or NAMED.search(row.name)), sep="\n")

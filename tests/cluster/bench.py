@@ -4,6 +4,7 @@ control_plane.py.
 Usage: bench.py CHARTHOUSE
 """
 
+import operator
 import os
 import statistics
 import subprocess
@@ -71,9 +72,10 @@ def print_growth(path):
     print("\n| ten times the size | command | time | processor time | memory |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for run, usual, noun in ((with_objects, 200, "objects"), (with_releases, 20, "releases")):
-            small, large = (dict(run(path, folder, count)) for count in (usual, usual * 10))
-            for command in small:
-                ratios = " | ".join(f"{b / a:.1f}x" for a, b in zip(small[command], large[command], strict=True))
+            rounds = [[dict(run(path, folder, count)) for count in (usual, usual * 10)] for _ in range(ROUNDS)]
+            for command in rounds[0][0]:
+                growths = (map(operator.truediv, large[command], small[command]) for small, large in rounds)
+                ratios = " | ".join(f"{statistics.median(figure):.1f}x" for figure in zip(*growths, strict=True))
                 print(f"| {usual} to {usual * 10} {noun} | `{command}` | {ratios} |")
 
 

@@ -11,7 +11,7 @@ bench-inprocess: go-library
 	go -C tests/bench/inprocess build -o $(CURDIR)/target/inprocess
 	target/inprocess $(INPROCESS_CHARTS:%=$(CHARTS)/%/chart.tgz)
 
-# Go's collector takes a share of the second core, so the library's own scaling is measured from C.
+# Go's runtime takes a share of the second core, so the library's own scaling is measured from C.
 bench-threads: c-library
 	cc -O2 -I ffi/include tests/bench/threads.c $(STAGE)/libcharthouse.a -lm -ldl -lpthread -o target/threads
 	target/threads $(INPROCESS_CHARTS:%=$(CHARTS)/%/chart.tgz)
