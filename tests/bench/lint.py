@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from template import NAMED, Row, find_charts, measure
+from template import NAMED, Row, find_charts, in_turns
 
 RUNS = 15
 
@@ -21,9 +21,7 @@ def main() -> int:
     print("lint, whole process, default values")
     for name, path in charts.items():
         args = ["lint", str(path), "--kube-version", "1.34.0"]
-        theirs, ours = (measure(options.measurer, RUNS, [program, *args]) for program in programs)
-        if not theirs or not ours:
-            sys.exit(f"{name} does not pass both linters")
+        theirs, ours = in_turns(options.measurer, RUNS, *((1, [program, *args]) for program in programs))
         print(Row(name, theirs, ours, makes_keys=False))
     return 0 if charts else 1
 
