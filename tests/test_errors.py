@@ -176,6 +176,36 @@ def test_secrets_stay_out_of_errors(failure, files, args):
     assert SECRET not in json.dumps(error) + shown
 
 
+RENDER = '{{ define "render" }}{{ tpl .value .context }}{{ end }}'
+
+
+@pytest.mark.parametrize("shape", ["#{{#}}", "#{{$#}}#", '#{{"#', "#\n{{#", "#{{ .a.b.c }}#", "{{ 1 }}: #: #"])
+@pytest.mark.parametrize(
+    "template",
+    [
+        "a: {{ tpl .Values.password . }}",
+        "kind: Secret\nstringData:\n  a: {{ tpl .Values.p . }}",
+        'token:\n  {{ include "render" (dict "value" .Values.p "context" .) }}: 1',
+        '{{ tpl (printf "token: %s" (.Values.p | replace "\\n" "")) . }}',
+    ],
+)
+def test_a_password_with_braces_stays_out_of_errors_of_tpl(failure, template, shape):
+    password = shape.replace("#", SECRET)
+    files = {"templates/_h.tpl": RENDER, "templates/t.yaml": template}
+    error, shown = failure(files | {"values.yaml": json.dumps({"p": password, "password": password})})
+    assert error["diagnostics"][0]["line"]
+    assert SECRET not in json.dumps(error) + shown
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "excerpt"), [("token", "a{{ nope }}", "*{{ **** }}"), ("host", "a{{nope}}", "a{{nope}}")]
+)
+def test_a_mistake_in_the_text_of_tpl_is_still_named(failure, key, text, excerpt):
+    error, _ = failure({"templates/t.yaml": key + ": {{ tpl .Values.t . }}"}, "--set-literal", f"t={text}")
+    assert 'function "nope" is not defined' in error["message"]
+    assert error["diagnostics"][0]["related"][0]["excerpt"]["lines"] == [excerpt]
+
+
 @pytest.mark.parametrize("start", [b"", b"a: 1\n"])
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
 def test_secrets_in_other_encodings_stay_out_of_errors(failure, start, encoding):

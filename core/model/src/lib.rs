@@ -22,7 +22,7 @@ pub use diagnostic::{Diagnostic, Frame, Related, Severity};
 pub use diff::{Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff};
 pub use encoding::wide_encoding;
 pub use error::{Error, ErrorCode, Result};
-pub use excerpt::{Excerpt, Position, abridged};
+pub use excerpt::{Excerpt, Position, abridged, may_be_secret};
 pub use host::{Host, LookupQuery};
 pub use limits::Limits;
 pub use lint::{LintRequest, LintResult, SchemaSource};

@@ -4,7 +4,7 @@ use charthouse_model::{Diagnostic, Error, ErrorCode, Position, Related};
 use charthouse_template::{Place, Trace, Trail};
 use charthouse_value::Heap;
 
-use super::report::{file_of, follow};
+use super::report::{follow, related};
 use crate::output::InvalidDocument;
 use crate::values::Node;
 
@@ -27,13 +27,7 @@ pub fn at_template(heap: &Heap, invalid: &InvalidDocument, trace: &Trace<'_>, ro
             let mut diagnostic =
                 follow(heap, diagnostic, &inserter, root).with_help("check the indentation of what this inserts");
             if !is_same_line(inserter.place, writer.place) {
-                let Place { source, offset, .. } = writer.place;
-                diagnostic.related.push(Related::new(
-                    "the parser stops at what this wrote",
-                    file_of(heap, writer.place, root),
-                    source,
-                    offset,
-                ));
+                diagnostic.related.push(related(heap, "the parser stops at what this wrote", &writer, root));
             }
             diagnostic
         }

@@ -1,6 +1,6 @@
 //! Words the failures of templates as diagnostics.
 
-use charthouse_model::{Diagnostic, Error, ErrorCode, Frame, Position, Related, abridged};
+use charthouse_model::{Diagnostic, Error, ErrorCode, Frame, Position, Related, abridged, may_be_secret};
 use charthouse_template::{Failure, Place, SyntaxError, Trail};
 use charthouse_value::Heap;
 
@@ -15,11 +15,40 @@ pub fn syntax_error(error: &SyntaxError, file: &str, source: &[u8]) -> Error {
 
 pub fn failure(heap: &Heap, failure: &Failure<'_>, root: &Node<'_>) -> Error {
     let mut trail = failure.trail.clone();
+    let mut message = failure.fault.message();
     if let Some(place) = failure.syntax_place {
         trail.calls.insert(0, (trail.place, b"tpl"));
         trail.place = place;
+        // The reason would quote a piece of a password that happens to hold `{{`.
+        if !is_spaced_action(place) && file_of(heap, place, root).is_none() && handles_secret(heap, &trail) {
+            message = "the text given to tpl does not parse: it may be a secret, in which `{{` starts an action";
+        }
     }
-    Error::located(failure.fault.code(), failure.fault.message(), |diagnostic| follow(heap, diagnostic, &trail, root))
+    Error::located(failure.fault.code(), message, |diagnostic| follow(heap, diagnostic, &trail, root))
+}
+
+/// Whether the action at a place starts as people write one.
+fn is_spaced_action(Place { source, offset, .. }: Place<'_>) -> bool {
+    let open = memchr::memmem::rfind(&source[..source.len().min(offset + 2)], b"{{");
+    open.is_some_and(|open| matches!(source[open + 2..], [b' ', ..] | [b'-', b' ', ..]))
+}
+
+/// Whether a place or a call that led there speaks of a secret. A bare password has no key that would tell.
+fn handles_secret(heap: &Heap, trail: &Trail<'_>) -> bool {
+    let calls = trail.calls.iter().take(CALLS_AT_EACH_END).map(|&(place, _)| place);
+    std::iter::once(trail.place).chain(calls).any(|place| {
+        heap.charge(place.source.len() / 16);
+        may_be_secret(place.source, place.offset)
+    })
+}
+
+/// The innermost place of a trail. Text that is in no file mostly comes from the values, so it may be secret.
+pub fn related(heap: &Heap, message: &str, trail: &Trail<'_>, root: &Node<'_>) -> Related {
+    let mut related = Related::new(message, file_of(heap, trail.place, root), trail.place.source, trail.place.offset);
+    if related.file.is_none() && handles_secret(heap, trail) {
+        related.mask();
+    }
+    related
 }
 
 /// Places a diagnostic at the innermost place of a trail that is in a file, with the calls that led there.
@@ -32,8 +61,7 @@ pub fn follow(heap: &Heap, diagnostic: Diagnostic, trail: &Trail<'_>, root: &Nod
     };
     let mut diagnostic = diagnostic.at(file, place.source, place.offset);
     if depth > 0 {
-        // Such text mostly comes from the values, so it may hold secrets.
-        diagnostic.related.push(Related::new("in the text given to tpl", None, trail.place.source, trail.place.offset));
+        diagnostic.related.push(related(heap, "in the text given to tpl", trail, root));
     }
     let calls = &trail.calls[depth..];
     let (inner, rest) = calls.split_at(calls.len().min(CALLS_AT_EACH_END));

@@ -4,7 +4,7 @@ mod secrets;
 
 use std::ops::Range;
 
-use memchr::{memchr_iter, memrchr};
+use memchr::{memchr, memchr_iter, memrchr};
 use serde::{Deserialize, Serialize};
 
 const LINES_BEFORE: usize = 2;
@@ -50,8 +50,15 @@ impl Excerpt {
     pub(crate) fn around_masked(text: &[u8], offset: usize, line: u32) -> Self {
         let lines = neighbours(text, offset);
         let mut excerpt = Self::of(&lines, text, line);
-        secrets::mask(text, &lines, &mut excerpt.lines);
+        excerpt.mask(&mut secrets::find(text, &lines));
         excerpt
+    }
+
+    /// Takes an answer for each line to whether it may hold a secret.
+    pub(crate) fn mask(&mut self, are_secret: &mut dyn Iterator<Item = bool>) {
+        for (line, _) in self.lines.iter_mut().zip(are_secret).filter(|&(_, is_secret)| is_secret) {
+            *line = secrets::mask_value(line);
+        }
     }
 
     fn of(lines: &[Range<usize>], text: &[u8], line: u32) -> Self {
@@ -67,6 +74,13 @@ impl Excerpt {
 /// The start of a name that a chart chose, for a message or a record of which there may be many.
 pub fn abridged(name: &str) -> &str {
     &name[..name.floor_char_boundary(LONGEST_LINE)]
+}
+
+/// Whether the line at `offset` is one that a masked excerpt hides.
+pub fn may_be_secret(text: &[u8], offset: usize) -> bool {
+    let offset = offset.min(text.len());
+    let end = memchr(b'\n', &text[offset..]).map_or(text.len(), |length| offset + length);
+    secrets::find(text, std::slice::from_ref(&(line_start(&text[..offset])..end))).any(|is_secret| is_secret)
 }
 
 /// Where the last line of `text` starts.

@@ -10,18 +10,16 @@ use super::line_start;
 /// A longer line, such as a whole file of JSON, is taken to speak of a secret.
 const LONGEST_SEARCHED: usize = 4096;
 
-/// `shown` has the text of `lines`, which follow each other in `text`.
-pub fn mask(text: &[u8], lines: &[Range<usize>], shown: &mut [String]) {
-    let Some(first) = lines.first() else { return };
+/// Which of `lines` may hold a secret. They follow each other in `text`.
+pub fn find<'t>(text: &'t [u8], lines: &'t [Range<usize>]) -> impl Iterator<Item = bool> + 't {
     let kinds = secret_kinds(text);
-    let mut enclosing = Enclosing::after(&text[..first.start]);
-    for (range, shown) in lines.iter().zip(shown) {
-        enclosing.step(&text[range.clone()]);
+    let mut enclosing = Enclosing::after(&text[..lines.first().map_or(0, |first| first.start)]);
+    lines.iter().map(move |range| {
+        let line = &text[range.clone()];
+        enclosing.step(line);
         let is_secret = enclosing.is_secret() || is_secret_variable(text, range);
-        if is_secret || in_secret_document(text, &kinds, range.start) || has_credentials(shown) {
-            *shown = mask_value(shown);
-        }
-    }
+        is_secret || in_secret_document(text, &kinds, range.start) || has_credentials(line)
+    })
 }
 
 /// Where the text says `kind: Secret`, in YAML or JSON, and at any depth, as a List may hold one.
@@ -90,12 +88,12 @@ fn speaks_of_secret(line: &[u8]) -> bool {
     line.len() > LONGEST_SEARCHED || line.contains(&0) || has_word(line.to_ascii_lowercase())
 }
 
-fn has_credentials(line: &str) -> bool {
-    line.split_once("://").is_some_and(|(_, rest)| rest.contains('@'))
+fn has_credentials(line: &[u8]) -> bool {
+    memmem::find(line, b"://").is_some_and(|at| line[at..].contains(&b'@'))
 }
 
 /// Keeps the indentation, the key and YAML's punctuation, which are what shows a syntax error.
-fn mask_value(line: &str) -> String {
+pub fn mask_value(line: &str) -> String {
     let is_key = |key: &str| key.trim_start_matches([' ', '\t', '-', '{']).chars().all(is_key_char);
     let key_end = line.find(": ").or(line.strip_suffix(':').map(str::len));
     let (key, value) = line.split_at(key_end.filter(|&end| is_key(&line[..end])).unwrap_or(0));
