@@ -54,12 +54,23 @@ fn no_shape_of_secret_shows_its_data() {
         "{kind: Secret, data: [hunter5]}",
         "{kind: SecretList, items: [{data: {a: hunter6}}]}",
         "{kind: Secret, metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: hunter7}}}",
+        "{kind: Secret, stringdata: {a: hunter8}}",
+        "{kind: Secret, stringData: null, a: hunter9}",
+        "{kind: Secret, metadata: {stringData: {a: hunter10}}}",
     ];
     for (old, new) in shapes.iter().flat_map(|old| shapes.iter().map(move |new| (old, new))) {
         let diff = diff(old, new);
         assert!(!format!("{diff:?}").contains("hunter"), "{diff}");
         assert_eq!(diff.unified.contains("@@"), old != new, "{old} to {new}");
     }
+}
+
+#[test]
+fn a_custom_resource_named_secret_shows_all_but_its_data() {
+    let side = |number| format!("{{apiVersion: a.example/v1, kind: Secret, spec: {number}, data: {{a: {number}}}}}");
+    let changes = diff(&side(1), &side(2)).changes;
+    let fields: Vec<_> = changes[0].fields.iter().map(|field| (field.new.to_string(), field.masked)).collect();
+    assert_eq!(fields, [("\"(hidden, new)\"".to_owned(), true), ("2".to_owned(), false)]);
 }
 
 #[test]

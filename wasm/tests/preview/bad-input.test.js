@@ -45,6 +45,9 @@ test("Secret data is masked however it is written", async (context) => {
     '{"kind": "Secret", "data": {"a": "hunter2"}}',
     "kind: List\nitems:\n- kind: Secret\n  data:\n    a: hunter2",
     "kind: Secret\nx: &x {a: hunter2}\ndata:\n  <<: *x",
+    "kind: Secret\nstringdata:\n  a: hunter2",
+    "kind: Secret\nstringData:\na.b: hunter2",
+    "kind: Secret\nmetadata:\n  data:\n    a: hunter2",
     "kind: Secret\r\ndata:\r\n  a: hunter2\r\nmetadata:\r\n  annotations: {helm.sh/hook: test}",
   ];
   await preview.openChart({ "templates/t.yaml": documents.join("\n---\n") });

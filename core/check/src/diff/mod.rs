@@ -9,12 +9,15 @@ mod regenerated;
 mod secrets;
 mod unified;
 
+use std::borrow::Cow;
+
 use charthouse_model::{Diff, DiffAction, FieldDiff, ManifestDiffRequest, Object, ObjectDiff, Result};
 use charthouse_value::Heap;
 
 use self::align::Aligner;
 pub use self::manifest::parse_manifest;
 pub use self::pairs::is_hook;
+use self::secrets::Mask;
 
 /// Compares two manifests.
 pub fn diff_manifests(old: &[u8], new: &[u8], request: &ManifestDiffRequest) -> Result<Diff> {
@@ -61,7 +64,7 @@ struct Report<'r> {
 impl Report<'_> {
     fn change(&mut self, old: Option<&Object>, new: Option<&Object>) -> Result<ObjectDiff> {
         let (mut change, [before, after]) = self.describe(old, new)?;
-        change.unified = unified::change(self.aligner, &change, before.as_ref(), after.as_ref(), self.request)?;
+        change.unified = unified::change(self.aligner, &change, before.as_deref(), after.as_deref(), self.request)?;
         self.count(change.unified.len())?;
         Ok(change)
     }
@@ -73,11 +76,11 @@ impl Report<'_> {
     }
 
     /// All but the text, and the two sides as they may be shown.
-    fn describe(
+    fn describe<'o>(
         &mut self,
-        old: Option<&Object>,
-        new: Option<&Object>,
-    ) -> Result<(ObjectDiff, [Option<serde_json::Value>; 2])> {
+        old: Option<&'o Object>,
+        new: Option<&'o Object>,
+    ) -> Result<(ObjectDiff, [Option<Cow<'o, serde_json::Value>>; 2])> {
         let mut change = ObjectDiff::default();
         change.action = action(old.is_some(), new.is_some());
         if let Some(object) = new.or(old) {
@@ -88,11 +91,14 @@ impl Report<'_> {
             change.namespace.clone_from(&object.namespace);
             change.hook = pairs::is_hook(object);
         }
-        let masks = change.kind == "Secret" && !self.request.options.show_secrets;
-        let mut sides = [old, new].map(|side| side.map(|object| object.content.clone()));
-        if masks {
-            secrets::mask(&mut sides);
-        }
+        let mask = new.or(old).and_then(Mask::of).filter(|_| !self.request.options.show_secrets);
+        let sides = [(old, new, "(hidden, old)"), (new, old, "(hidden, new)")].map(|(side, other, changed)| {
+            let mut content = Cow::Borrowed(&side?.content);
+            if let Some(mask) = mask {
+                mask.apply(content.to_mut(), other.map(|other| &other.content), changed);
+            }
+            Some(content)
+        });
         if let (Some(old), Some(new), [Some(before), Some(after)]) = (old, new, &sides) {
             fields::compare(self.aligner, before, after, &mut |path, before, after| {
                 let mut field = FieldDiff::default();
@@ -100,7 +106,7 @@ impl Report<'_> {
                 field.action = action(before.is_some(), after.is_some());
                 field.old = before.cloned().unwrap_or_default();
                 field.new = after.cloned().unwrap_or_default();
-                field.masked = masks && secrets::holds_data(path);
+                field.masked = mask.is_some_and(|mask| mask.covers(path));
                 // A hook is made anew each time, and to Kubernetes a null is no field at all.
                 if !change.hook && field.old != field.new {
                     field.immutable = effects::is_immutable(old, path, &field);
