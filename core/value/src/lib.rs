@@ -10,6 +10,7 @@ mod heap;
 mod interop;
 mod list;
 mod record;
+mod sort;
 mod value;
 
 pub mod format;
@@ -23,4 +24,5 @@ pub use frozen::Frozen;
 pub use heap::{Depth, Heap};
 pub use list::{List, ListType};
 pub use record::{Field, Record, RecordType};
+pub use sort::{sort_by, sort_by_key};
 pub use value::{IntType, Value};

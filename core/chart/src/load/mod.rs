@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use charthouse_model::{Error, ErrorCode, Limits, LoadOptions, Metadata, Result};
 use charthouse_value::yaml::read_values;
-use charthouse_value::{Frozen, Heap};
+use charthouse_value::{Frozen, Heap, sort_by};
 use rustc_hash::FxHashMap;
 
 pub use self::archive::unpack;
@@ -46,7 +46,7 @@ pub fn from_files(mut files: Vec<File>, options: &LoadOptions) -> Result<Chart> 
     let mut rules = IgnoreRules::new(rules)?;
     let keep = |file: File| Ok((!rules.ignores_file_or_folder_above(&file.path)?).then_some(file));
     let mut files: Vec<File> = files.into_iter().map(keep).filter_map(Result::transpose).collect::<Result<_>>()?;
-    files.sort_by(|first, second| first.path.split('/').cmp(second.path.split('/')));
+    sort_by(&mut files, |first, second| first.path.split('/').cmp(second.path.split('/')));
     files.iter().try_for_each(|file| loader.budget.admit(&file.path, file.data.len() as u64))?;
     loader.root(files, options.metadata.as_ref())
 }

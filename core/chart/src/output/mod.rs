@@ -9,7 +9,7 @@ mod post_render;
 use bytes::Bytes;
 use charthouse_model::{Diagnostic, Hook, Limits, Object, RenderRequest, Result};
 use charthouse_value::yaml::{YamlError, read_head};
-use charthouse_value::{Heap, Outcome};
+use charthouse_value::{Heap, Outcome, sort_by_key};
 use sha2::{Digest, Sha256};
 
 pub use self::document::{Document, ObjectReader, parse_objects};
@@ -78,7 +78,7 @@ impl Output {
 
     fn sort(&mut self) {
         for documents in [&mut self.documents, &mut self.hooks] {
-            documents.sort_by_cached_key(|document| (install_rank(&document.head.kind), document.head.kind.clone()));
+            sort_by_key(documents, |document| (install_rank(&document.head.kind), document.head.kind.clone()));
         }
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use charthouse_model::{Error, Result};
 use charthouse_template::{Engine, Runtime, Settings, Tracer};
-use charthouse_value::{Dict, Heap, Map, MapType, Value};
+use charthouse_value::{Dict, Heap, Map, MapType, Value, sort_by_key};
 
 use super::context::BoundTemplate;
 use super::jinja::{self, JinjaFiles};
@@ -43,8 +43,7 @@ pub fn run<'a, T: Tracer<'a>>(
     // Helm parses and runs the deepest files first, then in reverse alphabetical order. Of two with one path, the
     // later counts.
     templates.reverse();
-    templates
-        .sort_by_cached_key(|bound| Reverse((bound.path.bytes().filter(|&byte| byte == b'/').count(), bound.path)));
+    sort_by_key(&mut templates, |bound| Reverse((bound.path.bytes().filter(|&byte| byte == b'/').count(), bound.path)));
     templates.dedup_by_key(|bound| bound.path);
 
     let mut engine = Engine::new(Runtime::new(heap, settings), tracer);
@@ -77,7 +76,7 @@ pub fn run<'a, T: Tracer<'a>>(
             Err(error) => tolerate(bound.path, error)?,
         }
     }
-    files.sort_unstable_by_key(|file| file.path);
+    sort_by_key(&mut files, |file| file.path);
     let (text, tracer) = engine.output();
     Ok((Pass { text, files }, tracer))
 }

@@ -1,6 +1,6 @@
 //! Runs a compiled schema over values: first for a verdict, and only after a failure again for the reasons.
 
-use charthouse_value::{Depth, Dict, Fault, Heap, List, Outcome, Value};
+use charthouse_value::{Depth, Dict, Fault, Heap, List, Outcome, Value, sort_by};
 
 use super::Violation;
 use super::data::{self, Types};
@@ -28,7 +28,7 @@ pub fn violations<'a>(program: &Program, heap: &'a Heap, values: Value<'a>) -> O
         heap.spend(path.len())?;
         violations.push(Violation { path, message });
     }
-    violations.sort();
+    sort_by(&mut violations, Ord::cmp);
     violations.dedup();
     Ok(violations)
 }

@@ -1,8 +1,7 @@
 //! Walks two values to the fields that differ.
 
-use std::collections::BTreeSet;
-
 use charthouse_model::Result;
+use charthouse_value::sort_by;
 use serde_json::Value as Json;
 
 use super::align::Aligner;
@@ -35,7 +34,9 @@ fn walk<'j>(
         _ if old == new => return Ok(()),
         _ if path.len() == DEEPEST_FIELD => return visit(path, old, new),
         (Some(Json::Object(old)), Some(Json::Object(new))) => {
-            let keys: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
+            let mut keys: Vec<&String> = old.keys().chain(new.keys()).collect();
+            sort_by(&mut keys, Ord::cmp);
+            keys.dedup();
             keys.into_iter().map(|key| (Step::Key(key), old.get(key), new.get(key))).collect()
         }
         (Some(Json::Array(old)), Some(Json::Array(new))) => (aligner.items(old, new).into_iter())

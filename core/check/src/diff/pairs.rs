@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::hash::Hash;
 
 use charthouse_model::Object;
+use charthouse_value::sort_by_key;
 use rustc_hash::FxHashMap;
 
 pub struct Pair<'o> {
@@ -65,7 +66,7 @@ impl<'o, K: Hash + Eq> Queues<'o, K> {
 
     fn rest(self) -> impl Iterator<Item = (usize, &'o Object)> {
         let mut rest: Vec<_> = self.0.into_values().flatten().collect();
-        rest.sort_unstable_by_key(|entry| entry.0);
+        sort_by_key(&mut rest, |entry| entry.0);
         rest.into_iter()
     }
 }

@@ -5,11 +5,11 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
 use super::refusal::{self, go_syntax, typed_key};
 use super::resolve::{is_timestamp, resolve};
-use super::sort::merge_sort;
 use super::syntax::{Step, Style};
 use super::tape::{NodeKind, Tape};
 use super::{YamlError, write};
 use crate::format::write_float;
+use crate::sort::merge_sort;
 use crate::{Depth, Dict, Fault, Heap, IntType, List, ListType, Value};
 
 /// What it costs to print a key that is not a string.

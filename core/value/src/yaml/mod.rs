@@ -9,7 +9,6 @@ mod head;
 mod outline;
 mod refusal;
 mod resolve;
-mod sort;
 mod tape;
 mod values;
 mod write;

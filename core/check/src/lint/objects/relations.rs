@@ -1,7 +1,7 @@
 //! Mistakes that lie between objects.
 
 use charthouse_model::{Diagnostic, Result, Speller};
-use charthouse_value::Value;
+use charthouse_value::{Value, sort_by_key};
 use rustc_hash::FxHashMap;
 
 use super::documents::Fate;
@@ -104,7 +104,7 @@ impl Release<'_, '_, '_> {
             let having = |label| labelled.get(&(namespace, label)).map_or(&[][..], Vec::as_slice);
             let wanted = entries(selector).filter(|(key, _)| !is_automatic(key));
             let mut groups: Vec<_> = wanted.map(|(key, _)| having(Some((key, label(selector, key))))).collect();
-            groups.sort_by_key(|group| group.len());
+            sort_by_key(&mut groups, |group| group.len());
             groups.push(&having(None)[..having(None).len().min(1)]);
             let mut nearest = None;
             for (owner, path) in groups.into_iter().take(2).flatten() {

@@ -3,7 +3,7 @@
 use super::unicode::{is_digit, is_letter};
 use super::{Dialect, replace_invalid};
 use crate::Value;
-use crate::yaml::sort::merge_sort;
+use crate::sort::merge_sort;
 
 pub fn sort(entries: &mut [(&[u8], Value<'_>)], dialect: Dialect, is_ascii: bool) {
     if is_ascii {
