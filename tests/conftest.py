@@ -1,5 +1,6 @@
 """Fixtures that run the built command and Helm."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -53,3 +54,15 @@ def make_chart(tmp_path):
         return tmp_path / "app"
 
     return make
+
+
+@pytest.fixture
+def failure(charthouse, make_chart):
+    """Renders a chart that must fail, and returns the JSON error and what a terminal shows."""
+
+    def run(files, *args):
+        done = charthouse("template", make_chart(files), "-o", "json", *args)
+        assert done.returncode == 1, done.stdout
+        return json.loads(done.stdout)["error"], done.stderr
+
+    return run

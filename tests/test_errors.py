@@ -5,18 +5,6 @@ import json
 import pytest
 
 
-@pytest.fixture
-def failure(charthouse, make_chart):
-    """Renders a chart that must fail, and returns the JSON error and what a terminal shows."""
-
-    def run(files, *args):
-        done = charthouse("template", make_chart(files), "-o", "json", *args)
-        assert done.returncode == 1, done.stdout
-        return json.loads(done.stdout)["error"], done.stderr
-
-    return run
-
-
 def place(entry):
     return entry["file"], entry["line"], entry["column"]
 
@@ -150,67 +138,6 @@ def test_mistakes_in_chart_yaml(failure, extra, code, line):
     error, _ = failure({"Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n" + extra})
     assert (error["code"], error["diagnostics"][0]["line"]) == (code, line)
     assert error["diagnostics"][0]["file"].endswith("Chart.yaml")
-
-
-SECRET = "hunter2secret"
-
-
-@pytest.mark.parametrize(
-    ("files", "args"),
-    [
-        ({"templates/s.yaml": "kind: Secret\nstringData:\n  a: {{ .Values.p }}\n b: 1\n"}, ["--set", f"p={SECRET}"]),
-        ({"templates/d.yaml": "env:\n- name: DB_PASSWORD\n  value: {{ .Values.p }}: x\n"}, ["--set", f"p={SECRET}"]),
-        ({"values.yaml": f'password: "{SECRET}\n'}, []),
-        (
-            {"values.yaml": f"token: {SECRET}\n", "values.schema.json": '{"properties": {"token": {"maxLength": 2}}}'},
-            [],
-        ),
-        ({"values.yaml": f"c: 'password: {SECRET} {{{{ nope }}}}'", "templates/t.yaml": "{{ tpl .Values.c . }}"}, []),
-        ({}, ["--set", f"password=a,{SECRET}"]),
-        ({}, ["--set-json", f'{{"password": "{SECRET}}}']),
-        ({"templates/t.yaml": "{{ until .Values.p }}"}, ["--set", f"p={SECRET}"]),
-    ],
-)
-def test_secrets_stay_out_of_errors(failure, files, args):
-    error, shown = failure(files, *args)
-    assert SECRET not in json.dumps(error) + shown
-
-
-RENDER = '{{ define "render" }}{{ tpl .value .context }}{{ end }}'
-
-
-@pytest.mark.parametrize("shape", ["#{{#}}", "#{{$#}}#", '#{{"#', "#\n{{#", "#{{ .a.b.c }}#", "{{ 1 }}: #: #"])
-@pytest.mark.parametrize(
-    "template",
-    [
-        "a: {{ tpl .Values.password . }}",
-        "kind: Secret\nstringData:\n  a: {{ tpl .Values.p . }}",
-        'token:\n  {{ include "render" (dict "value" .Values.p "context" .) }}: 1',
-        '{{ tpl (printf "token: %s" (.Values.p | replace "\\n" "")) . }}',
-    ],
-)
-def test_a_password_with_braces_stays_out_of_errors_of_tpl(failure, template, shape):
-    password = shape.replace("#", SECRET)
-    files = {"templates/_h.tpl": RENDER, "templates/t.yaml": template}
-    error, shown = failure(files | {"values.yaml": json.dumps({"p": password, "password": password})})
-    assert error["diagnostics"][0]["line"]
-    assert SECRET not in json.dumps(error) + shown
-
-
-@pytest.mark.parametrize(
-    ("key", "text", "excerpt"), [("token", "a{{ nope }}", "*{{ **** }}"), ("host", "a{{nope}}", "a{{nope}}")]
-)
-def test_a_mistake_in_the_text_of_tpl_is_still_named(failure, key, text, excerpt):
-    error, _ = failure({"templates/t.yaml": key + ": {{ tpl .Values.t . }}"}, "--set-literal", f"t={text}")
-    assert 'function "nope" is not defined' in error["message"]
-    assert error["diagnostics"][0]["related"][0]["excerpt"]["lines"] == [excerpt]
-
-
-@pytest.mark.parametrize("start", [b"", b"a: 1\n"])
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
-def test_secrets_in_other_encodings_stay_out_of_errors(failure, start, encoding):
-    error, shown = failure({"values.yaml": start + f"password: {SECRET}\r\n".encode(encoding)})
-    assert SECRET not in json.dumps(error).replace("\\u0000", "") + shown.replace("␀", "")
 
 
 def test_a_charts_text_cannot_drive_the_terminal(failure):

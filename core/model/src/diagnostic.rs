@@ -151,12 +151,6 @@ impl Related {
         let Position { line, column } = Position::of(text, offset);
         Self { message: message.into(), file, line, column, excerpt: Some(Excerpt::around_masked(text, offset, line)) }
     }
-
-    /// Hides every value of the excerpt.
-    #[doc(hidden)]
-    pub fn mask(&mut self) {
-        self.excerpt.iter_mut().for_each(|excerpt| excerpt.mask(&mut std::iter::repeat(true)));
-    }
 }
 
 /// One line: `file:line:column: message`.

@@ -1,6 +1,6 @@
 //! Words the failures of templates as diagnostics.
 
-use charthouse_model::{Diagnostic, Error, ErrorCode, Frame, Position, Related, abridged, may_be_secret};
+use charthouse_model::{Diagnostic, Error, ErrorCode, Excerpt, Frame, Position, Related, abridged, may_be_secret};
 use charthouse_template::{Failure, Place, SyntaxError, Trail};
 use charthouse_value::Heap;
 
@@ -46,7 +46,7 @@ fn handles_secret(heap: &Heap, trail: &Trail<'_>) -> bool {
 pub fn related(heap: &Heap, message: &str, trail: &Trail<'_>, root: &Node<'_>) -> Related {
     let mut related = Related::new(message, file_of(heap, trail.place, root), trail.place.source, trail.place.offset);
     if related.file.is_none() && handles_secret(heap, trail) {
-        related.mask();
+        related.excerpt.iter_mut().for_each(Excerpt::mask_all);
     }
     related
 }

@@ -54,8 +54,14 @@ impl Excerpt {
         excerpt
     }
 
+    /// Hides every value.
+    #[doc(hidden)]
+    pub fn mask_all(&mut self) {
+        self.mask(&mut std::iter::repeat(true));
+    }
+
     /// Takes an answer for each line to whether it may hold a secret.
-    pub(crate) fn mask(&mut self, are_secret: &mut dyn Iterator<Item = bool>) {
+    fn mask(&mut self, are_secret: &mut dyn Iterator<Item = bool>) {
         for (line, _) in self.lines.iter_mut().zip(are_secret).filter(|&(_, is_secret)| is_secret) {
             *line = secrets::mask_value(line);
         }

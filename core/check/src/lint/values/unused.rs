@@ -1,7 +1,7 @@
 //! Keys of the caller's values that the chart neither declares nor reads.
 
 use charthouse_chart::{Node, Source, installed_name, value_at};
-use charthouse_model::{Diagnostic, Result};
+use charthouse_model::{Diagnostic, Excerpt, Result, may_be_secret};
 use charthouse_template::{Passing, Read};
 use charthouse_value::{Dict, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -193,7 +193,14 @@ impl<'r, 'a> Search<'_, 'r, 'a> {
         self.run.heap.spend(0)?;
         if is_slip {
             let warning = Diagnostic::warning("unused_value", format!("no template reads `{}`", self.path.join(".")));
-            self.findings.add(suggest(warning, near), |warning| supplier.place(warning));
+            self.findings.add(suggest(warning, near), |warning| {
+                let mut warning = supplier.place(warning);
+                // A mistyped `password` no longer tells what it holds.
+                if near.is_some_and(|near| may_be_secret(near.as_bytes(), 0)) {
+                    warning.excerpt.iter_mut().for_each(Excerpt::mask_all);
+                }
+                warning
+            });
         }
         Ok(())
     }
