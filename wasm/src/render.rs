@@ -1,9 +1,9 @@
 //! Hands a render over to JavaScript as text. None stays in the instance: finalizers do not run in a synchronous
 //! loop, so its memory would grow with every render.
 
-use charthouse::{Diagnostic, DocumentRole, Error, ErrorCode, Hook, Rendered};
+use charthouse::{Diagnostic, DocumentRole, Error, ErrorCode, Hook, Limits, Rendered};
 use charthouse_bridge::{read_request, to_json};
-use charthouse_chart::{Role, parse_objects, role};
+use charthouse_chart::{ObjectReader, Role, role};
 use charthouse_value::Heap;
 use charthouse_value::yaml::read_head;
 use serde::Serialize;
@@ -57,27 +57,38 @@ impl Render {
         documents.map(|document| document.text).collect::<Vec<_>>().concat()
     }
 
-    pub fn crd(&self, index: usize) -> Vec<u8> {
-        self.documents(DocumentRole::Crd).nth(index).map(|document| document.text.to_vec()).unwrap_or_default()
+    /// As [`Self::texts`], for the files of `crds/`.
+    pub fn crds(&self) -> Vec<u8> {
+        self.documents(DocumentRole::Crd).map(|document| document.text).collect::<Vec<_>>().concat()
     }
 }
 
-/// Parses a text of a [`Render`] under the limits of its request.
-#[wasm_bindgen(js_name = parseDocuments)]
-pub fn parse_documents(source: &str, text: &[u8], limits: &[u8]) -> Thrown<String> {
-    let objects = read_request(limits).and_then(|limits| parse_objects(source, text, limits));
-    objects.map(|objects| to_json(&objects)).map_err(throw)
+/// Parses texts of a [`Render`], which share the limits of its request.
+#[wasm_bindgen]
+pub struct Parser {
+    reader: ObjectReader,
+    limits: Limits,
 }
 
-/// As [`parse_documents`], for the text of a hook.
-#[wasm_bindgen(js_name = parseHook)]
-pub fn parse_hook(source: &str, text: &[u8], limits: &[u8]) -> Thrown<String> {
-    let limits = read_request(limits).map_err(throw)?;
-    let objects = parse_objects(source, text, limits).map_err(throw)?;
-    let Ok(Role::Hook(schedule)) = read_head(&Heap::new(limits), text).map(|head| role(&head)) else {
-        return Err(throw(Error::new(ErrorCode::Internal, format!("a hook of {source} no longer reads as one"))));
-    };
-    Ok(to_json(&objects.into_iter().map(|object| Hook::new(object, schedule.clone())).collect::<Vec<_>>()))
+#[wasm_bindgen]
+impl Parser {
+    #[wasm_bindgen(constructor)]
+    pub fn new(limits: &[u8]) -> Thrown<Self> {
+        let limits = read_request(limits).map_err(throw)?;
+        Ok(Self { reader: ObjectReader::new(limits), limits })
+    }
+
+    pub fn objects(&mut self, source: &str, text: &[u8]) -> Thrown<String> {
+        self.reader.file(source, text).map(|objects| to_json(&objects)).map_err(throw)
+    }
+
+    pub fn hooks(&mut self, source: &str, text: &[u8]) -> Thrown<String> {
+        let objects = self.reader.file(source, text).map_err(throw)?;
+        let Ok(Role::Hook(schedule)) = read_head(&Heap::new(self.limits), text).map(|head| role(&head)) else {
+            return Err(throw(Error::new(ErrorCode::Internal, format!("a hook of {source} no longer reads as one"))));
+        };
+        Ok(to_json(&objects.into_iter().map(|object| Hook::new(object, schedule.clone())).collect::<Vec<_>>()))
+    }
 }
 
 #[wasm_bindgen]

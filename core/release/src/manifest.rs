@@ -1,5 +1,6 @@
 //! From the text of a manifest to objects that the cluster can address.
 
+use charthouse_chart::ObjectReader;
 use charthouse_model::release::ObjectRef;
 use charthouse_model::{Error, ErrorCode, Limits, Result};
 use serde_json::Value;
@@ -24,6 +25,11 @@ pub(crate) struct Objects {
 
 /// The documents of a manifest, with lists such as `kind: List` opened.
 pub(crate) fn parse(source: &str, manifest: &[u8]) -> Result<Vec<Value>> {
+    parse_all([(source, manifest)])
+}
+
+/// As [`parse`], for several files with their names. They share one set of limits.
+pub(crate) fn parse_all<'f>(files: impl IntoIterator<Item = (&'f str, &'f [u8])>) -> Result<Vec<Value>> {
     fn open(mut document: Value, into: &mut Vec<Value>) {
         let is_list = text(&document["kind"]).ends_with("List");
         match document.get_mut("items") {
@@ -32,9 +38,9 @@ pub(crate) fn parse(source: &str, manifest: &[u8]) -> Result<Vec<Value>> {
             _ => into.push(document),
         }
     }
-    let mut documents = Vec::new();
-    for object in charthouse_chart::parse_objects(source, manifest, Limits::default())? {
-        open(object.content, &mut documents);
+    let (mut documents, mut reader) = (Vec::new(), ObjectReader::new(Limits::default()));
+    for (source, text) in files {
+        reader.file(source, text)?.into_iter().for_each(|object| open(object.content, &mut documents));
     }
     Ok(documents)
 }

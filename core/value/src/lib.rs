@@ -3,6 +3,7 @@
 //! A [`Value`] is `Copy` and lives in a [`Heap`], which frees everything at once, cycles included, and meters memory
 //! and work. [`Frozen`] keeps a value between renders.
 
+mod allowance;
 mod dict;
 mod fault;
 mod frozen;
@@ -18,6 +19,7 @@ pub mod json;
 pub mod toml;
 pub mod yaml;
 
+pub use allowance::Allowance;
 pub use dict::{Dict, Key, Map, MapType};
 pub use fault::{Fault, Outcome};
 pub use frozen::Frozen;

@@ -6,7 +6,7 @@ import { Host } from "./host.js";
 import { encode, renderJson } from "./json.js";
 import { type LintRequest, type LintResult, lintJson } from "./lint.js";
 import { platform } from "./platform.js";
-import { Rendered } from "./rendered.js";
+import { type KeptCrds, Rendered } from "./rendered.js";
 import { archiveSource, filesSource, type Source } from "./source.js";
 import type { JsonObject, LoadOptions, Metadata, RenderedFile, RenderRequest, SourceMap } from "./types.js";
 
@@ -16,7 +16,7 @@ export type Files = Readonly<Record<string, string | Uint8Array>> | Iterable<rea
 /** A loaded chart, with its subcharts. It never changes, and needs no freeing. */
 export class Chart {
   readonly #source: Source;
-  readonly #crdFiles = new Map();
+  readonly #crds: KeptCrds = {};
 
   private constructor(source: Source) {
     this.#source = source;
@@ -87,7 +87,7 @@ export class Chart {
   render(request: RenderRequest = {}): Rendered {
     const [json, limits] = [encode(renderJson(request)), encode(request?.limits ?? {})];
     const rewritesCrds = request?.commonLabels || request?.commonAnnotations;
-    const copy = (render: Render) => Rendered.copy(render, limits, rewritesCrds ? new Map() : this.#crdFiles);
+    const copy = (render: Render) => Rendered.copy(render, limits, rewritesCrds ? {} : this.#crds);
     return this.#call("render", json, (reply) => borrow(reply as Render, copy));
   }
 

@@ -1,5 +1,5 @@
-import { run } from "./engine.js";
-import { checksum, parseDocuments, parseHook, type Render } from "./generated/charthouse.js";
+import { borrow, run } from "./engine.js";
+import { checksum, Parser, type Render } from "./generated/charthouse.js";
 import { platform } from "./platform.js";
 import type { Diagnostic, Hook, KubernetesObject, RenderResult } from "./types.js";
 
@@ -13,6 +13,24 @@ interface Outline {
   objects: Sizes;
   crds: Sizes;
   hooks: Sizes;
+}
+
+/** @internal */
+export interface KeptCrds {
+  texts?: Text[];
+}
+
+function cut(joined: Uint8Array, sizes: Sizes): Text[] {
+  let end = 0;
+  return sizes.map(([source, size]) => {
+    end += size;
+    return { source, bytes: joined.subarray(end - size, end) };
+  });
+}
+
+function fits(texts: Text[], sizes: Sizes): boolean {
+  const isSame = ({ source, bytes }: Text, at: number) => source === sizes[at]?.[0] && bytes.length === sizes[at][1];
+  return texts.length === sizes.length && texts.every(isSame);
 }
 
 /** A rendered chart. Objects are parsed when they are first asked for, as that costs more than rendering them. */
@@ -32,23 +50,13 @@ export class Rendered {
   #hooks?: Hook[];
   #crds?: KubernetesObject[];
 
-  /** @internal `crdFiles` is shared by a chart's renders, so that each file is copied out of the instance once. */
-  static copy(render: Render, limits: Uint8Array, crdFiles: Map<string, Text>): Rendered {
+  /** @internal `kept` is shared by a chart's renders, so that the same CRDs are not copied out of the instance again. */
+  static copy(render: Render, limits: Uint8Array, kept: KeptCrds): Rendered {
     const outline: Outline = JSON.parse(render.outline());
-    const joined = render.texts();
-    let end = 0;
-    const next = ([source, size]: Sizes[number]): Text => {
-      end += size;
-      return { source, bytes: joined.subarray(end - size, end) };
-    };
-    const [objects, hooks] = [outline.objects.map(next), outline.hooks.map(next)];
-    const crds = outline.crds.map(([source, size], index) => {
-      const known = crdFiles.get(source);
-      const text = known?.bytes.length === size ? known : { source, bytes: render.crd(index) };
-      crdFiles.set(source, text);
-      return text;
-    });
-    return new Rendered(render.manifest(), outline, { objects, hooks, crds }, limits);
+    const objects = cut(render.texts(), [...outline.objects, ...outline.hooks]);
+    const hooks = objects.splice(outline.objects.length);
+    if (!kept.texts || !fits(kept.texts, outline.crds)) kept.texts = cut(render.crds(), outline.crds);
+    return new Rendered(render.manifest(), outline, { objects, hooks, crds: kept.texts }, limits);
   }
 
   private constructor(manifest: Uint8Array, outline: Outline, texts: Texts, limits: Uint8Array) {
@@ -79,7 +87,7 @@ export class Rendered {
 
   /** The hooks, in the manifest's order. */
   get hooks(): Hook[] {
-    this.#hooks ??= this.#parse<Hook>(this.#texts.hooks, parseHook);
+    this.#hooks ??= this.#parse<Hook>(this.#texts.hooks, "hooks");
     return this.#hooks;
   }
 
@@ -95,7 +103,9 @@ export class Rendered {
     return { manifest, checksum, objects, hooks, crds, notes, warnings };
   }
 
-  #parse<T = KubernetesObject>(texts: Text[], parse = parseDocuments): T[] {
-    return run(() => texts.flatMap(({ source, bytes }) => JSON.parse(parse(source, bytes, this.#limits))));
+  #parse<T = KubernetesObject>(texts: Text[], as: "objects" | "hooks" = "objects"): T[] {
+    const parseAll = (parser: Parser): T[] =>
+      texts.flatMap(({ source, bytes }) => JSON.parse(parser[as](source, bytes)));
+    return run(() => borrow(new Parser(this.#limits), parseAll));
   }
 }

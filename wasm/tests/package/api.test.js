@@ -118,6 +118,25 @@ test("CRDs are parsed on demand, and belong to their own render", () => {
   assert.throws(() => broken.crds, { code: "invalid_manifest" });
 });
 
+test("CRDs follow the subcharts that each render enables", () => {
+  const dependencies = ["a", "b"].map((alias) => ({ name: "s", version: "1.0.0", alias, condition: `${alias}.use` }));
+  const chart = chartOf("", {
+    "Chart.yaml": `${CHART_YAML}dependencies: ${JSON.stringify(dependencies)}`,
+    "charts/s/Chart.yaml": "name: s\nversion: 1.0.0",
+    "charts/s/crds/c.yaml": "kind: C",
+  });
+  const users = (values) => chart.render({ values }).crds.map(({ source }) => source.split("/")[2]);
+  assert.deepEqual([{ a: { use: false } }, { b: { use: false } }, {}].map(users), [["b"], ["a"], ["a", "b"]]);
+});
+
+test("a render's objects share one limit on memory", () => {
+  const chart = chartOf(`{{ range int .Values.count }}\n---\na: [${"{a: 1}, ".repeat(100)}]{{ end }}`);
+  const render = (count) => chart.render({ values: { count }, limits: { memory: 4 << 20 } });
+  assert.equal(render(10).objects.length, 10);
+  const many = render(100);
+  assert.throws(() => many.objects, { code: "limit_exceeded" });
+});
+
 test("a folder's ignored files are not read, and a loop of links ends", () => {
   const folder = scratchFolder();
   writeFileSync(join(folder, "Chart.yaml"), CHART_YAML);

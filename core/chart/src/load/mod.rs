@@ -10,9 +10,9 @@ mod record;
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use charthouse_model::{Error, ErrorCode, Limits, LoadOptions, Metadata, Result};
+use charthouse_model::{Error, ErrorCode, LoadOptions, Metadata, Result};
 use charthouse_value::yaml::read_values;
-use charthouse_value::{Frozen, Heap, sort_by};
+use charthouse_value::{Allowance, Frozen, sort_by};
 use rustc_hash::FxHashMap;
 
 pub use self::archive::unpack;
@@ -52,9 +52,7 @@ pub fn from_files(mut files: Vec<File>, options: &LoadOptions) -> Result<Chart> 
 }
 
 struct Loader {
-    limits: Limits,
-    /// The memory that the YAML files so far keep, and the work of reading them. All files share the limits.
-    usage: (usize, usize),
+    allowance: Allowance,
     budget: SizeBudget,
     partials: FxHashMap<Bytes, CompiledOnce>,
     depth: usize,
@@ -63,20 +61,11 @@ struct Loader {
 impl Loader {
     fn new(options: &LoadOptions) -> Self {
         Self {
-            limits: options.limits,
-            usage: (0, 0),
+            allowance: Allowance::new(options.limits),
             budget: SizeBudget::new(options.limits),
             partials: FxHashMap::default(),
             depth: 0,
         }
-    }
-
-    /// Holds a YAML file while it is read.
-    fn heap(&self) -> Heap {
-        let heap = Heap::new(self.limits);
-        heap.account(self.usage.0);
-        heap.charge(self.usage.1);
-        heap
     }
 
     fn root(&mut self, mut files: Vec<File>, given: Option<&Metadata>) -> Result<Chart> {
@@ -105,9 +94,9 @@ impl Loader {
         for file in files.iter_mut().filter(|file| file.data.starts_with(BYTE_ORDER_MARK)) {
             file.data = file.data.slice(BYTE_ORDER_MARK.len()..);
         }
-        let heap = self.heap();
-        let mut chart = metadata::read(&heap, &files, folder, given)?;
-        self.usage = (heap.usage().0 as usize, heap.usage().1 as usize);
+        let heap = self.allowance.heap();
+        let (before, mut chart) = (heap.usage().0, metadata::read(&heap, &files, folder, given)?);
+        self.allowance.settle(&heap, (heap.usage().0 - before) as usize);
         drop(heap);
         let folder = if folder.is_empty() { chart.metadata.name.clone() } else { folder.to_owned() };
         let mut subcharts: BTreeMap<String, Vec<File>> = BTreeMap::new();
@@ -166,13 +155,13 @@ impl Loader {
     }
 
     fn values(&mut self, text: &[u8], folder: &str) -> Result<Frozen> {
-        let heap = self.heap();
+        let heap = self.allowance.heap();
         let name = || format!("{folder}/values.yaml");
         let table =
             read_values(&heap, text).map_err(|error| yaml_error(error, ErrorCode::InvalidValues, name(), text))?;
         let values = Frozen::new(&heap, table)
             .map_err(|fault| Error::located(fault.code(), fault.message(), |diagnostic| diagnostic.in_file(name())))?;
-        self.usage = (self.usage.0 + values.size(), heap.usage().1 as usize);
+        self.allowance.settle(&heap, values.size());
         Ok(values)
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use charthouse_model::{Error, ErrorCode, RenderRequest, Result};
-use charthouse_value::{Heap, Value, yaml};
+use charthouse_value::{Allowance, Value, yaml};
 use serde_json::Value as Json;
 
 use super::{ObjectReader, Output};
@@ -26,25 +26,26 @@ impl Output {
         if request.common_labels.contains_key("") || request.common_annotations.contains_key("") {
             return Err(Error::new(ErrorCode::InvalidRequest, "a common label or annotation needs a name"));
         }
-        let mut reader = ObjectReader::new(self.limits);
+        let (mut reader, mut allowance) = (ObjectReader::new(self.limits), Allowance::new(self.limits));
         for document in self.documents.iter_mut().chain(&mut self.hooks) {
             if let Some(object) = reader.document(document)? {
-                document.text = rewrite(object.content, request)?.into();
+                document.text = rewrite(object.content, request, &mut allowance)?.into();
             }
         }
         for file in &mut self.crds {
             let objects = reader.file(&file.path, &file.data)?;
-            let texts = objects.into_iter().map(|object| rewrite(object.content, request));
+            let texts = objects.into_iter().map(|object| rewrite(object.content, request, &mut allowance));
             file.data = Bytes::from(texts.collect::<Result<Vec<_>>>()?.join(&b"---\n"[..]));
         }
         Ok(())
     }
 }
 
-fn rewrite(mut object: Json, request: &RenderRequest) -> Result<Vec<u8>> {
+fn rewrite(mut object: Json, request: &RenderRequest, allowance: &mut Allowance) -> Result<Vec<u8>> {
     mark_object(&mut object, request);
-    let (heap, mut text) = (Heap::new(request.limits), Vec::new());
+    let (heap, mut text) = (allowance.heap(), Vec::new());
     yaml::write(&heap, &mut text, Value::from_json_object(&heap, &object)?)?;
+    allowance.settle(&heap, text.capacity());
     Ok(text)
 }
 

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use charthouse_model::{Error, ErrorCode, HookSchedule, Limits, Object, Result};
-use charthouse_value::Heap;
+use charthouse_value::Allowance;
 use charthouse_value::yaml::{Head, YamlError, read_object};
 use serde_json::Value as Json;
 
@@ -26,15 +26,12 @@ pub fn parse_objects(source: &str, text: &[u8], limits: Limits) -> Result<Vec<Ob
     ObjectReader::new(limits).file(source, text)
 }
 
-/// Parses objects, which count against one limit on memory: as JSON they can be a hundred times their text.
-pub struct ObjectReader {
-    limits: Limits,
-    bytes_read: u64,
-}
+/// Parses objects, which share one set of limits: as JSON they can be a hundred times their text.
+pub struct ObjectReader(Allowance);
 
 impl ObjectReader {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, bytes_read: 0 }
+        Self(Allowance::new(limits))
     }
 
     /// The object, unless the document is empty or holds only comments.
@@ -57,8 +54,7 @@ impl ObjectReader {
     }
 
     fn parse(&mut self, source: &str, file: &[u8], range: std::ops::Range<usize>) -> Result<Option<Object>> {
-        let (heap, start) = (Heap::new(self.limits), range.start);
-        heap.account(self.bytes_read as usize);
+        let (heap, start) = (self.0.heap(), range.start);
         let value = read_object(&heap, &file[range]).map_err(|error| {
             let error = YamlError {
                 offset: start + error.offset,
@@ -68,7 +64,7 @@ impl ObjectReader {
             yaml_error(error, ErrorCode::InvalidManifest, source.to_owned(), file)
         })?;
         let (before, content) = (heap.usage().0, value.to_json(&heap)?);
-        self.bytes_read += heap.usage().0 - before + (size_of::<Object>() + source.len()) as u64;
+        self.0.settle(&heap, (heap.usage().0 - before) as usize + size_of::<Object>() + source.len());
         if !content.is_object() {
             let message = "a document must be a map";
             let refusal = || {

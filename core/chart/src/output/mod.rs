@@ -141,7 +141,8 @@ fn notes(pass: &Pass<'_>, chart: &str, with_subcharts: bool) -> String {
 
 pub(crate) fn collect_crds(heap: &Heap, node: &Node<'_>, folder: &str, crds: &mut Vec<File>) -> Outcome<()> {
     for file in node.chart.crds() {
-        heap.account(size_of::<File>() + folder.len() + file.path.len());
+        // Aliases share the data here, but not in a caller that copies it out.
+        heap.account(size_of::<File>() + folder.len() + file.path.len() + file.data.len());
         heap.spend(1)?;
         crds.push(File { path: format!("{folder}/{}", file.path), data: file.data.clone() });
     }

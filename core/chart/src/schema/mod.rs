@@ -22,9 +22,9 @@ use charthouse_value::{Dict, Fault, Heap, Outcome};
 use self::program::Program;
 pub use self::uri::join as join_url;
 
-/// One schema file, once it has been compiled.
+/// One schema file once it has been compiled, with the bytes and steps that this took.
 #[derive(Default)]
-pub struct SchemaCache(OnceLock<Program>);
+pub struct SchemaCache(OnceLock<(Program, (u64, u64))>);
 
 /// One way in which values fail a schema.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,14 +43,17 @@ pub fn validate<'a>(
     values: &'a Dict<'a>,
     host: &dyn Host,
 ) -> Outcome<Vec<Violation>> {
-    let program = match cache.0.get() {
-        Some(program) => program,
+    let (program, (bytes, steps)) = match cache.0.get() {
+        Some(compiled) => compiled,
         None => {
-            // With a heap of its own, the first render pays no more of its limits than later ones.
-            let program = compile::compile(&Heap::new(*heap.limits()), text, host)?;
-            cache.0.get_or_init(|| program)
+            let scratch = Heap::new(*heap.limits());
+            let program = compile::compile(&scratch, text, host)?;
+            cache.0.get_or_init(|| (program, scratch.usage()))
         }
     };
+    // Every render pays, so that many subcharts cannot multiply the limits, and the first render ends as later ones do.
+    heap.account(*bytes as usize);
+    heap.spend(*steps as usize)?;
     evaluate::violations(program, heap, values.into())
 }
 

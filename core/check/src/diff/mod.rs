@@ -12,7 +12,7 @@ mod unified;
 use std::borrow::Cow;
 
 use charthouse_model::{Diff, DiffAction, FieldDiff, ManifestDiffRequest, Object, ObjectDiff, Result};
-use charthouse_value::Heap;
+use charthouse_value::{Allowance, Heap};
 
 use self::align::Aligner;
 pub use self::manifest::parse_manifest;
@@ -34,7 +34,8 @@ pub fn diff_objects(
     request: &ManifestDiffRequest,
 ) -> Result<Diff> {
     let aligner = &Aligner::default();
-    let (mut diff, mut report) = (Diff::default(), Report { request, aligner, size: 0 });
+    let (mut diff, mut report) =
+        (Diff::default(), Report { request, aligner, allowance: Allowance::new(request.limits), size: 0 });
     for pair in pairs::pair(old, new, twin.unwrap_or_default(), &request.namespace) {
         match (pair.old, pair.new, pair.twin) {
             (Some(old), Some(new), _) if old.content == new.content => {}
@@ -57,6 +58,7 @@ pub fn diff_objects(
 struct Report<'r> {
     request: &'r ManifestDiffRequest,
     aligner: &'r Aligner,
+    allowance: Allowance,
     /// The bytes written so far: many fields below one long key would repeat it without end.
     size: usize,
 }
@@ -64,7 +66,14 @@ struct Report<'r> {
 impl Report<'_> {
     fn change(&mut self, old: Option<&Object>, new: Option<&Object>) -> Result<ObjectDiff> {
         let (mut change, [before, after]) = self.describe(old, new)?;
-        change.unified = unified::change(self.aligner, &change, before.as_deref(), after.as_deref(), self.request)?;
+        change.unified = unified::change(
+            self.aligner,
+            &mut self.allowance,
+            &change,
+            before.as_deref(),
+            after.as_deref(),
+            self.request.options.context,
+        )?;
         self.count(change.unified.len())?;
         Ok(change)
     }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use charthouse_model::{DiffAction, FieldDiff, Limits, ManifestDiffRequest, ObjectDiff, Result};
-use charthouse_value::{Heap, Value, yaml};
+use charthouse_model::{DiffAction, FieldDiff, ObjectDiff, Result};
+use charthouse_value::{Allowance, Value, yaml};
 use serde_json::Value as Json;
 use similar::{DiffTag, group_diff_ops};
 
@@ -14,10 +14,11 @@ const NAMED_FIELDS: usize = 8;
 
 pub fn change(
     aligner: &Aligner,
+    allowance: &mut Allowance,
     change: &ObjectDiff,
     old: Option<&Json>,
     new: Option<&Json>,
-    request: &ManifestDiffRequest,
+    context: u32,
 ) -> Result<String> {
     let verb = match change.action {
         DiffAction::Added => "Added",
@@ -28,9 +29,9 @@ pub fn change(
     let name = if change.source.is_empty() { title(change) } else { printable(&change.source) };
     let [from, to] = [old, new].map(|side| if side.is_some() { &name } else { "/dev/null" });
     text += &format!("--- {from}\n+++ {to}\n");
-    let (old, new) = (to_yaml(old, request.limits)?, to_yaml(new, request.limits)?);
+    let (old, new) = (to_yaml(old, allowance)?, to_yaml(new, allowance)?);
     let [old, new]: [Vec<&str>; 2] = [&old, &new].map(|yaml| yaml.split_inclusive('\n').collect());
-    let context = (request.options.context as usize).min(old.len() + new.len());
+    let context = (context as usize).min(old.len() + new.len());
     for hunk in group_diff_ops(aligner.edits(&old, &new), context) {
         let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
         let before = span(first.old_range().start..last.old_range().end);
@@ -85,10 +86,11 @@ fn span(lines: Range<usize>) -> String {
     format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len())
 }
 
-fn to_yaml(content: Option<&Json>, limits: Limits) -> Result<String> {
-    let (heap, mut text) = (Heap::new(limits), Vec::new());
+fn to_yaml(content: Option<&Json>, allowance: &mut Allowance) -> Result<String> {
+    let (heap, mut text) = (allowance.heap(), Vec::new());
     if let Some(content) = content {
         yaml::write_pretty(&heap, &mut text, Value::from_json_object(&heap, content)?)?;
     }
+    allowance.settle(&heap, 0);
     Ok(String::from_utf8_lossy(&text).into_owned())
 }

@@ -17,10 +17,7 @@ impl Operation {
         if files.is_empty() || policy == CrdPolicy::Skip {
             return Ok(Vec::new());
         }
-        let mut documents = Vec::new();
-        for file in files {
-            documents.extend(manifest::parse(&file.path, &file.data)?);
-        }
+        let documents = manifest::parse_all(files.iter().map(|file| (&*file.path, &*file.data)))?;
         let mut targets = served(manifest::resolve(&self.client, documents, &self.store.namespace).await?)?;
         // Of several subcharts with the same CRD, the first counts.
         let mut seen = std::collections::HashSet::new();

@@ -154,8 +154,8 @@ async fn rendered(renderer: &Renderer) -> Result<Value> {
 }
 
 fn documents(manifest: &str, hooks: &[Hook]) -> Result<Value> {
-    let hooks = hooks.iter().map(|hook| manifest::parse(&hook.path, hook.manifest.as_bytes()));
-    Ok(json!([manifest::parse("the release's manifest", manifest.as_bytes())?, hooks.collect::<Result<Vec<_>>>()?]))
+    let hooks = manifest::parse_all(hooks.iter().map(|hook| (&*hook.path, hook.manifest.as_bytes())))?;
+    Ok(json!([manifest::parse("the release's manifest", manifest.as_bytes())?, hooks]))
 }
 
 /// Whether `stored` and `fresh` differ only where some pair of `twins` does.
