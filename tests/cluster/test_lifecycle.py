@@ -342,6 +342,12 @@ def test_a_record_over_a_mebibyte_is_refused_before_any_write(charthouse, accoun
         assert {verb for verb, _ in user.requests()} <= {"get", "list"}
 
 
+def test_the_files_of_crds_share_the_limits(charthouse, tmp_path):
+    ninety_megabytes = f"---\na: &a {'x' * 20_000}\nb: [{'*a, ' * 90}]\n" * 50
+    chart = write_chart(tmp_path, {f"crds/{number}.yaml": ninety_megabytes for number in range(5)})
+    assert "limit_exceeded" in charthouse.fails("install", "web", chart)
+
+
 def test_the_configmap_driver_and_a_new_namespace(charthouse, helm, namespace, tmp_path):
     env, flags = {"HELM_DRIVER": "configmap"}, ("web", maps_chart(tmp_path, "a"), f"--namespace={namespace}-new")
     assert "not found" in charthouse.fails("install", *flags, env=env)
