@@ -70,6 +70,46 @@ RUNAWAYS = {
 }
 
 
+def definition(fields="", schema="{}", versions="", names="kind: A, plural: as"):
+    version = f"{{name: v1, served: true, {fields} schema: {{openAPIV3Schema: {{properties: {{l: {schema} }} }} }} }}"
+    head = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n"
+    return f"{head}spec: {{group: a.b, names: {{ {names} }}, versions: [{versions} {version}] }}\n"
+
+
+def many(document):
+    return "{{ range 20000 }}\n---\n" + document + "\n{{ end }}"
+
+
+def labelled(kind, labels, namespace="a"):
+    metadata, spec = f"name: a, namespace: {namespace}, labels: {{ {labels} }}", f"selector: {{ {labels} }}"
+    return f"apiVersion: v1\nkind: {kind}\nmetadata: {{ {metadata} }}\n" + f"spec: {{ {spec} }}\n" * (kind == "Service")
+
+
+# One large thing meets many small ones.
+HUGE, KEYS = '{{ repeat 4000000 "k" }}', "{{ range 50000 }}k{{ . }}: a, {{ end }}"
+OBJECTS = many("{apiVersion: a.b/v1, kind: A, metadata: {name: a} }")
+ITEMS = '---\napiVersion: a.b/v1\nkind: A\nmetadata: {name: a}\nl: [{{ repeat 100000 "a, {z: 1}," }}]'
+PRODUCTS = {
+    "a long choice": definition(schema=f"{{items: {{enum: [a, {HUGE}]}} }}") + ITEMS,
+    "many choices": definition(schema='{items: {enum: [{{ repeat 200000 "[]," }}]} }') + ITEMS,
+    "a long type": definition(schema=f"{{items: {{type: {HUGE} }} }}") + ITEMS,
+    "a long property": definition(schema=f"{{items: {{properties: {{? {HUGE} : {{}} }} }} }}") + ITEMS,
+    "a long demand": definition(
+        schema=f"{{items: {{required: [{HUGE}], properties: {{? {HUGE} : {{default: 1}} }} }} }}"
+    )
+    + ITEMS,
+    "many versions": definition(versions='{{ repeat 200000 "{served: false}," }}') + OBJECTS,
+    "a long version": definition(versions=f"{{served: true, name: {HUGE} }},") + OBJECTS,
+    "a long warning": definition(f"deprecated: true, deprecationWarning: {HUGE},") + OBJECTS,
+    "a long kind": definition(names=f"plural: as, kind: {HUGE}") + OBJECTS,
+    "a long plural": definition(names=f"kind: A, plural: {HUGE}") + OBJECTS,
+    "a long selector": labelled("Service", f"a: b, ? {HUGE} : c") + many(labelled("Pod", "a: b")),
+    "a long label": labelled("Pod", f"a: b, ? {HUGE} : c") + many(labelled("Service", "a: b, z: c")),
+    "a pod's long namespace": labelled("Pod", KEYS, HUGE),
+    "a selector's long namespace": labelled("Service", KEYS, HUGE) + "---\n" + labelled("Pod", ""),
+}
+
+
 def lint(charthouse, chart, *args):
     given = ("-f", chart.parent / "given.yaml") if (chart.parent / "given.yaml").exists() else ()
     done = charthouse("lint", chart, "-o", "json", *given, *args, preexec_fn=cap)
@@ -81,6 +121,13 @@ def lint(charthouse, chart, *args):
 def test_lint_ends_with_a_verdict(charthouse, make_chart, name):
     result = lint(charthouse, make_chart(RUNAWAYS[name]), "--with-subcharts", f"--limit=work={WORK}")
     assert result["passed"] == all(found["severity"] != "error" for found in result["diagnostics"])
+
+
+@pytest.mark.parametrize("name", PRODUCTS)
+def test_checks_of_objects_are_metered(charthouse, make_chart, name):
+    found = lint(charthouse, make_chart(template(PRODUCTS[name])), f"--limit=work={3 * WORK}")["diagnostics"]
+    # A long kind is only compared, which costs nothing.
+    assert ("unchecked_kind" if name == "a long kind" else "limit_exceeded") in [each["code"] for each in found]
 
 
 @pytest.mark.parametrize(

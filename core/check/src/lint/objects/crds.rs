@@ -11,7 +11,7 @@ use memchr::memmem;
 
 use super::documents::Fate;
 use super::flaw::Walk;
-use super::{Object, apis, text};
+use super::{Object, apis, get, text};
 use crate::lint::findings::Findings;
 use crate::lint::kubernetes::{Kubernetes, group_of};
 use crate::lint::{Given, Run};
@@ -61,13 +61,13 @@ impl<'r> Definitions<'r> {
     }
 
     pub fn find(&self, api_version: &str, kind: &str) -> Option<Value<'r>> {
-        self.heap.charge(8 * self.all.len());
+        self.heap.charge(self.all.iter().map(|crd| 8 + crd.name.len() / 16).sum());
         let (group, stem) = (group_of(api_version), kind.to_lowercase());
         let in_group = self.all.iter().filter(|crd| crd.name.split_once('.').is_some_and(|name| name.1 == group));
         let likely = in_group.clone().filter(|crd| crd.name.starts_with(stem.trim_end_matches('y')));
         let content =
             |crd: &Definition<'r>| *crd.content.get_or_init(|| read_object(self.heap, crd.text).unwrap_or(Value::Nil));
-        likely.chain(in_group).map(content).find(|&crd| text(crd, "spec.names.kind") == kind)
+        likely.chain(in_group).map(content).find(|&crd| get(crd, "spec.names.kind").as_str() == Some(kind.as_bytes()))
     }
 }
 

@@ -1,13 +1,14 @@
-//! Checks a custom resource against the structural schema of its definition.
+//! Checks a custom resource against the structural schema of its definition. One definition serves any number of
+//! objects and values, so each look at a list or a text of it is metered.
 
-use charthouse_model::{Diagnostic, Result};
+use charthouse_model::{Diagnostic, Result, abridged};
 use charthouse_template::Pattern;
 use charthouse_value::yaml::coerce_to_string;
 use charthouse_value::{Outcome, Value};
 use rustc_hash::FxHashSet;
 
 use super::flaw::{Part, Step, Walk, as_integer, as_number};
-use super::{Object, entries, get, items, text};
+use super::{Object, entries, get, items, text, weight};
 use crate::lint::findings::suggest;
 use crate::lint::utf8;
 
@@ -16,9 +17,10 @@ const MOST_LISTED: usize = 12;
 /// Returns whether the definition has a schema for the object's version.
 pub fn check<'r>(object: &Object<'_, 'r>, crd: Value<'r>, walk: &mut Walk<'r>) -> Result<bool> {
     // The schemas of v1beta1 need not list every field.
-    if text(crd, "apiVersion") != "apiextensions.k8s.io/v1" {
+    if get(crd, "apiVersion").as_str() != Some(b"apiextensions.k8s.io/v1") {
         return Ok(false);
     }
+    items(crd, "spec.versions").try_for_each(|version| walk.heap.spend(16 + weight(get(version, "name"))))?;
     let served = || items(crd, "spec.versions").filter(|&version| get(version, "served").is_true());
     let wanted = object.api_version.rsplit('/').next().unwrap_or_default();
     let Some(version) = served().find(|&version| text(version, "name") == wanted) else {
@@ -31,7 +33,8 @@ pub fn check<'r>(object: &Object<'_, 'r>, crd: Value<'r>, walk: &mut Walk<'r>) -
         return Ok(true);
     };
     if get(version, "deprecated").is_true() {
-        let advice = Some(text(version, "deprecationWarning")).filter(|advice| !advice.is_empty());
+        walk.heap.spend(weight(get(version, "deprecationWarning")))?;
+        let advice = Some(abridged(text(version, "deprecationWarning"))).filter(|advice| !advice.is_empty());
         let mut warning =
             Diagnostic::warning("deprecated_api", format!("{} {} is deprecated", object.api_version, object.kind));
         warning.help = advice.map(str::to_owned);
@@ -44,7 +47,7 @@ pub fn check<'r>(object: &Object<'_, 'r>, crd: Value<'r>, walk: &mut Walk<'r>) -
 
 /// Recurses no deeper than the document, whose depth its reader has limited.
 fn check_value<'r>(value: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outcome<()> {
-    walk.heap.spend(20)?;
+    walk.heap.spend(20 + weight(get(schema, "type")))?;
     let is_integer = as_integer(value).is_some();
     let (fits, wanted) = match text(schema, "type") {
         // The server drops a null that the schema does not allow.
@@ -89,7 +92,7 @@ fn check_map<'r>(map: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outc
             _ if others.as_table().is_some() => walk.within(Step::Key(key), |walk| check_value(value, others, walk))?,
             _ if is_open || others.is_true() => {}
             _ => {
-                walk.heap.spend(100)?;
+                walk.heap.spend(100 + weight(properties))?;
                 let near = walk.heap.speller.nearest(key, entries(properties).map(|(name, _)| name));
                 misspelt.extend(near);
                 walk.within(Step::Key(key), |walk| {
@@ -99,7 +102,7 @@ fn check_map<'r>(map: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outc
             }
         }
     }
-    walk.heap.spend(items(schema, "required").count())?;
+    walk.heap.spend(weight(get(schema, "required")))?;
     for key in items(schema, "required").filter_map(Value::as_str).map(utf8).filter(|key| !misspelt.contains(key)) {
         let own = property(key).unwrap_or(Value::Nil);
         let is_given = map
@@ -114,8 +117,8 @@ fn check_map<'r>(map: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outc
 }
 
 fn check_scalar<'r>(value: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outcome<()> {
+    walk.heap.spend(4 * weight(get(schema, "enum")))?;
     let choices: Vec<String> = items(schema, "enum").filter_map(coerce_to_string).collect();
-    walk.heap.spend(choices.len())?;
     if !choices.is_empty() && coerce_to_string(value).is_some_and(|own| !choices.contains(&own)) {
         let more = if choices.len() > MOST_LISTED { ", ..." } else { "" };
         walk.refuse(

@@ -59,6 +59,16 @@ fn entries<'r>(value: Value<'r>) -> impl Iterator<Item = (&'r str, Value<'r>)> +
     value.as_table().into_iter().flat_map(|table| table.iter()).map(|(key, value)| (utf8(key.text), value))
 }
 
+/// The steps that it takes to read a text, or the keys and texts directly in a list or a map.
+fn weight(value: Value<'_>) -> usize {
+    let own = |value: Value<'_>| 4 + value.as_str().map_or(0, <[u8]>::len) / 16;
+    match value {
+        Value::List(list) => list.iter().map(own).sum(),
+        Value::Map(map) => map.dict.iter().map(|(key, item)| key.text.len() / 16 + own(item)).sum(),
+        _ => own(value),
+    }
+}
+
 impl<'d, 'r> Object<'d, 'r> {
     fn new(document: &'d Document<'r>, item: Option<usize>, content: Value<'r>) -> Self {
         let [api_version, kind, name] = ["apiVersion", "kind", "metadata.name"].map(|path| text(content, path));

@@ -1,12 +1,12 @@
 //! Mistakes that lie between objects.
 
 use charthouse_model::{Diagnostic, Result, Speller};
-use charthouse_value::{Value, sort_by_key};
+use charthouse_value::{Outcome, Value, sort_by_key};
 use rustc_hash::FxHashMap;
 
 use super::documents::Fate;
 use super::workloads::{label, pod_path};
-use super::{Object, blame, entries, get, text};
+use super::{Object, blame, entries, get, text, weight};
 use crate::lint::Run;
 use crate::lint::findings::{Findings, as_related};
 use crate::lint::kubernetes::{Kubernetes, group_of};
@@ -84,12 +84,18 @@ impl Release<'_, '_, '_> {
         }
     }
 
+    /// Each label is hashed with the namespace.
+    fn spend_on(&self, labels: Value<'_>, namespace: &str) -> Outcome<()> {
+        self.run.heap.spend(entries(labels).count().saturating_mul(namespace.len() / 16))
+    }
+
     /// A selector may be meant for pods from elsewhere, so only one that nearly meets a workload is reported.
     fn check_selectors(&self, objects: &[&Object<'_, '_>], findings: &mut Findings) -> Result<()> {
         let pods: Vec<_> = objects.iter().filter_map(|&object| Some((object, labels_path(object.kind)?))).collect();
         let mut labelled = FxHashMap::<_, Vec<_>>::default();
         for pod @ (owner, path) in &pods {
             let (labels, namespace) = (get(owner.content, path), self.namespace_of(owner));
+            self.spend_on(labels, namespace)?;
             let own = entries(labels).map(|(key, _)| Some((key, label(labels, key))));
             own.chain([None]).for_each(|label| labelled.entry((namespace, label)).or_default().push(pod));
         }
@@ -100,6 +106,7 @@ impl Release<'_, '_, '_> {
                 _ => continue,
             };
             let (selector, namespace) = (get(object.content, path), self.namespace_of(object));
+            self.spend_on(selector, namespace)?;
             // Pods that miss at most one label have one of the two rarest, or are any where there is only one.
             let having = |label| labelled.get(&(namespace, label)).map_or(&[][..], Vec::as_slice);
             let wanted = entries(selector).filter(|(key, _)| !is_automatic(key));
@@ -108,7 +115,7 @@ impl Release<'_, '_, '_> {
             groups.push(&having(None)[..having(None).len().min(1)]);
             let mut nearest = None;
             for (owner, path) in groups.into_iter().take(2).flatten() {
-                self.run.heap.spend(1 + entries(selector).count())?;
+                self.run.heap.spend(1 + weight(selector))?;
                 match missed(selector, get(owner.content, path))[..] {
                     [] => {
                         nearest = None;
@@ -120,6 +127,7 @@ impl Release<'_, '_, '_> {
             }
             let Some((owner, labels_path, key)) = nearest else { continue };
             let labels = get(owner.content, labels_path);
+            self.run.heap.spend(weight(labels))?;
             if is_slip(key, selector, labels, &self.run.heap.speller) {
                 let message = format!(
                     "{}: `{path}` selects no pod; those of {} differ in `{key}`",
