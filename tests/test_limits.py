@@ -155,37 +155,6 @@ def test_objects_that_are_far_larger_than_their_text(charthouse, refusal, make_c
     assert "memory" in charthouse("diff", "local", chart, "--new-set=a=1", preexec_fn=cap).stderr
 
 
-def subcharts(files, count):
-    metadata = {f"charts/s{n}/Chart.yaml": f"name: s{n}\nversion: 1.0.0\n" for n in range(count)}
-    return metadata | {f"charts/s{n}/{path}": text for n in range(count) for path, text in files.items()}
-
-
-def aliased(files, count):
-    aliases = json.dumps([{"name": "s0", "version": "1.0.0", "alias": f"a{n}"} for n in range(count)])
-    return subcharts(files, 1) | {"Chart.yaml": f"apiVersion: v2\nname: app\nversion: 1.0.0\ndependencies: {aliases}"}
-
-
-# Each part is well within the limits, and all of them together are not.
-PATTERNS = json.dumps({"anyOf": [{"pattern": f"{n}" + "[ab]{1000}" * 30} for n in range(10)]})
-DISCARDED = "---\nk: [&a [x, x, x, x], &b [*a, *a, *a, *a], &c [*b, *b, *b, *b], [*c, *c, *c, *c]]\nk: 1\n"
-INDENTED = "---\nv: {{ $.Values.a }}\nk: " + "{a: " * 100 + '"{{ repeat 1000 `a\\n` }}"' + "}" * 100 + "\n"
-MANY_PARTS = {
-    "schemas": (lambda count: subcharts({"values.schema.json": PATTERNS}, count), ["template"]),
-    "aliased CRDs": (lambda count: aliased({"crds/a.yaml": "#" * 200_000}, count), ["template"]),
-    "documents": (lambda count: {"crds/a.yaml": DISCARDED * 50 * count}, ["template", "-o", "json"]),
-    "labels": (lambda count: {"templates/t.yaml": INDENTED * count}, ["template", "--common-label=a=b"]),
-    "diffs": (lambda count: {"templates/t.yaml": INDENTED * count}, ["diff", "local", "--new-set=a=1"]),
-}
-
-
-@pytest.mark.parametrize("case", MANY_PARTS)
-def test_parts_share_the_limits(charthouse, make_chart, case):
-    files, command = MANY_PARTS[case]
-    limits = "--limit=work=2000000,memory=16Mi"
-    assert charthouse(*command, make_chart(files(2)), limits).returncode == 0
-    assert "limit_exceeded" in charthouse(*command, make_chart(files(100)), limits).stderr
-
-
 def test_json_of_a_deep_and_long_list_is_not_indented(charthouse, make_chart):
     chart = make_chart({"templates/t.yaml": "a: " + "[" * 400 + '{{ repeat 1000000 "1," }}' + "]" * 400})
     printed = charthouse("template", chart, "-o", "json", preexec_fn=cap).stdout

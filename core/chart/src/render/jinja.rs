@@ -37,7 +37,7 @@ impl<'a> JinjaFiles<'a> {
         let source = &bound.template.file.data[..];
         heap.account(source.len());
         heap.spend(source.len() / 2)?;
-        jinja.link(bound.path, source).map_err(|error| super::report::syntax_error(&error, bound.path, source))
+        jinja.link(bound.path, source).map_err(|error| super::report::syntax_error(heap, &error, bound.path, source))
     }
 
     #[inline(never)]

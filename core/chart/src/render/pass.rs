@@ -57,7 +57,7 @@ pub fn run<'a, T: Tracer<'a>>(
         let source = &bound.template.file.data[..];
         let linked =
             bound.template.compiled().map_err(Clone::clone).and_then(|code| engine.link(bound.path, source, code));
-        linked.or_else(|error| tolerate(bound.path, report::syntax_error(&error, bound.path, source)))?;
+        linked.or_else(|error| tolerate(bound.path, report::syntax_error(heap, &error, bound.path, source)))?;
     }
     let mut files = Vec::with_capacity(templates.len());
     for bound in templates.iter().filter(|bound| !bound.is_partial()) {

@@ -9,7 +9,8 @@ use crate::values::Node;
 /// Of a longer include stack, the innermost and the outermost calls are kept.
 const CALLS_AT_EACH_END: usize = 10;
 
-pub fn syntax_error(error: &SyntaxError, file: &str, source: &[u8]) -> Error {
+pub fn syntax_error(heap: &Heap, error: &SyntaxError, file: &str, source: &[u8]) -> Error {
+    heap.charge(source.len() / 8);
     Error::located(ErrorCode::TemplateSyntax, &*error.message, |diagnostic| diagnostic.at(file, source, error.offset))
 }
 
@@ -67,7 +68,7 @@ pub fn follow(heap: &Heap, diagnostic: Diagnostic, trail: &Trail<'_>, root: &Nod
     let (inner, rest) = calls.split_at(calls.len().min(CALLS_AT_EACH_END));
     let outer = &rest[rest.len().saturating_sub(CALLS_AT_EACH_END)..];
     // A place is found by counting the lines before it. Lint goes on, and must not do so without end.
-    heap.charge(place.offset / 16);
+    heap.charge(place.source.len() / 16);
     diagnostic.stack.extend(inner.iter().chain(outer).map(|&(place, name)| {
         heap.charge((place.offset + name.len()) / 16);
         let file = file_of(heap, place, root).unwrap_or_else(|| "<tpl>".to_owned());

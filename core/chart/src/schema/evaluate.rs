@@ -161,11 +161,12 @@ impl<'p, 'a: 'p> Run<'p, 'a> {
             (Rule::Properties(properties), Value::Map(map)) => self.check_properties(properties, map.dict, evaluated),
             (Rule::Items { first, rest }, Value::List(list)) => self.check_items(first, *rest, list, evaluated),
             (Rule::Also(node), _) => self.check(*node, value, evaluated),
-            (Rule::Dependent { node, when }, Value::Map(map)) if map.dict.contains(&**when) => {
+            (Rule::Dependent { node, when }, Value::Map(map)) if self.has(map.dict, when)? => {
                 self.check(*node, value, evaluated)
             }
             (Rule::DynamicRef { .. } | Rule::RecursiveRef(_), _) => {
-                self.heap.spend(self.scope.len())?;
+                let name_steps = if let Rule::DynamicRef { anchor, .. } = rule { anchor.len() / 16 } else { 0 };
+                self.heap.spend(self.scope.len().saturating_mul(1 + name_steps))?;
                 self.check(self.dynamic_target(rule), value, evaluated)
             }
             (Rule::AnyOf(nodes), _) => self.check_alternatives(nodes, false, value, evaluated),
@@ -215,13 +216,12 @@ impl<'p, 'a: 'p> Run<'p, 'a> {
                 return self.fail_at(Some(Step::Index(second)), Problem::Repeats(first));
             }
             (Rule::Required { names, when }, Value::Map(map))
-                if when.as_deref().is_none_or(|when| map.dict.contains(when)) =>
+                if when.as_deref().map_or(Ok(true), |when| self.has(map.dict, when))? =>
             {
                 let mut passes = true;
                 for name in names {
-                    heap.spend_bytes(name.len())?;
                     passes &=
-                        map.dict.contains(&**name) || self.fail_at(Some(Step::Key(name)), Problem::Breaks(rule))?;
+                        self.has(map.dict, name)? || self.fail_at(Some(Step::Key(name)), Problem::Breaks(rule))?;
                 }
                 return Ok(passes);
             }
@@ -229,6 +229,10 @@ impl<'p, 'a: 'p> Run<'p, 'a> {
             _ => true,
         };
         Ok(holds || self.fail(Problem::Breaks(rule))?)
+    }
+
+    fn has(&self, map: &Dict<'_>, key: &[u8]) -> Outcome<bool> {
+        self.heap.spend_bytes(key.len()).map(|()| map.contains(key))
     }
 
     fn dynamic_target(&self, rule: &Rule) -> NodeId {

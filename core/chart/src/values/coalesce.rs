@@ -52,7 +52,7 @@ impl<'a> Merger<'a> {
         let depth = self.heap.depth().descend(defaults.len())?;
         values.reserve(self.heap, defaults.len());
         for (key, default) in defaults.iter() {
-            match values.get(key) {
+            match self.look_up(values, key) {
                 None if nulls.clean_default(default) => values.push(self.heap, key, default),
                 Some(Value::Nil) if nulls.deletes(default, true) => self.remove(values, key)?,
                 Some(given @ Value::Map(_)) => {
@@ -78,7 +78,7 @@ impl<'a> Merger<'a> {
         self.path.push(GLOBAL.as_bytes());
         self.heap.spend(from.len())?;
         for (key, value) in from.iter() {
-            match (value.as_table(), to.get(key).map(Value::as_table)) {
+            match (value.as_table(), self.look_up(to, key).map(Value::as_table)) {
                 (Some(table), own @ (None | Some(Some(_)))) => {
                     let merged = table.shallow_copy(self.heap);
                     if let Some(own) = own.flatten() {
@@ -104,12 +104,12 @@ impl<'a> Merger<'a> {
         let mut deleted = Vec::new();
         // Helm writes the nulls into the lower table too, which shows when that is shared.
         for (key, _) in table.iter().filter(|(_, value)| value.is_nil()) {
-            deleted.extend(beneath.get(key).filter(|&default| nulls.deletes(default, false)).map(|_| key));
+            deleted.extend(self.look_up(beneath, key).filter(|&default| nulls.deletes(default, false)).map(|_| key));
             beneath.insert(self.heap, key, Value::Nil);
         }
         table.reserve(self.heap, beneath.len().saturating_sub(given));
         for (key, default) in beneath.iter() {
-            match table.get(key) {
+            match self.look_up(table, key) {
                 None => table.push(self.heap, key, default),
                 Some(value) => self.fill_entry(key, value, default, nulls, depth)?,
             }
@@ -136,6 +136,13 @@ impl<'a> Merger<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Each alias of a subchart compares the same keys again, however long they are.
+    #[inline]
+    fn look_up(&self, table: &Dict<'a>, key: Key<'a>) -> Option<Value<'a>> {
+        self.heap.charge(key.text.len() / 32);
+        table.get(key)
     }
 
     fn remove(&self, table: &Dict<'a>, key: Key<'a>) -> Outcome<()> {

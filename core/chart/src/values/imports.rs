@@ -31,7 +31,9 @@ impl<'a> Node<'a> {
         let defaults = merger.coalesce(self, Dict::new(heap), Nulls::Keep)?;
         let imported = Dict::new(heap);
         for dependency in &self.dependencies {
+            heap.spend(8 * dependency.import_values.len())?;
             for (child, parent) in dependency.import_values.iter().filter_map(import_paths) {
+                heap.spend(child.len() + parent.len())?;
                 let path = format!("{}.{child}", self.name_of(dependency));
                 if let Some(table) = find(defaults, &path).and_then(Value::as_table) {
                     // A later import can write through to the subchart's table, but Helm does not share an empty one.

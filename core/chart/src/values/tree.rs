@@ -3,6 +3,7 @@
 use charthouse_model::Dependency;
 use charthouse_template::satisfies;
 use charthouse_value::{Dict, Heap, Outcome, Value};
+use rustc_hash::FxHashSet;
 
 use super::{Merger, find};
 use crate::chart::Chart;
@@ -26,8 +27,11 @@ pub fn installed_name(dependency: &Dependency) -> &str {
     if dependency.alias.is_empty() { &dependency.name } else { &dependency.alias }
 }
 
-fn is_meant(dependency: &Dependency, chart: &Chart) -> bool {
-    chart.metadata.name == dependency.name && satisfies(&dependency.version, &chart.metadata.version)
+fn is_meant(heap: &Heap, dependency: &Dependency, chart: &Chart) -> bool {
+    let (constraint, version) = (&dependency.version, &chart.metadata.version);
+    chart.metadata.name == dependency.name
+        && heap.affords(20 + constraint.len() + version.len())
+        && satisfies(constraint, version)
 }
 
 impl<'a> Node<'a> {
@@ -91,17 +95,19 @@ impl<'a> Node<'a> {
             return Ok(());
         }
         heap.spend(self.children.len() * self.dependencies.len())?;
-        self.children.retain(|child| !self.dependencies.iter().any(|dependency| is_meant(dependency, child.chart)));
+        self.children
+            .retain(|child| !self.dependencies.iter().any(|dependency| is_meant(heap, dependency, child.chart)));
         for dependency in &self.dependencies {
-            if let Some(chart) = self.chart.subcharts.iter().find(|chart| is_meant(dependency, chart)) {
+            if let Some(chart) = self.chart.subcharts.iter().find(|chart| is_meant(heap, dependency, chart)) {
                 self.children.push(Self::as_packaged(heap, chart, installed_name(dependency))?);
             }
         }
         // Coalescing is the costly part, and most charts have nothing to decide by it.
         let values = if self.has_switches() { Merger::new(heap).coalesce(self, given, Nulls::Delete)? } else { given };
-        for dependency in self.dependencies.extract_if(.., |dependency| !is_enabled(dependency, values, prefix)) {
-            self.children.retain(|child| child.name != installed_name(dependency));
-        }
+        self.dependencies.iter().try_for_each(|dependency| heap.spend(switching_steps(dependency, prefix)))?;
+        let disabled = self.dependencies.extract_if(.., |dependency| !is_enabled(dependency, values, prefix));
+        let disabled: FxHashSet<&str> = disabled.map(installed_name).collect();
+        self.children.retain(|child| !disabled.contains(child.name));
         self.children
             .iter_mut()
             .try_for_each(|child| child.select_children(heap, values, &format!("{prefix}{}.", child.name)))
@@ -111,6 +117,12 @@ impl<'a> Node<'a> {
         self.dependencies.iter().any(|dependency| !dependency.condition.is_empty() || !dependency.tags.is_empty())
             || self.children.iter().any(Self::has_switches)
     }
+}
+
+/// Each alias of a parent decides anew.
+fn switching_steps(dependency: &Dependency, prefix: &str) -> usize {
+    let tags: usize = dependency.tags.iter().map(|tag| 1 + tag.len() / 16).sum();
+    tags.saturating_add(dependency.condition.len().saturating_mul(4 + prefix.len() / 32))
 }
 
 /// The first condition that is a boolean decides. Without one, a tag that is true beats one that is false.

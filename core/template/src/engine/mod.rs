@@ -139,7 +139,8 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         self.stack.clear();
         let mut cursor = self.start(target, Operand::new(Some(dot)).settled());
         if let Err(fault) = self.run(&mut cursor) {
-            // Leaves the engine fit to render another file.
+            // Leaves the engine fit to render another file. Only its size had bounded the work of writing this text.
+            self.runtime.heap.charge((self.output.len() - start) / 8);
             self.output.discard(start);
             for frame in &self.frames {
                 self.output.tracer.leave();

@@ -26,6 +26,7 @@ fn refusal(args: Args<'_, '_>) -> Fault {
 
 fn lookup<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Value<'a>> {
     runtime.heap.spend(HOST_CALL_STEPS)?;
+    (0..4).try_for_each(|index| runtime.heap.spend(args.str(index).len() / 2))?;
     let [api_version, kind, namespace, name] = [0, 1, 2, 3].map(|index| args.text(index));
     match runtime.settings.host.lookup(&LookupQuery::new(&api_version, &kind, &namespace, &name))? {
         Some(object) => Value::from_json_object(runtime.heap, &object),

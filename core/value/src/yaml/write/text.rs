@@ -108,6 +108,8 @@ impl Writer<'_, '_> {
             let is_simple = text.len() + tag.trim_ascii_end().len() <= LONGEST_SIMPLE_KEY
                 && !traits.has(Traits::NEWLINE | Traits::ODD_BREAK);
             if (!is_simple || traits.has(Traits::HIGH) || text.len() != key.len()) && !writer.is_pretty() {
+                // `toYaml` goes on after a refusal, which has written nothing that would count.
+                writer.heap.spend(key.len())?;
                 json_pass::check_key(key)?;
             }
             if !is_simple {
