@@ -166,8 +166,9 @@ def test_json_of_a_deep_and_long_list_is_not_indented(charthouse, make_chart):
     [
         "[" * 450 + '{{ repeat 20000000 "a" }}, {{ .Values.a }}' + "]" * 450,
         "{{ range 300000 }}\n- {{ mod (mul . (add 1 $.Values.a)) 1009 }}{{ end }}",
+        '1\napiVersion: a/{{ repeat 4000000 "k" }}{{ range 100000 }}\nk{{ . }}: {{ add 1 $.Values.a }}{{ end }}',
     ],
-    ids=["deep", "shuffled"],
+    ids=["deep", "shuffled", "long version"],
 )
 def test_a_hard_diff_ends(charthouse, make_chart, change):
     chart = make_chart({"templates/t.yaml": f"kind: A\na: {change}"})

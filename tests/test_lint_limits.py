@@ -174,3 +174,9 @@ def test_searching_a_dict_for_values_counts_as_work(charthouse, make_chart):
     assert charthouse("template", chart, "--limit=work=1000000").returncode == 0
     codes = [found["code"] for found in lint(charthouse, chart, "--limit=work=1000000")["diagnostics"]]
     assert "limit_exceeded" in codes
+
+
+def test_the_items_of_a_list_count_as_memory(charthouse, make_chart):
+    chart = make_chart(template('kind: List\nitems: [{{ repeat 200000 "~," }}]'))
+    codes = [found["code"] for found in lint(charthouse, chart, "--limit=memory=32Mi")["diagnostics"]]
+    assert "limit_exceeded" in codes

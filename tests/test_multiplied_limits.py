@@ -15,6 +15,11 @@ def aliased(files, count):
     return subcharts(files, 1) | {"Chart.yaml": f"apiVersion: v2\nname: app\nversion: 1.0.0\ndependencies: {aliases}"}
 
 
+def listed(count, api_version="v1", item="{}"):
+    return {"templates/t.yaml": f"apiVersion: {api_version}\nkind: List\nitems: [{f'{item}, ' * count}]"}
+
+
+HOOK = "metadata:\n  annotations:\n    helm.sh/hook: test\n    helm.sh/hook-delete-policy: "
 # Each part is well within the limits, and all of them together are not.
 PATTERNS = json.dumps({"anyOf": [{"pattern": f"{n}" + "[ab]{1000}" * 30} for n in range(10)]})
 DISCARDED = "---\nk: [&a [x, x, x, x], &b [*a, *a, *a, *a], &c [*b, *b, *b, *b], [*c, *c, *c, *c]]\nk: 1\n"
@@ -24,6 +29,9 @@ MANY_PARTS = {
     "aliased CRDs": (lambda count: aliased({"crds/a.yaml": "#" * 200_000}, count), ["template"]),
     "documents": (lambda count: {"crds/a.yaml": DISCARDED * 50 * count}, ["template", "-o", "json"]),
     "labels": (lambda count: {"templates/t.yaml": INDENTED * count}, ["template", "--common-label=a=b"]),
+    "labelled items": (lambda count: listed(100 * count), ["template", "--common-label=a=b"]),
+    "items of a diff": (lambda count: listed(10 * count, "k" * 50_000), ["diff", "local"]),
+    "policies": (lambda count: {"templates/t.yaml": HOOK + "a," * 3000 * count}, ["template"]),
     "diffs": (lambda count: {"templates/t.yaml": INDENTED * count}, ["diff", "local", "--new-set=a=1"]),
 }
 

@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use charthouse_model::{Error, ErrorCode, RenderRequest, Result};
-use charthouse_value::{Allowance, Value, yaml};
+use charthouse_value::{Allowance, Heap, Value, yaml};
 use serde_json::Value as Json;
 
 use super::{ObjectReader, Output};
+
+/// About that of the maps for metadata, labels and annotations, and of the one that holds them.
+const NEW_MAPS_SIZE: usize = 2500;
 
 /// Selectors within a pod's spec, which name the pods that it is placed with or apart from.
 const PLACEMENT: [&str; 5] = [
@@ -42,17 +45,27 @@ impl Output {
 }
 
 fn rewrite(mut object: Json, request: &RenderRequest, allowance: &mut Allowance) -> Result<Vec<u8>> {
-    mark_object(&mut object, request);
     let (heap, mut text) = (allowance.heap(), Vec::new());
+    mark_object(&heap, &mut object, request);
     yaml::write(&heap, &mut text, Value::from_json_object(&heap, &object)?)?;
     allowance.settle(&heap, text.capacity());
     Ok(text)
 }
 
-fn mark_object(object: &mut Json, request: &RenderRequest) {
+/// Counts the memory of one more marked thing, of which a list can hold millions.
+fn has_room(heap: &Heap, request: &RenderRequest) -> bool {
+    let entries = request.common_labels.iter().chain(&request.common_annotations);
+    heap.account(NEW_MAPS_SIZE + entries.map(|(name, value)| name.len() + value.len()).sum::<usize>());
+    heap.affords(1)
+}
+
+fn mark_object(heap: &Heap, object: &mut Json, request: &RenderRequest) {
+    if !has_room(heap, request) {
+        return;
+    }
     let kind = object["kind"].as_str().unwrap_or_default().to_owned();
     if kind.ends_with("List") && object["items"].is_array() {
-        return each(object, "items/*", &mut |item| mark_object(item, request));
+        return each(object, "items/*", &mut |item| mark_object(heap, item, request));
     }
     mark(object, request, &Json::Null);
     let group = object["apiVersion"].as_str().and_then(|version| version.split_once('/')).map_or("", |parts| parts.0);
@@ -79,7 +92,7 @@ fn mark_object(object: &mut Json, request: &RenderRequest) {
         _ => {}
     }
     if request.common_labels_in_selectors {
-        narrow_selectors(object, builtin, &request.common_labels);
+        narrow_selectors(heap, object, builtin, request);
     }
 }
 
@@ -99,7 +112,8 @@ fn mark_pods(owner: &mut Json, request: &RenderRequest) {
     each(owner, "template", &mut |template| mark(template, request, &selected));
 }
 
-fn narrow_selectors(object: &mut Json, kind: &str, labels: &BTreeMap<String, String>) {
+fn narrow_selectors(heap: &Heap, object: &mut Json, kind: &str, request: &RenderRequest) {
+    let labels = &request.common_labels;
     let paths: &[&str] = match kind {
         "Service" | "ReplicationController" => &["spec/selector"],
         "PodDisruptionBudget" => &["spec/selector/matchLabels"],
@@ -115,7 +129,11 @@ fn narrow_selectors(object: &mut Json, kind: &str, labels: &BTreeMap<String, Str
     }
     // Claim templates are as immutable as selectors, so they change together.
     if kind == "StatefulSet" {
-        each(object, "spec/volumeClaimTemplates/*", &mut |claim| put(claim, "labels", labels.iter()));
+        each(object, "spec/volumeClaimTemplates/*", &mut |claim| {
+            if has_room(heap, request) {
+                put(claim, "labels", labels.iter());
+            }
+        });
     }
 }
 

@@ -53,6 +53,14 @@ impl ObjectReader {
         ranges.into_iter().filter_map(|range| self.parse(source, text, range).transpose()).collect()
     }
 
+    /// Counts memory that the caller is about to add to the objects.
+    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
+        let heap = self.0.heap();
+        heap.reserve::<u8>(bytes)?;
+        self.0.settle(&heap, bytes);
+        Ok(())
+    }
+
     fn parse(&mut self, source: &str, file: &[u8], range: std::ops::Range<usize>) -> Result<Option<Object>> {
         let (heap, start) = (self.0.heap(), range.start);
         let value = read_object(&heap, &file[range]).map_err(|error| {

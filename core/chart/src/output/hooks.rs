@@ -2,6 +2,7 @@
 
 use charthouse_model::HookSchedule;
 use charthouse_value::yaml::Head;
+use charthouse_value::{Heap, Outcome};
 
 const EVENTS: [&str; 9] = [
     "pre-install",
@@ -20,6 +21,15 @@ pub enum Role {
     Hook(HookSchedule),
     /// Helm drops a document that names an event which it does not know.
     UnknownHook(String),
+}
+
+/// Counts the memory that [`role`] will take, which is a string for each comma.
+pub fn reserve_role(heap: &Heap, head: &Head) -> Outcome<()> {
+    let own = head.annotations.iter().filter(|(key, _)| key.starts_with("helm.sh/hook"));
+    let commas: usize = own.map(|(_, text)| text.bytes().filter(|&byte| byte == b',').count()).sum();
+    // A string takes an allocation too, and each parsed hook has a copy.
+    heap.account(commas.saturating_mul(4 * size_of::<String>()));
+    heap.spend(1)
 }
 
 pub fn role(head: &Head) -> Role {

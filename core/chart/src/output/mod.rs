@@ -13,7 +13,7 @@ use charthouse_value::{Heap, Outcome, sort_by_key};
 use sha2::{Digest, Sha256};
 
 pub use self::document::{Document, ObjectReader, parse_objects};
-pub use self::hooks::{Role, role};
+pub use self::hooks::{Role, reserve_role, role};
 use crate::chart::File;
 use crate::render::Pass;
 use crate::rules::{install_rank, split_documents};
@@ -63,7 +63,7 @@ impl Output {
                 let head = read_head(heap, &text).map_err(|error| {
                     Box::new(InvalidDocument { source: file.path.to_owned(), text: text.to_vec(), offset, error })
                 })?;
-                if let Err(fault) = heap.spend(1) {
+                if let Err(fault) = reserve_role(heap, &head) {
                     return Ok(Err(fault.into()));
                 }
                 output.add(Document { source: file.path.to_owned(), text, offset, head, schedule: None }, request);

@@ -18,16 +18,19 @@ pub fn parse_manifest(name: &str, text: &[u8], limits: Limits) -> Result<Vec<Obj
             ErrorCode::InvalidManifest => parse_objects(name, text, limits).err().unwrap_or(error),
             _ => error,
         })?;
-        parsed.into_iter().for_each(|object| add(object, &mut objects));
+        parsed.into_iter().try_for_each(|object| add(object, &mut objects, &mut reader))?;
     }
     Ok(objects)
 }
 
-fn add(mut object: Object, objects: &mut Vec<Object>) {
+fn add(mut object: Object, objects: &mut Vec<Object>, reader: &mut ObjectReader) -> Result<()> {
     let items = object.content.get_mut("items").and_then(Json::as_array_mut);
     let Some(items) = items.filter(|items| object.kind.ends_with("List") && items.iter().all(Json::is_object)) else {
-        return objects.push(object);
+        objects.push(object);
+        return Ok(());
     };
+    let inherited = size_of::<Object>() + object.source.len() + object.api_version.len() + object.kind.len();
+    reader.reserve(items.len().saturating_mul(inherited))?;
     for content in items.drain(..) {
         let text = |field: &Json, default: &str| field.as_str().unwrap_or(default).to_owned();
         let mut item = Object::default();
@@ -38,6 +41,7 @@ fn add(mut object: Object, objects: &mut Vec<Object>) {
         item.name = text(&content["metadata"]["name"], "");
         item.namespace = text(&content["metadata"]["namespace"], "");
         item.content = content;
-        add(item, objects);
+        add(item, objects, reader)?;
     }
+    Ok(())
 }

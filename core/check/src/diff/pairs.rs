@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::hash::Hash;
 
-use charthouse_model::Object;
+use charthouse_model::{Object, abridged};
 use charthouse_value::sort_by_key;
 use rustc_hash::FxHashMap;
 
@@ -17,9 +17,9 @@ pub fn is_hook(object: &Object) -> bool {
     object.content["metadata"]["annotations"].get("helm.sh/hook").is_some()
 }
 
-/// The API group, which is empty for the core group.
+/// The API group, which is empty for the core group. It is asked for each field, so only a plausible length is read.
 pub fn group(object: &Object) -> &str {
-    object.api_version.rsplit_once('/').map_or("", |(group, _)| group)
+    abridged(&object.api_version).rsplit_once('/').map_or("", |(group, _)| group)
 }
 
 /// In the order of `new`, and then what is left of `old`. Objects that share an identity pair up in their order.

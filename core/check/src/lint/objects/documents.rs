@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
-use charthouse_chart::{Role, role};
+use charthouse_chart::{Role, reserve_role, role};
 use charthouse_model::{Diagnostic, Result};
 use charthouse_value::Value;
 use charthouse_value::yaml::{Outline, read_object};
@@ -100,6 +100,7 @@ impl<'r> Reader<'_, 'r, '_> {
         }
         let outline = Outline::of_document(run.heap, text);
         let at = |path: &[&str]| outline.find(path).map_or(range.start, |spot| range.start + spot.value);
+        reserve_role(run.heap, &head)?;
         let fate = match role(&head) {
             Role::Object => Fate::Installed,
             Role::Hook(_) => Fate::Hook,

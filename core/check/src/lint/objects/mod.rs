@@ -104,6 +104,9 @@ pub fn check<'r>(
     let bundle = kubernetes::bundle(host)?;
     let kubernetes = Kubernetes::new(&bundle, run.kube_version);
     let documents = documents::read(run, findings)?;
+    let listed: usize = documents.iter().map(|document| items(document.content, "items").count()).sum();
+    // Twice, as a vector doubles when it grows.
+    run.heap.reserve::<[Object<'_, '_>; 2]>(listed)?;
     let objects: Vec<_> = documents.iter().flat_map(Object::all_in).collect();
     let definitions = Definitions::collect(run, given, &objects, &kubernetes, findings)?;
     // `helm lint` takes a list for an object without a name.
