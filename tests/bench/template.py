@@ -67,7 +67,7 @@ def in_turns(measurer: str, rounds: int, *turns: tuple[int, list[str]]) -> list[
 
 def makes_keys(command: list[str]) -> bool:
     """Whether a render reads an RSA key or a bcrypt hash, which the work limit tells by their cost."""
-    limited = [*command, "--limit", f"work={WORK_WITHOUT_KEYS}"]
+    limited = [*command, "--skip-schema-validation", "--limit", f"work={WORK_WITHOUT_KEYS}"]
     return subprocess.run(limited, env=ENVIRONMENT, capture_output=True).returncode != 0
 
 
