@@ -61,7 +61,7 @@ pub fn wait_for_jobs() -> Arg {
 }
 
 /// The flags of every command that changes a release, which [`read_writing`] reads.
-pub fn writing() -> [Arg; 6] {
+pub fn writing() -> [Arg; 8] {
     [
         wait(),
         timeout(),
@@ -73,6 +73,9 @@ pub fn writing() -> [Arg; 6] {
             .hide_possible_values(true),
         option("description", "TEXT", "The revision's description"),
         switch("recover", "Take over a pending revision that Helm left").help_heading(OWN),
+        switch("force-delete", "Delete a CRD or a namespace even while it holds objects that are to stay")
+            .help_heading(OWN),
+        switch("hook-logs", "Show the log of every hook, whatever its log policy says").help_heading(OWN),
     ]
 }
 
@@ -117,6 +120,8 @@ macro_rules! read_writing {
         $request.dry_run = flags::dry_run_of($arguments);
         $request.description = $arguments.text("description").filter(|text| !text.is_empty()).map(str::to_owned);
         $request.recover = $arguments.is_on("recover");
+        $request.force_delete = $arguments.is_on("force-delete");
+        $request.hook_logs = $arguments.is_on("hook-logs");
     };
 }
 

@@ -12,7 +12,8 @@ pub use cluster::{ClusterOptions, Driver, Kubeconfig, RetryPolicy};
 pub use event::{Event, Phase};
 pub use inspection::{Drift, DriftKind, Endpoint, ObjectState, ObjectStatus, ReleaseStatus};
 pub use outcome::{
-    Action, ApplyMethod, Change, HookPhase, HookRun, ObjectRef, Outcome, Reason, Release, ReleaseHook, Status,
+    Action, ApplyMethod, Change, HookPhase, HookRun, KeepReason, ObjectRef, Outcome, Reason, Release, ReleaseHook,
+    Status,
 };
 pub use request::{
     Cascade, CrdPolicy, DiffRevisionRequest, DiffUpgradeRequest, DriftRequest, DryRun, EndpointsRequest, GetRequest,

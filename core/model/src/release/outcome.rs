@@ -216,10 +216,31 @@ pub enum Action {
     Unchanged,
     /// It was deleted, or was gone already.
     Deleted,
-    /// It was left in place because of `helm.sh/resource-policy`.
+    /// The release no longer has it, but it was spared. The change has the reason.
     Kept,
     /// The API server refused the change, or did not answer.
     Failed,
+}
+
+/// Why an object was spared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum KeepReason {
+    /// It, or its manifest, has the annotation `helm.sh/resource-policy: keep`.
+    ResourcePolicy,
+    /// It belongs to another release, or to none.
+    NotOwned,
+    /// The failed revision that names it did not create it, or is not known to have.
+    NotCreated,
+    /// Helm would leave it behind, and it may hold data.
+    HoldsData,
+    /// The chart now ships it as a hook, or in `crds/`.
+    StillShipped,
+    /// It is a CRD or a namespace, and holds objects that are to stay.
+    InUse,
+    /// It, or what it holds, could not be read.
+    Unverified,
 }
 
 /// What an operation did to one object.
@@ -234,13 +255,19 @@ pub struct Change {
     /// Why it failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// Why it was kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<KeepReason>,
+    /// The reason in words, such as `it belongs to release "web" in namespace "shop"`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
 }
 
 impl Change {
     /// A change with no error.
     #[doc(hidden)]
     pub fn new(object: ObjectRef, action: Action) -> Self {
-        Self { object, action, error: None }
+        Self { object, action, error: None, reason: None, detail: None }
     }
 }
 

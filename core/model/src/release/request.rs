@@ -101,6 +101,10 @@ macro_rules! request {
             description: Option<String>,
             /// Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs.
             recover: bool,
+            /// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay.
+            force_delete: bool,
+            /// Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says.
+            hook_logs: bool,
         });
     };
     (@add [applying $($group:ident)*] $(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
