@@ -6,6 +6,7 @@
 
 mod host;
 mod render;
+mod secrets;
 
 use charthouse::{Chart, Error};
 use charthouse_bridge::{self as bridge, Reply, to_json};

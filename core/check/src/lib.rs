@@ -2,6 +2,8 @@
 
 pub mod diff;
 mod lint;
+pub mod path;
+pub mod secrets;
 
 pub use lint::lint;
 pub use lint::release::{check_schemas, mistyped_values};

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { archiveOf, HELLO } from "../support.js";
 import { chartFolder } from "./driver.js";
@@ -58,6 +59,23 @@ test("Secret data is masked however it is written", async (context) => {
   await preview.press("Reveal secrets");
   await preview.$("#search").fill("hunter2");
   assert.equal((await preview.listed()).length, documents.length);
+});
+
+test("the preview hides what diffs hide", async (context) => {
+  const preview = await start(context);
+  const table = readFileSync(new URL("../../../core/check/tests/secret_documents.yaml", import.meta.url), "utf8");
+  const documents = table.replace(/^#.*\n/gm, "").split("---\n");
+  await preview.openChart({ "templates/t.yaml": documents.join("---\n") });
+  const found = async (word) => {
+    await preview.$("#search").fill(word);
+    return (await preview.listed()).length;
+  };
+  const having = (word) => documents.filter((document) => document.includes(word)).length;
+  assert.equal(await found("hunter2"), 0);
+  assert.equal(await found("visible"), having("visible"));
+  await found("");
+  await preview.press("Reveal secrets");
+  assert.equal(await found("hunter2"), having("hunter2"));
 });
 
 test("a chart that does not load names the cause, and the work stays", async (context) => {

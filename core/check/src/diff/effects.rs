@@ -2,8 +2,9 @@
 
 use charthouse_model::{FieldDiff, Object};
 
-use super::fields::{Step, is_within};
+use super::fields::is_within;
 use super::pairs::group;
+use crate::path::Step;
 
 const POD_IMAGES: &str = "spec.containers.*.image spec.initContainers.*.image";
 

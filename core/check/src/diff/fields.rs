@@ -5,16 +5,10 @@ use charthouse_value::sort_by;
 use serde_json::Value as Json;
 
 use super::align::Aligner;
+use crate::path::Step;
 
 /// Each level compares all that is below it, so what lies deeper counts as one field.
 pub const DEEPEST_FIELD: usize = 64;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Step<'j> {
-    Key(&'j str),
-    /// In the new list, or in the old one for an item that is removed.
-    Index(usize),
-}
 
 type Visit<'v, 'j> = dyn FnMut(&[Step<'j>], Option<&'j Json>, Option<&'j Json>) -> Result<()> + 'v;
 

@@ -4,6 +4,8 @@ use charthouse_chart::{ObjectReader, parse_objects};
 use charthouse_model::{ErrorCode, Limits, Object, Result};
 use serde_json::Value as Json;
 
+use crate::secrets::Type;
+
 /// The objects of a manifest, with the items of a `List` in its place. `name` is what errors call the text.
 pub fn parse_manifest(name: &str, text: &[u8], limits: Limits) -> Result<Vec<Object>> {
     const HEADER: &[u8] = b"---\n# Source: ";
@@ -32,14 +34,15 @@ fn add(mut object: Object, objects: &mut Vec<Object>, reader: &mut ObjectReader)
     let inherited = size_of::<Object>() + object.source.len() + object.api_version.len() + object.kind.len();
     reader.reserve(items.len().saturating_mul(inherited))?;
     for content in items.drain(..) {
-        let text = |field: &Json, default: &str| field.as_str().unwrap_or(default).to_owned();
+        let text = |field: &Json| field.as_str().unwrap_or_default().to_owned();
+        let list = Type { api_version: &object.api_version, kind: &object.kind };
+        let Type { api_version, kind } = list.of_items().overridden_by(&content);
         let mut item = Object::default();
         item.source.clone_from(&object.source);
-        // The items of a typed list, such as a SecretList, need not say what they are.
-        item.api_version = text(&content["apiVersion"], &object.api_version);
-        item.kind = text(&content["kind"], object.kind.trim_end_matches("List"));
-        item.name = text(&content["metadata"]["name"], "");
-        item.namespace = text(&content["metadata"]["namespace"], "");
+        item.api_version = api_version.to_owned();
+        item.kind = kind.to_owned();
+        item.name = text(&content["metadata"]["name"]);
+        item.namespace = text(&content["metadata"]["namespace"]);
         item.content = content;
         add(item, objects, reader)?;
     }

@@ -100,14 +100,9 @@ impl Report<'_> {
             change.namespace.clone_from(&object.namespace);
             change.hook = pairs::is_hook(object);
         }
-        let mask = new.or(old).and_then(Mask::of).filter(|_| !self.request.options.show_secrets);
-        let sides = [(old, new, "(hidden, old)"), (new, old, "(hidden, new)")].map(|(side, other, changed)| {
-            let mut content = Cow::Borrowed(&side?.content);
-            if let Some(mask) = mask {
-                mask.apply(content.to_mut(), other.map(|other| &other.content), changed);
-            }
-            Some(content)
-        });
+        let mask = if self.request.options.show_secrets { Mask::default() } else { Mask::of([old, new]) };
+        let sides = [(old, new, "(hidden, old)"), (new, old, "(hidden, new)")]
+            .map(|(side, other, changed)| Some(mask.apply(&side?.content, other.map(|other| &other.content), changed)));
         if let (Some(old), Some(new), [Some(before), Some(after)]) = (old, new, &sides) {
             fields::compare(self.aligner, before, after, &mut |path, before, after| {
                 let mut field = FieldDiff::default();
@@ -115,7 +110,7 @@ impl Report<'_> {
                 field.action = action(before.is_some(), after.is_some());
                 field.old = before.cloned().unwrap_or_default();
                 field.new = after.cloned().unwrap_or_default();
-                field.masked = mask.is_some_and(|mask| mask.covers(path));
+                field.masked = mask.covers(path);
                 // A hook is made anew each time, and to Kubernetes a null is no field at all.
                 if !change.hook && field.old != field.new {
                     field.immutable = effects::is_immutable(old, path, &field);

@@ -1,59 +1,57 @@
 //! Hides the data of Secrets, but not whether it changes.
 
+use std::borrow::Cow;
+
 use charthouse_model::Object;
+use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use super::fields::Step;
-use super::pairs::group;
+use crate::path::{Step, follow, follow_mut};
+use crate::secrets::{Type, secret_places};
 
-/// kubectl keeps a whole copy of the object in the first. Data that is indented too far lands in the others.
-const IN_METADATA: [&[&str]; 3] =
-    [&["annotations", "kubectl.kubernetes.io/last-applied-configuration"], &["data"], &["stringData"]];
+/// Where either side of one object is secret.
+#[derive(Default)]
+pub struct Mask<'o>(FxHashMap<Vec<Step<'o>>, Cover>);
 
-/// The rule for an object of kind Secret.
-#[derive(Clone, Copy)]
-pub struct Mask {
-    is_custom_resource: bool,
+#[derive(PartialEq)]
+enum Cover {
+    Whole,
+    Part,
 }
 
-impl Mask {
-    pub fn of(object: &Object) -> Option<Self> {
-        (object.kind == "Secret").then(|| Self { is_custom_resource: !group(object).is_empty() })
-    }
-
-    /// A field that a Secret does not have is data that is misnamed, or indented too little.
-    fn hides(self, field: &str) -> bool {
-        match self.is_custom_resource {
-            true => ["data", "stringData"].contains(&field),
-            false => !["apiVersion", "kind", "metadata", "type", "immutable"].contains(&field),
-        }
-    }
-
-    pub fn covers(self, path: &[Step<'_>]) -> bool {
-        match path {
-            [Step::Key("metadata"), below @ ..] => {
-                IN_METADATA.iter().any(|place| place.iter().zip(below).all(|(key, step)| *step == Step::Key(key)))
+impl<'o> Mask<'o> {
+    pub fn of(sides: [Option<&'o Object>; 2]) -> Self {
+        let mut mask = Self::default();
+        for object in sides.into_iter().flatten() {
+            for place in secret_places(&object.content, Type { api_version: &object.api_version, kind: &object.kind }) {
+                for length in 0..place.path.len() {
+                    mask.0.entry(place.path[..length].to_vec()).or_insert(Cover::Part);
+                }
+                mask.0.insert(place.path, Cover::Whole);
             }
-            [Step::Key(field), ..] => self.hides(field),
-            _ => true,
         }
+        mask
+    }
+
+    /// Whether the field is secret, or has a part that is.
+    pub fn covers(&self, path: &[Step<'o>]) -> bool {
+        self.0.contains_key(path) || self.is_below_secret(path)
+    }
+
+    fn is_below_secret(&self, path: &[Step<'o>]) -> bool {
+        (0..path.len()).any(|length| self.0.get(&path[..length]) == Some(&Cover::Whole))
     }
 
     /// Masks one side, in which a value that the other side has otherwise reads `changed`. Neither a length nor a
     /// digest is left.
-    pub fn apply(self, content: &mut Json, other: Option<&Json>, changed: &str) {
-        for (field, value) in content.as_object_mut().into_iter().flatten() {
-            let other = other.and_then(|other| other.get(field));
-            if self.hides(field) {
-                hide(value, other, changed);
-            } else if field == "metadata" {
-                for place in IN_METADATA {
-                    if let Some(data) = place.iter().try_fold(&mut *value, |value, key| value.get_mut(key)) {
-                        hide(data, other.and_then(|other| place.iter().try_fold(other, Json::get)), changed);
-                    }
-                }
+    pub fn apply(&self, content: &'o Json, other: Option<&Json>, changed: &str) -> Cow<'o, Json> {
+        let mut masked = Cow::Borrowed(content);
+        for (path, _) in self.0.iter().filter(|(path, cover)| **cover == Cover::Whole && !self.is_below_secret(path)) {
+            if let Some(data) = follow_mut(masked.to_mut(), path) {
+                hide(data, other.and_then(|other| follow(other, path)), changed);
             }
         }
+        masked
     }
 }
 

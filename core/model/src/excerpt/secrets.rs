@@ -22,11 +22,13 @@ pub fn find<'t>(text: &'t [u8], lines: &'t [Range<usize>]) -> impl Iterator<Item
     })
 }
 
-/// Where the text says `kind: Secret`, in YAML or JSON, and at any depth, as a List may hold one.
+/// Where the text says `kind: Secret` or `SecretList`: in YAML, JSON or quoted JSON, and at any depth. The text may not
+/// parse, so this errs towards hiding more than the rule for parsed documents does.
 fn secret_kinds(text: &[u8]) -> Vec<usize> {
     let is_kind = |&at: &usize| {
-        let gap = text[..at].iter().rev().take_while(|byte| b": \t\"'".contains(byte)).count();
-        let is_whole_word = !text.get(at + "Secret".len()).is_some_and(u8::is_ascii_alphanumeric);
+        let gap = text[..at].iter().rev().take_while(|byte| b": \t\"'\\".contains(byte)).count();
+        let rest = &text[at + "Secret".len()..];
+        let is_whole_word = !rest.strip_prefix(b"List").unwrap_or(rest).first().is_some_and(u8::is_ascii_alphanumeric);
         gap > 0 && is_whole_word && text[..at - gap].ends_with(b"kind")
     };
     memmem::find_iter(text, "Secret").filter(is_kind).collect()

@@ -1,6 +1,7 @@
 /** Cuts a manifest into documents, and parses only those that the manifest before did not have. */
 
-import { type JsonObject, parseObjects } from "charthouse";
+import type { JsonObject } from "charthouse";
+import { parseDocument } from "../../../package/dist/secrets.js";
 import type { Document } from "../shared/model.js";
 import { field, mapOf, textAt } from "./json.js";
 import { mask } from "./mask.js";
@@ -54,7 +55,8 @@ export class DocumentReader {
   #parse(piece: Piece): Parsed {
     // A slice would keep its whole manifest alive.
     const { source, text } = structuredClone(piece);
-    const [object] = parseObjects(source, text);
+    const parsed = parseDocument(source, text);
+    const { object } = parsed;
     const content = object?.content ?? {};
     const hook = field(mapOf(content.metadata).annotations, "helm.sh/hook");
     const role = CRD_FILE.test(source) ? "crd" : hook === undefined ? "object" : "hook";
@@ -67,7 +69,7 @@ export class DocumentReader {
       name: object?.name || textAt(content, "metadata.generateName"),
       events: typeof hook === "string" ? hook.split(/\s*,\s*/).join(", ") : "",
       text,
-      masked: mask(text, content),
+      masked: mask(text, parsed),
       lineCount: text.split("\n").length - 1,
     };
     return { document, content: role === "crd" ? {} : content };

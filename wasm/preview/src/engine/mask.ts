@@ -1,31 +1,25 @@
-/** Hides the data of Secrets, line for line, so that the source map still fits. */
+/** Hides what the engine calls secret, line for line, so that the source map still fits. */
 
-import type { Json, JsonObject } from "charthouse";
+import type { Json } from "charthouse";
+import { type ParsedDocument, type Path, parseDocument } from "../../../package/dist/secrets.js";
 import { Outline } from "../shared/outline.js";
-import { allAt, field, isMap, mapOf, parseMap, textAt } from "./json.js";
+import { field, isMap } from "./json.js";
 
 const MASK = "••••••••";
-const DATA = ["data", "stringData"];
-const OPEN_FIELDS = ["apiVersion", "kind", "metadata", "type", "immutable"];
+/** No secret outside a list lies deeper than an annotation. */
+const DEEPEST_PLACE = 3;
 
-/** A field that a Secret does not have is data that is misnamed, or indented too little. */
-function dataFields(object: Json): string[] {
-  if (field(object, "kind") !== "Secret") return [];
-  const isCustomResource = textAt(object, "apiVersion").includes("/");
-  return isCustomResource ? DATA : Object.keys(mapOf(object)).filter((key) => !OPEN_FIELDS.includes(key));
+function valueAt({ object }: ParsedDocument, path: Path): Json | undefined {
+  const follow = (value: Json | undefined, step: string | number) =>
+    Array.isArray(value) ? value[Number(step)] : field(value, String(step));
+  return path.reduce(follow, object?.content);
 }
 
-function secretData(object: Json): Json[] {
-  const own = dataFields(object).flatMap((key) => field(object, key) ?? []);
-  const tooDeep = field(object, "kind") === "Secret" ? DATA.flatMap((key) => allAt(object, `metadata.${key}`)) : [];
-  return [...own, ...tooDeep, ...allAt(object, "items").flatMap(secretData)];
-}
-
-function isHidden(value: Json): boolean {
+function isHidden(value: Json | undefined): boolean {
   return isMap(value) ? Object.values(value).every(isHidden) : value === null || /^[•\s]*$/.test(String(value));
 }
 
-function maskData(text: string, fields: Set<string>): string {
+function maskLines(text: string, places: Set<string>): string {
   const outline = new Outline();
   let isInData = false;
   const maskLine = (line: string): string => {
@@ -33,22 +27,36 @@ function maskData(text: string, fields: Set<string>): string {
     // Within a block scalar, what looks like a comment is data.
     if (/^\s*#/.test(line)) return isInData ? "" : line;
     const hasKey = outline.read(line);
-    const [top = "", ...below] = outline.path;
-    isInData = fields.has(top);
+    const { path } = outline;
+    const place = path.slice(0, DEEPEST_PLACE).findIndex((_, at) => places.has(JSON.stringify(path.slice(0, at + 1))));
+    isInData = place >= 0;
     if (!isInData) return line;
-    return hasKey && below.length <= 1 ? line.replace(/: +\S.*/s, `: ${MASK}`) : line.replace(/\S.*/s, MASK);
+    const keepsKey = hasKey && path.length <= place + 2;
+    return keepsKey ? line.replace(/: +\S.*/s, `: ${MASK}`) : line.replace(/\S.*/s, MASK);
   };
   return text.split("\n").map(maskLine).join("\n");
 }
 
-/** Undefined if the object holds no Secret data. */
-export function mask(text: string, object: JsonObject): string | undefined {
-  const data = secretData(object);
-  if (data.every(isHidden)) return undefined;
-  const masked = maskData(text.replaceAll("\r\n", "\n"), new Set(dataFields(object)));
-  // Reading it back shows whether indentation told the truth. For JSON, a List or an alias it does not.
-  const [left, keys] = [secretData(parseMap(masked)), (maps: Json[]) => maps.filter(isMap).flatMap(Object.keys)];
-  const original = new Set(keys(data));
-  const isSound = left.length === data.length && left.every(isHidden) && keys(left).every((key) => original.has(key));
-  return isSound ? masked : text.replace(/^(?!---$|# Source: )( *)\S.*/gm, `$1${MASK}`);
+/** Reading the masked text back shows whether indentation told the truth. For JSON, a List or an alias it does not. */
+function isSound(masked: string, original: ParsedDocument, places: Set<string>): boolean {
+  let reread: ParsedDocument;
+  try {
+    reread = parseDocument("", masked);
+  } catch {
+    return false;
+  }
+  const isMasked = (path: Path) => {
+    const left = valueAt(reread, path);
+    const keys = isMap(left) ? Object.keys(left) : [];
+    return isHidden(left) && keys.every((key) => field(valueAt(original, path), key) !== undefined);
+  };
+  return original.secrets.every(isMasked) && reread.secrets.every((path) => places.has(JSON.stringify(path)));
+}
+
+/** Undefined if the document holds no Secret data. */
+export function mask(text: string, parsed: ParsedDocument): string | undefined {
+  if (parsed.secrets.every((path) => isHidden(valueAt(parsed, path)))) return undefined;
+  const places = new Set(parsed.secrets.map((path) => JSON.stringify(path)));
+  const masked = maskLines(text.replaceAll("\r\n", "\n"), places);
+  return isSound(masked, parsed, places) ? masked : text.replace(/^(?!---$|# Source: )( *)\S.*/gm, `$1${MASK}`);
 }
