@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -13,11 +14,12 @@ from socketserver import StreamRequestHandler
 from connections import Connections
 from kube_api import Json
 from proxy import Request, Server
-from records import PREFIX
+from records import PREFIX, PULSE
 from steps import Fault
 
 # Longer than the lease, and than five tries half a second apart.
 OUTAGE_SECONDS = 3.5
+RECORD_CONTENT = re.compile(rb'"release":\s*"([^"]+)"')
 RELAYED = ("accept", "accept-encoding", "content-type", "content-encoding", "user-agent", "retry-after")
 
 
@@ -31,6 +33,7 @@ class FaultProxy(Server):
         self.created_records: list[Json] = []  # An undo may remove them before the next snapshot.
         self.state = threading.Condition()
         self.counted = 0
+        self.last_record = b""
         self.in_flight = 0
         self.down_until = 0.0
         self.clients: set[socket.socket] = set()
@@ -60,10 +63,20 @@ class FaultProxy(Server):
                 self.process.send_signal(signal.SIGTERM)
 
     def is_target(self, request: Request) -> bool:
-        if not self.fault or (self.fault.counted == "write" and not request.is_write):
+        if not self.fault or (self.fault.counted == "write" and not request.is_write) or self.is_heartbeat(request):
             return False
         self.counted += 1
         return self.counted == self.fault.number
+
+    def is_heartbeat(self, request: Request) -> bool:
+        """Their number depends on the clock. Counted, they would move the fault in a replay."""
+        if request.is_heartbeat or PULSE in request.path or PULSE.encode() in request.body:
+            return True
+        content = RECORD_CONTENT.search(request.body)
+        if content is None or PREFIX.encode() not in request.body:
+            return False
+        is_repeat, self.last_record = content[1] == self.last_record, content[1]
+        return is_repeat
 
     def relay(self, request: Request, headers: dict[str, str], client: socket.socket) -> bool:
         """Whether the connection can carry another request."""

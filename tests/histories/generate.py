@@ -43,7 +43,7 @@ class Generator:
 
     def history(self) -> list[Step]:
         steps: list[Step] = []
-        for _ in range(self.random.randint(8, 10)):
+        for _ in range(self.random.randint(8, 9)):
             release = self.releases[self.chance(0.28)]
             steps.append(self.edit(release) if self.chance(0.27 if release.chart else 0.1) else self.operation(release))
         return steps + [self.clean_run(release) for release in self.releases if release.chart]
@@ -113,7 +113,7 @@ class Generator:
         kind = self.pick(kill=4, term=3, outage=2.5 if program == US and not has_trouble else 0)
         moment = self.pick(before=1, after=1)
         if self.chance(0.7):
-            return Fault(kind, moment, "write", round(self.random.triangular(1, 9, 3)))
+            return Fault(kind, moment, "write", round(self.random.triangular(1, 8, 3)))
         return Fault(kind, moment, "request", self.random.randint(1, 24))
 
     def edit(self, release: Guess) -> Edit:

@@ -9,6 +9,7 @@ from kube_api import Json
 from place import CRD, Place
 
 PREFIX = "sh.helm.release.v1."
+PULSE = "charthouse.pulse.v1."  # The Secret that has the heartbeat of a large record.
 
 
 def annotation(content: Json, name: str) -> str:

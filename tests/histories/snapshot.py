@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from connections import Connections
 from kube_api import Json
 from place import ANNEX, CRD, Place
-from records import PREFIX, Record, annotation, read_record
+from records import PREFIX, PULSE, Record, annotation, read_record
 
-# The cluster's own object, and the heartbeat of a large record.
-IGNORED = ("kube-root-ca.crt", "charthouse.pulse.v1.")
+IGNORED = ("kube-root-ca.crt", PULSE)
 SETTLE_SECONDS = 300
 
 
