@@ -74,6 +74,9 @@ class Generator:
             argument = release.chart = release.chart if repeats else self.chart()
             release.values = release.values | values if "--reuse-values" in flags else values
             trouble = self.trouble() if self.chance(0.1 if repeats else 0.3) else {}
+            can_patch = program != "helm3" and not any(flag.startswith(("--server", "--force-c")) for flag in flags)
+            if "refused" in trouble and can_patch and self.chance(0.5):
+                flags.append("--server-side=false")  # The refusal of a patch quotes all of it.
             if "web" in trouble and not any(flag.startswith("--wait") for flag in flags):
                 flags.append("--wait")
             # Reused values would bring an earlier step's trouble with them.
@@ -107,7 +110,7 @@ class Generator:
     def trouble(self) -> dict[str, str]:
         hook = self.random.choice(["migrate", "check"])
         choices = [{"web": "never-ready"}, {hook: "exit-1"}, {hook: "never-ready"}]
-        return self.random.choices([*choices, {"refused": str(self.random.randint(1, 8))}], [4, 3, 1.5, 2])[0]
+        return self.random.choices([*choices, {"refused": str(self.random.randint(1, 8))}], [4, 3, 1.5, 3])[0]
 
     def fault(self, program: str, has_trouble: bool) -> Fault:
         kind = self.pick(kill=4, term=3, outage=2.5 if program == US and not has_trouble else 0)

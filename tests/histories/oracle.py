@@ -33,7 +33,7 @@ def passwords_stay(seen: Observation, _memory: Memory) -> Violations:
     rollbacks = seen.written[seen.step.renders :]
     for key, old in seen.before.objects.items():
         if "password" in old.get("data", {}) and seen.before.uid(key) == seen.after.uid(key):
-            allowed = [old["data"], *(record.objects[key]["data"] for record in rollbacks if key in record.objects)]
+            allowed = [old["data"], *(record.objects[key].get("data") for record in rollbacks if key in record.objects)]
             if seen.after.objects[key].get("data") not in allowed:
                 yield Violation("a password changed", key)
 

@@ -13,4 +13,4 @@ web: "" # the image of a Deployment
 migrate: "" # the image of a Job that runs before each operation
 check: "" # the image of a Pod that runs after each operation
 policy: before-hook-creation # the delete policy of those two; + stands for a comma
-refused: 0 # which malformed Secret to add
+refused: 0 # which malformed Secret takes the place of the login

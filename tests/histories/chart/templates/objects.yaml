@@ -10,7 +10,7 @@
 ---
 {{ include "claim" (dict "top" . "name" (print $name "-data")) }}
 {{- end }}
-{{- if .Values.login }}
+{{- if and .Values.login (not .Values.refused) }}
 ---
 {{ include "secret" (dict "top" . "name" (print $name "-login") "annotations" "") }}
 {{- end }}
