@@ -2,10 +2,7 @@ package charthouse
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"time"
 )
 
 // A Cluster holds connections to a cluster and its cached list of APIs. Any number of goroutines may use it at once.
@@ -15,96 +12,9 @@ import (
 // had begun. Callbacks run on the goroutine that made the call.
 type Cluster struct{ handle *clusterHandle }
 
-// ClusterOptions says how to reach a cluster. The zero value is what Helm does.
-type ClusterOptions struct {
-	Kubeconfig            Kubeconfig    `json:"kubeconfig,omitzero"`
-	Context               string        `json:"context,omitempty"`
-	Namespace             string        `json:"namespace,omitempty"` // For requests that name none.
-	APIServer             string        `json:"apiServer,omitempty"`
-	Token                 string        `json:"token,omitempty"`
-	CAFile                string        `json:"caFile,omitempty"`
-	TLSServerName         string        `json:"tlsServerName,omitempty"`
-	InsecureSkipTLSVerify bool          `json:"insecureSkipTlsVerify,omitempty"`
-	Proxy                 string        `json:"proxy,omitempty"`
-	AsUser                string        `json:"asUser,omitempty"`
-	AsGroups              []string      `json:"asGroups,omitempty"`
-	Driver                Driver        `json:"driver,omitempty"`
-	Retry                 RetryPolicy   `json:"retry,omitzero"`
-	RequestTimeout        time.Duration `json:"requestTimeout,omitempty"`  // Of one try; by default a minute.
-	DiscoveryMaxAge       time.Duration `json:"discoveryMaxAge,omitempty"` // By default a minute.
-	Lease                 time.Duration `json:"lease,omitempty"`           // How long a silent operation counts as alive.
-}
-
-// String shows no credentials.
-func (o ClusterOptions) String() string {
-	return fmt.Sprintf("ClusterOptions(context %q, namespace %q)", o.Context, o.Namespace)
-}
-
-// A Kubeconfig is where the address and the credentials come from. The zero value is the files in KUBECONFIG, else
-// ~/.kube/config, else the pod's service account.
-type Kubeconfig struct{ source any }
-
-// KubeconfigPath is a file.
-func KubeconfigPath(path string) Kubeconfig { return Kubeconfig{map[string]string{"path": path}} }
-
-// KubeconfigText is the text of a file. It can name programs to run and files to read, so it must be trusted.
-func KubeconfigText(text string) Kubeconfig { return Kubeconfig{map[string]string{"text": text}} }
-
-// InCluster is the pod's service account.
-func InCluster() Kubeconfig { return Kubeconfig{"in_cluster"} }
-
-// MarshalJSON writes the source as the library reads it.
-func (k Kubeconfig) MarshalJSON() ([]byte, error) { return json.Marshal(k.source) }
-
-// String shows no content, which may hold credentials.
-func (Kubeconfig) String() string { return "Kubeconfig(..)" }
-
-// A Driver is the kind of object that holds a release's records.
-type Driver string
-
-// The drivers. The default is DriverSecret.
-const (
-	DriverSecret    Driver = "secret"
-	DriverConfigMap Driver = "configmap"
-)
-
-// A RetryPolicy says how often one request is sent when it times out, cannot connect, or gets 429 or 5xx.
-type RetryPolicy struct {
-	Attempts uint32        `json:"attempts,omitempty"` // The first included; by default 5.
-	Interval time.Duration `json:"interval,omitempty"` // By default half a second.
-}
-
-// MarshalJSON writes the policy as the library reads it.
-func (p RetryPolicy) MarshalJSON() ([]byte, error) {
-	type fields RetryPolicy
-	return encodeWithSeconds(fields(p))
-}
-
-// encodeWithSeconds writes a request's durations in seconds, where encoding/json writes nanoseconds.
-func encodeWithSeconds(request any) ([]byte, error) {
-	text, err := encode(request)
-	var fields map[string]json.RawMessage
-	if err == nil {
-		err = decode(text, &fields)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for _, key := range []string{"timeout", "interval", "requestTimeout", "discoveryMaxAge", "lease"} {
-		if nanoseconds, found := fields[key]; found {
-			fields[key] = json.RawMessage(string(nanoseconds) + "e-9")
-		}
-	}
-	return encode(fields)
-}
-
 // Connect reads the kubeconfig and its credentials. It sends no request.
 func Connect(ctx context.Context, options ClusterOptions) (*Cluster, error) {
-	text, err := encodeWithSeconds(options)
-	if err != nil {
-		return nil, err
-	}
-	handle, err := untilDone(ctx, json.RawMessage(text), connect)
+	handle, err := untilDone(ctx, options, connect)
 	if err != nil {
 		return nil, err
 	}
@@ -210,7 +120,7 @@ func (c *Cluster) Drift(ctx context.Context, request DriftRequest) ([]Drift, err
 func (c *Cluster) WatchDrift(ctx context.Context, request DriftRequest, report func(Drift)) error {
 	_, err := perform[any](ctx, c, operation{method: "watchDrift", request: request, onEvent: func(event Event) {
 		if event.Type == EventDrift {
-			report(Drift{event.Object, event.Kind, event.Fields})
+			report(event.drift())
 		}
 	}})
 	if errors.Is(err, ErrCancelled) {

@@ -56,7 +56,7 @@ type operation struct {
 }
 
 func (o operation) start(on owner) (*C.CharthouseOperation, error) {
-	request, err := encodeWithSeconds(o.request)
+	request, err := encode(o.request)
 	if err != nil {
 		return nil, err
 	}

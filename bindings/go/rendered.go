@@ -51,32 +51,7 @@ func field[T any](r *Rendered, method string) T {
 	return value
 }
 
-// An Object is a Kubernetes object that a chart rendered.
-type Object struct {
-	Source     string  `json:"source"` // The file that it comes from, as in its "# Source:" comment.
-	APIVersion string  `json:"apiVersion"`
-	Kind       string  `json:"kind"`
-	Name       string  `json:"name"`
-	Namespace  string  `json:"namespace"` // Its metadata.namespace, which may be empty.
-	Content    Content `json:"content"`   // The whole object.
-}
-
 func (o Object) content() Content { return o.Content }
-
-// A Hook is an object that Helm creates at some event, outside the release.
-type Hook struct {
-	Object
-	Events            []string `json:"events"` // Such as "pre-install" or "test".
-	Weight            int64    `json:"weight"` // Lighter hooks run first.
-	DeletePolicies    []string `json:"deletePolicies"`
-	OutputLogPolicies []string `json:"outputLogPolicies"`
-}
-
-// A RenderedFile is the text that one template wrote, which need not be YAML.
-type RenderedFile struct {
-	Source string `json:"source"`
-	Text   string `json:"text"`
-}
 
 // Content is a map in the form that Kubernetes' unstructured package expects: whole numbers are int64, other numbers
 // float64, and the maps within it map[string]any.

@@ -9,7 +9,7 @@ type Sources struct{ handle *sourcesHandle }
 
 // NewSources reads no file and sends no request.
 func NewSources(options SourceOptions) (*Sources, error) {
-	text, err := encodeWithSeconds(options)
+	text, err := encode(options)
 	if err != nil {
 		return nil, err
 	}

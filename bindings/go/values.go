@@ -2,7 +2,6 @@ package charthouse
 
 import (
 	"encoding/json"
-	"errors"
 	"unicode/utf8"
 )
 
@@ -67,16 +66,3 @@ func (v Values) MarshalJSON() ([]byte, error) {
 
 // String shows the kind of layer and no content, which may be secret.
 func (v Values) String() string { return "Values(" + v.kind + ")" }
-
-func encode(request any) ([]byte, error) {
-	text, err := json.Marshal(request)
-	var own *Error
-	switch {
-	case err == nil:
-		return text, nil
-	case errors.As(err, &own):
-		return nil, own
-	default:
-		return nil, causedBy(ErrInvalidRequest, err)
-	}
-}

@@ -71,6 +71,9 @@ def go():
     return (re.sub(r"(?<=\S)[\t\v]+", " ", line) for line in text.splitlines() if line.strip())
 
 
+PYTHON_MODULES = re.compile(r"\b(charthouse\.(?:_generated\.|_)\w+|collections\.abc|typing)\.")
+
+
 def python_function(name, function, decorator=""):
     prefix = "async " if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function) else ""
     signature = re.sub(r"\*<class '(.*?)'>", r"Unpack[\1]", str(inspect.signature(function)))
@@ -92,18 +95,19 @@ def python():
     import charthouse
 
     items = {name: getattr(charthouse, name) for name in charthouse.__all__}
-    # The keywords of a method are public even where the class that lists them is not.
-    for kind in [item for item in items.values() if inspect.isclass(item)]:
-        for _, method in inspect.getmembers(kind, inspect.isroutine):
-            for keywords in typing.get_args(getattr(method, "__annotations__", {}).get("options")):
-                if typing.is_typeddict(keywords):
-                    items[keywords.__name__] = keywords
+    # The keywords of a function are public even where the class that lists them is not.
+    classes = [item for item in items.values() if inspect.isclass(item)]
+    methods = [method for kind in classes for _, method in inspect.getmembers(kind, inspect.isroutine)]
+    for function in [*methods, *filter(inspect.isfunction, items.values())]:
+        for keywords in typing.get_args(getattr(function, "__annotations__", {}).get("options")):
+            if typing.is_typeddict(keywords):
+                items[keywords.__name__] = keywords
     for name, item in sorted(items.items()):
         if inspect.isclass(item):
             lines = python_class(item)
         else:
             lines = [python_function(name, item) if callable(item) else f"{name}: {type(item).__name__}"]
-        yield from (re.sub(r"\b(charthouse\._\w+|collections\.abc|typing)\.", "", line) for line in lines)
+        yield from (PYTHON_MODULES.sub("", line) for line in lines)
 
 
 def javascript():

@@ -23,7 +23,7 @@ RUST_ONLY = {"Hook.object", "Hook.schedule", "ReleaseHook.schedule", "Metadata.c
 # JavaScript has no resolver.
 JAVASCRIPT_LACKS = {"RenderRequest.enable_dns"}
 # Python has these as arguments, or spreads them into keywords.
-PYTHON_ARGUMENTS = {"name", "options", "chart", "path", "query", "repository"}
+PYTHON_ARGUMENTS = {"name", "options", "chart", "path", "query", "repository", "host", "remote"}
 
 
 def plain(name):
@@ -74,8 +74,6 @@ def test_methods(surface, owner):
 @pytest.mark.parametrize("surface", ["go", "python", "javascript"])
 def test_fields(surface):
     theirs, missing, compared = fields(surface), set(), 0
-    if surface == "javascript":
-        theirs["LintRequest"] += theirs["RenderRequest"]  # It extends a part of that.
     for name, wanted in fields("rust").items():
         keywords = name.replace("Request", "Options") if surface == "python" else name
         if present := theirs.get(keywords):

@@ -6,6 +6,7 @@ use crate::{Excerpt, Position};
 
 /// How serious a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Severity {
@@ -19,6 +20,7 @@ pub enum Severity {
 
 /// One finding, at the place that a person has to edit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// A stable name for this kind of finding.
@@ -45,6 +47,7 @@ pub struct Diagnostic {
 
 /// One call in a [`Diagnostic`]'s include stack.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Frame {
     /// The template that was called, or `tpl`.
@@ -59,6 +62,7 @@ pub struct Frame {
 
 /// A further place that a [`Diagnostic`] refers to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Related {
     /// What this place has to do with the finding.

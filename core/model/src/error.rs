@@ -9,6 +9,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What kind of thing went wrong. Codes are stable; messages are not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorCode {
@@ -40,6 +41,7 @@ pub enum ErrorCode {
     InvalidManifest,
     /// One of the [`Limits`](crate::Limits) was reached.
     LimitExceeded,
+    // Only clusters and sources give the codes from here to `Internal`, so the npm package leaves them out.
     /// The kubeconfig cannot be read, or its credentials cannot be had.
     InvalidKubeconfig,
     /// A server gave no answer: a refused or dropped connection, or a failed TLS handshake.
@@ -150,6 +152,7 @@ impl fmt::Display for ErrorCode {
 
 /// The one error type of every surface.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Error {
     /// What kind of thing went wrong.

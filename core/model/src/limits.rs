@@ -4,6 +4,7 @@ const MIB: u64 = 1 << 20;
 
 /// Bounds on what a chart may cost. Passing one gives [`ErrorCode::LimitExceeded`](crate::ErrorCode::LimitExceeded).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Limits {

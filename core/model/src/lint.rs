@@ -7,6 +7,7 @@ use crate::{Diagnostic, Limits, Severity, Values};
 /// After a `#`, the name or path of a values schema may point to a part of the document:
 /// `api.yaml#/components/schemas/Values`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum SchemaSource {
@@ -33,6 +34,7 @@ impl SchemaSource {
 
 /// How to lint a chart. The default is what `charthouse lint CHART` does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LintRequest {
@@ -93,6 +95,7 @@ impl Default for LintRequest {
 
 /// What lint found. `charthouse lint -o json` prints it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LintResult {
     /// Errors, then warnings, then notes, each by file and line.

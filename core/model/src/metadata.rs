@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// The content of `Chart.yaml`. Its JSON form is Helm's: empty fields are left out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Metadata {
@@ -62,6 +63,7 @@ pub struct Metadata {
 
 /// Someone who looks after a chart.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Maintainer {
@@ -78,7 +80,9 @@ pub struct Maintainer {
 
 /// A subchart that a chart declares.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["name"])))]
 #[non_exhaustive]
 pub struct Dependency {
     /// The subchart's name.

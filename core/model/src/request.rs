@@ -6,6 +6,7 @@ use crate::{Limits, Metadata};
 
 /// How to load a chart.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LoadOptions {
@@ -18,6 +19,7 @@ pub struct LoadOptions {
 
 /// One layer of values. Later layers win.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Values {
@@ -54,6 +56,7 @@ impl Values {
 
 /// How to render a chart. The default is what `helm template CHART` does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RenderRequest {
@@ -77,6 +80,7 @@ pub struct RenderRequest {
     /// fixes the time, unless [`Self::now`] does, and makes local time UTC.
     pub seed: Option<u64>,
     /// The time that templates see, in RFC 3339.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "date-time")))]
     pub now: Option<String>,
     /// Puts the files of `crds/` at the start of the manifest.
     pub include_crds: bool,

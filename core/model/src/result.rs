@@ -4,6 +4,7 @@ use crate::Diagnostic;
 
 /// All that a render gives, parsed. `charthouse template -o json` prints it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RenderResult {
@@ -25,6 +26,7 @@ pub struct RenderResult {
 
 /// A Kubernetes object that a chart rendered.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Object {
@@ -39,11 +41,14 @@ pub struct Object {
     /// Its `metadata.namespace`, or empty.
     pub namespace: String,
     /// The whole object.
+    #[cfg_attr(feature = "schema", schemars(with = "serde_json::Map<String, serde_json::Value>"))]
     pub content: serde_json::Value,
 }
 
 /// An object that Helm creates at some event, outside the release.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(extend("x-extends" = "Object")))]
 #[non_exhaustive]
 pub struct Hook {
     /// The object. In JSON its fields are the hook's own.
@@ -56,6 +61,7 @@ pub struct Hook {
 
 /// What a hook's annotations say.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct HookSchedule {
@@ -79,6 +85,7 @@ impl Hook {
 
 /// The text that one template wrote, which need not be YAML.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct RenderedFile {
     /// The template, as in a `# Source:` comment.

@@ -4,6 +4,7 @@ use crate::Frame;
 
 /// A manifest, and where each of its lines comes from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SourceMap {
     /// The manifest that the map is of. Another render gives the same one if both have the same seed.
@@ -14,6 +15,7 @@ pub struct SourceMap {
 
 /// The place in a template that wrote the start of a line.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LineOrigin {
@@ -33,6 +35,7 @@ pub struct LineOrigin {
 
 /// A value that a template read, and who supplied it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ValueOrigin {
     /// The keys that lead to it from the root chart's values. A list index is in decimal.

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import charthouse as package
 import pytest
-from charthouse import AsyncCluster, Chart, Cluster, _release_options
+from charthouse import AsyncCluster, Chart, Cluster
+from charthouse._generated import release_keywords
 
 CHART = Chart.load(Path(__file__).with_name("chart"))
 READER = Chart.from_files(
@@ -78,7 +79,7 @@ def test_diffs_and_preview(client, kubectl):
 @pytest.mark.parametrize("method", METHODS.split())
 def test_the_library_knows_every_keyword(client, method):
     """A request is read before the release's name is checked, and only unknown fields fail that."""
-    for keyword in getattr(_release_options, f"{method.title()}Options".replace("_", "")).__annotations__:
+    for keyword in getattr(release_keywords, f"{method.title()}Options".replace("_", "")).__annotations__:
         if keyword == "on_event":
             continue
         arguments = [CHART] if method in ("install", "upgrade", "diff_upgrade") else []

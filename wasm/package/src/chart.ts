@@ -1,14 +1,25 @@
-import { type Diff, type DiffRequest, diffFrom, diffJson } from "./diff.js";
+import { diffFrom } from "./diff.js";
 import { borrow, compiled, run } from "./engine.js";
 import { invalidRequest } from "./error.js";
 import type { Render } from "./generated/charthouse.js";
 import { Host } from "./host.js";
-import { encode, renderJson } from "./json.js";
-import { type LintRequest, type LintResult, lintJson } from "./lint.js";
+import { encode } from "./json.js";
+import type {
+  Diff,
+  DiffRequest,
+  LintRequest,
+  LintResult,
+  LoadOptions,
+  Metadata,
+  RenderedFile,
+  RenderRequest,
+  SourceMap,
+} from "./model.js";
 import { platform } from "./platform.js";
 import { type KeptCrds, Rendered } from "./rendered.js";
+import { requestJson } from "./request.js";
 import { archiveSource, filesSource, type Source } from "./source.js";
-import type { JsonObject, LoadOptions, Metadata, RenderedFile, RenderRequest, SourceMap } from "./types.js";
+import type { JsonObject } from "./types.js";
 
 /** The contents of a chart's files, by their paths within it. */
 export type Files = Readonly<Record<string, string | Uint8Array>> | Iterable<readonly [string, string | Uint8Array]>;
@@ -70,7 +81,7 @@ export class Chart {
   /** Compares this chart's render with that of `newChart`, which may be the same chart with further values. */
   diff(newChart: Chart, request: DiffRequest = {}): Diff {
     if (!(newChart instanceof Chart)) throw invalidRequest("the first argument of diff must be a Chart");
-    const json = diffJson(request);
+    const json = requestJson("DiffRequest", request);
     const base = newChart === this ? undefined : this.#ask<string>("diffBase", json);
     return diffFrom(newChart.#ask("diff", { request: json, base }));
   }
@@ -80,12 +91,12 @@ export class Chart {
    * throws only when the request itself is at fault. Outside Node, call `loadKubernetesSchemas` first.
    */
   lint(request: LintRequest = {}): LintResult {
-    return this.#ask("lint", lintJson(request));
+    return this.#ask("lint", requestJson("LintRequest", request));
   }
 
   /** Renders the chart as `helm template` does. */
   render(request: RenderRequest = {}): Rendered {
-    const [json, limits] = [encode(renderJson(request)), encode(request?.limits ?? {})];
+    const [json, limits] = [encode(requestJson("RenderRequest", request)), encode(request?.limits ?? {})];
     const rewritesCrds = request?.commonLabels || request?.commonAnnotations;
     const copy = (render: Render) => Rendered.copy(render, limits, rewritesCrds ? {} : this.#crds);
     return this.#call("render", json, (reply) => borrow(reply as Render, copy));
@@ -93,12 +104,12 @@ export class Chart {
 
   /** Renders each template to text, without reading that as YAML. Partials and notes are left out. */
   renderFiles(request: RenderRequest = {}): RenderedFile[] {
-    return this.#ask("renderFiles", renderJson(request));
+    return this.#ask("renderFiles", requestJson("RenderRequest", request));
   }
 
   /** Renders the chart, and tells for each line of the manifest which template line wrote it and what it read. */
   sourceMap(request: RenderRequest = {}): SourceMap {
-    return this.#ask("sourceMap", renderJson(request));
+    return this.#ask("sourceMap", requestJson("RenderRequest", request));
   }
 
   /** Calls a method of the bridge that gives JSON. */

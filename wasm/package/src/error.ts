@@ -1,30 +1,4 @@
-import type { Diagnostic } from "./types.js";
-
-/** What kind of thing went wrong. Codes are stable; messages are not. */
-export type ErrorCode =
-  | "invalid_request"
-  | "io"
-  | "invalid_archive"
-  | "invalid_chart"
-  | "missing_dependency"
-  | "incompatible_kube_version"
-  | "invalid_values"
-  | "invalid_schema"
-  | "schema_violation"
-  | "template_syntax"
-  | "template_execution"
-  | "chart_refused"
-  | "invalid_manifest"
-  | "limit_exceeded"
-  | "internal";
-
-/** The JSON of an error, which also crosses `postMessage`. */
-export interface ErrorData {
-  code: ErrorCode;
-  message: string;
-  retryable: boolean;
-  diagnostics: Diagnostic[];
-}
+import type { Diagnostic, ErrorCode, ErrorData } from "./model.js";
 
 /** What every function of the package throws. */
 export class CharthouseError extends Error implements ErrorData {

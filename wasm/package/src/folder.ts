@@ -6,8 +6,8 @@ import { borrow, run } from "./engine.js";
 import { CharthouseError, ioError } from "./error.js";
 import { FolderRules } from "./generated/charthouse.js";
 import { encode } from "./json.js";
+import type { LoadOptions } from "./model.js";
 import { archiveSource, filesSource, type Source } from "./source.js";
-import type { LoadOptions } from "./types.js";
 
 export function readChart(path: string, options: LoadOptions): Source {
   if (!stat(path).isDirectory()) return archiveSource(read(path), options);

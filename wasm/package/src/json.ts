@@ -1,7 +1,6 @@
 /** Writes requests. Unlike `JSON.stringify`, it refuses what JSON cannot hold rather than write `null` or `{}`. */
 
 import { CharthouseError, invalidRequest } from "./error.js";
-import type { RenderRequest } from "./types.js";
 import { Values } from "./values.js";
 
 /** Deeper than the engine takes, so that it words the refusal. Cycles end here too. */
@@ -20,12 +19,7 @@ export function encode(request: unknown): Uint8Array {
   return encoder.encode(write(request));
 }
 
-/** A render request in the form of its JSON. */
-export function renderJson(request: RenderRequest): unknown {
-  return typeName(request) === "Object" ? { ...request, values: Values.layersOf(request.values) } : request;
-}
-
-function typeName(value: unknown): string {
+export function typeName(value: unknown): string {
   return Object.prototype.toString.call(value).slice("[object ".length, -1);
 }
 

@@ -1,10 +1,11 @@
 /** The functions that need no chart. */
 
-import { type Diff, diffFrom, type ManifestDiffRequest } from "./diff.js";
+import { diffFrom } from "./diff.js";
 import { run } from "./engine.js";
 import { call } from "./generated/charthouse.js";
 import { encode, toBytes } from "./json.js";
-import type { KubernetesObject, Version } from "./types.js";
+import type { Diff, KubernetesObject, ManifestDiffRequest } from "./model.js";
+import type { Version } from "./types.js";
 
 function ask<T>(method: string, request: unknown = {}, data: Uint8Array = new Uint8Array()): T {
   const json = encode(request);

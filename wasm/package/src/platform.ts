@@ -1,7 +1,7 @@
 /** What differs between a browser and Node. These are a browser's answers; `node.ts` replaces them. */
 
+import type { LoadOptions } from "./model.js";
 import type { Source } from "./source.js";
-import type { LoadOptions } from "./types.js";
 
 interface Platform {
   /** Fetches one of the package's own files. */

@@ -1,7 +1,7 @@
 import { borrow, run } from "./engine.js";
 import { checksum, Parser, type Render } from "./generated/charthouse.js";
+import type { Diagnostic, Hook, KubernetesObject, RenderResult } from "./model.js";
 import { platform } from "./platform.js";
-import type { Diagnostic, Hook, KubernetesObject, RenderResult } from "./types.js";
 
 type Sizes = [source: string, size: number][];
 type Text = { source: string; bytes: Uint8Array };

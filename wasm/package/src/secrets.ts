@@ -3,7 +3,7 @@
 import { run } from "./engine.js";
 import { parseWithSecrets } from "./generated/charthouse.js";
 import { toBytes } from "./json.js";
-import type { KubernetesObject } from "./types.js";
+import type { KubernetesObject } from "./model.js";
 
 export type Path = (string | number)[];
 

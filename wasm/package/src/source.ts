@@ -3,7 +3,7 @@
 import { invalidRequest } from "./error.js";
 import { LoadedChart } from "./generated/charthouse.js";
 import { encode, toBytes } from "./json.js";
-import type { LoadOptions } from "./types.js";
+import type { LoadOptions } from "./model.js";
 
 export type Source = () => LoadedChart;
 

@@ -50,6 +50,6 @@ export class Values {
 
   /** @internal The layers of a request, in the form of its JSON. */
   static layersOf(values: unknown): object[] {
-    return [values ?? []].flat().map((layer) => (layer instanceof Values ? layer.#layer : { map: layer }));
+    return [values].flat().map((layer) => (layer instanceof Values ? layer.#layer : { map: layer }));
   }
 }

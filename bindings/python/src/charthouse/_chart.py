@@ -5,15 +5,16 @@ from collections.abc import Mapping
 from typing import Any, Self, TypeAlias, Unpack
 
 from . import _native
-from ._compare import ChartDiffOptions, diff_charts
-from ._diff import Diff
+from ._compare import diff_charts
+from ._generated.diff_keywords import ChartDiffOptions
+from ._generated.diff_types import Diff
+from ._generated.lint_keywords import LintOptions
+from ._generated.lint_types import LintResult
+from ._generated.render_keywords import LoadOptions, RenderOptions
+from ._generated.render_types import Metadata, Object, RenderedFile, SourceMap
 from ._json import decode
-from ._lint import LintOptions, LintResult
-from ._metadata import Metadata
-from ._options import Limits, RenderOptions, encode
-from ._rendered import Object, Rendered, RenderedFile, lazily
-from ._source_map import SourceMap
-from ._values import SchemaSource, several, source_of
+from ._rendered import Rendered, lazily
+from ._requests import encode
 
 Bytes: TypeAlias = bytes | bytearray | memoryview
 
@@ -36,26 +37,22 @@ class Chart:
         self._handle = handle
 
     @classmethod
-    def load(
-        cls, source: str | os.PathLike[str] | Bytes, *, metadata: Metadata | None = None, limits: Limits | None = None
-    ) -> Self:
+    def load(cls, source: str | os.PathLike[str] | Bytes, **options: Unpack[LoadOptions]) -> Self:
         """Loads a chart from the path of a folder or a `.tgz`, or from the bytes of a `.tgz`."""
         if isinstance(source, bytes | bytearray | memoryview):
-            return cls.from_archive(source, metadata=metadata, limits=limits)
-        return cls(_native.load_path(os.fsencode(source), encode({}, metadata=metadata, limits=limits)))
+            return cls.from_archive(source, **options)
+        return cls(_native.load_path(os.fsencode(source), encode(options, LoadOptions)))
 
     @classmethod
-    def from_archive(cls, archive: Bytes, *, metadata: Metadata | None = None, limits: Limits | None = None) -> Self:
+    def from_archive(cls, archive: Bytes, **options: Unpack[LoadOptions]) -> Self:
         """Loads a chart from the bytes of a `.tgz`."""
-        return cls(_native.load_archive(_bytes_of(archive), encode({}, metadata=metadata, limits=limits)))
+        return cls(_native.load_archive(_bytes_of(archive), encode(options, LoadOptions)))
 
     @classmethod
-    def from_files(
-        cls, files: Mapping[str, str | Bytes], *, metadata: Metadata | None = None, limits: Limits | None = None
-    ) -> Self:
+    def from_files(cls, files: Mapping[str, str | Bytes], **options: Unpack[LoadOptions]) -> Self:
         """Loads a chart from the paths and contents of its files, as if they were in a folder."""
         pairs = [(_bytes_of(os.fspath(path)), _bytes_of(data)) for path, data in files.items()]
-        return cls(_native.load_files(pairs, encode({}, metadata=metadata, limits=limits)))
+        return cls(_native.load_files(pairs, encode(options, LoadOptions)))
 
     @property
     def metadata(self) -> Metadata:
@@ -97,14 +94,13 @@ class Chart:
 
     def lint(self, name: str | None = None, **options: Unpack[LintOptions]) -> LintResult:
         """Finds the mistakes of the chart and its values. They are in the result: only a bad request raises."""
-        crds = [source_of(given, SchemaSource) for given in several(options.pop("crds", None))]
-        return decode(LintResult, self._handle.call("lint", encode(options, LintOptions, name=name, crds=crds)).json())
+        return decode(LintResult, self._handle.call("lint", encode(options, LintOptions, name=name)).json())
 
     def diff(self, new: "Chart | None" = None, *, name: str | None = None, **options: Unpack[ChartDiffOptions]) -> Diff:
         """Compares this chart's render with that of `new`, or with its own under further values."""
         if not isinstance(new, Chart | None):
             raise TypeError("the first argument of diff must be a Chart")
-        return diff_charts(self._handle, (new or self)._handle, name, dict(options))
+        return diff_charts(self._handle, (new or self)._handle, name, options)
 
     def _text(self, method: str) -> str | None:
         text: str | None = self._handle.call(method).json()

@@ -4,15 +4,16 @@ from collections.abc import AsyncGenerator, Generator, Mapping
 from contextlib import aclosing, closing
 from typing import Any, Self, TypeVar, Unpack, cast
 
-from . import _release_options as keywords
 from ._chart import Chart
-from ._diff import Diff
 from ._errors import error
+from ._events import EventOptions
+from ._generated import release_keywords as keywords
+from ._generated.diff_types import Diff
+from ._generated.release_types import Drift, Endpoint, Outcome, Release, ReleaseStatus
+from ._generated.render_keywords import RenderOptions
 from ._json import decode
 from ._native import Handle, Result
 from ._operation import Operation, connect
-from ._options import RenderOptions
-from ._release import Drift, Endpoint, Outcome, Release, ReleaseStatus
 from ._rendered import Rendered, lazily
 
 T = TypeVar("T")
@@ -35,7 +36,7 @@ class _Connection:
         if not isinstance(handle, Handle):
             raise TypeError(f"make one with {type(self).__name__}.connect")
         self._handle: Handle | None = handle
-        self._namespace: str = self._start("namespace", keywords.ReleaseOptions, {}).result().json()
+        self._namespace: str = self._start("namespace", EventOptions, {}).result().json()
 
     @property
     def namespace(self) -> str:
@@ -73,9 +74,9 @@ class Cluster(_Connection):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def watch_drift(self, name: str, **options: Unpack[keywords.ReleaseOptions]) -> Generator[Drift]:
+    def watch_drift(self, name: str, **options: Unpack[keywords.DriftOptions]) -> Generator[Drift]:
         """Yields drift, first what there is and then as it happens, until it is closed."""
-        operation = self._start("watchDrift", keywords.ReleaseOptions, options, name)
+        operation = self._start("watchDrift", keywords.DriftOptions, options, name)
         with closing(operation.events()) as events:
             yield from (decode(Drift, event) for event in events if event["type"] == "drift")
         operation.result()
@@ -128,13 +129,13 @@ class Cluster(_Connection):
         """Waits until the objects of an existing release are ready."""
         return _finish(ReleaseStatus, self._start("wait", keywords.WaitOptions, options, name))
 
-    def drift(self, name: str, **options: Unpack[keywords.ReleaseOptions]) -> list[Drift]:
+    def drift(self, name: str, **options: Unpack[keywords.DriftOptions]) -> list[Drift]:
         """Finds the objects that are missing or differ from the release's manifest."""
-        return _finish(list[Drift], self._start("drift", keywords.ReleaseOptions, options, name))
+        return _finish(list[Drift], self._start("drift", keywords.DriftOptions, options, name))
 
-    def endpoints(self, name: str, **options: Unpack[keywords.ReleaseOptions]) -> list[Endpoint]:
+    def endpoints(self, name: str, **options: Unpack[keywords.EndpointsOptions]) -> list[Endpoint]:
         """Finds the addresses at which a release can be reached."""
-        return _finish(list[Endpoint], self._start("endpoints", keywords.ReleaseOptions, options, name))
+        return _finish(list[Endpoint], self._start("endpoints", keywords.EndpointsOptions, options, name))
 
     def list(self, **options: Unpack[keywords.ListOptions]) -> list[Release]:
         """Lists releases, each at its latest revision."""
@@ -160,9 +161,9 @@ class AsyncCluster(_Connection):
     async def __aexit__(self, *_: object) -> None:
         self.close()
 
-    async def watch_drift(self, name: str, **options: Unpack[keywords.ReleaseOptions]) -> AsyncGenerator[Drift]:
+    async def watch_drift(self, name: str, **options: Unpack[keywords.DriftOptions]) -> AsyncGenerator[Drift]:
         """Yields drift, first what there is and then as it happens, until it is closed."""
-        operation = self._start("watchDrift", keywords.ReleaseOptions, options, name)
+        operation = self._start("watchDrift", keywords.DriftOptions, options, name)
         async with aclosing(operation.async_events()) as events:
             async for event in events:
                 if event["type"] == "drift":
@@ -217,13 +218,13 @@ class AsyncCluster(_Connection):
         """Waits until the objects of an existing release are ready."""
         return await _finish_async(ReleaseStatus, self._start("wait", keywords.WaitOptions, options, name))
 
-    async def drift(self, name: str, **options: Unpack[keywords.ReleaseOptions]) -> list[Drift]:
+    async def drift(self, name: str, **options: Unpack[keywords.DriftOptions]) -> list[Drift]:
         """Finds the objects that are missing or differ from the release's manifest."""
-        return await _finish_async(list[Drift], self._start("drift", keywords.ReleaseOptions, options, name))
+        return await _finish_async(list[Drift], self._start("drift", keywords.DriftOptions, options, name))
 
-    async def endpoints(self, name: str, **options: Unpack[keywords.ReleaseOptions]) -> list[Endpoint]:
+    async def endpoints(self, name: str, **options: Unpack[keywords.EndpointsOptions]) -> list[Endpoint]:
         """Finds the addresses at which a release can be reached."""
-        return await _finish_async(list[Endpoint], self._start("endpoints", keywords.ReleaseOptions, options, name))
+        return await _finish_async(list[Endpoint], self._start("endpoints", keywords.EndpointsOptions, options, name))
 
     async def list(self, **options: Unpack[keywords.ListOptions]) -> list[Release]:
         """Lists releases, each at its latest revision."""

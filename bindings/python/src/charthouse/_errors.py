@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ._diagnostics import Diagnostic
+from ._generated.release_types import Outcome
+from ._generated.render_types import Diagnostic
 from ._json import decode
-from ._release import Outcome
 
 
 class Error(Exception):

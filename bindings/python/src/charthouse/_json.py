@@ -31,6 +31,9 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
     if typing.get_origin(kind) is list:
         item = _decoder(typing.get_args(kind)[0])
         return lambda values: [item(value) for value in values]
+    if typing.get_origin(kind) is dict and dataclasses.is_dataclass(typing.get_args(kind)[1]):
+        entry = _decoder(typing.get_args(kind)[1])
+        return lambda values: {key: entry(value) for key, value in values.items()}
     if typing.get_origin(kind) is types.UnionType:
         present = _decoder(typing.get_args(kind)[0])
         return lambda value: None if value is None else present(value)
@@ -45,6 +48,8 @@ def fields_of(record: Any) -> Any:
     """The JSON form of one of our dataclasses, without the fields that are None."""
     if isinstance(record, list):
         return [fields_of(item) for item in record]
+    if isinstance(record, Mapping):
+        return {key: fields_of(item) if dataclasses.is_dataclass(item) else item for key, item in record.items()}
     if isinstance(record, datetime.timedelta):
         return record.total_seconds()
     if not dataclasses.is_dataclass(record):

@@ -8,11 +8,11 @@ from ctypes import POINTER, c_bool, c_char_p, c_int, c_int32, c_size_t, c_uint32
 from typing import Any
 
 from ._errors import Error, error
+from ._generated.release_keywords import ClusterOptions
+from ._generated.release_types import Event
 from ._json import decode
 from ._native import ChartHandle, Handle, Result, function
-from ._options import encode, take_diff_options
-from ._release import Event
-from ._release_options import ClusterOptions
+from ._requests import encode
 
 _connect = function("cluster_connect", c_void_p, c_char_p, c_size_t)
 _result_cluster = function("result_cluster", c_void_p, c_void_p)
@@ -64,8 +64,7 @@ class Operation:
         self._cause: Exception | None = None
         flags = _WANT_EVENTS if self._on_event or method == "watchDrift" else 0
         flags |= _WANT_POST_RENDER if self._post_renderer else 0
-        shown = take_diff_options(rest) if method.startswith("diff") else None
-        request = encode(rest, keywords, **{"name": name, "options": shown, **(arguments or {})})
+        request = encode(rest, keywords, **{"name": name, **(arguments or {})})
         self._handle = Handle(start(owner, method.encode(), request, len(request), chart, flags), _operation_free)
 
     def _next(self, timeout_ms: int) -> tuple[int, Any]:

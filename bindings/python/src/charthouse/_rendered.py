@@ -3,42 +3,9 @@
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
-from ._diagnostics import Diagnostic
+from ._generated.render_types import Diagnostic, Hook, Object
 from ._json import decode
 from ._native import Result
-
-
-@dataclass(frozen=True, kw_only=True)
-class Object:
-    """A Kubernetes object that a chart rendered."""
-
-    source: str
-    """The file that it comes from, as in its `# Source:` comment."""
-    api_version: str
-    kind: str
-    name: str
-    namespace: str
-    """Its `metadata.namespace`, which may be empty."""
-    content: dict[str, Any] = field(repr=False)
-    """The whole object."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Hook(Object):
-    """An object that Helm creates at some event, outside the release."""
-
-    events: list[str]
-    weight: int
-    delete_policies: list[str]
-    output_log_policies: list[str]
-
-
-@dataclass(frozen=True, kw_only=True)
-class RenderedFile:
-    """The text that one template wrote, which need not be YAML."""
-
-    source: str
-    text: str = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,15 +4,24 @@ from collections.abc import Mapping
 from ctypes import POINTER, c_char_p, c_size_t, c_uint32, c_void_p
 from typing import Any, Self, Unpack
 
-from . import _source_options as keywords
 from ._chart import Chart
 from ._errors import ClusterError, Error, SourceError, error, from_json
+from ._events import EventOptions
+from ._generated import source_keywords as keywords
+from ._generated.source_types import (
+    Archive,
+    DependencyList,
+    DependencyUpdate,
+    OciLocation,
+    Repository,
+    RepositoryUpdate,
+    SearchResult,
+)
 from ._json import decode
+from ._keywords import Location
 from ._native import ChartHandle, Handle, Result, function
 from ._operation import Operation
-from ._options import encode
-from ._source_options import Location, Repository
-from ._source_results import Archive, DependencyList, DependencyUpdate, OciLocation, RepositoryUpdate, SearchResult
+from ._requests import encode
 
 _new = function("sources_new", c_void_p, c_char_p, c_size_t)
 _result_sources = function("result_sources", c_void_p, c_void_p)
@@ -63,7 +72,7 @@ def _dependencies(result: Result) -> DependencyUpdate:
 
 class _Client:
     def __init__(self, **options: Unpack[keywords.SourceOptions]) -> None:
-        request = encode(keywords.prepared(options), keywords.SourceOptions)
+        request = encode(options, keywords.SourceOptions)
         self._handle: Handle | None = Handle(_result_sources(Result(_new(request, len(request)))), _free)
 
     def close(self) -> None:
@@ -74,9 +83,7 @@ class _Client:
         """The same chart, whose renders and installs may fetch the URLs that its schema and `Values.file` name."""
         if not isinstance(chart, Chart):
             raise TypeError("allow_fetching takes a Chart")
-        operation = _Operation(
-            self._open(), "allowFetching", keywords.EventOptions, {}, None, chart._handle, start=_start
-        )
+        operation = _Operation(self._open(), "allowFetching", EventOptions, {}, None, chart._handle, start=_start)
         return _chart(operation.result())
 
     def _open(self) -> Handle:
@@ -87,13 +94,11 @@ class _Client:
     def _start(
         self,
         method: str,
-        known: type = keywords.EventOptions,
+        known: type = EventOptions,
         options: Mapping[str, Any] | None = None,
         **arguments: Any,
     ) -> Operation:
-        return _Operation(
-            self._open(), method, known, keywords.prepared(options or {}), start=_start, arguments=arguments
-        )
+        return _Operation(self._open(), method, known, options or {}, start=_start, arguments=arguments)
 
 
 class Sources(_Client):
@@ -118,9 +123,9 @@ class Sources(_Client):
         operation = self._start("pull", keywords.PullOptions, options, chart=chart)
         return _archive(operation.finish())
 
-    def push(self, path: Location, remote: str, **options: Unpack[keywords.AccessOptions]) -> OciLocation:
+    def push(self, path: Location, remote: str, **options: Unpack[keywords.PushOptions]) -> OciLocation:
         """Puts a `.tgz`, and any `.prov` beside it, in a registry such as `oci://ghcr.io/team`."""
-        operation = self._start("push", keywords.AccessOptions, options, path=path, remote=remote)
+        operation = self._start("push", keywords.PushOptions, options, path=path, remote=remote)
         return decode(OciLocation, operation.finish().json())
 
     def package(self, path: Location, **options: Unpack[keywords.PackageOptions]) -> Archive:
@@ -152,9 +157,9 @@ class Sources(_Client):
         """Forgets a stored repository and its index."""
         self._start("removeRepository", name=name).finish()
 
-    def update_repositories(self, *names: str, **options: Unpack[keywords.EventOptions]) -> list[RepositoryUpdate]:
+    def update_repositories(self, *names: str, **options: Unpack[EventOptions]) -> list[RepositoryUpdate]:
         """Fetches the indexes of the named repositories, or else of all. One that fails does not stop the others."""
-        operation = self._start("updateRepositories", keywords.EventOptions, options, names=names)
+        operation = self._start("updateRepositories", EventOptions, options, names=names)
         return _updates(operation.finish())
 
     def list_repositories(self) -> list[Repository]:
@@ -162,9 +167,9 @@ class Sources(_Client):
         operation = self._start("listRepositories")
         return _repositories(operation.finish())
 
-    def login(self, host: str, **options: Unpack[keywords.AccessOptions]) -> None:
+    def login(self, host: str, **options: Unpack[keywords.LoginOptions]) -> None:
         """Tries the credentials of `access` on a registry, and stores them."""
-        self._start("login", keywords.AccessOptions, options, host=host).finish()
+        self._start("login", keywords.LoginOptions, options, host=host).finish()
 
     def logout(self, host: str) -> None:
         """Forgets the stored credentials of a registry."""
@@ -205,9 +210,9 @@ class AsyncSources(_Client):
         operation = self._start("pull", keywords.PullOptions, options, chart=chart)
         return _archive(await operation.finish_async())
 
-    async def push(self, path: Location, remote: str, **options: Unpack[keywords.AccessOptions]) -> OciLocation:
+    async def push(self, path: Location, remote: str, **options: Unpack[keywords.PushOptions]) -> OciLocation:
         """Puts a `.tgz`, and any `.prov` beside it, in a registry such as `oci://ghcr.io/team`."""
-        operation = self._start("push", keywords.AccessOptions, options, path=path, remote=remote)
+        operation = self._start("push", keywords.PushOptions, options, path=path, remote=remote)
         return decode(OciLocation, (await operation.finish_async()).json())
 
     async def package(self, path: Location, **options: Unpack[keywords.PackageOptions]) -> Archive:
@@ -239,11 +244,9 @@ class AsyncSources(_Client):
         """Forgets a stored repository and its index."""
         await self._start("removeRepository", name=name).finish_async()
 
-    async def update_repositories(
-        self, *names: str, **options: Unpack[keywords.EventOptions]
-    ) -> list[RepositoryUpdate]:
+    async def update_repositories(self, *names: str, **options: Unpack[EventOptions]) -> list[RepositoryUpdate]:
         """Fetches the indexes of the named repositories, or else of all. One that fails does not stop the others."""
-        operation = self._start("updateRepositories", keywords.EventOptions, options, names=names)
+        operation = self._start("updateRepositories", EventOptions, options, names=names)
         return _updates(await operation.finish_async())
 
     async def list_repositories(self) -> list[Repository]:
@@ -251,9 +254,9 @@ class AsyncSources(_Client):
         operation = self._start("listRepositories")
         return _repositories(await operation.finish_async())
 
-    async def login(self, host: str, **options: Unpack[keywords.AccessOptions]) -> None:
+    async def login(self, host: str, **options: Unpack[keywords.LoginOptions]) -> None:
         """Tries the credentials of `access` on a registry, and stores them."""
-        await self._start("login", keywords.AccessOptions, options, host=host).finish_async()
+        await self._start("login", keywords.LoginOptions, options, host=host).finish_async()
 
     async def logout(self, host: str) -> None:
         """Forgets the stored credentials of a registry."""

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypedDict
 
 from ._errors import error
-
-Texts: TypeAlias = str | Iterable[str]
+from ._keywords import Texts
 
 
 @dataclass(frozen=True)
@@ -86,13 +85,14 @@ class SchemaSource:
 
 Document: TypeAlias = Mapping[str, Any] | str | os.PathLike[str]
 Layer: TypeAlias = Values | Document
+Layers: TypeAlias = Layer | Iterable[Layer]
 Schemas: TypeAlias = SchemaSource | Document | Iterable[SchemaSource | Document]
 
 
 class ValuesOptions(TypedDict, total=False):
     """The keywords that give values. They apply in this order, which is Helm's."""
 
-    values: Layer | Iterable[Layer] | None
+    values: Layers | None
     """One layer or several, lowest first. A string is YAML text, and a `pathlib.Path` a values file."""
     set_json: Texts | None
     set: Texts | None

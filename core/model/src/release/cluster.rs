@@ -3,10 +3,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::seconds;
+use super::Seconds;
 
 /// Where the address of a cluster and the credentials for it come from.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Kubeconfig {
@@ -35,6 +36,7 @@ impl fmt::Debug for Kubeconfig {
 
 /// The kind of object that holds a release's records: Helm's `HELM_DRIVER`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Driver {
@@ -47,13 +49,14 @@ pub enum Driver {
 
 /// How often one request is sent when it times out, its connection fails, or the server answers 429 or 5xx.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RetryPolicy {
     /// The most tries, the first included. By default 5.
     pub attempts: u32,
     /// The pause between two tries, unless the server asks for a longer one. By default half a second.
-    #[serde(with = "seconds")]
+    #[serde(with = "Seconds")]
     pub interval: Duration,
 }
 
@@ -65,6 +68,7 @@ impl Default for RetryPolicy {
 
 /// How to reach a cluster.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ClusterOptions {
@@ -79,6 +83,7 @@ pub struct ClusterOptions {
     /// A bearer token, in place of the context's credentials.
     pub token: Option<String>,
     /// A file of certificate authorities, in place of the context's.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub ca_file: Option<String>,
     /// The name that the server's certificate must bear.
     pub tls_server_name: Option<String>,
@@ -95,14 +100,14 @@ pub struct ClusterOptions {
     /// What happens when a request fails.
     pub retry: RetryPolicy,
     /// How long one try of one request may take. By default 60 seconds.
-    #[serde(with = "seconds")]
+    #[serde(with = "Seconds")]
     pub request_timeout: Duration,
     /// How long the list of the cluster's APIs is kept. A kind that it lacks refreshes it sooner. By default 60 seconds.
-    #[serde(with = "seconds")]
+    #[serde(with = "Seconds")]
     pub discovery_max_age: Duration,
     /// How long after its last heartbeat an operation counts as dead, so that another may take the release over. By
     /// default 15 seconds.
-    #[serde(with = "seconds")]
+    #[serde(with = "Seconds")]
     pub lease: Duration,
 }
 

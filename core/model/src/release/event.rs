@@ -2,11 +2,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Drift, ObjectRef, seconds};
+use super::{Change, Drift, ObjectRef, Seconds};
 use crate::Diagnostic;
 
 /// A step of an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Phase {
@@ -36,6 +37,7 @@ pub enum Phase {
 
 /// What an operation reports as it runs. In JSON, `type` names the variant.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 #[non_exhaustive]
 pub enum Event {
@@ -49,7 +51,7 @@ pub enum Event {
         /// The step.
         phase: Phase,
         /// How long it took.
-        #[serde(with = "seconds")]
+        #[serde(with = "Seconds")]
         duration: Duration,
     },
     /// An object was applied, deleted or left alone.
@@ -82,7 +84,7 @@ pub enum Event {
         /// Whether it ended well.
         succeeded: bool,
         /// How long it took.
-        #[serde(with = "seconds")]
+        #[serde(with = "Seconds")]
         duration: Duration,
     },
     /// The log of a hook's pod, which its `helm.sh/hook-output-log-policy` or a test request asks for.

@@ -6,7 +6,7 @@ mod event;
 mod inspection;
 mod outcome;
 mod request;
-pub(crate) mod seconds;
+mod seconds;
 
 pub use cluster::{ClusterOptions, Driver, Kubeconfig, RetryPolicy};
 pub use event::{Event, Phase};
@@ -20,3 +20,4 @@ pub use request::{
     HistoryRequest, InstallRequest, ListRequest, RollbackRequest, ServerSide, StatusRequest, TestRequest,
     UninstallRequest, UpgradeRequest, WaitRequest, WaitStrategy,
 };
+pub(crate) use seconds::Seconds;

@@ -7,6 +7,7 @@ use crate::{Diagnostic, Diff, HookSchedule, Metadata};
 
 /// Names an object in a cluster.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ObjectRef {
@@ -37,6 +38,7 @@ impl fmt::Display for ObjectRef {
 
 /// The state of a revision, in Helm's words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Status {
@@ -87,6 +89,7 @@ impl fmt::Display for Status {
 
 /// How a revision was applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum ApplyMethod {
     /// By server-side apply.
@@ -99,6 +102,7 @@ pub enum ApplyMethod {
 
 /// One revision of a release. Times are in RFC 3339.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Release {
@@ -113,10 +117,13 @@ pub struct Release {
     /// Such as `Install complete`, or why it failed.
     pub description: String,
     /// When the release was installed.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "date-time")))]
     pub first_deployed: Option<String>,
     /// When this revision was begun.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "date-time")))]
     pub last_deployed: Option<String>,
     /// When the release was uninstalled.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "date-time")))]
     pub deleted: Option<String>,
     /// The chart's `Chart.yaml`.
     pub chart: Metadata,
@@ -156,6 +163,7 @@ impl fmt::Debug for Release {
 
 /// A hook as a release stores it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ReleaseHook {
@@ -176,12 +184,15 @@ pub struct ReleaseHook {
 
 /// One run of a hook.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct HookRun {
     /// When it began.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "date-time")))]
     pub started_at: Option<String>,
     /// When it ended.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "date-time")))]
     pub completed_at: Option<String>,
     /// How it went.
     pub phase: HookPhase,
@@ -189,6 +200,7 @@ pub struct HookRun {
 
 /// How a hook's run went, in Helm's words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum HookPhase {
     /// It has not ended.
@@ -205,6 +217,7 @@ pub enum HookPhase {
 
 /// What happened to an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Action {
@@ -224,6 +237,7 @@ pub enum Action {
 
 /// Why an object was spared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum KeepReason {
@@ -245,6 +259,7 @@ pub enum KeepReason {
 
 /// What an operation did to one object.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Change {
@@ -273,6 +288,7 @@ impl Change {
 
 /// Why an upgrade with `skip_unchanged` acted, or that it did not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reason {
@@ -294,6 +310,7 @@ pub enum Reason {
 
 /// What an operation on a release did. A failed one has it in [`Error::outcome`](crate::Error::outcome).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Outcome {

@@ -3,11 +3,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Status, seconds};
+use super::{Seconds, Status};
 use crate::{DiffOptions, Limits, SchemaSource, Values};
 
 /// What an operation waits for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum WaitStrategy {
@@ -22,6 +23,7 @@ pub enum WaitStrategy {
 
 /// Whether an operation only shows what it would do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum DryRun {
@@ -36,6 +38,7 @@ pub enum DryRun {
 
 /// How objects are applied.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ServerSide {
@@ -50,6 +53,7 @@ pub enum ServerSide {
 
 /// What happens to the files of `crds/`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum CrdPolicy {
@@ -64,6 +68,7 @@ pub enum CrdPolicy {
 
 /// What happens to the dependents of a deleted object.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Cascade {
@@ -80,6 +85,9 @@ const FIVE_MINUTES: Duration = Duration::from_secs(300);
 
 /// Declares a request about one release. Each word after `with` adds a group of fields, so that requests stay flat and
 /// share their names; serde's `flatten` would let misspelt fields pass.
+///
+/// A last word `into_upgrade` adds a conversion that carries every field over to [`UpgradeRequest`]. A field that
+/// an upgrade lacks does not compile until it is marked `=> dropped`.
 macro_rules! request {
     ($(#[$doc:meta])* $name:ident with $($group:ident)* { $($fields:tt)* }) => {
         request!(@add [$($group)*] $(#[$doc])* $name { $($fields)* });
@@ -91,7 +99,7 @@ macro_rules! request {
             wait: WaitStrategy,
             /// The limit of each wait: for the turn at the release, for each hook, and for the objects. By default five
             /// minutes.
-            #[serde(with = "seconds")]
+            #[serde(with = "Seconds")]
             timeout: Duration = FIVE_MINUTES,
             /// Runs no hook.
             no_hooks: bool,
@@ -168,9 +176,25 @@ macro_rules! request {
             limits: Limits,
         });
     };
+    (@add [into_upgrade] $(#[$doc:meta])* $name:ident {
+        $($(#[$meta:meta])* $field:ident: $type:ty $(= $default:expr)? $(=> $dropped:ident)?,)*
+    }) => {
+        request!(@add [] $(#[$doc])* $name { $($(#[$meta])* $field: $type $(= $default)?,)* });
+
+        /// Keeps every field that the two requests share. The others have their defaults.
+        impl From<$name> for UpgradeRequest {
+            fn from(request: $name) -> Self {
+                let mut upgrade = Self::new(request.name);
+                upgrade.namespace = request.namespace;
+                $(request!(@carry $field from request to upgrade $($dropped)?);)*
+                upgrade
+            }
+        }
+    };
     (@add [] $(#[$doc:meta])* $name:ident { $($(#[$meta:meta])* $field:ident: $type:ty $(= $default:expr)?,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
         #[non_exhaustive]
         pub struct $name {
@@ -194,15 +218,17 @@ macro_rules! request {
             }
         }
     };
+    (@carry $field:ident from $request:ident to $upgrade:ident) => { $upgrade.$field = $request.$field };
+    (@carry $field:ident from $request:ident to $upgrade:ident dropped) => {};
     (@or $default:expr) => { $default };
     (@or) => { Default::default() };
 }
 
 request! {
     /// How to install a chart.
-    InstallRequest with rendering deploying applying writing {
+    InstallRequest with rendering deploying applying writing into_upgrade {
         /// Reuses the name of a release that failed or was uninstalled.
-        replace: bool,
+        replace: bool => dropped,
     }
 }
 
@@ -226,7 +252,7 @@ request! {
 
 request! {
     /// Which upgrade to show the changes of. The fields that it shares with [`UpgradeRequest`] mean the same.
-    DiffUpgradeRequest with rendering {
+    DiffUpgradeRequest with rendering into_upgrade {
         /// Takes an absent release as empty.
         install: bool,
         /// Uses the given values alone, even if there are none.
@@ -236,9 +262,9 @@ request! {
         /// Puts the given values over the release's, and those over the defaults of the new chart.
         reset_then_reuse_values: bool,
         /// Compares with the objects in the cluster, not with the stored manifest.
-        live: bool,
+        live: bool => dropped,
         /// How to show the difference.
-        options: DiffOptions,
+        options: DiffOptions => dropped,
     }
 }
 
@@ -286,7 +312,7 @@ request! {
         /// Reports the logs of the tests' pods as events.
         logs: bool,
         /// The limit for each test. By default five minutes.
-        #[serde(with = "seconds")]
+        #[serde(with = "Seconds")]
         timeout: Duration = FIVE_MINUTES,
     }
 }
@@ -329,7 +355,7 @@ request! {
         /// Waits for Jobs to end, not only to start.
         wait_for_jobs: bool,
         /// By default five minutes.
-        #[serde(with = "seconds")]
+        #[serde(with = "Seconds")]
         timeout: Duration = FIVE_MINUTES,
     }
 }
@@ -346,6 +372,7 @@ request! {
 
 /// Which releases to list. Each appears once, at its latest revision, in order of name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ListRequest {

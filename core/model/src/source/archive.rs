@@ -9,7 +9,9 @@ use crate::Metadata;
 
 /// Which chart to get.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["chart"])))]
 #[non_exhaustive]
 pub struct PullRequest {
     /// `repository/name`, the URL of an archive, `oci://host/path` with any `:tag` or `@sha256:…`, or a name in
@@ -30,6 +32,7 @@ pub struct PullRequest {
     /// The public keys to trust.
     pub keyring: Keyring,
     /// A folder to write the archive to, with any provenance file.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub destination: Option<String>,
     /// Writes the chart's folder there, in place of the archive.
     pub untar: bool,
@@ -44,6 +47,7 @@ impl PullRequest {
 
 /// A packaged chart. Its JSON form leaves the bytes out.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Archive {
@@ -75,6 +79,7 @@ impl fmt::Debug for Archive {
 
 /// A chart's place in a registry.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct OciLocation {
@@ -86,7 +91,9 @@ pub struct OciLocation {
 
 /// Which archive to put in which registry.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["path", "remote"])))]
 #[non_exhaustive]
 pub struct PushRequest {
     /// The path of a `.tgz`. A `.prov` beside it goes along.
@@ -99,7 +106,9 @@ pub struct PushRequest {
 
 /// Which folder to make an archive of.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["path"])))]
 #[non_exhaustive]
 pub struct PackageRequest {
     /// The chart's folder.
@@ -111,5 +120,6 @@ pub struct PackageRequest {
     /// Makes a provenance file too.
     pub sign: Option<Signing>,
     /// A folder to write the archive to, with any provenance file.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub destination: Option<String>,
 }

@@ -7,7 +7,9 @@ use crate::Dependency;
 
 /// Which chart's `charts/` to fill.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["path"])))]
 #[non_exhaustive]
 pub struct DependencyRequest {
     /// The chart's folder.
@@ -24,6 +26,7 @@ pub struct DependencyRequest {
 
 /// What was put in `charts/`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct DependencyUpdate {
@@ -35,6 +38,7 @@ pub struct DependencyUpdate {
 
 /// What a chart has in `charts/`, against what it declares.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct DependencyList {
@@ -46,6 +50,7 @@ pub struct DependencyList {
 
 /// A declared dependency.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ListedDependency {
@@ -57,6 +62,7 @@ pub struct ListedDependency {
 
 /// Whether `charts/` meets a dependency.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum DependencyStatus {

@@ -8,22 +8,27 @@ use serde::{Deserialize, Serialize};
 
 use super::Repository;
 use crate::Limits;
-use crate::release::{RetryPolicy, seconds};
+use crate::release::{RetryPolicy, Seconds};
 
 /// Where repositories, credentials and caches are kept, and how servers are reached. The default is Helm's setup.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SourceOptions {
     /// Keeps in memory whatever has no path here, so that no file of Helm, Docker or GnuPG is read or written.
     pub in_memory: bool,
     /// The path of `repositories.yaml`.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub repository_config: Option<String>,
     /// The folder of the repositories' indexes.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub repository_cache: Option<String>,
     /// The path of the registries' credentials, in Docker's format.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub registry_config: Option<String>,
     /// The folder of downloaded charts.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub content_cache: Option<String>,
     /// More repositories, which win over stored ones of the same name and are never stored.
     pub repositories: Vec<Repository>,
@@ -36,7 +41,7 @@ pub struct SourceOptions {
     /// How often a request is sent. By default 3 times.
     pub retry: RetryPolicy,
     /// The limit of one try, with its download. By default 2 minutes.
-    #[serde(with = "seconds")]
+    #[serde(with = "Seconds")]
     pub request_timeout: Duration,
     /// The most bytes of one download. By default 256 MiB.
     pub max_download_size: u64,
@@ -74,6 +79,7 @@ impl fmt::Debug for SourceOptions {
 
 /// The credentials and TLS settings for a server.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Access {
@@ -84,14 +90,17 @@ pub struct Access {
     /// A bearer token, sent in place of the user and password.
     pub token: Option<String>,
     /// A PEM file of the certificate authorities to trust in place of the system's.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub ca_file: Option<String>,
     /// The same as text.
     pub ca_pem: Option<String>,
     /// A PEM file with the client's certificate.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub cert_file: Option<String>,
     /// The same as text.
     pub cert_pem: Option<String>,
     /// A PEM file with the client's key.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub key_file: Option<String>,
     /// The same as text.
     pub key_pem: Option<String>,
@@ -112,7 +121,9 @@ impl fmt::Debug for Access {
 
 /// Which registry to store credentials for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["host"])))]
 #[non_exhaustive]
 pub struct LoginRequest {
     /// Such as `ghcr.io` or `localhost:5000`.

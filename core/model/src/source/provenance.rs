@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// OpenPGP keys, as `gpg --export` or `gpg --export-secret-keys` writes them.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Keyring {
@@ -31,7 +32,9 @@ impl fmt::Debug for Keyring {
 
 /// Which key signs a chart.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["key"])))]
 #[non_exhaustive]
 pub struct Signing {
     /// A part of the key's user ID.
@@ -51,7 +54,9 @@ impl fmt::Debug for Signing {
 
 /// Which archive on disk to check.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["path"])))]
 #[non_exhaustive]
 pub struct VerifyRequest {
     /// The path of a `.tgz`, beside which is its `.prov`.
@@ -62,6 +67,7 @@ pub struct VerifyRequest {
 
 /// Who signed a chart.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Signer {

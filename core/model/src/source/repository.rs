@@ -7,7 +7,9 @@ use crate::Error;
 
 /// A server of an `index.yaml`, under a name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["name", "url"])))]
 #[non_exhaustive]
 pub struct Repository {
     /// What comes before the slash in `name/chart`.
@@ -27,7 +29,9 @@ impl Repository {
 
 /// Which repository to store.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["repository"])))]
 #[non_exhaustive]
 pub struct AddRepositoryRequest {
     /// The repository. Helm's file has no place for a token or for PEM text.
@@ -38,6 +42,7 @@ pub struct AddRepositoryRequest {
 
 /// How fetching a repository's index went.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RepositoryUpdate {
@@ -51,7 +56,9 @@ pub struct RepositoryUpdate {
 
 /// Which folder of archives to write an `index.yaml` for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(extend("required" = ["path"])))]
 #[non_exhaustive]
 pub struct IndexRequest {
     /// The folder.
@@ -59,6 +66,7 @@ pub struct IndexRequest {
     /// The URL at which it is served. Without it, the index has relative URLs.
     pub url: Option<String>,
     /// The path of an index whose other versions are kept.
+    #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub merge: Option<String>,
     /// Writes JSON, which is YAML too.
     pub json: bool,
@@ -66,6 +74,7 @@ pub struct IndexRequest {
 
 /// What to look for in the repositories' indexes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SearchRequest {
@@ -83,6 +92,7 @@ pub struct SearchRequest {
 
 /// A version of a chart in a repository.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct SearchResult {
