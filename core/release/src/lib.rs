@@ -1,17 +1,23 @@
 //! Helm releases on a Kubernetes cluster.
 //!
-//! `cluster` speaks to the API server, and `store` keeps Helm's records there. `operation` changes releases, with the
-//! help of `patch` and `wait`; `query` and `inspect` only read.
+//! `cluster` speaks to the API server, and `store` keeps Helm's records there. An `operation` changes a release in
+//! three steps: `observe` reads, `plan` decides and sends nothing, and `execute` writes what was decided. `query` and
+//! `inspect` only read.
 
 mod cluster;
 mod control;
+mod execute;
+mod failure;
 pub mod inspect;
 mod live;
 mod manifest;
+mod observe;
 pub mod operation;
 mod patch;
+mod plan;
 pub mod query;
 mod ready;
+mod render;
 mod store;
 mod wait;
 

@@ -50,9 +50,8 @@ pub(crate) fn follow(client: &Client, targets: &[Target]) -> BoxStream<'static, 
     let ((sender, receiver), mut tasks) = (mpsc::channel(CONCURRENCY), JoinSet::new());
     for group in groups(client, targets) {
         let first = &group.members[0].1;
-        // RBAC can allow a watch of one object, if the request names it.
         let selector = match group.members.len() {
-            1 => Selector::fields(format!("metadata.name={}", first.id.name.replace(',', "\\,").replace('=', "\\="))),
+            1 => Selector::named(&first.id.name),
             _ => Selector::default(),
         };
         let (mut watch, sender) = (Some(client.watch(&first.resource, &first.id.namespace, selector)), sender.clone());

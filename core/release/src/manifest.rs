@@ -30,14 +30,6 @@ pub(crate) fn parse(source: &str, manifest: &[u8]) -> Result<Vec<Value>> {
 
 /// As [`parse`], for several files with their names. They share one set of limits.
 pub(crate) fn parse_all<'f>(files: impl IntoIterator<Item = (&'f str, &'f [u8])>) -> Result<Vec<Value>> {
-    fn open(mut document: Value, into: &mut Vec<Value>) {
-        let is_list = text(&document["kind"]).ends_with("List");
-        match document.get_mut("items") {
-            Some(Value::Array(items)) if is_list => items.drain(..).for_each(|item| open(item, into)),
-            Some(Value::Null) if is_list => {}
-            _ => into.push(document),
-        }
-    }
     let (mut documents, mut reader) = (Vec::new(), ObjectReader::new(Limits::default()));
     for (source, text) in files {
         reader.file(source, text)?.into_iter().for_each(|object| open(object.content, &mut documents));
@@ -45,10 +37,38 @@ pub(crate) fn parse_all<'f>(files: impl IntoIterator<Item = (&'f str, &'f [u8])>
     Ok(documents)
 }
 
+/// As [`parse_all`], without the files that cannot be read.
+pub(crate) fn parse_readable<'f>(files: impl IntoIterator<Item = (&'f str, &'f [u8])>) -> Vec<Value> {
+    let (mut documents, mut reader) = (Vec::new(), ObjectReader::new(Limits::default()));
+    let objects = files.into_iter().filter_map(|(source, text)| reader.file(source, text).ok()).flatten();
+    objects.for_each(|object| open(object.content, &mut documents));
+    documents
+}
+
+fn open(mut document: Value, into: &mut Vec<Value>) {
+    let (api_version, kind) = (document["apiVersion"].clone(), text(&document["kind"]).to_owned());
+    let Some(item_kind) = kind.strip_suffix("List") else { return into.push(document) };
+    match document.get_mut("items") {
+        Some(Value::Array(items)) => {
+            for mut item in items.drain(..) {
+                // The items of a typed list, such as a SecretList, need not say what they are.
+                if item.is_object() && item["kind"].is_null() && item["apiVersion"].is_null() {
+                    item["kind"] = item_kind.into();
+                    item["apiVersion"] = api_version.clone();
+                }
+                open(item, into);
+            }
+        }
+        Some(Value::Null) => {}
+        _ => into.push(document),
+    }
+}
+
 /// Finds each document's kind in the cluster, and puts those that name no namespace in the release's.
 pub(crate) async fn resolve(client: &Client, documents: Vec<Value>, namespace: &str) -> Result<Objects> {
     let mut objects = Objects::default();
-    for mut content in documents {
+    client.conceal(&documents);
+    for (position, mut content) in documents.into_iter().enumerate() {
         let metadata = &content["metadata"];
         let own_namespace = Some(text(&metadata["namespace"])).filter(|own| !own.is_empty());
         let (api_version, kind) = (text(&content["apiVersion"]), text(&content["kind"]));
@@ -67,7 +87,7 @@ pub(crate) async fn resolve(client: &Client, documents: Vec<Value>, namespace: &
         } else if let Some(metadata) = content["metadata"].as_object_mut() {
             metadata.remove("namespace");
         }
-        objects.targets.push(Target { content, ..Target::new(&resource, &id.namespace, &id.name) });
+        objects.targets.push(Target { content, position, ..Target::new(&resource, &id.namespace, &id.name) });
     }
     Ok(objects)
 }

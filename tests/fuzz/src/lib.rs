@@ -4,8 +4,16 @@ mod sandbox;
 
 // Compiled here because its crate keeps it private, and would bring kube along.
 #[expect(dead_code, reason = "only reading and writing are fuzzed")]
-#[path = "../../../core/release/src/store/record.rs"]
-mod record;
+#[path = "../../../core/release/src/store"]
+mod store {
+    mod head;
+    mod journal;
+    mod record;
+
+    use self::head::{Head, SYSTEM_LABELS};
+    use self::journal::Journal;
+    pub(crate) use self::record::Record;
+}
 
 use std::io::Write;
 
@@ -17,8 +25,8 @@ use charthouse_model::release as requests;
 use charthouse_source::parsers::{Index, Reference, Url, read_provenance};
 use charthouse_value::{Heap, yaml};
 
-use self::record::Record;
 use self::sandbox::{Offline, chart, examine, limits, load_options, render};
+use self::store::Record;
 
 /// A Go template.
 pub fn templates(input: &[u8]) {

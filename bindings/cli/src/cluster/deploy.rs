@@ -142,10 +142,11 @@ pub fn upgrade(arguments: &ArgMatches) -> Result<()> {
 
 fn headline(name: &str, outcome: &Outcome) -> String {
     let is_new = outcome.release.as_ref().is_some_and(|new| new.revision == 1 || new.description == "Install complete");
+    let is_resumed = outcome.warnings.iter().any(|warning| warning.code == "resumed");
     let news = match outcome.reason {
         Some(Reason::Unchanged) => "is unchanged.",
         Some(Reason::ObjectsMissing | Reason::ObjectsDrifted) => "has been repaired.",
-        _ if is_new => "does not exist. Installing it now.",
+        _ if is_new && !is_resumed => "does not exist. Installing it now.",
         _ => "has been upgraded. Happy Helming!",
     };
     let reason = outcome.reason.map(|reason| format!("REASON: {}\n", word(&reason).replace('-', "_")));

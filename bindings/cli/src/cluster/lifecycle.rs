@@ -3,10 +3,11 @@
 use std::sync::mpsc;
 
 use charthouse::Result;
-use charthouse::release::{Action, Cascade, Event, RollbackRequest, TestRequest, UninstallRequest};
+use charthouse::release::{Cascade, Change, Event, KeepReason, RollbackRequest, TestRequest, UninstallRequest};
 use clap::{Arg, ArgMatches, Command, value_parser};
 
 use super::flags::{self, read_applying, read_writing};
+use super::output::printable;
 use super::session::Session;
 use super::summary::{Parts, summary};
 use crate::flags::{Flags, option, repeated, switch, usage};
@@ -63,15 +64,33 @@ pub fn uninstall(arguments: &ArgMatches) -> Result<()> {
     for name in arguments.texts("name") {
         request.name = name;
         let outcome = session.run(session.cluster.uninstall(&request, &session.control))?;
-        let kept = outcome.changes.iter().filter(|change| change.action == Action::Kept);
-        let mut text: String =
-            kept.map(|change| format!("[{}] {}\n", change.object.kind, change.object.name)).collect();
-        if !text.is_empty() {
-            text = format!("These resources were kept due to the resource policy:\n{text}\n");
-        }
-        stdout::print(format!("{text}release \"{}\" uninstalled\n", request.name).as_bytes())?;
+        let kept = kept_lists(&outcome.changes);
+        stdout::print(format!("{kept}release \"{}\" uninstalled\n", request.name).as_bytes())?;
     }
     Ok(())
+}
+
+/// The first two headings are Helm's.
+fn kept_lists(changes: &[Change]) -> String {
+    let (mut by_policy, mut foreign, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    for Change { object, reason, detail, .. } in changes {
+        let line = format!("[{}] {}", object.kind, object.name);
+        match reason {
+            None => {}
+            Some(KeepReason::ResourcePolicy) => by_policy.push(line),
+            Some(KeepReason::NotOwned) => foreign.push(line),
+            Some(_) => others.push(format!("{line}: {}", detail.as_deref().unwrap_or_default())),
+        }
+    }
+    let not_owned =
+        format!("{} resource(s) were not deleted because they are not owned by this release", foreign.len());
+    let lists = [
+        ("These resources were kept due to the resource policy", by_policy),
+        (&not_owned, foreign),
+        ("These resources were kept, as deleting them could lose data", others),
+    ];
+    let lists = lists.iter().filter(|(_, lines)| !lines.is_empty());
+    lists.map(|(heading, lines)| printable(&format!("{heading}:\n{}\n\n", lines.join("\n")))).collect()
 }
 
 pub fn test_command() -> Command {

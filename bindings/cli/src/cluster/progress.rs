@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use charthouse::release::{Action, Event, ObjectRef};
+use charthouse::release::{Action, Change, Event, ObjectRef};
 use clap::ArgMatches;
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
@@ -52,6 +52,10 @@ impl Progress {
         match (self.style, event) {
             (Style::Json, _) => write_line(&serde_json::to_string(event).unwrap_or_default()),
             (_, Event::Warning(warning)) => state.above(|| self.reporter.show(std::slice::from_ref(warning))),
+            // What is left behind must not scroll away, or go unsaid.
+            (_, Event::Change(Change { object, detail: Some(why), .. })) => {
+                state.above(|| write_line(&printable(&format!("{object} kept: {why}"))));
+            }
             (Style::Quiet, _) => {}
             (Style::Plain, _) => state.describe(event).iter().for_each(|line| write_line(line)),
             (Style::Live, _) => state.draw(event),

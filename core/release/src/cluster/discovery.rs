@@ -1,6 +1,6 @@
 //! Which kinds the cluster serves, and at which paths.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use charthouse_model::{ErrorCode, Result};
@@ -50,7 +50,7 @@ impl Resource {
     }
 }
 
-fn group_of(api_version: &str) -> &str {
+pub(super) fn group_of(api_version: &str) -> &str {
     api_version.split_once('/').map_or("", |(group, _)| group)
 }
 
@@ -85,6 +85,13 @@ impl Discovery {
             (group, _) => group,
         };
         self.resources.get(kind)?.iter().find(|resource| resource.group() == group).cloned()
+    }
+
+    /// Each kind that lives in namespaces, in the version that the cluster prefers.
+    pub fn namespaced(&self) -> Vec<Arc<Resource>> {
+        let mut seen = HashSet::new();
+        let all = self.resources.values().flatten().filter(|resource| resource.namespaced);
+        all.filter(|resource| seen.insert((resource.group(), &resource.kind))).cloned().collect()
     }
 
     fn add(&mut self, api_version: &str, kind: &str, plural: &str, namespaced: bool) {

@@ -16,6 +16,10 @@ impl Fence {
         self.0.send_replace(until);
     }
 
+    pub fn is_open(&self) -> bool {
+        Instant::now() < *self.0.borrow()
+    }
+
     /// Returns at once before the deadline; after it, only when a heartbeat has moved it.
     pub async fn pass(&self) {
         // The wait cannot fail, as `self` is a sender.

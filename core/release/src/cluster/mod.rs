@@ -1,11 +1,15 @@
 //! The API server: connecting, sending with retries, discovery, and objects as JSON values.
 
+mod concealed;
 mod config;
 mod credentials;
 mod discovery;
 mod fence;
 mod kubeconfig;
+mod meta;
 mod objects;
+mod outage;
+mod refusal;
 mod send;
 mod transport;
 mod watch;
@@ -22,10 +26,14 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
+use self::concealed::Concealed;
 pub(crate) use self::discovery::{Discovery, Resource};
 pub(crate) use self::fence::Fence;
-pub(crate) use self::objects::{FIELD_MANAGER, PatchKind, Selector, Target, WriteOptions};
-pub(crate) use self::send::{Call, LOST_VERSION, is_outage, retryable};
+pub(crate) use self::meta::Meta;
+pub(crate) use self::objects::{Applied, FIELD_MANAGER, Key, PatchKind, Preconditions, Selector, Target, WriteOptions};
+use self::outage::Patience;
+pub(crate) use self::refusal::LOST_VERSION;
+pub(crate) use self::send::{Call, is_outage, retryable};
 use self::transport::Transport;
 pub(crate) use self::watch::{Watch, WatchEvent};
 use crate::control::{Control, SharedHost};
@@ -82,6 +90,9 @@ pub struct Client {
     fence: Option<Fence>,
     /// Does not queue behind other operations' requests, which a heartbeat cannot afford.
     is_urgent: bool,
+    /// Without it, the retry policy alone says when a request has failed.
+    patience: Option<Arc<Patience>>,
+    concealed: Arc<Mutex<Concealed>>,
 }
 
 impl Client {
@@ -93,6 +104,8 @@ impl Client {
             started_at: Instant::now(),
             fence: None,
             is_urgent: false,
+            patience: None,
+            concealed: Arc::default(),
         }
     }
 
@@ -102,6 +115,29 @@ impl Client {
 
     pub(crate) fn urgent(&self) -> Self {
         Self { is_urgent: true, ..self.clone() }
+    }
+
+    /// The same client, which outlasts an outage of up to `limit` once the server has answered it.
+    pub(crate) fn patient(&self, limit: Duration) -> Self {
+        Self { patience: Some(Arc::new(Patience::new(limit))), ..self.clone() }
+    }
+
+    pub(crate) fn impatient(&self) -> Self {
+        Self { patience: None, ..self.clone() }
+    }
+
+    /// Keeps the values of the Secrets among `documents` out of all that the server says from now on.
+    pub(crate) fn conceal(&self, documents: &[Value]) {
+        locked(&self.concealed).add(documents);
+    }
+
+    pub(crate) fn reveals_secret(&self, text: &str) -> bool {
+        locked(&self.concealed).is_revealed_by(text)
+    }
+
+    /// Words of the cluster, such as an event or a condition, unless they quote a Secret.
+    pub(crate) fn discreet(&self, text: String) -> String {
+        if self.reveals_secret(&text) { "(withheld, as it quotes a Secret)".into() } else { text }
     }
 
     /// The present time as records write it, in the local zone.
@@ -144,6 +180,13 @@ impl Client {
             warnings.push(warning.clone());
             drop(warnings);
             self.emit(Event::Warning(warning));
+        }
+    }
+
+    /// Warns of a failure that does not stop the operation.
+    pub(crate) fn warn_of<T>(&self, result: Result<T>) {
+        if let Err(error) = result {
+            self.warn(Diagnostic::warning(error.code.as_str(), error.message));
         }
     }
 

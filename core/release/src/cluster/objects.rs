@@ -2,17 +2,44 @@
 
 use std::sync::Arc;
 
+use charthouse_check::secrets::holds_secret;
 use charthouse_model::release::{Cascade, ObjectRef};
 use charthouse_model::{ErrorCode, Result};
 use http::{Method, StatusCode};
+use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::discovery::group_of;
 use super::{Call, Client, Resource, retryable, text};
 
 /// Helm's, so that either tool can change what the other applied.
 pub(crate) const FIELD_MANAGER: &str = "helm";
 const PAGE_SIZE: &str = "500";
 const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+
+/// Names an object in whatever version.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    pub group: String,
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Key {
+    pub fn of(id: &ObjectRef) -> Self {
+        let group = group_of(&id.api_version).to_owned();
+        Self { group, kind: id.kind.clone(), namespace: id.namespace.clone(), name: id.name.clone() }
+    }
+
+    pub fn is_crd(&self) -> bool {
+        self.group == "apiextensions.k8s.io" && self.kind == "CustomResourceDefinition"
+    }
+
+    pub fn is_namespace(&self) -> bool {
+        self.group.is_empty() && self.kind == "Namespace"
+    }
+}
 
 /// An object that the cluster can address, with what a manifest wants it to be.
 #[derive(Clone, Debug)]
@@ -21,13 +48,29 @@ pub(crate) struct Target {
     pub id: ObjectRef,
     /// Null where only the address matters.
     pub content: Value,
+    /// Its place among the objects of its manifest.
+    pub position: usize,
 }
 
 impl Target {
     pub fn new(resource: &Arc<Resource>, namespace: &str, name: &str) -> Self {
         let namespace = if resource.namespaced { namespace } else { "" };
         let id = ObjectRef::new(&resource.api_version, &resource.kind, namespace, name);
-        Self { resource: resource.clone(), id, content: Value::Null }
+        Self { resource: resource.clone(), id, content: Value::Null, position: 0 }
+    }
+
+    pub fn key(&self) -> Key {
+        Key::of(&self.id)
+    }
+
+    /// Whether it is a Job or a Pod, which as a hook must end before the next one starts.
+    pub fn runs(&self) -> bool {
+        matches!((self.resource.group(), &*self.id.kind), ("batch", "Job") | ("", "Pod"))
+    }
+
+    /// A record holds the values and the manifest, even in a ConfigMap.
+    fn is_secret(&self) -> bool {
+        self.id.kind == "Secret" || self.id.name.starts_with("sh.helm.release.") || holds_secret(&self.content)
     }
 
     /// Whether it is a Job that the cluster removes when it has run, and so is not missed.
@@ -54,6 +97,15 @@ impl Selector {
         Self { labels: labels.into(), ..Self::default() }
     }
 
+    pub fn metadata() -> Self {
+        Self { metadata_only: true, ..Self::default() }
+    }
+
+    /// One object. RBAC can allow a watch of it, if the request names it.
+    pub fn named(name: &str) -> Self {
+        Self::fields(format!("metadata.name={}", name.replace(',', "\\,").replace('=', "\\=")))
+    }
+
     pub fn fields(fields: impl Into<String>) -> Self {
         Self { fields: fields.into(), ..Self::default() }
     }
@@ -74,7 +126,6 @@ pub(crate) struct List {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PatchKind {
-    Apply,
     Strategic,
     Merge,
     Json,
@@ -90,12 +141,29 @@ pub(crate) struct WriteOptions {
 }
 
 impl WriteOptions {
-    fn call(self, method: Method, path: String) -> Call {
-        Call::new(method, path)
-            .query("fieldManager", FIELD_MANAGER)
+    fn call(self, method: Method, target: &Target) -> Call {
+        let name = if method == Method::POST { "" } else { &target.id.name };
+        let mut call = Call::new(method, target.resource.path(&target.id.namespace, name));
+        call.is_secret = target.is_secret();
+        call.query("fieldManager", FIELD_MANAGER)
             .query("fieldValidation", if self.strict { "Strict" } else { "" })
             .query("dryRun", if self.dry_run { "All" } else { "" })
     }
+}
+
+/// The answer to a server-side apply.
+pub(crate) struct Applied {
+    pub object: Value,
+    /// False if the object was there before. A try whose answer was lost leaves that open.
+    pub may_be_new: bool,
+}
+
+/// What must hold of an object for it to be deleted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Preconditions {
+    pub uid: Option<String>,
+    pub resource_version: Option<String>,
 }
 
 impl Client {
@@ -142,13 +210,13 @@ impl Client {
 
     /// Fails with `conflict` if the object exists.
     pub(crate) async fn create(&self, target: &Target, content: &Value, options: WriteOptions) -> Result<Value> {
-        let mut call = options.call(Method::POST, target.resource.path(&target.id.namespace, ""));
+        let mut call = options.call(Method::POST, target);
         call.may_repeat = !target.id.name.is_empty();
         self.send(&call.body("application/json", content)).await?.json()
     }
 
     pub(crate) async fn replace(&self, target: &Target, content: &Value, options: WriteOptions) -> Result<Value> {
-        self.send(&options.call(Method::PUT, target.path()).body("application/json", content)).await?.json()
+        self.send(&options.call(Method::PUT, target).body("application/json", content)).await?.json()
     }
 
     pub(crate) async fn patch(
@@ -159,18 +227,23 @@ impl Client {
         options: WriteOptions,
     ) -> Result<Value> {
         let content_type = match kind {
-            PatchKind::Apply => "application/apply-patch+yaml",
             PatchKind::Strategic => "application/strategic-merge-patch+json",
             PatchKind::Merge => "application/merge-patch+json",
             PatchKind::Json => "application/json-patch+json",
         };
-        let force = if options.force && kind == PatchKind::Apply { "true" } else { "" };
-        let call = options.call(Method::PATCH, target.path()).query("force", force);
-        self.send(&call.body(content_type, patch)).await?.json()
+        self.send(&options.call(Method::PATCH, target).body(content_type, patch)).await?.json()
     }
 
-    /// Whether the object was there. With a resource version, fails with `conflict` if it has changed since.
-    pub(crate) async fn delete(&self, target: &Target, cascade: Cascade, version: Option<&str>) -> Result<bool> {
+    /// Applies the target's content server-side.
+    pub(crate) async fn apply(&self, target: &Target, options: WriteOptions) -> Result<Applied> {
+        let call = options.call(Method::PATCH, target).query("force", if options.force { "true" } else { "" });
+        let reply = self.send(&call.body("application/apply-patch+yaml", &target.content)).await?;
+        let may_be_new = reply.status == StatusCode::CREATED || reply.is_repeated;
+        Ok(Applied { object: reply.json()?, may_be_new })
+    }
+
+    /// Whether the object was there. Fails with `conflict` if a precondition does not hold.
+    pub(crate) async fn delete(&self, target: &Target, cascade: Cascade, only_if: &Preconditions) -> Result<bool> {
         // An object with `generateName` has no name, and its path would mean every object of its kind.
         if target.id.name.is_empty() {
             return Ok(false);
@@ -180,16 +253,16 @@ impl Client {
             Cascade::Orphan => "Orphan",
             _ => "Background",
         };
-        let options = json!({"propagationPolicy": policy, "preconditions": {"resourceVersion": version}});
-        let reply = self.send(&Call::new(Method::DELETE, target.path()).body("application/json", &options)).await?;
-        Ok(reply.optional_json()?.is_some())
+        let options = json!({"propagationPolicy": policy, "preconditions": only_if});
+        let mut call = Call::new(Method::DELETE, target.path()).body("application/json", &options);
+        call.is_secret = target.is_secret();
+        Ok(self.send(&call).await?.optional_json()?.is_some())
     }
 
-    /// A container's log, or its last lines.
-    pub(crate) async fn logs(&self, namespace: &str, pod: &str, container: &str, tail: Option<u32>) -> Result<String> {
+    /// A container's log.
+    pub(crate) async fn logs(&self, namespace: &str, pod: &str, container: &str) -> Result<String> {
         let path = Resource::new("v1", "Pod", "pods", true).path(namespace, pod) + "/log";
-        let tail = tail.map(|lines| lines.to_string()).unwrap_or_default();
-        let call = Call::get(path).accept("*/*").query("container", container).query("tailLines", &tail);
+        let call = Call::get(path).accept("*/*").query("container", container);
         Ok(String::from_utf8_lossy(&self.send(&call).await?.success()?).into_owned())
     }
 }

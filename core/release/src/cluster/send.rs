@@ -1,4 +1,4 @@
-//! One request, with its deadline, its retries and the meaning of its status.
+//! One request, with its deadline and its retries.
 
 use std::fmt::Write;
 use std::time::Duration;
@@ -9,16 +9,17 @@ use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use http::{Method, Response, StatusCode, header};
 use kube::client::Body;
 use serde_json::Value;
+use tokio::time::Instant;
 
+use super::Client;
+use super::refusal::{Refusal, known_parts};
 use super::transport::Login;
-use super::{Client, text};
 
 /// The longest pause that a server's `Retry-After` can ask for.
-const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-/// What server-side apply says of an object whose `managedFields` name a version that its CRD has dropped.
-pub(crate) const LOST_VERSION: &str = "request to convert CR to an invalid group/version";
-/// What admission says when several writes count against one quota at once. The write has had no effect.
-const QUOTA_RACE: &str = "Operation cannot be fulfilled on resourcequotas";
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+/// client-go repeats a request this often while the answers have a `Retry-After`. The policy's tries come on top.
+const INVITED_RETRIES: u32 = 10;
+const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
 const SILENCE: &str = "the API server did not answer within";
 
 /// A request to the API server.
@@ -30,12 +31,15 @@ pub(crate) struct Call {
     body: Bytes,
     /// False if a second try could make a second object.
     pub may_repeat: bool,
+    /// Whether it writes a Secret, which the answer may quote.
+    pub is_secret: bool,
 }
 
 impl Call {
     pub fn new(method: Method, path: impl Into<String>) -> Self {
         let json = "application/json";
-        Self { method, url: path.into(), accept: json, content_type: json, body: Bytes::new(), may_repeat: true }
+        let (url, body) = (path.into(), Bytes::new());
+        Self { method, url, accept: json, content_type: json, body, may_repeat: true, is_secret: false }
     }
 
     pub fn get(path: impl Into<String>) -> Self {
@@ -78,7 +82,9 @@ fn as_yaml(json: String) -> String {
 /// An answer that is not worth a retry.
 pub(crate) struct Reply {
     pub status: StatusCode,
-    pub body: Bytes,
+    /// Whether an earlier try of the request may have taken effect.
+    pub is_repeated: bool,
+    body: Result<Bytes>,
 }
 
 enum Answer {
@@ -86,9 +92,16 @@ enum Answer {
     Begun(Body),
 }
 
+/// A try that brought no answer to go by.
+struct Failure {
+    error: Error,
+    may_have_acted: bool,
+    retry_after: Option<Duration>,
+}
+
 impl Reply {
     pub fn success(self) -> Result<Bytes> {
-        if self.status.is_success() { Ok(self.body) } else { Err(refusal(self.status, &self.body)) }
+        self.body
     }
 
     pub fn json(self) -> Result<Value> {
@@ -116,59 +129,106 @@ impl Client {
         match self.persist(call, true).await? {
             Answer::Begun(body) => Ok(Some(body)),
             Answer::Whole(reply) if reply.status == StatusCode::GONE => Ok(None),
-            Answer::Whole(reply) => Err(refusal(reply.status, &reply.body)),
+            Answer::Whole(reply) => reply.success().map(|_| None),
         }
     }
 
     async fn persist(&self, call: &Call, streams: bool) -> Result<Answer> {
-        let (policy, transport) = (self.options().retry, &self.connection.transport);
-        let (mut attempt, mut may_log_in_again) = (1, true);
+        let policy = self.options().retry;
+        let (mut attempt, mut invited, mut first_failure, mut is_repeated) = (1, 0, None, false);
         loop {
-            let slot = if self.is_urgent { None } else { self.connection.slots.acquire().await.ok() };
-            let login = transport.login().await?;
-            if let Some(fence) = self.fence.as_ref().filter(|_| call.method != Method::GET) {
-                fence.pass().await;
-            }
-            let (mut asked_pause, mut may_repeat) = (Duration::ZERO, call.may_repeat);
-            let exchange = async {
-                let response = self.start(&login, call).await?;
-                asked_pause = retry_after(&response);
-                let (status, body) = (response.status(), response.into_body());
-                if streams && status.is_success() {
-                    return Ok(Answer::Begun(body));
-                }
-                let body = body.collect_bytes().await.map_err(|error| transport.unreachable(&error))?;
-                Ok(Answer::Whole(Reply { status, body }))
-            };
-            let error = match self.in_time(exchange).await {
-                Ok(Answer::Whole(reply)) if !reply.status.is_success() => {
-                    if reply.status == StatusCode::UNAUTHORIZED && may_log_in_again && transport.discard(&login) {
-                        may_log_in_again = false;
-                        continue;
+            let Failure { error, may_have_acted, retry_after } = match self.try_logged_in(call, streams).await? {
+                Ok(mut answer) => {
+                    self.patience.iter().for_each(|patience| patience.note_answer());
+                    if let Answer::Whole(reply) = &mut answer {
+                        reply.is_repeated = is_repeated;
                     }
-                    may_repeat |= matches!(reply.status, StatusCode::TOO_MANY_REQUESTS | StatusCode::CONFLICT);
-                    match refusal(reply.status, &reply.body) {
-                        error if error.retryable => error,
-                        _ => return Ok(Answer::Whole(reply)),
-                    }
+                    return Ok(answer);
                 }
-                Ok(answer) => return Ok(answer),
-                Err(error) => error,
+                Err(failure) => failure,
             };
-            if !error.retryable || !may_repeat || attempt >= policy.attempts {
+            self.patience.iter().for_each(|patience| patience.note_failure());
+            let first_failure = *first_failure.get_or_insert_with(Instant::now);
+            is_repeated |= may_have_acted;
+            let is_invited = retry_after.is_some() && invited < INVITED_RETRIES;
+            if !error.retryable || (may_have_acted && !call.may_repeat) || (attempt >= policy.attempts && !is_invited) {
                 return Err(error);
             }
-            drop(slot);
-            self.emit(Event::Retrying { attempt, message: error.message });
+            self.emit(Event::Retrying { attempt: attempt + invited, message: error.message });
+            tokio::time::sleep(policy.interval.max(retry_after.unwrap_or_default())).await;
+            if is_invited {
+                invited += 1;
+                continue;
+            }
             attempt += 1;
-            tokio::time::sleep(policy.interval.max(asked_pause)).await;
+            // The last try is not spent while the whole server is down.
+            if attempt == policy.attempts && self.outlast_outage(first_failure).await {
+                attempt = 1;
+            }
         }
     }
 
-    async fn in_time<T>(&self, exchange: impl Future<Output = Result<T>>) -> Result<T> {
+    /// One try, and another with new credentials if the server refuses the old ones.
+    async fn try_logged_in(&self, call: &Call, streams: bool) -> Result<Result<Answer, Failure>> {
+        let transport = &self.connection.transport;
+        let _slot = if self.is_urgent { None } else { self.connection.slots.acquire().await.ok() };
+        let login = transport.login().await?;
+        match self.try_once(&login, call, streams).await {
+            Ok(Answer::Whole(reply)) if reply.status == StatusCode::UNAUTHORIZED && transport.discard(&login) => {
+                Ok(self.try_once(&*transport.login().await?, call, streams).await)
+            }
+            tried => Ok(tried),
+        }
+    }
+
+    async fn try_once(&self, login: &Login, call: &Call, streams: bool) -> Result<Answer, Failure> {
+        if let Some(fence) = self.fence.as_ref().filter(|_| call.method != Method::GET) {
+            fence.pass().await;
+        }
+        let mut retry_after = None;
+        let exchange = async {
+            let response = self.start(login, call).await?;
+            retry_after = asked_pause(&response);
+            let (status, body) = (response.status(), response.into_body());
+            if streams && status.is_success() {
+                return Ok(Answer::Begun(body));
+            }
+            let body = body.collect_bytes().await.map_err(|error| self.connection.transport.unreachable(&error))?;
+            let body = if status.is_success() { Ok(body) } else { Err(self.refusal(call, status, &body)) };
+            Ok(Answer::Whole(Reply { status, is_repeated: false, body }))
+        };
         let limit = self.options().request_timeout;
         let late = |_| retryable(ErrorCode::Timeout, format!("{SILENCE} {limit:?}"));
-        tokio::time::timeout(limit, exchange).await.map_err(late)?
+        match tokio::time::timeout(limit, exchange).await.map_err(late).flatten() {
+            Ok(Answer::Whole(Reply { status, body: Err(error), .. })) if error.retryable => {
+                let may_have_acted = !matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::CONFLICT);
+                Err(Failure { error, may_have_acted, retry_after })
+            }
+            Ok(answer) => Ok(answer),
+            Err(error) => Err(Failure { error, may_have_acted: true, retry_after: None }),
+        }
+    }
+
+    /// Whether the server is up, with its storage. Any user may ask, and even a refusal shows that it is.
+    pub(super) async fn is_serving(&self) -> bool {
+        let Ok(login) = self.connection.transport.login().await else { return true };
+        let call = Call::get("/readyz").accept("*/*");
+        let Ok(Ok(response)) = tokio::time::timeout(PROBE_TIMEOUT, self.start(&login, &call)).await else {
+            return false;
+        };
+        !response.status().is_server_error() && response.status() != StatusCode::TOO_MANY_REQUESTS
+    }
+
+    fn refusal(&self, call: &Call, status: StatusCode, body: &[u8]) -> Error {
+        let refusal = Refusal::read(status, body);
+        if call.is_secret {
+            let sent = (call.method != Method::DELETE).then(|| serde_json::from_slice(&call.body).ok());
+            refusal.rebuilt(&sent.flatten().unwrap_or_default())
+        } else if self.reveals_secret(&refusal.message) {
+            refusal.rebuilt(&Value::Null)
+        } else {
+            refusal.quoted()
+        }
     }
 
     async fn start(&self, login: &Login, call: &Call) -> Result<Response<Body>> {
@@ -184,17 +244,23 @@ impl Client {
         for warning in response.headers().get_all(header::WARNING) {
             // Such as `299 - "v1 Endpoints is deprecated"`.
             let quoted = warning.to_str().ok().and_then(|warning| warning.splitn(3, ' ').nth(2));
-            if let Some(message) = quoted.and_then(|quoted| serde_json::from_str::<String>(quoted).ok()) {
-                self.warn(Diagnostic::warning("api_server", message));
+            let Some(mut message) = quoted.and_then(|quoted| serde_json::from_str::<String>(quoted).ok()) else {
+                continue;
+            };
+            if call.is_secret || self.reveals_secret(&message) {
+                let path = call.url.split('?').next().unwrap_or_default();
+                let known: String = known_parts(&message).iter().map(|part| format!("{part}; ")).collect();
+                message = format!("a warning on {path}: {known}its words are withheld, as they may quote a Secret");
             }
+            self.warn(Diagnostic::warning("api_server", message));
         }
         Ok(response)
     }
 }
 
-fn retry_after(response: &Response<Body>) -> Duration {
-    let seconds = response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-    Duration::from_secs(seconds.unwrap_or(0)).min(LONGEST_PAUSE)
+fn asked_pause(response: &Response<Body>) -> Option<Duration> {
+    let seconds = response.headers().get(header::RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
+    Some(Duration::from_secs(seconds).min(LONGEST_PAUSE))
 }
 
 pub(crate) fn retryable(code: ErrorCode, message: impl Into<String>) -> Error {
@@ -207,25 +273,4 @@ pub(crate) fn retryable(code: ErrorCode, message: impl Into<String>) -> Error {
 pub(crate) fn is_outage(error: &Error) -> bool {
     matches!(error.code, ErrorCode::Unreachable | ErrorCode::Unavailable)
         || (error.code == ErrorCode::Timeout && error.message.contains(SILENCE))
-}
-
-fn refusal(status: StatusCode, body: &[u8]) -> Error {
-    let details: Value = serde_json::from_slice(body).unwrap_or_default();
-    let message = match text(&details["message"]) {
-        "" => format!("the API server answered {status}"),
-        message => message.to_owned(),
-    };
-    match status.as_u16() {
-        401 => Error::new(ErrorCode::Forbidden, format!("the API server does not accept the credentials: {message}")),
-        403 => Error::new(ErrorCode::Forbidden, message),
-        404 => Error::new(ErrorCode::NotFound, message),
-        409 if message.contains(QUOTA_RACE) => retryable(ErrorCode::Unavailable, message),
-        409 => Error::new(ErrorCode::Conflict, message),
-        // Server-side apply answers 500 to an object that does not fit its schema.
-        500 if message.contains("failed to create typed") || message.contains(LOST_VERSION) => {
-            Error::new(ErrorCode::Rejected, message)
-        }
-        408 | 429 | 500 | 502..=504 => retryable(ErrorCode::Unavailable, message),
-        _ => Error::new(ErrorCode::Rejected, message),
-    }
 }

@@ -55,6 +55,11 @@ impl Client {
 }
 
 impl Watch {
+    /// Starts after an earlier resource version, with no list, if the server still remembers that far back.
+    pub fn since(self, version: &str) -> Self {
+        Self { version: Some(version.to_owned()), ..self }
+    }
+
     /// The next event. Dropping the future loses none. It fails when the retry policy gives up, and can go on after.
     pub async fn next(&mut self) -> Result<WatchEvent> {
         loop {

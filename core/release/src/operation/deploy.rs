@@ -2,18 +2,17 @@
 
 use std::collections::HashSet;
 
-use charthouse_model::release::{Action, Cascade, Phase, ServerSide, Status, WaitStrategy};
+use charthouse_model::release::{Phase, Status};
 use charthouse_model::{Error, ErrorCode, Result};
 
-use super::apply::Method;
-use super::hooks::Round;
-use super::plan::Plan;
-use super::{Operation, all_of, invalid_request};
-use crate::cluster::{Target, is_outage, locked};
-use crate::store::{History, INTERRUPTED, Lease, Record};
-use crate::wait;
-
-const LONGEST_DESCRIPTION: usize = 2000;
+use super::Operation;
+use super::undo::Run;
+use crate::execute::{HookOptions, Ledger, Round};
+use crate::failure::{is_interruption, summary};
+use crate::observe::{self, Remains};
+use crate::plan::Plan;
+use crate::plan::hooks::{Stage, attempts, schedule};
+use crate::store::{History, Journal, Lease, Record};
 
 /// A revision that is ready to be written.
 pub(super) struct Deployment {
@@ -22,57 +21,80 @@ pub(super) struct Deployment {
     pub plan: Plan,
     /// The records of the revisions whose objects may be in the cluster.
     pub earlier: Vec<Record>,
-    pub method: Method,
-    pub wait: WaitStrategy,
+    /// None if no hook runs.
+    pub stages: Option<[Stage; 2]>,
+    /// Whether the render asked for entropy or the time.
+    pub names_may_vary: bool,
+    /// For the objects as for the hooks.
+    pub options: HookOptions,
     pub wait_for_jobs: bool,
-    pub no_hooks: bool,
-    pub cleanup_on_fail: bool,
+    pub cleanup: Option<Cleanup>,
     pub history_max: u32,
     pub include_record: bool,
     /// The description if all goes well.
     pub success: String,
 }
 
-impl Method {
-    /// `inherited` is what `auto` means.
-    pub fn choose(choice: ServerSide, inherited: bool, force_conflicts: bool, force_replace: bool) -> Result<Self> {
-        let server_side = choice == ServerSide::True || (choice == ServerSide::Auto && inherited);
-        if force_replace && (server_side || force_conflicts) {
-            return Err(invalid_request(
-                "cannot use server-side apply and force replace together; add --server-side=false",
-            ));
-        }
-        Ok(Self { server_side, force_conflicts, force_replace, strict: true, repairs: false })
-    }
+/// Which of the objects that it created a revision deletes if it fails.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Cleanup {
+    /// As Helm's `--cleanup-on-fail`.
+    Everything,
+    /// Where Helm would delete nothing.
+    SparingData,
+}
+
+pub(super) struct Ended {
+    pub result: Result<()>,
+    pub run: Run,
+}
+
+/// How far a revision got.
+#[derive(Default)]
+struct Progress {
+    ledger: Ledger,
+    /// No hook of an interrupted revision runs any more.
+    has_begun: bool,
+    has_dropped: bool,
 }
 
 impl Operation {
-    /// Takes the release and deploys. The outer result is None if another operation was quicker, and an error if
-    /// nothing was written; the inner one is how the revision ended.
-    pub(super) async fn deploy(&self, history: &History, mut deployment: Deployment) -> Result<Option<Result<()>>> {
+    /// Takes the release and deploys. None if another operation was quicker, and an error if nothing was written.
+    pub(super) async fn deploy(&self, history: &History, mut deployment: Deployment) -> Result<Option<Ended>> {
+        let origins = deployment.plan.steps.iter().map(|step| step.origin);
+        deployment.record.head.edit_journal(|journal| journal.set_origins(origins));
         let Some(lease) = Lease::take(&self.store, history, &mut deployment.record).await? else { return Ok(None) };
-        let fenced = self.under(&lease);
-        let mut result = fenced.holding(&lease, fenced.roll_out(&lease, &mut deployment)).await;
+        let (fenced, mut progress) = (self.under(&lease), Progress::default());
+        let mut result = fenced.holding(&lease, fenced.roll_out(&lease, &mut deployment, &mut progress)).await;
+        let Deployment { mut record, plan, earlier, cleanup, success, history_max, include_record, .. } = deployment;
         let is_ours = !result.as_ref().is_err_and(|error| error.code == ErrorCode::Superseded);
-        if result.is_err() && is_ours && deployment.cleanup_on_fail {
-            let cleaner = fenced.afresh();
-            self.warn_of(cleaner.holding(&lease, cleaner.delete_created(&deployment.plan)).await);
+        if let Some(cleanup) = cleanup.filter(|_| result.is_err() && is_ours) {
+            let (cleaner, removal) =
+                (fenced.afresh(), plan.reversal(progress.ledger.created(), cleanup == Cleanup::Everything));
+            self.client.warn_of(cleaner.holding(&lease, cleaner.executor().remove(&removal)).await);
         }
-        let Deployment { mut record, plan, success, history_max, include_record, .. } = deployment;
         let pending = record.info.status;
         if result.is_ok() {
             result = self.supersede(&lease, pending).await;
         }
+        let mut spared = HashSet::new();
         match &result {
-            Ok(()) => record.set_status(Status::Deployed, success),
-            Err(error) => fail(&mut record, pending, error),
+            Ok(()) => {
+                record.set_status(Status::Deployed, success);
+                record.head.edit_journal(|journal| *journal = Journal::of_success());
+            }
+            Err(error) => {
+                fail(&mut record, error, &plan, &progress);
+                // Only their records name the objects that are yet to be deleted, and the hooks that have run.
+                spared.extend(
+                    plan.dropped.objects.iter().filter(|_| !progress.has_dropped).map(|object| object.revision),
+                );
+                spared.extend(attempts(&earlier).iter().map(|attempt| attempt.version));
+            }
         }
         if is_ours {
-            // After a failure, only their records name the objects that are yet to be deleted.
-            let undeleted = plan.dropped.iter().filter(|_| result.is_err());
-            let spared = undeleted.map(|earlier| earlier.revision).collect();
             let cleaner = self.afresh();
-            self.warn_of(cleaner.holding(&lease, cleaner.trim_history(history, history_max, spared)).await);
+            self.client.warn_of(cleaner.holding(&lease, cleaner.trim_history(history, history_max, spared)).await);
         }
         let recorded = lease.release(&mut record).await;
         if let Err(error) = &recorded
@@ -80,59 +102,47 @@ impl Operation {
         {
             record.set_status(pending, "The operation could not record its end");
         }
-        self.report(&record, include_record);
-        Ok(Some(result.and(recorded)))
+        self.report.release(&record, include_record);
+        let run = Run { revision: record.version, created: progress.ledger.created() };
+        Ok(Some(Ended { result: result.and(recorded), run }))
     }
 
-    async fn roll_out(&self, lease: &Lease, deployment: &mut Deployment) -> Result<()> {
-        let Deployment { record, plan, earlier, method, wait, wait_for_jobs, no_hooks, .. } = deployment;
-        let (before, after) = match record.info.status {
-            Status::PendingInstall => ("pre-install", "post-install"),
-            Status::PendingUpgrade => ("pre-upgrade", "post-upgrade"),
-            _ => ("pre-rollback", "post-rollback"),
-        };
-        let (method, wait, runs_hooks) = (*method, *wait, !*no_hooks);
-        let round =
-            Round { event: before, phase: Phase::PreHooks, method, wait, is_wanted: &|_| runs_hooks, logs: false };
-        self.settle_hooks(earlier).await?;
-        self.run_hooks(lease, record, round).await?;
-        if record.hooks.iter().any(|hook| !hook.last_run.started_at.is_empty()) {
+    async fn roll_out(&self, lease: &Lease, deployment: &mut Deployment, progress: &mut Progress) -> Result<()> {
+        let Deployment { record, plan, earlier, stages, names_may_vary, options, wait_for_jobs, .. } = deployment;
+        let (executor, options) = (self.executor(), *options);
+        let remains: &Remains = &observe::remains(&self.client, attempts(earlier), record, self.timeout).await?;
+        progress.has_begun = true;
+        let scheduled = stages.map(|stages| {
+            stages.map(|stage| (stage, schedule(&record.hooks, stage, &remains.remnants, *names_may_vary)))
+        });
+        executor.clear_remains(remains, scheduled.iter().flatten().flat_map(|(_, steps)| steps)).await?;
+
+        if let Some([(stage, steps), _]) = &scheduled
+            && !steps.is_empty()
+        {
+            executor
+                .run_hooks(lease, record, Round { stage: *stage, phase: Phase::PreHooks, steps, remains, options })
+                .await?;
             lease.confirm().await?;
         }
         {
             let _phase = self.client.phase(Phase::Apply);
-            self.apply_all(&plan.steps, method).await?;
+            executor.apply_all(&plan.steps, options.method, &progress.ledger).await?;
         }
-        if !plan.dropped.is_empty() {
+        if !plan.dropped.objects.is_empty() {
             lease.confirm().await?;
             let _phase = self.client.phase(Phase::Delete);
-            self.delete_all(&plan.dropped, Cascade::Background, true).await?;
-            plan.dropped.clear();
+            executor.remove(&plan.dropped).await?;
         }
-        self.await_ready(plan.steps.iter().map(|step| step.target.clone()).collect(), wait, *wait_for_jobs).await?;
-        self.run_hooks(lease, record, Round { event: after, phase: Phase::PostHooks, ..round }).await
-    }
-
-    pub(super) async fn await_ready(&self, mut targets: Vec<Target>, wait: WaitStrategy, for_jobs: bool) -> Result<()> {
-        if wait == WaitStrategy::HookOnly {
-            return Ok(());
+        progress.has_dropped = true;
+        let targets = plan.steps.iter().map(|step| step.target.clone()).collect();
+        executor.await_ready(targets, options.wait, *wait_for_jobs).await?;
+        if let Some([_, (stage, steps)]) = &scheduled {
+            executor
+                .run_hooks(lease, record, Round { stage: *stage, phase: Phase::PostHooks, steps, remains, options })
+                .await?;
         }
-        targets.retain(|target| !target.id.name.is_empty());
-        let _phase = self.client.phase(Phase::Wait);
-        wait::until_ready(&self.client, &targets, wait, for_jobs, self.timeout).await
-    }
-
-    async fn delete_created(&self, plan: &Plan) -> Result<()> {
-        let changes = locked(&self.outcome).changes.clone();
-        let created = changes.iter().filter(|change| change.action == Action::Created);
-        let created: HashSet<_> = created.map(|change| &change.object).collect();
-        let mut results = Vec::new();
-        for step in plan.steps.iter().rev() {
-            if created.contains(&step.target.id) {
-                results.push(self.delete(&step.target, Cascade::Background).await);
-            }
-        }
-        all_of(results)
+        Ok(())
     }
 
     /// As in Helm, the predecessor is superseded just before the new revision is deployed.
@@ -161,7 +171,7 @@ impl Operation {
     /// Helm trims before it deploys. Trimming afterwards keeps the records of objects that are yet to be deleted.
     async fn trim_history(&self, history: &History, max: u32, mut spared: HashSet<u32>) -> Result<()> {
         let excess = if max == 0 { 0 } else { (history.0.len() + 1).saturating_sub(max as usize) };
-        spared.extend(history.last_deployed().map(|head| head.revision()));
+        spared.extend(history.last_succeeded().map(|head| head.revision()));
         let oldest: Vec<_> = history.0.iter().filter(|head| !spared.contains(&head.revision())).take(excess).collect();
         // One that was superseded just now goes the next time.
         self.store
@@ -171,20 +181,17 @@ impl Operation {
     }
 }
 
-fn fail(record: &mut Record, pending: Status, error: &Error) {
+fn fail(record: &mut Record, error: &Error, plan: &Plan, progress: &Progress) {
+    let pending = record.info.status;
     let noun = match pending {
         Status::PendingInstall => "Release",
         Status::PendingUpgrade => "Upgrade",
         _ => "Rollback",
     };
     record.set_status(Status::Failed, format!("{noun} {:?} failed: {}", record.name, summary(error)));
-    if error.code == ErrorCode::Cancelled || is_outage(error) {
-        record.head.annotations.insert(INTERRUPTED.into(), pending.to_string());
+    record.head.edit_journal(|journal| journal.set_origins(plan.steps.iter().map(|step| progress.ledger.origin(step))));
+    // If a dead operation's hook outlasted this one, the next has to wait for it too.
+    if is_interruption(error) || !progress.has_begun {
+        record.head.set_interrupted(Some(pending));
     }
-}
-
-/// The first line of a message. The others can hold a hook's log, which has no place in `helm history`.
-pub(super) fn summary(error: &Error) -> &str {
-    let line = error.message.lines().next().unwrap_or_default();
-    &line[..line.floor_char_boundary(LONGEST_DESCRIPTION)]
 }

@@ -5,10 +5,9 @@ use charthouse_model::release::{DiffRevisionRequest, DiffUpgradeRequest, DryRun,
 use charthouse_model::{Diagnostic, Diff, DiffOptions, Limits, ManifestDiffRequest, Object, Result};
 
 use super::Operation;
-use super::ensure::CLOCK_SKEW;
-use super::render::{Renderer, blocking, hooks_of, manifest_of};
-use crate::cluster::locked;
-use crate::store::{Hook, Record, Store, internal, not_found};
+use super::sameness::CLOCK_SKEW;
+use crate::render::{Renderer, blocking, hooks_of, manifest_of};
+use crate::store::{Hook, Record, Store, not_found};
 use crate::{Client, SharedChart, inspect};
 
 /// Set on an operation that runs only for its diff.
@@ -18,14 +17,11 @@ pub(super) struct Preview {
     options: DiffOptions,
 }
 
-pub async fn diff_upgrade(client: Client, chart: SharedChart, mut request: DiffUpgradeRequest) -> Result<Diff> {
-    let (values, preview) =
-        (std::mem::take(&mut request.values), Preview { live: request.live, options: request.options });
-    // An upgrade request has every field of this one but the two of the preview.
-    let mut fields = serde_json::to_value(&request).map_err(internal)?;
-    fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|name, _| name != "live" && name != "options"));
-    let mut upgrade: UpgradeRequest = serde_json::from_value(fields).map_err(internal)?;
-    (upgrade.values, upgrade.dry_run) = (values, DryRun::Server);
+pub async fn diff_upgrade(client: Client, chart: SharedChart, request: DiffUpgradeRequest) -> Result<Diff> {
+    let (preview, install) = (Preview { live: request.live, options: request.options }, request.install);
+    let mut upgrade = UpgradeRequest::from(request);
+    upgrade.install = install;
+    upgrade.dry_run = DryRun::Server;
     let mut operation = Operation::new(client, &upgrade.name, &upgrade.namespace, upgrade.timeout)?;
     operation.preview = Some(preview);
     let outcome = operation.clone().detach(async move { operation.upgrade(chart, upgrade).await }).await?;
@@ -49,7 +45,7 @@ impl Operation {
     /// Puts the diff in the outcome. A real upgrade goes on without one that cannot be made.
     pub(super) async fn report_diff(&self, old: Option<&Record>, new: &Record, renderer: &Renderer) -> Result<()> {
         match self.diff(old, new, renderer).await {
-            Ok(diff) => locked(&self.outcome).diff = Some(diff),
+            Ok(diff) => self.report.outcome().diff = Some(diff),
             Err(error) if self.preview.is_some() => return Err(error),
             Err(error) => self.client.warn(Diagnostic::warning("no_diff", format!("the upgrade has no diff: {error}"))),
         }
@@ -69,7 +65,7 @@ impl Operation {
             later.host.skew = CLOCK_SKEW;
             // A chart may refuse a time that far ahead, and then has nothing set apart.
             if let Ok(output) = later.render().await {
-                twin = Some(text(&manifest_of(&output, false), &hooks_of(&output)?));
+                twin = Some(text(&manifest_of(&output), &hooks_of(&output)?));
             }
         }
         let (mut old, new) = blocking(move || Ok((parse(&old, limits)?, parse(&new, limits)?))).await?;

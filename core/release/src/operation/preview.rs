@@ -3,7 +3,7 @@
 use charthouse_chart::{Basis, Output};
 use charthouse_model::{RenderRequest, Result};
 
-use super::render::{self, Files, LiveHost, Renderer};
+use crate::render::{Files, LiveHost, Renderer, post_renderer};
 use crate::{Client, SharedChart};
 
 /// Renders with the cluster's version, APIs and objects.
@@ -18,7 +18,7 @@ pub async fn render(client: &Client, chart: SharedChart, request: &RenderRequest
 pub async fn post_render(mut output: Output, command: &[String], request: &RenderRequest) -> Result<Output> {
     let [program, arguments @ ..] = command else { return Ok(output) };
     output.write_manifest(&RenderRequest::default())?;
-    let text = render::run(program, arguments, String::from_utf8_lossy(&output.manifest).into_owned()).await?;
-    render::accept(&mut output, text)?;
+    let text = post_renderer::run(program, arguments, String::from_utf8_lossy(&output.manifest).into_owned()).await?;
+    post_renderer::accept(&mut output, text)?;
     output.write_manifest(request).map(|()| output)
 }

@@ -1,85 +1,88 @@
 //! Making an earlier revision the latest, without rendering.
 
-use charthouse_model::release::{ApplyMethod, DryRun, Phase, RollbackRequest, Status};
+use charthouse_model::release::{DryRun, Phase, RollbackRequest, Status};
 use charthouse_model::{Error, ErrorCode, Result};
 
 use super::Operation;
-use super::apply::Method;
-use super::deploy::Deployment;
-use super::ensure::DIGEST;
-use super::plan::{ADOPTION_HINT, served};
-use crate::store::{Head, History, INTERRUPTED, Info, Run, not_found};
+use super::deploy::{Cleanup, Deployment};
+use super::undo::Run;
+use crate::execute::{HookOptions, Method};
+use crate::observe;
+use crate::plan::course::follows_uninstall;
+use crate::plan::deletion::Rules;
+use crate::plan::hooks::Stage;
+use crate::plan::{self, Adoption, served};
+use crate::store::{DIGEST, Head, History, Info, Record, not_found};
 
 impl Operation {
-    /// With `undoing`, acts only while that is the latest revision.
-    pub(super) async fn rollback(&self, request: &RollbackRequest, undoing: Option<u32>) -> Result<()> {
+    /// With `undoing`, acts only while that run's is the latest revision, and deletes only what it created.
+    pub(super) async fn rollback(&self, request: &RollbackRequest, undoing: Option<&Run>) -> Result<()> {
         let is_dry_run = request.dry_run != DryRun::None;
         loop {
             let history = self.turn(request.recover, is_dry_run).await?;
-            still_latest(&history, undoing)?;
-            let deployment = self.client.cancellable(self.prepare_rollback(request, &history)).await?;
+            undoing.map_or(Ok(()), |run| run.check_is_latest(&history))?;
+            let deployment = self.client.cancellable(self.prepare_rollback(request, &history, undoing)).await?;
             if is_dry_run {
-                self.report(&deployment.record, request.include_record);
+                self.report.release(&deployment.record, request.include_record);
                 return Ok(());
             }
             match self.deploy(&history, deployment).await? {
-                Some(result) => return result,
+                Some(ended) => return ended.result,
                 None => self.may_start_over()?,
             }
         }
     }
 
-    async fn prepare_rollback(&self, request: &RollbackRequest, history: &History) -> Result<Deployment> {
+    async fn prepare_rollback(
+        &self,
+        request: &RollbackRequest,
+        history: &History,
+        undoing: Option<&Run>,
+    ) -> Result<Deployment> {
         let _phase = self.client.phase(Phase::Plan);
         // A rollback that was cut short does not count, so that the same command goes to the same revision again.
-        let counts = |head: &&Head| head.annotation(INTERRUPTED) != Some(Status::PendingRollback.as_str());
+        let counts = |head: &&Head| head.interrupted() != Some(Status::PendingRollback);
         let latest = history.0.iter().rfind(counts).or(history.latest()).ok_or_else(not_found)?;
         let revision = request.revision.filter(|&revision| revision > 0).unwrap_or(latest.revision() - 1);
         let missing = || Error::new(ErrorCode::ReleaseNotFound, format!("release has no {revision} version"));
-        let mut record = self.store.find(revision).await?.ok_or_else(missing)?;
-        let earlier = self.live_records(history).await?;
-        let method = Method::choose(
-            request.server_side,
-            record.is_server_side(),
-            request.force_conflicts,
-            request.force_replace,
-        )?;
+        let wanted = self.store.find(revision).await?.ok_or_else(missing)?;
+        let records = observe::live_records(&self.store, history).await?;
+        let inherited = wanted.is_server_side();
+        let method = Method::choose(request.server_side, inherited, request.force_conflicts, request.force_replace)?;
+        let record = self.copy_of(wanted, history.next_revision(), records.last(), method);
 
-        let mut annotations = std::mem::take(&mut record.head.annotations);
-        annotations.retain(|name, _| name == DIGEST);
-        record.head = Head { labels: record.head.user_labels(), annotations, ..Head::default() };
-        record.version = history.next_revision();
-        record.apply_method = Some(if method.server_side { ApplyMethod::ServerSide } else { ApplyMethod::ClientSide });
-        record.hooks.iter_mut().for_each(|hook| hook.last_run = Run::default());
-        let first_deployed = earlier.last().unwrap_or(&record).info.first_deployed.clone();
-        record.info = Info { first_deployed, last_deployed: self.client.now(), deleted: String::new(), ..record.info };
-        record.set_status(Status::PendingRollback, format!("Rollback to {revision}"));
-
-        let plan = self.plan(served(self.objects_of(&record).await?)?, &earlier, false).await;
-        let plan = plan.map_err(|mut error| {
-            error.message = error.message.replace(ADOPTION_HINT, "");
-            error
-        })?;
+        let targets = served(observe::objects_of(&self.client, &record).await?)?;
+        // Helm's rollback compares with the latest revision.
+        let earlier = observe::earlier_objects(&self.client, &records, history.latest().map(Head::revision)).await?;
+        let live = observe::live_metadata(&self.client, &targets).await?;
+        let mut rules = Rules::new(self.owner(), request.force_delete);
+        rules.shipped = observe::shipped_by(&record);
+        rules.undoing = undoing.map(|run| run.created.clone());
         Ok(Deployment {
+            plan: plan::plan(targets, earlier, &live, rules, Adoption::Never, follows_uninstall(history))?,
             success: request.description.clone().unwrap_or_else(|| record.info.description.clone()),
             record,
-            plan,
-            earlier,
-            method,
-            wait: request.wait,
+            earlier: records,
+            stages: (!request.no_hooks).then(|| Stage::around(Status::PendingRollback, false)),
+            names_may_vary: false,
+            options: HookOptions { method, wait: request.wait, logs: request.hook_logs },
             wait_for_jobs: request.wait_for_jobs,
-            no_hooks: request.no_hooks,
-            cleanup_on_fail: request.cleanup_on_fail,
+            cleanup: request.cleanup_on_fail.then_some(Cleanup::Everything),
             history_max: request.history_max,
             include_record: request.include_record,
         })
     }
-}
 
-/// Undoing a failed revision must not undo what another operation has done since.
-pub(super) fn still_latest(history: &History, revision: Option<u32>) -> Result<()> {
-    if revision.is_none() || revision == history.latest().map(Head::revision) {
-        return Ok(());
+    /// The pending record of a rollback to `record`.
+    fn copy_of(&self, mut record: Record, revision: u32, latest: Option<&Record>, method: Method) -> Record {
+        let mut annotations = std::mem::take(&mut record.head.annotations);
+        annotations.retain(|name, _| name == DIGEST);
+        record.head = Head { labels: record.head.user_labels(), annotations, ..Head::default() };
+        record.apply_method = Some(method.recorded());
+        record.hooks.iter_mut().for_each(|hook| hook.last_run = Default::default());
+        let first_deployed = latest.unwrap_or(&record).info.first_deployed.clone();
+        record.info = Info { first_deployed, last_deployed: self.client.now(), deleted: String::new(), ..record.info };
+        record.set_status(Status::PendingRollback, format!("Rollback to {}", record.version));
+        Record { version: revision, ..record }
     }
-    Err(Error::new(ErrorCode::Superseded, "another operation has changed the release since"))
 }

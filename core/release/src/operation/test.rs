@@ -4,8 +4,9 @@ use charthouse_model::Result;
 use charthouse_model::release::{Phase, TestRequest, WaitStrategy};
 
 use super::Operation;
-use super::apply::Method;
-use super::hooks::Round;
+use crate::execute::{HookOptions, Method, Round};
+use crate::observe::Remains;
+use crate::plan::hooks::{Stage, schedule};
 use crate::store::{Hook, Lease, not_found};
 
 impl Operation {
@@ -21,18 +22,16 @@ impl Operation {
             if let Some(mut record) = found.filter(|found| found.head.resource_version == latest.resource_version)
                 && let Some(lease) = Lease::take(&self.store, &history, &mut record).await?
             {
-                let round = Round {
-                    event: "test",
-                    phase: Phase::Test,
-                    method: Method { server_side: record.is_server_side(), strict: true, ..Method::default() },
-                    wait: WaitStrategy::Watcher,
-                    is_wanted: &is_wanted,
-                    logs: request.logs,
-                };
+                let mut steps = schedule(&record.hooks, Stage::TEST, &[], false);
+                steps.retain(|step| is_wanted(&record.hooks[step.index]));
+                let method = Method { server_side: record.is_server_side(), strict: true, ..Method::default() };
+                let options = HookOptions { method, wait: WaitStrategy::Watcher, logs: request.logs };
+                let remains = &Remains::default();
+                let round = Round { stage: Stage::TEST, phase: Phase::Test, steps: &steps, remains, options };
                 let fenced = self.under(&lease);
-                let result = fenced.holding(&lease, fenced.run_hooks(&lease, &mut record, round)).await;
+                let result = fenced.holding(&lease, fenced.executor().run_hooks(&lease, &mut record, round)).await;
                 let recorded = lease.release(&mut record).await;
-                self.report(&record, false);
+                self.report.release(&record, false);
                 return result.and(recorded);
             }
             self.may_start_over()?;

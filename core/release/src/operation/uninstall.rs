@@ -1,86 +1,128 @@
 //! Deleting a release.
 
-use std::cmp::Reverse;
-
-use charthouse_chart::install_rank;
-use charthouse_model::release::{Action, DryRun, Phase, Status, UninstallRequest, WaitStrategy};
+use charthouse_model::release::{DryRun, Phase, Status, UninstallRequest, WaitStrategy};
 use charthouse_model::{Error, ErrorCode, Result};
 
-use super::apply::{Method, RESOURCE_POLICY};
-use super::deploy::summary;
-use super::hooks::Round;
-use super::plan::Earlier;
-use super::rollback::still_latest;
-use super::{Operation, all_of, prefixed};
+use super::Operation;
+use super::undo::Run;
 use crate::cluster::{Target, is_outage};
-use crate::store::{History, INTERRUPTED, Lease, Record, not_found};
+use crate::execute::{HookOptions, Method, Round};
+use crate::failure::{all_of, is_interruption, prefixed, summary};
+use crate::observe::{self, Remains};
+use crate::plan::course::owes_install;
+use crate::plan::deletion::{Removal, Rules};
+use crate::plan::hooks::{HookStep, Stage, attempts, schedule};
+use crate::store::{History, Lease, Record, not_found};
 use crate::wait;
 
+/// An uninstall that is ready to begin.
+struct Teardown<'r> {
+    request: &'r UninstallRequest,
+    /// The records of the revisions whose objects may be in the cluster.
+    earlier: Vec<Record>,
+    removal: Removal,
+    /// The release's own namespace, if it is among its objects. It holds the records, so it goes after them.
+    home: Removal,
+}
+
+/// What is left to do once the objects are deleted.
+struct Farewell {
+    deleted: Vec<Target>,
+    stage: Stage,
+    steps: Vec<HookStep>,
+    remains: Remains,
+}
+
 impl Operation {
-    /// With `undoing`, acts only while that is the latest revision.
-    pub(super) async fn uninstall(&self, request: &UninstallRequest, undoing: Option<u32>) -> Result<()> {
+    /// With `undoing`, acts only while that run's is the latest revision, and deletes only what it created.
+    pub(super) async fn uninstall(&self, request: &UninstallRequest, undoing: Option<&Run>) -> Result<()> {
         let is_dry_run = request.dry_run != DryRun::None;
         loop {
             let history = self.turn(request.recover, is_dry_run).await?;
-            still_latest(&history, undoing)?;
+            undoing.map_or(Ok(()), |run| run.check_is_latest(&history))?;
             let Some(latest) = history.latest() else {
                 let context = format!("uninstall: Release not loaded: {}", self.store.name);
                 return if request.ignore_not_found { Ok(()) } else { Err(prefixed(context, not_found())) };
             };
             let found = self.client.cancellable(self.store.find(latest.revision())).await?;
             if let Some(mut record) = found.filter(|found| found.head.resource_version == latest.resource_version) {
-                self.report(&record, false);
-                if record.info.status == Status::Uninstalled && request.keep_history && !request.ignore_not_found {
+                self.report.release(&record, false);
+                if record.info.status == Status::Uninstalled && request.keep_history {
                     let message = format!("the release named {:?} is already deleted", record.name);
-                    return Err(Error::new(ErrorCode::ReleaseNotFound, message));
+                    return if request.ignore_not_found {
+                        Ok(())
+                    } else {
+                        Err(Error::new(ErrorCode::ReleaseNotFound, message))
+                    };
                 }
-                if is_dry_run || (record.info.status == Status::Uninstalled && request.keep_history) {
-                    return Ok(());
+                let planned = self.plan_teardown(request, &history, &record, undoing);
+                let teardown = self.client.cancellable(planned).await?;
+                if is_dry_run {
+                    return self.client.cancellable(self.foresee_teardown(teardown)).await;
                 }
-                let earlier = self.client.cancellable(self.live_records(&history)).await?;
                 if let Some(lease) = Lease::take(&self.store, &history, &mut record).await? {
-                    return self.remove(&lease, record, &earlier, request).await;
+                    return self.remove(&lease, record, teardown).await;
                 }
             }
             self.may_start_over()?;
         }
     }
 
-    async fn remove(
+    async fn plan_teardown<'r>(
         &self,
-        lease: &Lease,
-        mut record: Record,
-        earlier: &[Record],
-        request: &UninstallRequest,
-    ) -> Result<()> {
-        let fenced = self.under(lease);
-        let (mut result, mut aftermath) = (Ok(Vec::new()), Ok(()));
+        request: &'r UninstallRequest,
+        history: &History,
+        latest: &Record,
+        undoing: Option<&Run>,
+    ) -> Result<Teardown<'r>> {
+        let earlier = observe::live_records(&self.store, history).await?;
+        let mut objects = observe::earlier_objects(&self.client, &earlier, Some(latest.version)).await?;
+        let mut rules = Rules::new(self.owner(), request.force_delete);
+        rules.is_uninstall = true;
+        rules.keeps_records = request.keep_history;
+        rules.cascade = request.cascade;
+        rules.undoing = undoing.map(|run| run.created.clone());
+        if objects.iter().any(|object| !object.is_in_base) {
+            rules.shipped = observe::shipped_by(latest);
+        }
+        let home = objects
+            .extract_if(.., |object| object.target.key().is_namespace() && object.target.id.name == latest.namespace);
+        let home = Removal::new(home.collect(), rules.clone());
+        Ok(Teardown { request, earlier, removal: Removal::new(objects, rules), home })
+    }
+
+    async fn foresee_teardown(&self, Teardown { mut removal, home, .. }: Teardown<'_>) -> Result<()> {
+        removal.objects.extend(home.objects);
+        self.report.foresee_removal(&removal, &observe::verdicts(&self.client, &removal).await?);
+        Ok(())
+    }
+
+    async fn remove(&self, lease: &Lease, mut record: Record, teardown: Teardown<'_>) -> Result<()> {
+        let (fenced, request) = (self.under(lease), teardown.request);
+        let (mut result, mut aftermath) = (Ok(()), Ok(()));
         if record.info.status != Status::Uninstalled {
-            record.head.annotations.remove(INTERRUPTED);
-            result = fenced.holding(lease, fenced.tear_down(lease, &mut record, earlier, request)).await;
-            // As in Helm, once every object is deleted a slow finalizer or a failed hook does not keep the release.
-            if let Ok(deleted) = &result {
-                aftermath = fenced.holding(lease, fenced.see_off(lease, &mut record, deleted, request)).await;
-            }
-            match &aftermath {
-                Err(error) if is_outage(error) || !matches!(error.code, ErrorCode::Timeout | ErrorCode::HookFailed) => {
-                    result = Err(error.clone())
+            match fenced.holding(lease, fenced.tear_down(lease, &mut record, &teardown)).await {
+                Ok(farewell) => {
+                    aftermath = fenced.holding(lease, fenced.see_off(lease, &mut record, farewell, request)).await
                 }
-                _ => {}
+                Err(error) => result = Err(error),
             }
         }
-        match &result {
-            Ok(_) => {
-                let description = request.description.as_deref().unwrap_or("Uninstallation complete");
-                record.set_status(Status::Uninstalled, description);
-            }
+        // As in Helm, once every object is deleted a slow finalizer or a failed hook does not keep the release.
+        let is_fatal =
+            |error: &Error| is_outage(error) || !matches!(error.code, ErrorCode::Timeout | ErrorCode::HookFailed);
+        if let Some(error) = result.err().or_else(|| aftermath.clone().err().filter(is_fatal)) {
             // The records stay, as they alone name the objects that are left.
-            Err(error) => record.info.description = format!("Uninstall {:?} failed: {}", record.name, summary(error)),
+            record.info.description = format!("Uninstall {:?} failed: {}", record.name, summary(&error));
+            if is_interruption(&error) && record.info.status == Status::Uninstalling {
+                record.head.set_interrupted(Some(Status::Uninstalling));
+            }
+            self.report.release(&record, false);
+            self.client.warn_of(lease.release(&mut record).await);
+            return Err(error);
         }
-        self.report(&record, false);
-        if result.is_err() {
-            return result.and(lease.release(&mut record).await);
-        }
+        record.set_status(Status::Uninstalled, request.description.as_deref().unwrap_or("Uninstallation complete"));
+        self.report.release(&record, false);
         let cleaner = self.afresh();
         cleaner.holding(lease, cleaner.retire_older(lease, request.keep_history)).await?;
         // The latest goes last, so that an uninstall that dies before can be run again.
@@ -89,7 +131,10 @@ impl Operation {
         } else {
             lease.delete(&mut record).await?
         }
-        aftermath.map_err(|error| prefixed("uninstallation completed with errors", error))
+        let left_home = async { self.await_deleted(&self.executor().remove(&teardown.home).await?, request).await };
+        let left_home =
+            if teardown.home.objects.is_empty() { Ok(()) } else { self.client.cancellable(left_home).await };
+        all_of([aftermath, left_home]).map_err(|error| prefixed("uninstallation completed with errors", error))
     }
 
     async fn retire_older(&self, lease: &Lease, keep_history: bool) -> Result<()> {
@@ -107,64 +152,65 @@ impl Operation {
         Ok(())
     }
 
-    /// Returns the objects that it deleted.
-    async fn tear_down(
-        &self,
-        lease: &Lease,
-        record: &mut Record,
-        earlier: &[Record],
-        request: &UninstallRequest,
-    ) -> Result<Vec<Target>> {
-        let mut objects = self.earlier_objects(earlier).await?;
-        self.settle_hooks(earlier).await?;
-        record.set_status(Status::Uninstalling, "Deletion in progress (or silently failed)");
-        record.info.deleted = self.client.now();
+    async fn tear_down(&self, lease: &Lease, record: &mut Record, teardown: &Teardown<'_>) -> Result<Farewell> {
+        let (executor, request) = (self.executor(), teardown.request);
+        let remains = observe::remains(&self.client, attempts(&teardown.earlier), record, self.timeout).await?;
+        let stages = Stage::around(Status::Uninstalling, false);
+        let [before, after] = stages.map(|stage| match request.no_hooks {
+            true => Vec::new(),
+            false => schedule(&record.hooks, stage, &remains.remnants, false),
+        });
+        executor.clear_remains(&remains, before.iter().chain(&after)).await?;
+        begin_uninstall(record, stages, self.client.now());
         lease.save(record).await?;
-        self.run_delete_hooks(lease, record, request, "pre-delete", Phase::PreHooks).await?;
+        let options = hook_options(request);
+        let round = Round { stage: stages[0], phase: Phase::PreHooks, steps: &before, remains: &remains, options };
+        executor.run_hooks(lease, record, round).await?;
 
         let _phase = self.client.phase(Phase::Delete);
-        // Here Helm reads the policy from the manifest, and any value keeps the object.
-        let is_kept = |object: &mut Earlier| {
-            object.contents.last().is_some_and(|content| !content["metadata"]["annotations"][RESOURCE_POLICY].is_null())
-        };
-        objects.extract_if(.., is_kept).for_each(|kept| self.note(&kept.target.id, Action::Kept));
-        objects.sort_by_cached_key(|object| (uninstall_rank(&object.target.id.kind), object.target.id.kind.clone()));
-        let deleted = self.delete_all(&objects, request.cascade, false).await;
-        deleted.map_err(|error| prefixed("could not delete every object", error))
+        let deleted = executor.remove(&teardown.removal).await;
+        let deleted = deleted.map_err(|error| prefixed("could not delete every object", error))?;
+        Ok(Farewell { deleted, stage: stages[1], steps: after, remains })
     }
 
     async fn see_off(
         &self,
         lease: &Lease,
         record: &mut Record,
-        deleted: &[Target],
+        farewell: Farewell,
         request: &UninstallRequest,
     ) -> Result<()> {
-        let mut gone = Ok(());
-        if request.wait != WaitStrategy::HookOnly {
-            let _phase = self.client.phase(Phase::Wait);
-            gone = wait::until_deleted(&self.client, deleted, self.timeout).await;
-        }
-        all_of([gone, self.run_delete_hooks(lease, record, request, "post-delete", Phase::PostHooks).await])
+        let Farewell { deleted, stage, steps, remains } = &farewell;
+        let gone = self.await_deleted(deleted, request).await;
+        let round = Round { stage: *stage, phase: Phase::PostHooks, steps, remains, options: hook_options(request) };
+        all_of([gone, self.executor().run_hooks(lease, record, round).await])
     }
 
-    async fn run_delete_hooks(
-        &self,
-        lease: &Lease,
-        record: &mut Record,
-        request: &UninstallRequest,
-        event: &str,
-        phase: Phase,
-    ) -> Result<()> {
-        // Helm applies them server-side, whatever the release's method.
-        let method = Method { server_side: true, strict: true, ..Method::default() };
-        let round = Round { event, phase, method, wait: request.wait, is_wanted: &|_| !request.no_hooks, logs: false };
-        self.run_hooks(lease, record, round).await
+    async fn await_deleted(&self, deleted: &[Target], request: &UninstallRequest) -> Result<()> {
+        if request.wait == WaitStrategy::HookOnly {
+            return Ok(());
+        }
+        let _phase = self.client.phase(Phase::Wait);
+        wait::until_deleted(&self.client, deleted, self.timeout).await
     }
 }
 
-/// The order of installing, reversed; but Services go right after IngressClasses, and unknown kinds stay last.
-fn uninstall_rank(kind: &str) -> (bool, Reverse<usize>, bool) {
-    let rank = install_rank(if kind == "Service" { "IngressClass" } else { kind });
-    (rank == install_rank(""), Reverse(rank), kind == "Service")
+/// The status is overwritten, so the journal keeps what it said.
+fn begin_uninstall(record: &mut Record, stages: [Stage; 2], time: String) {
+    let (was_deployed, was_owing) = (record.info.status == Status::Deployed, owes_install(&record.head));
+    let is_resumed = record.head.interrupted() == Some(Status::Uninstalling);
+    record.head.edit_journal(|journal| {
+        journal.succeeded |= was_deployed;
+        journal.owes_install = was_owing;
+        journal.hooks.retain(|event, _| is_resumed || stages.iter().all(|stage| stage.event != event));
+    });
+    record.head.set_interrupted(None);
+    record.set_status(Status::Uninstalling, "Deletion in progress (or silently failed)");
+    record.info.deleted = time;
+}
+
+fn hook_options(request: &UninstallRequest) -> HookOptions {
+    // Helm applies them server-side, whatever the release's method.
+    let method = Method { server_side: true, strict: true, ..Method::default() };
+    HookOptions { method, wait: request.wait, logs: request.hook_logs }
 }

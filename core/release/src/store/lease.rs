@@ -1,33 +1,36 @@
-//! Holding a release: a heartbeat in an annotation of its latest record. Helm would copy a label into later revisions.
+//! Holding a release, by a heartbeat on its latest record. It needs only the verbs that Helm does.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use charthouse_model::{Error, ErrorCode, Result};
-use serde_json::json;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Head, History, Record, Store, head_of, is_lost_race};
-use crate::cluster::{Fence, PatchKind, WriteOptions, retryable};
+use super::head::{HEARTBEAT, HOLDER};
+use super::{Head, History, Record, Store, is_lost_race};
+use crate::cluster::{Fence, WriteOptions, retryable};
 
-/// The lease in milliseconds and the time of the last beat, which is only for people to read.
-pub(super) const HEARTBEAT: &str = "charthouse/heartbeat";
-/// The operation that wrote the record last. It tells a write whose answer was lost from another's write.
-pub(super) const HOLDER: &str = "charthouse/holder";
-
-/// How long the holder of a record may stay silent. None if there is no holder.
-pub(super) fn lease_of(head: &Head) -> Option<Duration> {
-    head.annotation(HEARTBEAT)?.split(' ').next()?.parse().ok().map(Duration::from_millis)
-}
+/// A record with more JSON than this beats on a pulse. A smaller one, once packed, costs little more than that would.
+const LARGEST_WITHOUT_PULSE: usize = 8 << 10;
+/// How often a record with a pulse is written all the same, for whoever watches the record alone.
+const RECORD_INTERVAL: Duration = Duration::from_secs(600);
 
 /// One operation's hold on a release.
 pub(crate) struct Lease {
     store: Store,
     holder: String,
     revision: u32,
-    /// The record's resource version. Locking it keeps heartbeats and other writes apart.
-    version: Mutex<String>,
+    is_large: bool,
+    has_pulsed: AtomicBool,
+    /// Locking it keeps heartbeats and other writes apart.
+    last_write: Mutex<LastWrite>,
     pub fence: Fence,
+}
+
+struct LastWrite {
+    head: Head,
+    time: Instant,
 }
 
 impl Lease {
@@ -35,12 +38,15 @@ impl Lease {
     pub async fn take(store: &Store, history: &History, record: &mut Record) -> Result<Option<Self>> {
         let mut random = [0; 8];
         store.client.host().fill_random(&mut random)?;
+        let is_large = record.to_json()?.len() > LARGEST_WITHOUT_PULSE;
         let (began, is_new) = (Instant::now(), record.head.resource_version.is_empty());
         let lease = Self {
             store: Store { client: store.client.urgent(), ..store.clone() },
             holder: format!("{:016x}", u64::from_le_bytes(random)),
             revision: record.version,
-            version: Mutex::new(record.head.resource_version.clone()),
+            is_large,
+            has_pulsed: false.into(),
+            last_write: Mutex::new(LastWrite { head: record.head.clone(), time: began }),
             fence: Fence::new(began),
         };
         match lease.save(record).await {
@@ -68,7 +74,12 @@ impl Lease {
     }
 
     fn beat_text(&self) -> String {
-        format!("{} {}", self.duration().as_millis(), jiff::Timestamp::now())
+        let (lease, now) = (self.duration().as_millis(), jiff::Timestamp::now());
+        if self.is_large {
+            format!("{} {now} {lease}", lease + RECORD_INTERVAL.as_millis())
+        } else {
+            format!("{lease} {now}")
+        }
     }
 
     /// Writes stop a third of the lease before anyone may take over, which leaves time for those under way.
@@ -85,42 +96,54 @@ impl Lease {
     /// Writes the record and lets others have their turn.
     pub async fn release(&self, record: &mut Record) -> Result<()> {
         record.head.annotations.remove(HEARTBEAT);
-        self.write(record).await
+        self.write(record).await?;
+        self.stop_pulse().await;
+        Ok(())
     }
 
     /// Deletes the record.
     pub async fn delete(&self, record: &mut Record) -> Result<()> {
         self.save(record).await?;
-        self.store.delete(&record.head).await
-    }
-
-    async fn write(&self, record: &mut Record) -> Result<()> {
-        let mut version = self.version.lock().await;
-        record.head.annotations.insert(HOLDER.into(), self.holder.clone());
-        loop {
-            record.head.resource_version.clone_from(&version);
-            match self.store.write(record).await {
-                Ok(()) => break,
-                // A new record's `not_found` is about its namespace.
-                Err(error) if error.code == ErrorCode::NotFound && version.is_empty() => return Err(error),
-                Err(error) if is_lost_race(&error) => *version = self.own_version().await?,
-                Err(error) => return Err(error),
-            }
-        }
-        version.clone_from(&record.head.resource_version);
+        self.store.delete(&record.head).await?;
+        self.stop_pulse().await;
         Ok(())
     }
 
-    /// The record's present version, if it is still ours.
-    async fn own_version(&self) -> Result<String> {
-        let head = self.store.client.get(&self.store.target(self.revision)).await?.as_ref().map(head_of);
-        let own = head.filter(|head| head.annotation(HOLDER) == Some(&self.holder));
-        own.map(|head| head.resource_version).ok_or_else(|| superseded("another operation took the release over"))
+    async fn stop_pulse(&self) {
+        if self.has_pulsed.load(Ordering::Relaxed) {
+            self.store.delete_pulse().await;
+        }
+    }
+
+    async fn write(&self, record: &mut Record) -> Result<()> {
+        let (mut last, time) = (self.last_write.lock().await, Instant::now());
+        record.head.annotations.insert(HOLDER.into(), self.holder.clone());
+        record.head.resource_version.clone_from(&last.head.resource_version);
+        while let Err(error) = self.store.write(record).await {
+            // A new record's `not_found` is about its namespace.
+            if !is_lost_race(&error) || (error.code == ErrorCode::NotFound && record.head.resource_version.is_empty()) {
+                return Err(error);
+            }
+            record.head.resource_version = Head::of(&self.own_object(&self.store).await?).resource_version;
+        }
+        *last = LastWrite { head: record.head.clone(), time };
+        Ok(())
+    }
+
+    /// The object that holds the record, if that is still ours.
+    async fn own_object(&self, store: &Store) -> Result<serde_json::Value> {
+        let object = store.client.get(&store.target(self.revision)).await?;
+        let own = object.filter(|object| Head::of(object).annotation(HOLDER) == Some(&self.holder));
+        own.ok_or_else(|| superseded("another operation took the release over"))
     }
 
     /// The history, if ours is still its latest revision. Helm's rollback and uninstall do not wait for their turn.
     pub async fn confirm(&self) -> Result<History> {
-        let history = History(self.store.heads().await?);
+        self.confirm_in(&self.store).await
+    }
+
+    async fn confirm_in(&self, store: &Store) -> Result<History> {
+        let history = History(store.heads().await?);
         match history.latest() {
             Some(latest) if latest.annotation(HOLDER) == Some(&self.holder) => Ok(history),
             Some(latest) if latest.revision() > self.revision => {
@@ -130,41 +153,61 @@ impl Lease {
         }
     }
 
-    /// Beats until the lease is lost, and says how.
+    /// Beats until the lease is lost, and says how. It goes on through an outage, while the fence holds writes back.
     pub async fn keep(&self) -> Error {
-        let mut renewed = Instant::now();
-        let mut failures = 0;
+        let store = Store { client: self.store.client.impatient(), ..self.store.clone() };
+        let patience = self.store.client.patience().max(self.duration());
+        let mut failing_since: Option<Instant> = None;
         loop {
             sleep(self.duration() / 8).await;
             let began = Instant::now();
             let late = |_| retryable(ErrorCode::Unreachable, "the API server did not answer a heartbeat in time");
-            match timeout(self.duration(), self.beat()).await.map_err(late).flatten() {
+            match timeout(self.duration(), self.beat(&store)).await.map_err(late).flatten() {
                 Ok(()) => {
-                    (renewed, failures) = (began, 0);
+                    failing_since = None;
                     self.extend_from(began);
                 }
-                // A process that was paused gets a second try, as its first may have timed out meanwhile.
-                Err(error) if error.retryable && (failures == 0 || renewed.elapsed() < self.duration()) => {
-                    failures += 1
-                }
+                // Counted from the failure, so that a process that was paused gets a second try.
+                Err(error)
+                    if error.retryable && failing_since.get_or_insert_with(Instant::now).elapsed() < patience => {}
                 Err(error) => return error,
             }
         }
     }
 
-    async fn beat(&self) -> Result<()> {
-        let (target, mut version) = (self.store.target(self.revision), self.version.lock().await);
+    async fn beat(&self, store: &Store) -> Result<()> {
+        let mut last = self.last_write.lock().await;
+        if !self.beat_on_pulse(store, &last).await? {
+            *last = self.beat_on_record(store).await?;
+        }
+        drop(last);
+        self.confirm_in(store).await.map(drop)
+    }
+
+    /// False if that is not enough. Once the fence has closed another may be taking over, and only a write of the
+    /// record itself settles who has it.
+    async fn beat_on_pulse(&self, store: &Store, last: &LastWrite) -> Result<bool> {
+        if !self.is_large || last.time.elapsed() >= RECORD_INTERVAL || !self.fence.is_open() {
+            return Ok(false);
+        }
+        self.has_pulsed.store(true, Ordering::Relaxed);
+        match store.write_pulse(&last.head, self.beat_text()).await {
+            Ok(()) => Ok(self.fence.is_open()),
+            Err(error) if error.retryable => Err(error),
+            // A quota or a policy may allow the record and nothing beside it.
+            Err(_) => Ok(false),
+        }
+    }
+
+    async fn beat_on_record(&self, store: &Store) -> Result<LastWrite> {
         loop {
-            let patch =
-                json!({"metadata": {"resourceVersion": *version, "annotations": {HEARTBEAT: self.beat_text()}}});
-            match self.store.client.patch(&target, PatchKind::Merge, &patch, WriteOptions::default()).await {
-                Ok(object) => break *version = head_of(&object).resource_version,
-                Err(error) if is_lost_race(&error) => *version = self.own_version().await?,
-                Err(error) => return Err(error),
+            let (time, mut object) = (Instant::now(), self.own_object(store).await?);
+            object["metadata"]["annotations"][HEARTBEAT] = self.beat_text().into();
+            match store.client.replace(&store.target(self.revision), &object, WriteOptions::default()).await {
+                Err(error) if is_lost_race(&error) => {}
+                written => return Ok(LastWrite { head: Head::of(&written?), time }),
             }
         }
-        drop(version);
-        self.confirm().await.map(drop)
     }
 }
 

@@ -1,7 +1,11 @@
 //! Records in Secrets or ConfigMaps. Every write is conditional on the version that was read.
 
 mod chart;
+mod head;
+mod history;
+mod journal;
 mod lease;
+mod pulse;
 mod record;
 mod turn;
 
@@ -11,14 +15,15 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use charthouse_model::release::{Cascade, Driver};
 use charthouse_model::{Error, ErrorCode, Result};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub(crate) use self::chart::{check_size, digest, stored_chart};
+pub(crate) use self::head::{DIGEST, Head, Labels, SYSTEM_LABELS};
+pub(crate) use self::history::History;
+pub(crate) use self::journal::{Journal, Origin};
 pub(crate) use self::lease::Lease;
-pub(crate) use self::record::{Head, Hook, Info, Labels, Record, Run, SYSTEM_LABELS, internal};
-pub(crate) use self::turn::{History, INTERRUPTED};
-use crate::cluster::{Client, Resource, Selector, Target, WriteOptions, concurrently, text};
+pub(crate) use self::record::{Hook, Info, Record, Run, internal};
+use crate::cluster::{Client, Preconditions, Resource, Selector, Target, WriteOptions, concurrently, text};
 
 const LONGEST_NAME: usize = 53;
 
@@ -69,7 +74,7 @@ impl Store {
         };
         let damaged = |why| Error::new(ErrorCode::InvalidRelease, format!("cannot read {}: {why}", target.id));
         let (name, namespace) = (self.name.clone(), self.namespace.clone());
-        Ok(Some(Record { head: head_of(&object), name, namespace, version: revision, ..decoded.map_err(damaged)? }))
+        Ok(Some(Record { head: Head::of(&object), name, namespace, version: revision, ..decoded.map_err(damaged)? }))
     }
 
     pub async fn read(&self, revision: u32) -> Result<Record> {
@@ -105,13 +110,14 @@ impl Store {
         } else {
             self.client.replace(&target, &object, WriteOptions::default()).await?
         };
-        record.head = head_of(&written);
+        record.head = Head::of(&written);
         Ok(())
     }
 
     pub async fn delete(&self, head: &Head) -> Result<()> {
         let target = self.target(head.revision());
-        self.client.delete(&target, Cascade::Background, Some(&head.resource_version)).await.map(drop)
+        let unchanged = Preconditions { uid: None, resource_version: Some(head.resource_version.clone()) };
+        self.client.delete(&target, Cascade::Background, &unchanged).await.map(drop)
     }
 
     pub async fn delete_all(&self, heads: &[&Head]) -> Result<()> {
@@ -125,7 +131,7 @@ pub(crate) async fn heads(client: &Client, namespace: &str, selector: &str) -> R
     let labels = if selector.is_empty() { "owner=helm".into() } else { format!("owner=helm,{selector}") };
     let selector = Selector { metadata_only: true, ..Selector::labels(labels) };
     let list = client.list(&holder_kind(client), namespace, &selector).await?;
-    let mut heads: Vec<Head> = list.items.iter().map(head_of).filter(|head| head.revision() > 0).collect();
+    let mut heads: Vec<Head> = list.items.iter().map(Head::of).filter(|head| head.revision() > 0).collect();
     heads.sort_by_key(Head::revision);
     Ok(heads)
 }
@@ -135,10 +141,6 @@ pub(crate) fn holder_kind(client: &Client) -> Arc<Resource> {
         Driver::ConfigMap => Resource::new("v1", "ConfigMap", "configmaps", true),
         _ => Resource::new("v1", "Secret", "secrets", true),
     }
-}
-
-fn head_of(object: &Value) -> Head {
-    Head::deserialize(&object["metadata"]).unwrap_or_default()
 }
 
 /// In Helm's words, which scripts match.

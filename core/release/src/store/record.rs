@@ -1,6 +1,5 @@
 //! Helm's record of one revision.
 
-use std::collections::BTreeMap;
 use std::io::{Read, Write};
 
 use base64::Engine;
@@ -12,48 +11,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-pub(crate) type Table = Map<String, Value>;
-pub(crate) type Labels = BTreeMap<String, String>;
+use super::{Head, SYSTEM_LABELS};
 
-/// The labels that Helm keeps for itself.
-pub(crate) const SYSTEM_LABELS: [&str; 6] = ["name", "owner", "status", "version", "createdAt", "modifiedAt"];
+pub(crate) type Table = Map<String, Value>;
+
 /// What a Secret or a ConfigMap can hold.
 pub(crate) const LARGEST_RECORD: usize = 1 << 20;
 const LARGEST_INFLATED: u64 = 256 << 20;
-
-/// The metadata of the object that holds a record.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(crate) struct Head {
-    pub namespace: String,
-    pub labels: Labels,
-    pub annotations: Labels,
-    pub resource_version: String,
-}
-
-impl Head {
-    pub fn label(&self, name: &str) -> &str {
-        self.labels.get(name).map_or("", String::as_str)
-    }
-
-    pub fn annotation(&self, name: &str) -> Option<&str> {
-        self.annotations.get(name).map(String::as_str)
-    }
-
-    pub fn revision(&self) -> u32 {
-        self.label("version").parse().unwrap_or(0)
-    }
-
-    pub fn status(&self) -> Status {
-        serde_json::from_value(self.label("status").into()).unwrap_or_default()
-    }
-
-    pub fn user_labels(&self) -> Labels {
-        let mut labels = self.labels.clone();
-        labels.retain(|name, _| !SYSTEM_LABELS.contains(&name.as_str()));
-        labels
-    }
-}
 
 /// The fields and their order are Helm's.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -155,7 +119,7 @@ impl Record {
         if quick.len() < LARGEST_RECORD * 9 / 10 { Ok(quick) } else { pack(Compression::best()) }
     }
 
-    fn to_json(&self) -> Result<String> {
+    pub(super) fn to_json(&self) -> Result<String> {
         serde_json::to_string(self).map_err(internal)
     }
 
@@ -178,6 +142,21 @@ impl Record {
             values: Option<Table>,
         }
         charthouse_chart::all_values(&self.chart_part::<Part>().values.unwrap_or_default(), &self.config)
+    }
+
+    /// The stored chart's files of `crds/`, with their paths. Those of subcharts are not stored.
+    pub fn crd_files(&self) -> Vec<(String, Vec<u8>)> {
+        #[derive(Default, Deserialize)]
+        struct Part {
+            files: Option<Vec<File>>,
+        }
+        #[derive(Deserialize)]
+        struct File {
+            name: String,
+            data: Option<String>,
+        }
+        let files = self.chart_part::<Part>().files.into_iter().flatten().filter(|file| file.name.starts_with("crds/"));
+        files.filter_map(|file| Some((file.name, BASE64_STANDARD.decode(file.data?).ok()?))).collect()
     }
 
     /// What lists show.
@@ -213,7 +192,17 @@ impl Record {
     }
 }
 
+impl Run {
+    pub const RUNNING: &str = "Running";
+    pub const SUCCEEDED: &str = "Succeeded";
+    pub const FAILED: &str = "Failed";
+}
+
 impl Hook {
+    pub fn is_for(&self, event: &str) -> bool {
+        self.events.iter().any(|own| own == event)
+    }
+
     fn public(&self) -> ReleaseHook {
         let mut hook = ReleaseHook::default();
         hook.name.clone_from(&self.name);

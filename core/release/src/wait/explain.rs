@@ -1,4 +1,4 @@
-//! Why a wait failed: the objects, the state of their pods, warning events and logs.
+//! Why a wait failed: the objects, the state of their pods and warning events. A log may hold secrets, and is left out.
 
 use std::time::Duration;
 
@@ -14,7 +14,6 @@ const NAMED_OBJECTS: usize = 20;
 const DETAILED_OBJECTS: usize = 5;
 const PODS: usize = 2;
 const EVENTS: usize = 3;
-const LOG_LINES: u32 = 10;
 const LINE_LENGTH: usize = 300;
 /// Details are a courtesy: the error does not wait long for them, and does not depend on them.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -33,12 +32,12 @@ impl Obstacle<'_> {
 }
 
 /// A line for each object, with its details indented beneath.
-pub async fn describe(client: &Client, obstacles: &[Obstacle<'_>], state: &str, with_logs: bool) -> String {
+pub async fn describe(client: &Client, obstacles: &[Obstacle<'_>], state: &str) -> String {
     let mut inquiries = Vec::new();
     for obstacle in obstacles.iter().take(DETAILED_OBJECTS) {
         inquiries.push(async move {
             let mut lines = Vec::new();
-            let _ = tokio::time::timeout(PATIENCE, inquire(client, &obstacle.object, with_logs, &mut lines)).await;
+            let _ = tokio::time::timeout(PATIENCE, inquire(client, &obstacle.object, &mut lines)).await;
             lines
         });
     }
@@ -50,7 +49,7 @@ pub async fn describe(client: &Client, obstacles: &[Obstacle<'_>], state: &str, 
             Readiness::Waiting(why) => lines.push(format!("{} is {state}: {why}", target.id)),
             Readiness::Ready => {}
         }
-        lines.extend(details.next().into_iter().flatten().map(|line| format!("  {line}")));
+        lines.extend(details.next().into_iter().flatten().map(|line| format!("  {}", client.discreet(line))));
     }
     if obstacles.len() > NAMED_OBJECTS {
         lines.push(format!("and {} more objects", obstacles.len() - NAMED_OBJECTS));
@@ -59,7 +58,7 @@ pub async fn describe(client: &Client, obstacles: &[Obstacle<'_>], state: &str, 
     lines.iter().map(tidy).collect::<Vec<String>>().join("\n")
 }
 
-async fn inquire(client: &Client, object: &Value, with_logs: bool, lines: &mut Vec<String>) {
+async fn inquire(client: &Client, object: &Value, lines: &mut Vec<String>) {
     if object.is_null() {
         return;
     }
@@ -68,19 +67,6 @@ async fn inquire(client: &Client, object: &Value, with_logs: bool, lines: &mut V
     pods.truncate(PODS);
     lines.extend(pods.iter().filter_map(|pod| Some(format!("pod {}: {}", pods::id(pod).name, trouble(pod)?))));
     lines.extend(warnings(client, object, &pods).await);
-    let Some(pod) = pods.first().filter(|_| with_logs) else { return };
-    let id = pods::id(pod);
-    for container in pods::containers(pod) {
-        let name = text(&container["name"]);
-        if pods::has_log(container)
-            && container["state"]["terminated"]["exitCode"] != 0
-            && let Ok(log) = client.logs(&id.namespace, &id.name, name, Some(LOG_LINES)).await
-            && !log.is_empty()
-        {
-            lines.push(format!("the log of {name} ends:"));
-            lines.extend(log.lines().map(|line| format!("  {line}")));
-        }
-    }
 }
 
 /// What is wrong with a pod, unless it is ready or has succeeded.

@@ -1,6 +1,7 @@
 //! Waiting for objects and hooks. Callers cancel by dropping the future.
 
 mod explain;
+mod hook;
 mod pods;
 
 use std::time::Duration;
@@ -11,6 +12,7 @@ use futures_util::StreamExt;
 use serde_json::Value;
 
 use self::explain::Obstacle;
+pub(crate) use self::hook::{Ending, until_hook_ends, until_hook_rests};
 pub(crate) use self::pods::emit_logs;
 use crate::cluster::{Client, Target, items, retryable, text};
 use crate::live;
@@ -69,7 +71,7 @@ pub(crate) async fn until_all_pass(client: &Client, targets: &[Target], rules: R
         });
     };
     let obstacles = settle(client, targets, timeout, judge, report).await?;
-    conclude(client, &obstacles, ErrorCode::NotReady, "not ready", false).await
+    conclude(client, &obstacles, ErrorCode::NotReady, "not ready").await
 }
 
 /// Waits until every object is gone.
@@ -89,22 +91,7 @@ pub(crate) async fn until_deleted(client: &Client, targets: &[Target], timeout: 
     };
     let named: Vec<Target> = targets.iter().filter(|target| !target.id.name.is_empty()).cloned().collect();
     let obstacles = settle(client, &named, timeout, judge, report).await?;
-    conclude(client, &obstacles, ErrorCode::NotReady, "not deleted", false).await
-}
-
-/// Waits until a hook's Job or Pod has ended; other kinds pass at once. Fails with `hook_failed` or `timeout`, and says why.
-pub(crate) async fn until_hook_ends(client: &Client, hook: &Target, timeout: Duration) -> Result<()> {
-    if !matches!((hook.resource.group(), &*hook.id.kind), ("batch", "Job") | ("", "Pod")) {
-        return Ok(());
-    }
-    let judge = |_: &Target, object: Option<&Value>| match object {
-        Some(object) => Rules::Hook.judge(object, 0),
-        // The cluster removes such a Job as soon as it ends, which can be before the watch begins.
-        None if hook.expires() => Readiness::Ready,
-        None => Readiness::Failed("it was deleted before it finished".to_owned()),
-    };
-    let obstacles = settle(client, std::slice::from_ref(hook), timeout, judge, |_, _| {}).await?;
-    conclude(client, &obstacles, ErrorCode::HookFailed, "not successful", true).await
+    conclude(client, &obstacles, ErrorCode::NotReady, "not deleted").await
 }
 
 /// Follows the targets until none is waiting or time is up, and returns those that are not ready. As in Helm, one that
@@ -128,12 +115,18 @@ async fn settle<'t>(
             () = &mut deadline => break,
         };
         for (index, object) in sightings {
-            let (state, readiness) = (&mut states[index], judge(&targets[index], object.as_ref()));
+            let state = &mut states[index];
+            let readiness = match judge(&targets[index], object.as_ref()) {
+                Readiness::Ready => Readiness::Ready,
+                Readiness::Waiting(why) => Readiness::Waiting(client.discreet(why)),
+                Readiness::Failed(why) => Readiness::Failed(client.discreet(why)),
+            };
             if readiness != state.readiness {
                 report(state.target, &readiness);
             }
             waiting -= usize::from(state.is_waiting());
-            (state.readiness, state.object) = (readiness, object.unwrap_or_default());
+            state.readiness = readiness;
+            state.object = object.unwrap_or_default();
             waiting += usize::from(state.is_waiting());
         }
     }
@@ -141,17 +134,11 @@ async fn settle<'t>(
     Ok(states)
 }
 
-async fn conclude(
-    client: &Client,
-    obstacles: &[Obstacle<'_>],
-    failure: ErrorCode,
-    state: &str,
-    with_logs: bool,
-) -> Result<()> {
+async fn conclude(client: &Client, obstacles: &[Obstacle<'_>], failure: ErrorCode, state: &str) -> Result<()> {
     if obstacles.is_empty() {
         return Ok(());
     }
-    let account = explain::describe(client, obstacles, state, with_logs).await;
+    let account = explain::describe(client, obstacles, state).await;
     Err(match obstacles.iter().all(Obstacle::is_waiting) {
         true => retryable(ErrorCode::Timeout, format!("timed out: {account}")),
         false => Error::new(failure, account),

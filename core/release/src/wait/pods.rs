@@ -33,9 +33,27 @@ pub fn containers(pod: &Value) -> Vec<&Value> {
 }
 
 /// Whether a container has run, and so has a log.
-pub fn has_log(container: &Value) -> bool {
+fn has_log(container: &Value) -> bool {
     let waiting = &container["state"]["waiting"];
     waiting.is_null() || waiting["reason"] == "CrashLoopBackOff"
+}
+
+/// Whether nothing runs in a pod, and nothing will until someone mends it.
+pub fn cannot_start(pod: &Value) -> bool {
+    const DEAD_ENDS: [&str; 8] = [
+        "CrashLoopBackOff",
+        "CreateContainerConfigError",
+        "CreateContainerError",
+        "ErrImageNeverPull",
+        "ErrImagePull",
+        "ImagePullBackOff",
+        "InvalidImageName",
+        "RunContainerError",
+    ];
+    let states: Vec<&Value> = containers(pod).into_iter().map(|container| &container["state"]).collect();
+    let is_unschedulable = items(&pod["status"]["conditions"]).iter().any(|entry| entry["reason"] == "Unschedulable");
+    !states.iter().any(|state| state["running"].is_object())
+        && (is_unschedulable || states.iter().any(|state| DEAD_ENDS.contains(&text(&state["waiting"]["reason"]))))
 }
 
 pub fn id(pod: &Value) -> ObjectRef {
@@ -49,7 +67,7 @@ pub(crate) async fn emit_logs(client: &Client, hook: &Target) -> Result<()> {
         for container in containers(&pod) {
             if has_log(container) {
                 let (object, container) = (id(&pod), text(&container["name"]).to_owned());
-                let text = client.logs(&object.namespace, &object.name, &container, None).await?;
+                let text = client.logs(&object.namespace, &object.name, &container).await?;
                 client.emit(Event::Log { object, container, text });
             }
         }

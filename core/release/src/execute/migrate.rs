@@ -3,12 +3,12 @@
 use charthouse_model::{ErrorCode, Result};
 use serde_json::{Value, json};
 
-use crate::cluster::{Client, FIELD_MANAGER, PatchKind, Target, WriteOptions, items, text};
+use crate::cluster::{Client, FIELD_MANAGER, Meta, PatchKind, Target, WriteOptions, text};
 
 const MOST_TRIES: u32 = 10;
 
 /// Hands the fields that Helm set client-side to its server-side self, if the live `metadata` shows any.
-pub(super) async fn migrate(client: &Client, target: &Target, metadata: &Value) -> Result<()> {
+pub(super) async fn migrate(client: &Client, target: &Target, metadata: &Meta) -> Result<()> {
     rewrite(client, target, metadata.clone(), folded).await
 }
 
@@ -21,24 +21,24 @@ pub(super) async fn leave_lost_versions(client: &Client, target: &Target) -> Res
         lost.for_each(|entry| entry["apiVersion"] = id.api_version.as_str().into());
         (moved != entries).then_some(moved)
     };
-    rewrite(client, target, client.get(target).await?.unwrap_or_default()["metadata"].take(), moved).await
+    rewrite(client, target, Meta::of(&client.get(target).await?.unwrap_or_default()), moved).await
 }
 
 async fn rewrite(
     client: &Client,
     target: &Target,
-    mut metadata: Value,
+    mut metadata: Meta,
     change: impl Fn(&[Value]) -> Option<Vec<Value>>,
 ) -> Result<()> {
     let mut tries = 1;
-    while let Some(entries) = change(items(&metadata["managedFields"])) {
+    while let Some(entries) = change(&metadata.managed_fields) {
         let patch = json!([
             {"op": "replace", "path": "/metadata/managedFields", "value": entries},
-            {"op": "replace", "path": "/metadata/resourceVersion", "value": metadata["resourceVersion"]},
+            {"op": "replace", "path": "/metadata/resourceVersion", "value": metadata.resource_version},
         ]);
         match client.patch(target, PatchKind::Json, &patch, WriteOptions::default()).await {
             Err(error) if matches!(error.code, ErrorCode::Conflict | ErrorCode::NotFound) && tries < MOST_TRIES => {
-                metadata = client.get(target).await?.unwrap_or_default()["metadata"].take();
+                metadata = Meta::of(&client.get(target).await?.unwrap_or_default());
                 tries += 1;
             }
             patched => return patched.map(drop),

@@ -1,0 +1,41 @@
+//! Putting errors together.
+
+use std::fmt::Display;
+
+use charthouse_model::{Error, ErrorCode, Result};
+
+const MOST_NAMED: usize = 20;
+const LONGEST_SUMMARY: usize = 2000;
+
+pub(crate) fn prefixed(context: impl Display, mut error: Error) -> Error {
+    error.message = format!("{context}: {}", error.message);
+    error
+}
+
+/// One error for several, with the code of the first. It is retryable if all are.
+pub(crate) fn all_of(results: impl IntoIterator<Item = Result<()>>) -> Result<()> {
+    let errors: Vec<Error> = results.into_iter().filter_map(Result::err).collect();
+    let Some(mut joined) = errors.first().cloned() else { return Ok(()) };
+    joined.retryable = errors.iter().all(|error| error.retryable);
+    joined.diagnostics = errors.iter().flat_map(|error| error.diagnostics.clone()).collect();
+    joined.message = errors.iter().take(MOST_NAMED).map(|error| error.message.as_str()).collect::<Vec<_>>().join("; ");
+    if errors.len() > MOST_NAMED {
+        joined.message += &format!("; and {} more", errors.len() - MOST_NAMED);
+    }
+    Err(joined)
+}
+
+pub(crate) fn invalid_request(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::InvalidRequest, message)
+}
+
+/// Whether an operation ended through no fault of the release's, so that the next one takes its work up.
+pub(crate) fn is_interruption(error: &Error) -> bool {
+    error.code == ErrorCode::Cancelled || crate::cluster::is_outage(error)
+}
+
+/// The first line of a message, for a revision's description.
+pub(crate) fn summary(error: &Error) -> &str {
+    let line = error.message.lines().next().unwrap_or_default();
+    &line[..line.floor_char_boundary(LONGEST_SUMMARY)]
+}

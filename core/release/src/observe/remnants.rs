@@ -1,0 +1,62 @@
+//! The hooks of operations that were interrupted.
+
+use std::time::Duration;
+
+use charthouse_model::Result;
+
+use crate::cluster::{Client, Meta, Target};
+use crate::failure::prefixed;
+use crate::manifest;
+use crate::plan::hooks::{Remnant, has_same_inputs, traces};
+use crate::store::Record;
+use crate::wait::{self, Ending};
+
+/// In `remnants` and `objects`, one entry for each hook.
+#[derive(Default)]
+pub(crate) struct Remains {
+    pub remnants: Vec<Remnant>,
+    /// What is left of it in the cluster, with the UIDs.
+    pub objects: Vec<Vec<(Target, String)>>,
+}
+
+/// Waits for the hooks of `attempts` that still run, so that none runs twice at once. `next` is the new operation's.
+pub(crate) async fn remains(client: &Client, attempts: &[Record], next: &Record, timeout: Duration) -> Result<Remains> {
+    let mut remains = Remains::default();
+    for attempt in attempts {
+        for trace in traces(attempt) {
+            let hook = &attempt.hooks[trace.index];
+            let documents = manifest::parse(&hook.path, hook.manifest.as_bytes())?;
+            let targets = manifest::resolve(client, documents, &attempt.namespace).await?.targets;
+            let (count, mut ending, mut objects) = (targets.len(), Ending::Succeeded, Vec::new());
+            for target in targets {
+                let Some(live) = client.get(&target).await? else { continue };
+                let meta = Meta::of(&live);
+                // The name may have passed to an object that is no hook.
+                if meta.annotation("helm.sh/hook").is_empty()
+                    && !target.content["metadata"]["annotations"]["helm.sh/hook"].is_null()
+                {
+                    continue;
+                }
+                if !trace.has_succeeded && ending == Ending::Succeeded && target.runs() {
+                    let rested = wait::until_hook_rests(client, &target, &live, timeout).await;
+                    ending = rested.map_err(|error| prefixed("a hook of an interrupted revision still runs", error))?;
+                }
+                objects.push((target, meta.uid));
+            }
+            let is_present = count > 0 && objects.len() == count;
+            if !trace.has_succeeded && !is_present && ending == Ending::Succeeded {
+                ending = Ending::Failed;
+            }
+            let has_same_inputs = has_same_inputs(attempt, next);
+            remains.remnants.push(Remnant {
+                hook: hook.clone(),
+                stage: trace.stage,
+                ending,
+                is_present,
+                has_same_inputs,
+            });
+            remains.objects.push(objects);
+        }
+    }
+    Ok(remains)
+}

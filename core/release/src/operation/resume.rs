@@ -1,0 +1,75 @@
+//! Rendering the revision that finishes an interrupted install.
+
+use std::collections::HashSet;
+
+use charthouse_chart::Output;
+use charthouse_model::{Diagnostic, Object, Result};
+
+use super::Operation;
+use super::draft::{Draft, Past};
+use super::sameness::Fingerprint;
+use crate::cluster::Key;
+use crate::observe;
+use crate::plan::Earlier;
+use crate::plan::course::Command;
+use crate::plan::hooks::{attempts, has_same_inputs, traces};
+use crate::render::add_install_only;
+use crate::store::Origin;
+
+/// What earlier attempts mean for the new revision. The default is that of a release that has none.
+#[derive(Default)]
+pub(super) struct Resumption {
+    /// They have created an object or begun a hook.
+    pub has_remains: bool,
+    /// The chart or the values have changed since they created objects, so the hooks of an upgrade run too.
+    pub is_also_upgrade: bool,
+    /// The objects that they created and the chart writes only on install.
+    pub left_alone: HashSet<Key>,
+}
+
+impl Operation {
+    pub(super) async fn render_resumed(
+        &self,
+        command: Command,
+        past: &Past,
+        earlier: &[Earlier],
+        draft: &mut Draft,
+    ) -> Result<(Output, Resumption)> {
+        let message = format!("revision {} finishes an install that was interrupted", past.next_revision);
+        self.client.warn(Diagnostic::warning("resumed", message));
+        let own = earlier.iter().filter(|object| object.origin != Origin::Adopted).map(|object| &object.target);
+        let mut existing = observe::live_metadata(&self.client, own).await?;
+        existing.retain(|_, live| self.owner().owns(live));
+        let same = past.latest().filter(|latest| has_same_inputs(latest, &draft.record));
+        let mut resumption = Resumption {
+            has_remains: !existing.is_empty() || attempts(&past.records).iter().any(|each| !traces(each).is_empty()),
+            is_also_upgrade: !existing.is_empty() && same.is_none() && matches!(command, Command::Upgrade { .. }),
+            left_alone: HashSet::new(),
+        };
+        // Names that hold the revision stay as they were.
+        if let Some(fingerprint) = same.and_then(Fingerprint::of) {
+            draft.renderer.request.revision = fingerprint.revision;
+        }
+
+        let install = draft.renderer.render().await;
+        // On install, a chart may generate the password that on upgrade it looks up.
+        let may_differ = resumption.is_also_upgrade || draft.renderer.host.has_varied() || install.is_err();
+        if existing.is_empty() || !may_differ {
+            return Ok((install?, resumption));
+        }
+        let mut upgrader = draft.renderer.clone();
+        upgrader.request.is_upgrade = true;
+        // A chart may refuse to upgrade what is only half there.
+        let Ok(mut upgrade) = upgrader.render().await else { return Ok((install?, resumption)) };
+        draft.renderer = upgrader;
+        if let Ok(install) = install {
+            let key = |object: &Object| observe::key_of(&object.content, &self.store.namespace);
+            let exists = |object: &Object| {
+                existing.contains_key(&key(object))
+                    || existing.contains_key(&Key { namespace: String::new(), ..key(object) })
+            };
+            resumption.left_alone = add_install_only(&mut upgrade, install, exists)?.iter().map(key).collect();
+        }
+        Ok((upgrade, resumption))
+    }
+}

@@ -1,0 +1,75 @@
+//! Undoing a revision that failed.
+
+use charthouse_model::release::{Phase, RollbackRequest, UninstallRequest, UpgradeRequest};
+use charthouse_model::{Error, ErrorCode, Result};
+
+use super::Operation;
+use crate::plan::course::Undo;
+use crate::plan::deletion::Created;
+use crate::store::{Head, History};
+
+/// What one run has added to a release.
+pub(super) struct Run {
+    pub revision: u32,
+    pub created: Created,
+}
+
+impl Run {
+    /// Undoing it must not undo what another operation has done since.
+    pub fn check_is_latest(&self, history: &History) -> Result<()> {
+        if Some(self.revision) == history.latest().map(Head::revision) {
+            return Ok(());
+        }
+        Err(Error::new(ErrorCode::Superseded, "another operation has changed the release since"))
+    }
+}
+
+impl Operation {
+    /// Undoes `run` after `error`, and says in that how it went.
+    pub(super) async fn undo(self, undo: Undo, request: &UpgradeRequest, run: Run, mut error: Error) -> Error {
+        let _phase = self.client.phase(Phase::Undo);
+        let (undone, participle) = match undo {
+            Undo::Uninstall => (self.uninstall(&uninstall_for(request), Some(&run)).await, "uninstalled"),
+            Undo::RollBack(revision) => {
+                (self.rollback(&rollback_for(request, revision), Some(&run)).await, "rolled back")
+            }
+            // The deployment has done that while it held the release.
+            Undo::CleanUp => {
+                (Err(Error::new(ErrorCode::InvalidRelease, "no earlier revision succeeded")), "rolled back")
+            }
+        };
+        self.report.outcome().rolled_back = undone.is_ok();
+        let (name, cause) = (&request.name, &error.message);
+        error.message = match undone {
+            Ok(()) => format!(
+                "release {name} failed, and has been {participle} due to rollback-on-failure being set: {cause}"
+            ),
+            Err(second) => format!("release {name} failed: {cause}\nand it could not be {participle}: {second}"),
+        };
+        error
+    }
+}
+
+fn uninstall_for(failed: &UpgradeRequest) -> UninstallRequest {
+    let mut uninstall = UninstallRequest::new(&failed.name);
+    uninstall.no_hooks = failed.no_hooks;
+    uninstall.hook_logs = failed.hook_logs;
+    uninstall.wait = failed.wait;
+    uninstall.force_delete = failed.force_delete;
+    uninstall
+}
+
+fn rollback_for(failed: &UpgradeRequest, revision: u32) -> RollbackRequest {
+    let mut rollback = RollbackRequest::new(&failed.name);
+    rollback.revision = Some(revision);
+    rollback.no_hooks = failed.no_hooks;
+    rollback.hook_logs = failed.hook_logs;
+    rollback.wait = failed.wait;
+    rollback.wait_for_jobs = failed.wait_for_jobs;
+    rollback.force_conflicts = failed.force_conflicts;
+    rollback.force_replace = failed.force_replace;
+    rollback.force_delete = failed.force_delete;
+    rollback.history_max = failed.history_max;
+    rollback.include_record = failed.include_record;
+    rollback
+}

@@ -1,0 +1,225 @@
+//! What may be deleted. Upgrade, rollback, uninstall, undo and takeover all ask [`Judge::decide`], and nothing else can
+//! grant the deletion of a release's object.
+
+mod contents;
+#[cfg(test)]
+mod tests;
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use charthouse_chart::install_rank;
+use charthouse_model::release::{Cascade, KeepReason};
+use serde_json::Value;
+
+pub(crate) use self::contents::{Contents, Member};
+use super::{Earlier, Owner};
+use crate::cluster::{Key, Meta, Preconditions};
+use crate::patch::is_builtin;
+use crate::store::Origin;
+
+const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
+
+/// The objects that one run created, with their UIDs where the server's answer came.
+pub(crate) type Created = HashMap<Key, Option<String>>;
+
+/// What the decisions of one operation depend on, beside each object.
+#[derive(Clone)]
+pub(crate) struct Rules {
+    pub owner: Owner,
+    /// The objects of the new manifest.
+    pub staying: HashSet<Key>,
+    /// The hooks and the files of `crds/` of the chart. A kind without namespaces is listed in the release's.
+    pub shipped: HashSet<Key>,
+    /// Set in an undo: what the run that failed created.
+    pub undoing: Option<Created>,
+    pub is_uninstall: bool,
+    /// Whether the release's records outlast the operation.
+    pub keeps_records: bool,
+    pub cascade: Cascade,
+    /// Deletes a CRD or a namespace whatever it holds.
+    pub force: bool,
+}
+
+impl Rules {
+    pub fn new(owner: Owner, force: bool) -> Self {
+        Self {
+            owner,
+            staying: HashSet::new(),
+            shipped: HashSet::new(),
+            undoing: None,
+            is_uninstall: false,
+            keeps_records: true,
+            cascade: Cascade::Background,
+            force,
+        }
+    }
+}
+
+/// The objects that an operation has no more use for, in the order in which they go.
+#[derive(Clone)]
+pub(crate) struct Removal {
+    pub objects: Vec<Earlier>,
+    pub rules: Rules,
+}
+
+impl Removal {
+    pub fn new(mut objects: Vec<Earlier>, rules: Rules) -> Self {
+        if rules.is_uninstall {
+            objects
+                .sort_by_cached_key(|object| (uninstall_rank(&object.target.id.kind), object.target.id.kind.clone()));
+        }
+        objects.sort_by_cached_key(wave);
+        Self { objects, rules }
+    }
+
+    /// CRDs and then namespaces go last, as what they still hold by then decides on them.
+    pub fn waves(&self) -> impl Iterator<Item = &[Earlier]> {
+        self.objects.chunk_by(|one, other| wave(one) == wave(other))
+    }
+}
+
+fn wave(object: &Earlier) -> (bool, bool) {
+    let key = object.target.key();
+    (key.is_namespace(), key.is_crd())
+}
+
+/// The order of installing, reversed; but Services go right after IngressClasses, and unknown kinds stay last.
+fn uninstall_rank(kind: &str) -> (bool, Reverse<usize>, bool) {
+    let rank = install_rank(if kind == "Service" { "IngressClass" } else { kind });
+    (rank == install_rank(""), Reverse(rank), kind == "Service")
+}
+
+/// What the cluster has at an object's address.
+pub(crate) enum Sighting {
+    Absent,
+    /// The user may not read it.
+    Forbidden(String),
+    Present(Box<Meta>, Contents),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Verdict {
+    Absent,
+    Delete(Grant),
+    Keep(KeepReason, String),
+    /// The operation fails, for this reason.
+    Refuse(String),
+}
+
+/// Leave to delete one object as it was seen.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Grant {
+    uid: String,
+    /// Set for an object that holds data, so that a `keep` that comes at the last moment still counts.
+    resource_version: Option<String>,
+}
+
+impl Grant {
+    pub fn preconditions(&self) -> Preconditions {
+        Preconditions { uid: Some(self.uid.clone()), resource_version: self.resource_version.clone() }
+    }
+}
+
+/// Decides on the objects of one removal in their order, and remembers what became of the earlier ones.
+pub(crate) struct Judge<'r> {
+    rules: &'r Rules,
+    /// The UID that each object had when its deletion was granted.
+    granted: HashMap<Key, String>,
+    /// The UIDs of the objects that were deleted.
+    going: HashSet<String>,
+    kept: HashSet<Key>,
+}
+
+impl<'r> Judge<'r> {
+    /// `kept` is what the operation has spared so far.
+    pub fn new(rules: &'r Rules, kept: HashSet<Key>) -> Self {
+        Self { rules, granted: HashMap::new(), going: HashSet::new(), kept }
+    }
+
+    pub fn decide(&mut self, object: &Earlier, sighting: &Sighting) -> Verdict {
+        let verdict = match sighting {
+            Sighting::Absent => Verdict::Absent,
+            // Its records alone name what is left of a release, so an uninstall must not end.
+            Sighting::Forbidden(why) if self.rules.is_uninstall => Verdict::Refuse(why.clone()),
+            Sighting::Forbidden(_) => Verdict::Keep(KeepReason::Unverified, "the user may not read it".into()),
+            Sighting::Present(live, contents) => match self.objection(object, live, contents) {
+                Some((reason, detail)) => Verdict::Keep(reason, detail),
+                None => {
+                    self.granted.insert(object.target.key(), live.uid.clone());
+                    let is_guarded = holds_data(object) && !live.is_terminating();
+                    let resource_version = is_guarded.then(|| live.resource_version.clone());
+                    Verdict::Delete(Grant { uid: live.uid.clone(), resource_version })
+                }
+            },
+        };
+        if matches!(verdict, Verdict::Keep(..)) {
+            self.kept.insert(object.target.key());
+        }
+        verdict
+    }
+
+    /// To be called once a deletion has been, or is taken to be, carried out.
+    pub fn note_deleted(&mut self, grant: &Grant) {
+        self.going.insert(grant.uid.clone());
+    }
+
+    fn objection(&self, object: &Earlier, live: &Meta, contents: &Contents) -> Option<(KeepReason, String)> {
+        let (rules, key) = (self.rules, object.target.key());
+        let keep = |reason, detail: &str| Some((reason, detail.to_owned()));
+        // Helm's uninstall spares an object whose manifest has any policy at all.
+        let asks_to_stay = |content: &Value| match content["metadata"]["annotations"][RESOURCE_POLICY].as_str() {
+            Some(policy) => rules.is_uninstall || is_keep(policy),
+            None => false,
+        };
+        if is_keep(live.annotation(RESOURCE_POLICY)) || object.contents.iter().any(asks_to_stay) {
+            return keep(KeepReason::ResourcePolicy, "its helm.sh/resource-policy says so");
+        }
+        let in_release_namespace = Key { namespace: rules.owner.namespace.clone(), ..key.clone() };
+        let is_shipped = rules.shipped.contains(if key.namespace.is_empty() { &in_release_namespace } else { &key });
+        if is_shipped && !(rules.is_uninstall && object.is_in_base) {
+            return keep(KeepReason::StillShipped, "the chart still ships it outside its manifest");
+        }
+        if let Some(why) = rules.owner.why_foreign(live) {
+            return Some((KeepReason::NotOwned, why));
+        }
+        let created = rules.undoing.as_ref().map(|created| created.get(&key));
+        let known_uid = self.granted.get(&key).or(created.flatten().and_then(Option::as_ref));
+        if known_uid.is_some_and(|uid| *uid != live.uid) {
+            return keep(KeepReason::NotCreated, "another object has taken its name");
+        }
+        match (created, object.origin) {
+            (Some(None), _) => return keep(KeepReason::NotCreated, "the run that failed did not create it"),
+            (None, Origin::Adopted) => return keep(KeepReason::NotCreated, "a revision that failed adopted it"),
+            (None, Origin::Unknown) if !object.is_in_base && !holds_data(object) => {
+                return keep(KeepReason::NotCreated, "a revision that failed names it, and may not have created it");
+            }
+            _ => {}
+        }
+        if !object.is_in_base && holds_data(object) {
+            return keep(KeepReason::HoldsData, "it may hold data, and Helm would leave it behind");
+        }
+        self.objection_to_contents(&key, contents)
+    }
+}
+
+fn is_keep(policy: &str) -> bool {
+    policy.trim().eq_ignore_ascii_case("keep")
+}
+
+/// Whether deleting an object of a kind may destroy what no manifest can bring back.
+pub(crate) fn kind_holds_data(group: &str, kind: &str) -> bool {
+    match (group, kind) {
+        ("", "PersistentVolumeClaim" | "PersistentVolume" | "Namespace" | "Secret") => true,
+        ("apiextensions.k8s.io", _) => true,
+        ("apiregistration.k8s.io", _) => false,
+        _ => !is_builtin(group),
+    }
+}
+
+pub(crate) fn holds_data(object: &Earlier) -> bool {
+    // Such a StatefulSet takes its claims along.
+    let owns_claims =
+        |content: &Value| content["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete";
+    kind_holds_data(object.target.resource.group(), &object.target.id.kind) || object.contents.iter().any(owns_claims)
+}

@@ -1,0 +1,15 @@
+//! Deciding what an operation does, from what was observed. Nothing here sends a request.
+
+pub(crate) mod course;
+pub(crate) mod crds;
+pub(crate) mod deletion;
+mod earlier;
+#[cfg(test)]
+mod fixtures;
+pub(crate) mod hooks;
+mod objects;
+mod owner;
+
+pub(crate) use self::earlier::{Earlier, earlier_objects};
+pub(crate) use self::objects::{Adoption, Plan, Step, Verb, plan, served};
+pub(crate) use self::owner::Owner;

@@ -1,0 +1,121 @@
+//! The system's host, with a cluster behind `lookup`.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use charthouse_model::{Error, ErrorCode, Host, LookupQuery, Result};
+use serde_json::{Value, json};
+use tokio::runtime::Handle;
+
+use crate::cluster::{Client, Selector, Target, locked};
+use crate::control::SharedHost;
+use crate::manifest::RELEASE_NAME;
+
+/// The files that a request names. Each is read once, as it may be a pipe.
+pub(crate) type Files = Arc<Mutex<HashMap<String, Vec<u8>>>>;
+
+/// What `lookup` has found, by API version, kind, namespace and name.
+type Found = Arc<Mutex<HashMap<[String; 4], Option<Value>>>>;
+
+#[derive(Clone)]
+pub(crate) struct LiveHost {
+    pub(super) client: Client,
+    system: SharedHost,
+    runtime: Handle,
+    files: Files,
+    /// None in a dry run without the server.
+    found: Option<Found>,
+    /// `lookup` does not find the objects of the release of this name.
+    pub hidden_release: Option<String>,
+    /// Nanoseconds that the clock is ahead.
+    pub skew: i128,
+    varied: Arc<AtomicBool>,
+}
+
+impl LiveHost {
+    pub fn new(client: &Client, files: &Files, looks_up: bool) -> Self {
+        Self {
+            client: client.clone(),
+            system: client.host(),
+            runtime: Handle::current(),
+            files: files.clone(),
+            found: looks_up.then(Arc::default),
+            hidden_release: None,
+            skew: 0,
+            varied: Arc::default(),
+        }
+    }
+
+    /// The same host, with a memory of its own for what `lookup` finds.
+    pub fn apart(&self) -> Self {
+        Self { found: self.found.as_ref().map(|_| Arc::default()), ..self.clone() }
+    }
+
+    /// Whether a render has asked for the time or for entropy.
+    pub fn has_varied(&self) -> bool {
+        self.varied.load(Ordering::Relaxed)
+    }
+
+    async fn ask(&self, query: &LookupQuery<'_>) -> Result<Option<Value>> {
+        let LookupQuery { api_version, kind, namespace, name, .. } = *query;
+        let Some(resource) = self.client.resource(api_version, kind).await? else {
+            return Err(Error::new(ErrorCode::NotFound, format!("the cluster does not serve {kind} in {api_version}")));
+        };
+        if !name.is_empty() {
+            return self.client.get(&Target::new(&resource, namespace, name)).await;
+        }
+        let list = self.client.list(&resource, namespace, &Selector::default()).await?;
+        let (kind, metadata) = (format!("{kind}List"), json!({"resourceVersion": list.resource_version}));
+        Ok(Some(json!({"apiVersion": api_version, "kind": kind, "metadata": metadata, "items": list.items})))
+    }
+}
+
+impl Host for LiveHost {
+    fn lookup(&self, query: &LookupQuery<'_>) -> Result<Option<Value>> {
+        let Some(found) = &self.found else { return Ok(None) };
+        let key = [query.api_version, query.kind, query.namespace, query.name].map(str::to_owned);
+        let mut found = locked(found);
+        if !found.contains_key(&key) {
+            found.insert(key.clone(), self.runtime.block_on(self.client.cancellable(self.ask(query)))?);
+        }
+        let is_hidden = |object: &Value| {
+            self.hidden_release.as_ref().is_some_and(|name| object["metadata"]["annotations"][RELEASE_NAME] == *name)
+        };
+        Ok(found[&key].clone().filter(|object| !is_hidden(object)))
+    }
+
+    fn read_file(&self, path: &str) -> Result<Vec<u8>> {
+        let mut files = locked(&self.files);
+        if !files.contains_key(path) {
+            files.insert(path.to_owned(), self.system.read_file(path)?);
+        }
+        Ok(files[path].clone())
+    }
+
+    fn now(&self) -> i128 {
+        self.varied.store(true, Ordering::Relaxed);
+        self.system.now() + self.skew
+    }
+
+    fn fill_random(&self, bytes: &mut [u8]) -> Result<()> {
+        self.varied.store(true, Ordering::Relaxed);
+        self.system.fill_random(bytes)
+    }
+
+    fn resolve_name(&self, name: &str) -> Vec<String> {
+        self.system.resolve_name(name)
+    }
+
+    fn time_zone(&self, name: &str) -> Option<Vec<u8>> {
+        self.system.time_zone(name)
+    }
+
+    fn local_time_zone(&self) -> Option<Vec<u8>> {
+        self.system.local_time_zone()
+    }
+
+    fn fetch_schema(&self, url: &str) -> Result<Option<Vec<u8>>> {
+        self.system.fetch_schema(url)
+    }
+}

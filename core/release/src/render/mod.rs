@@ -1,0 +1,77 @@
+//! Rendering with a cluster's APIs and objects, on a thread that may block.
+
+mod host;
+pub(crate) mod post_renderer;
+mod resumed;
+mod stored;
+
+use charthouse_chart::{Basis, Output, Resolved};
+use charthouse_model::{Diagnostic, RenderRequest, Result, SchemaSource};
+
+pub(crate) use self::host::{Files, LiveHost};
+pub(crate) use self::resumed::add_install_only;
+pub(crate) use self::stored::{hide_secrets, hooks_of, manifest_of};
+use crate::SharedChart;
+use crate::store::internal;
+
+/// All that a render needs. Clones share what `lookup` has found.
+#[derive(Clone)]
+pub(crate) struct Renderer {
+    pub chart: SharedChart,
+    pub request: RenderRequest,
+    pub basis: Basis,
+    pub program: Vec<String>,
+    pub host: LiveHost,
+}
+
+pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(internal)?
+}
+
+impl Renderer {
+    pub async fn resolve(&self) -> Result<Resolved> {
+        let Self { chart, request, basis, host, .. } = self.clone();
+        blocking(move || charthouse_chart::resolve((*chart).as_ref(), &request, &basis, &host)).await
+    }
+
+    /// Refuses values that violate one of the caller's schemas.
+    pub async fn check_schemas(&self, schemas: &[SchemaSource]) -> Result<()> {
+        let (Self { chart, request, basis, host, .. }, schemas) = (self.clone(), schemas.to_vec());
+        blocking(move || charthouse_check::check_schemas((*chart).as_ref(), &request, &basis, &host, &schemas)).await
+    }
+
+    pub async fn mistyped_values(&self) -> Result<Vec<Diagnostic>> {
+        let Self { chart, request, basis, host, .. } = self.clone();
+        blocking(move || Ok(charthouse_check::mistyped_values((*chart).as_ref(), &request, &basis, &host))).await
+    }
+
+    /// Makes `.Capabilities` the cluster's.
+    pub async fn discover(&mut self) -> Result<()> {
+        let discovery = self.host.client.discovery().await?;
+        self.request.kube_version = Some(discovery.kube_version.clone());
+        self.request.api_versions = discovery.api_versions.iter().cloned().collect();
+        self.basis.is_discovered = true;
+        Ok(())
+    }
+
+    pub fn has_post_renderer(&self) -> bool {
+        !self.program.is_empty() || self.host.client.control.post_renderer.is_some()
+    }
+
+    pub async fn render(&self) -> Result<Output> {
+        let Self { chart, request, basis, host, .. } = self.clone();
+        let mut output =
+            blocking(move || charthouse_chart::render_release((*chart).as_ref(), &request, &basis, &host)).await?;
+        if !self.has_post_renderer() {
+            return Ok(output);
+        }
+        let mut text = String::from_utf8_lossy(&output.manifest).into_owned();
+        if let [program, arguments @ ..] = &self.program[..] {
+            text = post_renderer::run(program, arguments, text).await?;
+        }
+        if let Some(callback) = self.host.client.control.post_renderer.clone() {
+            text = blocking(move || callback(&text)).await.map_err(|error| post_renderer::failed(&error.message))?;
+        }
+        post_renderer::accept(&mut output, text).map(|()| output)
+    }
+}

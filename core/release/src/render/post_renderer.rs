@@ -1,0 +1,32 @@
+//! Passing a render through a program.
+
+use std::process::{Command, Stdio};
+
+use charthouse_chart::Output;
+use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_source::run_program;
+
+/// Takes what a post-renderer printed.
+pub(crate) fn accept(output: &mut Output, text: String) -> Result<()> {
+    // A filter that fails quietly must not delete the whole release.
+    if text.trim().is_empty() && !(output.documents.is_empty() && output.hooks.is_empty()) {
+        return Err(failed("it produced empty output"));
+    }
+    output.replace_documents(text)
+}
+
+pub(crate) async fn run(program: &str, arguments: &[String], input: String) -> Result<String> {
+    let cannot_run = |error: std::io::Error| failed(&format!("cannot run {program}: {error}"));
+    let mut command = Command::new(program);
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let output = run_program(&mut command, input.as_bytes()).await.map_err(cannot_run)?;
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        return Err(failed(&format!("{program} ended with {}: {}", output.status, complaint.trim())));
+    }
+    String::from_utf8(output.stdout).map_err(|_| failed("its output is not UTF-8"))
+}
+
+pub(super) fn failed(why: &str) -> Error {
+    Error::new(ErrorCode::PostRendererFailed, format!("the post-renderer failed: {why}"))
+}
