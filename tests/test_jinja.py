@@ -157,6 +157,14 @@ def test_a_seed_fixes_random_values_wherever_they_stand(render):
     assert drawn("", "--seed", 2) != [first, second] and drawn("") != drawn("")
 
 
+def test_a_skipped_call_shifts_no_other_seeded_value(render):
+    def drawn(is_given):
+        first = "{% if " + is_given + " %}given{% else %}{{ randAlpha(12) }}{% endif %}"
+        return render(f"l: [{first}, {{{{ randAlpha(12) }}}}]", "--seed", 1)["objects"][0]["content"]["l"]
+
+    assert drawn("true") == ["given", drawn("false")[1]]
+
+
 def test_lookup_reaches_the_host(render, tmp_path):
     (tmp_path / "live.yaml").write_text("{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: ns}, type: t}")
     result = render("a: {{ lookup('v1', 'Secret', 'ns', 's').type }}", "--lookup", tmp_path / "live.yaml")

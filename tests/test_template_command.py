@@ -137,6 +137,28 @@ def test_an_unrelated_edit_keeps_seeded_values(charthouse, make_chart):
     assert content(charthouse, make_chart(edited), "--seed", 1) == before | {"new": 1}
 
 
+SKIPPABLE = {
+    "calls": "{{ if .Values.given }}a: given{{ else }}a: x{{ randAlphaNum 9 }}{{ end }}\nb: x{{ randAlphaNum 9 }}",
+    "includes": 'a: {{ include "pick" .Values.given }}\nb: {{ include "pick" false }}',
+    "templates": 'a: {{ template "pick" .Values.given }}\nb: {{ template "pick" false }}',
+    "tpl": 'a: {{ tpl .Values.text (dict "given" .Values.given) }}\nb: {{ tpl .Values.text dict }}',
+    "range": '{{ range $key, $it := dict "a" .Values.given "b" 0 }}\n{{ $key }}: {{ include "pick" $it }}{{ end }}',
+}
+
+
+@pytest.mark.parametrize("template", SKIPPABLE.values(), ids=SKIPPABLE)
+def test_a_skipped_call_shifts_no_other_seeded_value(charthouse, make_chart, template):
+    files = {
+        "templates/t.yaml": template,
+        "templates/_pick.tpl": '{{ define "pick" }}{{ if . }}given{{ else }}x{{ randAlphaNum 9 }}{{ end }}{{ end }}',
+        "values.yaml": """text: '{{ include "pick" .given }}'""",
+    }
+    chart = make_chart(files)
+    drawn = content(charthouse, chart, "--seed", 1)
+    assert drawn["a"] != drawn["b"]
+    assert content(charthouse, chart, "--seed", 1, "--set", "given=true") == drawn | {"a": "given"}
+
+
 def test_now(charthouse, make_chart):
     chart = make_chart({"templates/t.yaml": RANDOM})
     assert content(charthouse, chart, "--now", "2031-02-03T04:05:06+01:00")["time"] == "2031-02-03 03:05 UTC"

@@ -20,6 +20,7 @@ pub struct File {
 /// Filled when a render first needs it, so the templates of a disabled subchart cost nothing.
 pub(crate) type CompiledOnce = Arc<OnceLock<Result<Compiled, SyntaxError>>>;
 
+#[derive(Clone)]
 pub(crate) struct Template {
     pub file: File,
     /// Shared by the copies of a library chart that several subcharts vendor.
@@ -33,7 +34,7 @@ impl Template {
 }
 
 /// A chart with its subcharts. It never changes, and any number of threads can render it at once.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Chart {
     pub metadata: Metadata,
     /// The text of `Chart.yaml`, to point into.
@@ -56,6 +57,13 @@ pub struct Chart {
 impl Chart {
     pub(crate) fn is_library(&self) -> bool {
         self.metadata.chart_type == "library"
+    }
+
+    /// A release's record holds its chart without subcharts, so that chart can render only with another's.
+    pub fn borrow_subcharts(&mut self, lender: &Self) {
+        self.subcharts.clone_from(&lender.subcharts);
+        self.metadata.dependencies.clone_from(&lender.metadata.dependencies);
+        self.declares_dependencies = lender.declares_dependencies;
     }
 
     /// The files of `templates/`.

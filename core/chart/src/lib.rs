@@ -16,7 +16,7 @@ pub use chart::{Chart, File};
 pub use load::{IgnoreRules, SizeBudget, from_archive, from_files, unpack};
 pub use output::{Document, ObjectReader, Output, Role, checksum, parse_objects, reserve_role, role};
 pub use render::{
-    Basis, Environment, Inspection, Resolved, all_values, has_dependencies, inspect, render, render_files,
+    Basis, Environment, Inspection, Resolved, StandIns, all_values, has_dependencies, inspect, render, render_files,
     render_release, resolve, schema_violations, source_map,
 };
 pub use rules::install_rank;

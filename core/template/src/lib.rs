@@ -4,6 +4,7 @@
 //! of its own, so that no nesting of templates can overflow the host's.
 
 mod compile;
+mod drawn;
 mod engine;
 mod function;
 #[cfg(feature = "jinja")]
@@ -15,6 +16,7 @@ mod runtime;
 mod trace;
 
 pub use compile::{SyntaxError, compile};
+pub use drawn::{Drawn, Tracker};
 pub use engine::{Engine, Failure};
 #[cfg(feature = "jinja")]
 pub use jinja::Jinja;

@@ -11,6 +11,7 @@ mod pass;
 mod release;
 mod report;
 mod source_map;
+mod stand_in;
 
 use charthouse_model::{Diagnostic, Error, Host, RenderRequest, RenderedFile, Result};
 use charthouse_template::{KeyCache, Settings, Trace, Tracer, Untraced};
@@ -23,6 +24,7 @@ use self::lookup::RequestHost;
 pub(crate) use self::pass::Pass;
 pub use self::release::{Basis, Resolved, all_values, render_release, resolve, schema_violations};
 pub use self::source_map::source_map;
+pub use self::stand_in::StandIns;
 use crate::chart::Chart;
 use crate::output::{InvalidDocument, Output};
 use crate::rules::Nulls;

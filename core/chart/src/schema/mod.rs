@@ -26,6 +26,13 @@ pub use self::uri::join as join_url;
 #[derive(Default)]
 pub struct SchemaCache(OnceLock<(Program, (u64, u64))>);
 
+/// A copy compiles its schema anew.
+impl Clone for SchemaCache {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 /// One way in which values fail a schema.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Violation {

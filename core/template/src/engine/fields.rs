@@ -7,6 +7,7 @@ use super::{Cursor, Engine, Operand};
 use crate::Tracer;
 use crate::function::Function;
 use crate::library::find_method;
+use crate::trace::Call;
 
 impl<'a, T: Tracer<'a>> Engine<'a, T> {
     /// Replaces the top of the stack with its field.
@@ -103,8 +104,10 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         self.arguments.extend(receiver.value);
         self.take_arguments(method, count, piped)?;
         let value = self.invoke(method)?;
+        let call = Call { name: method.name, arguments: &self.arguments, result: value };
+        let mark = self.output.tracer.method_returned(call, receiver.mark);
         self.stack.truncate(first);
-        self.stack.push(Operand { value: Some(value), mark: receiver.mark }.settled());
+        self.stack.push(Operand { value: Some(value), mark }.settled());
         Ok(())
     }
 }

@@ -8,6 +8,7 @@ use super::{Engine, Failure, Target};
 use crate::Tracer;
 use crate::library::Callee;
 use crate::program::{Op, Place, Script};
+use crate::trace::Call;
 
 impl<'a, T: Tracer<'a>> Engine<'a, T> {
     pub fn heap(&self) -> &'a Heap {
@@ -19,14 +20,23 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
     }
 
     /// Calls a function for `file`, with arguments that have its types.
-    pub(crate) fn call_for(&mut self, file: &'a str, callee: Callee, arguments: &[Value<'a>]) -> Outcome<Value<'a>> {
+    pub(crate) fn call_for(
+        &mut self,
+        file: &'a str,
+        callee: Callee,
+        arguments: &[Value<'a>],
+        caller: Place<'a>,
+    ) -> Outcome<Value<'a>> {
         self.file = file;
+        self.seeds.guest = Some(caller);
         if let Callee::Random(function) = callee {
-            self.seed_call(function)?;
+            self.seed_call(function, None)?;
         }
         self.arguments.clear();
         self.arguments.extend(arguments);
-        self.invoke(callee.function())
+        let result = self.invoke(callee.function())?;
+        self.output.tracer.guest_called(Call { name: callee.function().name, arguments, result });
+        Ok(result)
     }
 
     /// Runs `include` or `tpl` as a Go template of that one action would, so that all their rules hold.
@@ -38,6 +48,7 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         caller: Place<'a>,
     ) -> Result<Outcome<Value<'a>>, Box<Failure<'a>>> {
         let call = if let Callee::Tpl = callee { Op::Tpl { piped: false } } else { Op::Include { piped: false } };
+        self.seeds.guest = Some(caller);
         let heap = self.heap();
         let script = heap.alloc(Script::of_call(heap, call, text, caller));
         let range = self.render_target(file, Target { script, body: script.root }, dot)?;

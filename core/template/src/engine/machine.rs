@@ -68,7 +68,7 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
                 }
                 Op::Call { function, count, piped, random } => {
                     if random {
-                        self.seed_call(function)?;
+                        self.seed_call(function, Some(*cursor))?;
                     }
                     self.call(function, count as usize, piped, *cursor)?;
                 }

@@ -9,6 +9,7 @@ mod names;
 mod output;
 mod ranges;
 mod seeds;
+mod sites;
 
 use std::ops::Range;
 
@@ -90,7 +91,7 @@ struct Frame<'a> {
 pub struct Engine<'a, T: Tracer<'a>> {
     runtime: Runtime<'a>,
     names: Names<'a>,
-    seeds: Seeds,
+    seeds: Seeds<'a>,
     stack: Vec<Operand<'a, T::Mark>>,
     frames: Vec<Frame<'a>>,
     arguments: Vec<Value<'a>>,
@@ -124,6 +125,7 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
     /// Renders a linked file, and returns where its text is in [`Self::output`].
     pub fn render(&mut self, file: &'a str, dot: Value<'a>) -> Result<Range<usize>, Box<Failure<'a>>> {
         let start = self.output.len();
+        self.seeds.guest = None;
         let Some(target) = self.names.find(file.as_bytes()) else { return Ok(start..start) };
         self.render_target(file, target, dot)
     }

@@ -4,26 +4,30 @@ use charthouse_value::Outcome;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-use super::Engine;
+use super::{Cursor, Engine};
 use crate::Tracer;
 use crate::function::Function;
+use crate::program::Place;
 
 type Seed = [u8; 32];
 
 #[derive(Default)]
-pub struct Seeds {
+pub struct Seeds<'a> {
     /// Real entropy, asked for once in a render that has no seed.
     entropy: Option<Seed>,
     /// How often each place has drawn.
     draws: FxHashMap<Seed, u64>,
+    /// Where a template of another language has called the engine.
+    pub guest: Option<Place<'a>>,
 }
 
 impl<'a, T: Tracer<'a>> Engine<'a, T> {
-    /// In a seeded render the seed depends on the file, the names on the include stack, the function and how often
-    /// it was called there. No line number takes part, so an unrelated edit changes no value.
-    pub(super) fn seed_call(&mut self, function: &Function) -> Outcome<()> {
+    /// In a seeded render the seed depends on the function, the file, the site of each call on the way, and how often
+    /// the function was called there. So neither an unrelated edit nor a call that is skipped changes a value.
+    #[inline(never)]
+    pub(super) fn seed_call(&mut self, function: &Function, cursor: Option<Cursor<'a>>) -> Outcome<()> {
         let place = match (self.runtime.settings.seed, self.seeds.entropy) {
-            (Some(seed), _) => self.digest_of_place(seed, function)?,
+            (Some(seed), _) => self.digest_of_place(seed, function, cursor)?,
             (None, Some(entropy)) => entropy,
             (None, None) => {
                 let mut entropy = Seed::default();
@@ -43,13 +47,20 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         Ok(())
     }
 
-    fn digest_of_place(&self, seed: u64, function: &Function) -> Outcome<Seed> {
+    fn digest_of_place(&self, seed: u64, function: &Function, cursor: Option<Cursor<'a>>) -> Outcome<Seed> {
         let mut digest = Sha256::new().chain_update(seed.to_le_bytes());
-        let stack = self.frames.iter().map(|frame| frame.name);
-        for name in [function.name.as_bytes(), self.file.as_bytes()].into_iter().chain(stack) {
-            self.runtime.heap.spend_bytes(name.len())?;
-            digest.update((name.len() as u64).to_le_bytes());
-            digest.update(name);
+        self.digest_name(&mut digest, function.name.as_bytes())?;
+        self.digest_name(&mut digest, self.file.as_bytes())?;
+        if let Some(place) = self.seeds.guest {
+            let callee = self.frames.first().map_or(function.name.as_bytes(), |frame| frame.name);
+            self.digest_guest_site(&mut digest, place, callee)?;
+        }
+        for frame in &self.frames {
+            self.digest_site(&mut digest, frame.caller)?;
+            self.digest_name(&mut digest, frame.name)?;
+        }
+        if let Some(cursor) = cursor {
+            self.digest_site(&mut digest, cursor)?;
         }
         Ok(digest.finalize().into())
     }

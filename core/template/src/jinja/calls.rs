@@ -47,6 +47,8 @@ struct Calls {
     question: Option<Question>,
     /// The bytes of answers that the render's heap has not counted.
     memory: usize,
+    /// Whether the engine answers even the calls that need none.
+    asks_always: bool,
 }
 
 impl Session {
@@ -71,6 +73,11 @@ impl Session {
     pub fn rewind(&self) {
         self.calls().next = 0;
         self.observer.seen().events.clear();
+    }
+
+    /// For the rest of the file. Until its first question, a file has met no randomness.
+    pub fn leave_calls_to_engine(&self) {
+        self.calls().asks_always = true;
     }
 
     pub fn take_question(&self) -> Option<Question> {
@@ -149,7 +156,8 @@ pub fn call(state: &mut State<'_, '_>, subject: Subject, mut arguments: Vec<Owne
         }
         *argument = ().into();
     }
-    if let Subject::Function(Callee::Plain(function)) = subject {
+    let asks_always = session.calls().asks_always;
+    if let (Subject::Function(Callee::Plain(function)), false) = (&subject, asks_always) {
         let heap = Heap::new(session.limits);
         let answer = session.try_alone(&heap, function, &arguments).map_err(carry)?;
         let (bytes, steps) = heap.usage();

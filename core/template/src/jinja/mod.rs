@@ -88,6 +88,9 @@ impl<'a> Jinja<'a> {
                     let place = outcome.err().and_then(|error| self.trail(&error)).map_or(start, |trail| trail.place);
                     // Stopping costs minijinja a copy of the source.
                     charge(heap, question.fuel + place.source.len() as u64 / BYTES_PER_FUEL).map_err(at(place))?;
+                    if T::SEES_EVERY_CALL {
+                        self.session.leave_calls_to_engine();
+                    }
                     let answer = self.answer(engine, file, &question, place);
                     self.session.record(answer.inspect_err(|_| self.report_reads(engine, file))?);
                 }
@@ -137,7 +140,7 @@ impl<'a> Jinja<'a> {
             (Callee::Include | Callee::Tpl, &[Value::Str(text), dot]) => {
                 engine.include_for(file, callee, (text, dot), place)?.map_err(at(place))?
             }
-            _ => engine.call_for(file, callee, &arguments).map_err(at(place))?,
+            _ => engine.call_for(file, callee, &arguments, place).map_err(at(place))?,
         };
         self.originals.copy(heap, &self.session.observer, result, Names::Exact).map_err(at(place))
     }

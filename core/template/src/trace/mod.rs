@@ -20,6 +20,8 @@ pub struct Call<'c, 'a> {
 /// Watches a render. The defaults do nothing, so the engine compiles to the same code as if they were not there.
 pub trait Tracer<'a> {
     const IS_ACTIVE: bool;
+    /// Whether a template of another language must leave its calls of functions to the engine, which is slower.
+    const SEES_EVERY_CALL: bool = false;
 
     /// Travels with each value, and says what it was made from.
     type Mark: Copy + Default;
@@ -45,6 +47,16 @@ pub trait Tracer<'a> {
     ) -> Self::Mark {
         Self::Mark::default()
     }
+
+    /// The receiver is the first of the arguments.
+    #[inline]
+    fn method_returned(&mut self, _: Call<'_, 'a>, receiver: Self::Mark) -> Self::Mark {
+        receiver
+    }
+
+    /// The engine has answered a call for a template of another language.
+    #[inline]
+    fn guest_called(&mut self, _: Call<'_, 'a>) {}
 
     /// Whether to go on past `fail`, `required` or a field of nil, as if it had given nothing.
     #[inline]

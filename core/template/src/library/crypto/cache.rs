@@ -20,9 +20,15 @@ type Identity = ([u8; 32], Kind);
 pub struct KeyCache {
     /// The most recently used key is last.
     entries: Mutex<VecDeque<(Identity, Vec<u8>)>>,
+    is_one_per_kind: bool,
 }
 
 impl KeyCache {
+    /// Gives every call the same key of its kind, for renders that are only compared.
+    pub const fn one_per_kind() -> Self {
+        Self { entries: Mutex::new(VecDeque::new()), is_one_per_kind: true }
+    }
+
     /// Holds no lock while a key is made: two threads may both make it, and get the same.
     fn get_or_make(&self, identity: Identity, make: impl FnOnce() -> Outcome<Vec<u8>>) -> Outcome<Vec<u8>> {
         let known = self.lock().iter().find(|entry| entry.0 == identity).map(|entry| entry.1.clone());
@@ -64,13 +70,14 @@ impl<'a> KeySource<'a> {
     pub fn pem(self, kind: Kind) -> Outcome<&'a [u8]> {
         // A cached key costs the same, so that the cache never decides whether a render succeeds.
         self.heap.spend(kind.steps())?;
+        let seed = if self.cache.is_some_and(|cache| cache.is_one_per_kind) { [0; 32] } else { self.seed };
         let make = || {
-            let mut stream = Stream::new(self.seed);
+            let mut stream = Stream::new(seed);
             let _serial_number: [u8; 16] = stream.array();
             key::generate(kind, &mut stream)
         };
         let pem = match self.cache {
-            Some(cache) => cache.get_or_make((self.seed, kind), make),
+            Some(cache) => cache.get_or_make((seed, kind), make),
             None => make(),
         };
         Ok(self.heap.bytes(&pem?))

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::alphabet::BCRYPT;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
-use charthouse_value::{Fault, Outcome, Value};
+use charthouse_value::{Fault, Heap, Outcome, Value};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
@@ -16,6 +16,7 @@ const BCRYPT_COST: u32 = 10;
 const BCRYPT_STEPS: usize = 900_000;
 const BCRYPT_BASE64: GeneralPurpose = GeneralPurpose::new(&BCRYPT, NO_PAD);
 const LONGEST_PASSWORD: usize = 72;
+const SALT_IN_HASH: std::ops::Range<usize> = 7..29;
 
 const SCRYPT_STEPS: usize = 2_500_000;
 const SCRYPT_MEMORY: usize = 32 << 20;
@@ -39,8 +40,16 @@ fn hash(runtime: &Runtime<'_>, password: &[u8]) -> Outcome<String> {
     if password.len() > LONGEST_PASSWORD {
         return Ok("failed to encrypt string with bcrypt: bcrypt: password length exceeds 72 bytes".into());
     }
-    runtime.heap.spend(BCRYPT_STEPS)?;
-    let salt = Stream::of_call(runtime).array();
+    salted_hash(runtime.heap, password, Stream::of_call(runtime).array())
+}
+
+pub fn is_bcrypt_of(heap: &Heap, hash: &[u8], password: &[u8]) -> Outcome<bool> {
+    let salt = hash.get(SALT_IN_HASH).and_then(|salt| BCRYPT_BASE64.decode(salt).ok()?.try_into().ok());
+    salt.map_or(Ok(false), |salt| Ok(salted_hash(heap, password, salt)?.as_bytes() == hash))
+}
+
+fn salted_hash(heap: &Heap, password: &[u8], salt: [u8; 16]) -> Outcome<String> {
+    heap.spend(BCRYPT_STEPS)?;
     let mut terminated = [password, b"\0"].concat();
     terminated.truncate(LONGEST_PASSWORD);
     let digest = bcrypt::bcrypt(BCRYPT_COST, salt, &terminated);

@@ -35,6 +35,7 @@ pub struct Claims<'a> {
 pub struct Issuer {
     /// The content of its subject.
     name: Vec<u8>,
+    alternative_names: Vec<u8>,
     key_id: Vec<u8>,
     public: (Vec<u8>, Vec<u8>),
 }
@@ -66,8 +67,9 @@ impl Issuer {
         let mut key = fields.enter(SEQUENCE)?;
         let public = (key.content(SEQUENCE)?.to_vec(), key.content(der::BIT_STRING)?.get(1..)?.to_vec());
         let _unique_ids = (fields.content(IMPLICIT + 1), fields.content(IMPLICIT + 2));
-        let key_id = fields.enter(EXPLICIT + 3).map_or(Some(&[][..]), subject_key_id)?.to_vec();
-        Some(Self { name, key_id, public })
+        let extensions = fields.enter(EXPLICIT + 3).map_or(Some(Extensions::default()), Extensions::read)?;
+        let alternative_names = extensions.alternative_names.to_vec();
+        Some(Self { name, alternative_names, key_id: extensions.key_id.to_vec(), public })
     }
 
     pub fn check_key(&self, key: &Key) -> Outcome<()> {
@@ -78,20 +80,36 @@ impl Issuer {
     }
 }
 
-/// Empty if the extensions have none, and `None` if they are malformed.
-fn subject_key_id(mut field: Reader<'_>) -> Option<&[u8]> {
-    let mut extensions = field.enter(SEQUENCE)?;
-    let (mut seen, mut key_id) = (FxHashSet::default(), &[][..]);
-    while !extensions.is_empty() {
-        let mut extension = extensions.enter(SEQUENCE)?;
-        let oid = extension.content(der::OID).filter(|&oid| seen.insert(oid))?;
-        let _is_critical = extension.content(der::BOOLEAN);
-        let mut value = extension.enter(der::OCTET_STRING)?;
-        if oid == SUBJECT_KEY_ID {
-            key_id = value.content(der::OCTET_STRING)?;
+/// The subject and the alternative names of a certificate. None if it is not one.
+pub fn certified_names(der: &[u8]) -> Option<[Vec<u8>; 2]> {
+    Issuer::from_der(der).map(|certificate| [certificate.name, certificate.alternative_names])
+}
+
+/// Each is empty if the certificate does not have it.
+#[derive(Default)]
+struct Extensions<'d> {
+    key_id: &'d [u8],
+    alternative_names: &'d [u8],
+}
+
+impl<'d> Extensions<'d> {
+    /// None if they are malformed.
+    fn read(mut field: Reader<'d>) -> Option<Self> {
+        let mut extensions = field.enter(SEQUENCE)?;
+        let (mut seen, mut found) = (FxHashSet::default(), Self::default());
+        while !extensions.is_empty() {
+            let mut extension = extensions.enter(SEQUENCE)?;
+            let oid = extension.content(der::OID).filter(|&oid| seen.insert(oid))?;
+            let _is_critical = extension.content(der::BOOLEAN);
+            let mut value = extension.enter(der::OCTET_STRING)?;
+            match oid {
+                SUBJECT_KEY_ID => found.key_id = value.content(der::OCTET_STRING)?,
+                ALTERNATIVE_NAMES => found.alternative_names = value.0,
+                _ => {}
+            }
         }
+        Some(found)
     }
-    Some(key_id)
 }
 
 impl Claims<'_> {
