@@ -2,7 +2,7 @@
 
 from observation import Memory, Observation
 from place import ANNEX, CRD, container_of, kind_of
-from records import PREFIX, says_keep
+from records import PREFIX, Hook, says_keep
 
 HOLDS_DATA = ("PersistentVolumeClaim", "Namespace", "Secret", "CustomResourceDefinition", "Crate")
 DEFAULT_HISTORY_MAX = 10
@@ -73,8 +73,16 @@ def objection_to_record(key: str, seen: Observation, memory: Memory) -> str | No
     if seen.new_history and len(seen.history) + len(seen.written) > min(limits, default=DEFAULT_HISTORY_MAX):
         return None
     # Helm undoes an install with an uninstall, which takes the old records too.
-    is_undone_install = step.undoes and not seen.has_succeeded and (seen.was_absent or installs_anew(seen, memory))
-    return None if is_undone_install else "a record within --history-max"
+    is_install = seen.was_absent or installs_anew(seen, memory) or (memory.is_installing and not has_objects(seen))
+    return None if is_install and step.undoes and not seen.has_succeeded else "a record within --history-max"
+
+
+def has_objects(seen: Observation) -> bool:
+    """Whether earlier attempts left anything that their records are needed for."""
+    return any(
+        seen.before.owner(key) == seen.step.release or any(key in record.hooks for record in seen.history)
+        for key in seen.before.objects
+    )
 
 
 def installs_anew(seen: Observation, memory: Memory) -> bool:
@@ -83,7 +91,7 @@ def installs_anew(seen: Observation, memory: Memory) -> bool:
     return is_replacing and is_over_failure and not memory.is_cut_off_install
 
 
-def due_hooks(key: str, seen: Observation, memory: Memory) -> list:
+def due_hooks(key: str, seen: Observation, memory: Memory) -> list[Hook]:
     """The hooks of this name that the step may run."""
     step = seen.step
     if "--no-hooks" in step.flags:

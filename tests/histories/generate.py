@@ -23,6 +23,7 @@ class Guess:
     revisions: int = 0
     troubled: bool = False
     spoiled: set[str] = field(default_factory=set)  # The values that have asked for trouble.
+    known_to_helm: bool = False
     pending_by_helm: bool = False
 
 
@@ -88,6 +89,7 @@ class Generator:
         fault = self.fault(program, bool(trouble)) if self.chance(0.4 if is_tempting else 0.2) else None
         is_cut_off = fault is not None and fault.kind != "outage"
         release.revisions = 0 if verb == "uninstall" and not is_cut_off else release.revisions + 1
+        release.known_to_helm |= program != US
         release.troubled = is_cut_off or bool(trouble)
         release.pending_by_helm = is_cut_off if program != US else release.pending_by_helm and "--recover" not in flags
         return Operation(program, verb, release.name, argument, tuple(flags), values, fault)
@@ -155,7 +157,7 @@ class Generator:
         verb = self.pick(upgrade=1, ensure=1)
         flags = ["--install"] if verb == "upgrade" else []
         flags += ["--reset-values", "--take-ownership", "--server-side=true", "--force-conflicts", "--wait"]
-        flags += ["--recover"]
+        flags += ["--recover"] * release.known_to_helm  # Our own dead operations must need no flag.
         values = {name: value for name, value in release.values.items() if name != "policy"}
         return Operation(US, verb, release.name, release.chart, tuple(flags), values, converges=True)
 

@@ -29,11 +29,13 @@ def nothing_vanishes(seen: Observation, memory: Memory) -> Violations:
 
 
 def passwords_stay(seen: Observation, _memory: Memory) -> Violations:
-    """The chart looks its passwords up, so only a rollback, or an undo by one, brings another."""
-    rollbacks = seen.written[seen.step.renders :]
+    """The chart looks its passwords up, so only a return to a stored manifest brings another."""
+    restored = seen.written[seen.step.renders :]  # By a rollback, or by an undo.
+    if seen.step.verb == "ensure" and "--force-conflicts" in seen.step.flags and not seen.written:
+        restored = seen.history[-1:]
     for key, old in seen.before.objects.items():
         if "password" in old.get("data", {}) and seen.before.uid(key) == seen.after.uid(key):
-            allowed = [old["data"], *(record.objects[key].get("data") for record in rollbacks if key in record.objects)]
+            allowed = [old["data"], *(record.objects[key].get("data") for record in restored if key in record.objects)]
             if seen.after.objects[key].get("data") not in allowed:
                 yield Violation("a password changed", key)
 

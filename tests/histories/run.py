@@ -22,7 +22,7 @@ from steps import parse_script
 # A control plane gets slower as objects pile up. Two overlap, so that no core idles while one starts or ends.
 HISTORIES_PER_CLUSTER = 100
 CLUSTERS_AT_ONCE = 2
-HISTORIES_AT_ONCE = 20
+HISTORIES_AT_ONCE = 14
 stopping = threading.Event()
 
 
