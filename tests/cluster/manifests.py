@@ -33,15 +33,24 @@ def service(name, ports, **spec):
     return thing("v1", "Service", name, spec={"ports": ports} | spec)
 
 
-def define(kubectl, group, kind, version="v1"):
-    """Makes the cluster serve a custom kind that takes any fields, and returns its apiVersion."""
+def claim(name, metadata=None):
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    return thing("v1", "PersistentVolumeClaim", name, metadata, spec=spec)
+
+
+def definition(group, kind, version="v1"):
+    """The CRD of a kind that takes any fields."""
     plural = f"{kind.lower()}s"
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     versions = [{"name": version, "served": True, "storage": True, "schema": schema}]
     spec = {"group": group, "scope": "Namespaced", "names": {"kind": kind, "plural": plural}, "versions": versions}
     approval = {"annotations": {"api-approved.kubernetes.io": "unapproved, for tests"}}
-    definition = thing("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", approval, spec=spec)
-    kubectl.ok("apply", "--server-side", "--validate=false", "-f-", input=json.dumps(definition))
+    return thing("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", approval, spec=spec)
+
+
+def define(kubectl, group, kind, version="v1"):
+    """Makes the cluster serve a custom kind that takes any fields, and returns its apiVersion."""
+    kubectl.ok("apply", "--server-side", "--validate=false", "-f-", input=json.dumps(definition(group, kind, version)))
     eventually(lambda: f'"kind":"{kind}"' in kubectl("get", "--raw", f"/apis/{group}/{version}").stdout)
     return f"{group}/{version}"
 

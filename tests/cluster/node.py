@@ -2,6 +2,7 @@
 
   the name contains "never-ready"     Pending, ImagePullBackOff
   the name contains "exit-1"          Failed (CrashLoopBackOff under restartPolicy Always)
+  the name contains "endless"         Running and Ready, whatever its restartPolicy
   restartPolicy Never or OnFailure    Succeeded
   anything else                       Running and Ready
 
@@ -34,7 +35,7 @@ def pod_outcome(spec: Json) -> tuple[str, Json]:
         return "Running", {"waiting": {"reason": "CrashLoopBackOff"}}
     if "exit-1" in images:
         return "Failed", {"terminated": {"exitCode": 1, "reason": "Error"}}
-    if restarts:
+    if restarts or "endless" in images:
         return "Running", {"running": {}}
     return "Succeeded", {"terminated": {"exitCode": 0, "reason": "Completed"}}
 

@@ -22,6 +22,7 @@ LOSE_ANSWER = "lose answer"  # It takes effect, but its answer never arrives.
 STALL = "stall"  # It gets no answer until the client gives up.
 EXPIRE = "expire"  # A watch is told that its version is too old.
 QUOTA_RACE = "quota race"  # A write loses the race to update its namespace's quota.
+THROTTLE = "throttle"  # It gets 429, and is asked to come again at once.
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,9 @@ class Request:
 
     @property
     def is_heartbeat(self) -> bool:
-        return self.method == "PATCH" and "/sh.helm.release." in self.path
+        """A beat on a record sends it back as it was read, with its UID."""
+        is_on_record = self.method == "PUT" and "/sh.helm.release." in self.path and b'"uid"' in self.body
+        return is_on_record or "charthouse.pulse." in self.path or b"charthouse.pulse." in self.body
 
 
 class Server(ThreadingHTTPServer):
@@ -95,13 +98,17 @@ class Handler(BaseHTTPRequestHandler):
             elif fault == QUOTA_RACE:
                 message = 'Operation cannot be fulfilled on resourcequotas "all": the object has been modified'
                 self.answer(409, {"kind": "Status", "code": 409, "reason": "Conflict", "message": message})
+            elif fault == THROTTLE:
+                self.answer(429, {"kind": "Status", "code": 429, "message": "too many requests"}, retry_after=0)
             elif fault == STALL:
                 self.rfile.read()
             elif fault != DROP:
                 self.forward(request, fault != LOSE_ANSWER)
 
-    def answer(self, status: int, content: dict[str, Any]) -> None:
+    def answer(self, status: int, content: dict[str, Any], retry_after: int | None = None) -> None:
         self.send_response(status)
+        if retry_after is not None:
+            self.send_header("Retry-After", str(retry_after))
         self.end_headers()
         self.wfile.write(json.dumps(content).encode() + b"\n")
 

@@ -3,6 +3,8 @@
 import json
 import secrets
 
+from clients import eventually
+
 # One ConfigMap for each name in .Values.maps, labelled so that tests can find them all.
 MAPS = """{{- range .Values.maps }}
 ---
@@ -49,3 +51,25 @@ def statuses(kubectl, kind="secrets"):
     """The status of each revision, by its number."""
     labels = [item["metadata"]["labels"] for item in kubectl.json("get", kind, "-l", "owner=helm")["items"]]
     return dict(sorted((int(label["version"]), label["status"]) for label in labels))
+
+
+def uid(kubectl, kind, name, *flags):
+    """None for an object that is absent or being deleted."""
+    metadata = json.loads(kubectl.ok("get", kind, name, "--ignore-not-found", "-ojson", *flags) or "{}").get("metadata")
+    return metadata["uid"] if metadata and "deletionTimestamp" not in metadata else None
+
+
+def create(kubectl, content):
+    """Tries again while the kind is new to the server."""
+    eventually(lambda: kubectl("create", "--validate=false", "-f-", input=json.dumps(content)).returncode == 0)
+
+
+def events(result, kind):
+    """The events of one type, from a command with --progress=json."""
+    found = [json.loads(line) for line in result.stderr.splitlines() if line.startswith("{")]
+    return [event for event in found if event["type"] == kind]
+
+
+def kept(result):
+    """The reason for each kept object, by its name."""
+    return {each["object"]["name"]: each["reason"] for each in events(result, "change") if each["action"] == "kept"}

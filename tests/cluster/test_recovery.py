@@ -1,46 +1,16 @@
 """Operations that are killed, paused, cancelled, raced or cut off."""
 
-import itertools
 import json
 import random
 import signal
-import threading
 import time
 
 import pytest
 from clients import eventually
+from interruptions import QUICK_RETRIES, SHORT_LEASE, kill_at_write, nth_write, signal_at
 from manifests import chart_of, define, thing
 from proxy import DROP, EXPIRE, LOSE_ANSWER, QUOTA_RACE, STALL, Proxy
 from releases import deployment, hook, live_maps, maps_chart, statuses
-
-SHORT_LEASE = "--lease=3s"
-QUICK_RETRIES = "--retry-interval=10ms"
-
-
-def signal_at(proxy, charthouse, args, is_due, number=signal.SIGKILL):
-    """Starts a command and signals it at the first request that is due. That request still takes effect."""
-    sent = threading.Event()
-
-    def rule(request):
-        if not sent.is_set() and is_due(request):
-            process.send_signal(number)
-            sent.set()
-
-    with proxy.lock:
-        proxy.rule = rule
-        process = charthouse.using(proxy.kubeconfig).start(*args)
-    eventually(lambda: sent.is_set() or process.poll() is not None)
-    assert sent.is_set(), process.communicate()
-    return process
-
-
-def nth_write(count):
-    writes = itertools.count(1)
-    return lambda request: request.is_write and not request.is_heartbeat and next(writes) == count
-
-
-def kill_at_write(proxy, charthouse, count, *args):
-    signal_at(proxy, charthouse, (*args, SHORT_LEASE), nth_write(count)).communicate()
 
 
 def writes_map(name):
@@ -120,10 +90,11 @@ def test_a_resumed_uninstall_spares_what_the_release_dropped_long_ago(charthouse
 
 
 def test_a_hook_that_outlives_its_operation_is_awaited(charthouse, kubectl, proxy, tmp_path):
-    stuck = maps_chart(tmp_path, "a", {"templates/hook.yaml": hook("migrate", "pre-install", "Pod", "never-ready")})
+    stuck = maps_chart(tmp_path, "a", {"templates/hook.yaml": hook("migrate", "pre-install", "Pod", "endless")})
     args = ("install", "web", stuck, SHORT_LEASE)
     signal_at(proxy, charthouse, args, lambda request: request.method == "PATCH" and "/pods/" in request.path).wait()
-    assert "still runs" in charthouse.fails("install", "web", maps_chart(tmp_path, "a"), "--timeout=3s")
+    for _ in range(2):
+        assert "still runs" in charthouse.fails("install", "web", maps_chart(tmp_path, "a"), "--timeout=3s")
     assert live_maps(kubectl) == {}
 
 
@@ -291,7 +262,7 @@ def test_a_failure_leaves_a_truthful_record_and_a_second_run_converges(
         return fault if is_down else None
 
     proxy.rule, chart = rule, maps_chart(tmp_path, "ab")
-    flags = (QUICK_RETRIES, "--retry-attempts=2", "--request-timeout=4s", "--lease=6s", "-ojson")
+    flags = (QUICK_RETRIES, "--retry-attempts=2", "--request-timeout=4s", "--lease=6s", "--timeout=6s", "-ojson")
     result = charthouse.using(proxy.kubeconfig)("install", "web", chart, *flags)
     error = json.loads(result.stdout)["error"]
     assert error["retryable"]

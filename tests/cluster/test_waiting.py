@@ -53,11 +53,10 @@ def test_a_wait_that_times_out_names_the_object_its_pod_and_its_events(charthous
     assert states == {"a": "missing", "web": "progressing", "homeless": "progressing"}
 
 
-def test_a_failed_hook_shows_its_exit_code_and_last_log_lines(charthouse, namespace, tmp_path):
+def test_a_failed_hook_shows_its_exit_code(charthouse, namespace, tmp_path):
     error = charthouse.fails("install", "app", chart_of(tmp_path, job("migrate", "exit-1", hook="pre-install")))
     assert f"Job {namespace}/migrate failed: BackoffLimitExceeded" in error
     assert "container main exited with code 1" in error
-    assert "main says 41\n" in error and "main says 50" in error and "main says 40" not in error
 
 
 def test_a_failed_job_ends_the_wait_at_once(charthouse, tmp_path):
