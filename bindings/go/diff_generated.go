@@ -32,6 +32,11 @@ type Diff struct {
 	Changes []ObjectDiff `json:"changes"`
 	// In the diff of an upgrade, the values that the chart makes anew each time. They do not count as changes.
 	Regenerated []ObjectDiff `json:"regenerated"`
+	// In the diff of an upgrade, the objects that leave the release but stay in the cluster. They do not count as
+	// changes.
+	Kept []SparedObject `json:"kept"`
+	// In the diff of an upgrade, what differs in crds/ but is not applied. It does not count as a change.
+	Unapplied []ObjectDiff `json:"unapplied"`
 	// All of it as a unified diff, with notes in lines that start with #.
 	Unified string `json:"unified"`
 }
@@ -64,8 +69,29 @@ type ObjectDiff struct {
 	Fields []FieldDiff `json:"fields"`
 	// Whether the change replaces or restarts running pods.
 	RestartsPods bool `json:"restartsPods"`
+	// Whether it is removed and data goes with it: a claim, a volume, a namespace, a Secret, a CRD or a custom
+	// resource.
+	HoldsData bool `json:"holdsData"`
+	// Whether it comes from a file of crds/.
+	InCRDs bool `json:"inCrds"`
+	// Whether an upgrade leaves this change of crds/ out.
+	Unapplied bool `json:"unapplied"`
 	// This object's part of Diff.Unified.
 	Unified string `json:"unified"`
+}
+
+// SparedObject: An object that an upgrade drops from the release, but does not delete.
+type SparedObject struct {
+	// Its apiVersion.
+	APIVersion string `json:"apiVersion"`
+	// Its kind.
+	Kind string `json:"kind"`
+	// Its metadata.name.
+	Name string `json:"name"`
+	// Its metadata.namespace, or empty.
+	Namespace string `json:"namespace"`
+	// Why it stays, in words.
+	Reason string `json:"reason"`
 }
 
 // DiffAction: What happens to an object or a field.

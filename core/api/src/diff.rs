@@ -1,5 +1,7 @@
 //! What a change of chart or values does, without a cluster.
 
+use charthouse_check::diff::{Side, diff_sides};
+
 use crate::{Chart, Diff, DiffRequest, Host, ManifestDiffRequest, Result};
 
 impl Chart {
@@ -31,9 +33,19 @@ impl Chart {
     /// # Ok::<(), charthouse::Error>(())
     /// ```
     pub fn diff_with(&self, new: &Self, request: &DiffRequest, host: &dyn Host) -> Result<Diff> {
-        let before = self.render_with(&request.old_side(), host)?;
-        let after = new.render_with(&request.new_side(), host)?;
-        diff_manifests(before.manifest_bytes(), after.manifest_bytes(), &request.of_manifests())
+        new.diff_from(&self.diff_base(request, host)?, request, host)
+    }
+
+    /// The old side of a diff, for a caller that holds one chart at a time.
+    #[doc(hidden)]
+    pub fn diff_base(&self, request: &DiffRequest, host: &dyn Host) -> Result<Side> {
+        Ok(Side::new(&self.render_with(&request.old_side(), host)?.0))
+    }
+
+    /// Compares what [`Self::diff_base`] gave with this chart's render.
+    #[doc(hidden)]
+    pub fn diff_from(&self, old: &Side, request: &DiffRequest, host: &dyn Host) -> Result<Diff> {
+        diff_sides(old, &Side::new(&self.render_with(&request.new_side(), host)?.0), &request.of_manifests())
     }
 }
 

@@ -40,7 +40,9 @@ pub use charthouse_model::{
     LookupQuery, Maintainer, Metadata, Object, Related, RenderRequest, RenderResult, RenderedFile, Result, Severity,
     Values,
 };
-pub use charthouse_model::{Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff};
+pub use charthouse_model::{
+    Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff, SparedObject,
+};
 pub use charthouse_model::{LineOrigin, SourceMap, ValueOrigin};
 pub use charthouse_model::{LintRequest, LintResult, SchemaSource};
 

@@ -1,6 +1,6 @@
 //! Diffs. A call has one chart, so two charts take two: `diffBase` on the old one, and `diff` on the new one.
 
-use charthouse::{Chart, Diff, DiffRequest, Host, ManifestDiffRequest, Result, diff_manifests};
+use charthouse::{Chart, Diff, DiffRequest, Error, ErrorCode, Host, ManifestDiffRequest, Result, diff_manifests};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -26,10 +26,13 @@ pub fn manifests(OfManifests { old, new, request }: OfManifests) -> Result<Diff>
 }
 
 pub fn base(chart: &Chart, request: &DiffRequest, host: &dyn Host) -> Result<String> {
-    Ok(chart.render_with(&request.old_side(), host)?.manifest().into_owned())
+    let side = serde_json::to_string(&chart.diff_base(request, host)?);
+    side.map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))
 }
 
 pub fn chart(chart: &Chart, OfChart { request, base }: OfChart, host: &dyn Host) -> Result<Diff> {
     let Some(base) = base else { return chart.diff_with(chart, &request, host) };
-    diff_manifests(base, chart.render_with(&request.new_side(), host)?.manifest_bytes(), &request.of_manifests())
+    let old = serde_json::from_slice(base.as_bytes())
+        .map_err(|_| Error::new(ErrorCode::InvalidRequest, "`base` is not what `diffBase` gave"))?;
+    chart.diff_from(&old, &request, host)
 }

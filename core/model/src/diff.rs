@@ -40,7 +40,7 @@ impl DiffRequest {
     /// The request that renders the old side.
     #[doc(hidden)]
     pub fn old_side(&self) -> RenderRequest {
-        RenderRequest { seed: self.render.seed.or(Some(0)), ..self.render.clone() }
+        RenderRequest { seed: self.render.seed.or(Some(0)), include_crds: false, ..self.render.clone() }
     }
 
     /// The request that renders the new side.
@@ -89,6 +89,11 @@ pub struct Diff {
     pub changes: Vec<ObjectDiff>,
     /// In the diff of an upgrade, the values that the chart makes anew each time. They do not count as changes.
     pub regenerated: Vec<ObjectDiff>,
+    /// In the diff of an upgrade, the objects that leave the release but stay in the cluster. They do not count as
+    /// changes.
+    pub kept: Vec<SparedObject>,
+    /// In the diff of an upgrade, what differs in `crds/` but is not applied. It does not count as a change.
+    pub unapplied: Vec<ObjectDiff>,
     /// All of it as a unified diff, with notes in lines that start with `#`.
     pub unified: String,
 }
@@ -145,8 +150,33 @@ pub struct ObjectDiff {
     pub fields: Vec<FieldDiff>,
     /// Whether the change replaces or restarts running pods.
     pub restarts_pods: bool,
+    /// Whether it is removed and data goes with it: a claim, a volume, a namespace, a Secret, a CRD or a custom
+    /// resource.
+    pub holds_data: bool,
+    /// Whether it comes from a file of `crds/`.
+    pub in_crds: bool,
+    /// Whether an upgrade leaves this change of `crds/` out.
+    pub unapplied: bool,
     /// This object's part of [`Diff::unified`].
     pub unified: String,
+}
+
+/// An object that an upgrade drops from the release, but does not delete.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct SparedObject {
+    /// Its `apiVersion`.
+    pub api_version: String,
+    /// Its `kind`.
+    pub kind: String,
+    /// Its `metadata.name`.
+    pub name: String,
+    /// Its `metadata.namespace`, or empty.
+    pub namespace: String,
+    /// Why it stays, in words.
+    pub reason: String,
 }
 
 /// One field that differs.

@@ -19,7 +19,7 @@ mod source_map;
 mod suggest;
 
 pub use diagnostic::{Diagnostic, Frame, Related, Severity};
-pub use diff::{Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff};
+pub use diff::{Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff, SparedObject};
 pub use encoding::wide_encoding;
 pub use error::{Error, ErrorCode, Result};
 pub use excerpt::{Excerpt, Position, abridged, may_be_secret};

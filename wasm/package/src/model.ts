@@ -370,6 +370,13 @@ export interface Diff {
   changes: ObjectDiff[];
   /** In the diff of an upgrade, the values that the chart makes anew each time. They do not count as changes. */
   regenerated: ObjectDiff[];
+  /**
+   * In the diff of an upgrade, the objects that leave the release but stay in the cluster. They do not count as
+   * changes.
+   */
+  kept: SparedObject[];
+  /** In the diff of an upgrade, what differs in `crds/` but is not applied. It does not count as a change. */
+  unapplied: ObjectDiff[];
   /** All of it as a unified diff, with notes in lines that start with `#`. */
   unified: string;
 }
@@ -402,8 +409,30 @@ export interface ObjectDiff {
   fields: FieldDiff[];
   /** Whether the change replaces or restarts running pods. */
   restartsPods: boolean;
+  /**
+   * Whether it is removed and data goes with it: a claim, a volume, a namespace, a Secret, a CRD or a custom resource.
+   */
+  holdsData: boolean;
+  /** Whether it comes from a file of `crds/`. */
+  inCrds: boolean;
+  /** Whether an upgrade leaves this change of `crds/` out. */
+  unapplied: boolean;
   /** This object's part of `Diff.unified`. */
   unified: string;
+}
+
+/** An object that an upgrade drops from the release, but does not delete. */
+export interface SparedObject {
+  /** Its `apiVersion`. */
+  apiVersion: string;
+  /** Its `kind`. */
+  kind: string;
+  /** Its `metadata.name`. */
+  name: string;
+  /** Its `metadata.namespace`, or empty. */
+  namespace: string;
+  /** Why it stays, in words. */
+  reason: string;
 }
 
 /** What happens to an object or a field. */

@@ -65,8 +65,13 @@ pub fn run(arguments: &ArgMatches) -> Result<ExitCode> {
 pub fn print(diff: &Diff, arguments: &ArgMatches) -> Result<()> {
     let count = |action| diff.changes.iter().filter(|change| change.action == action).count();
     let [added, modified, removed] = [DiffAction::Added, DiffAction::Modified, DiffAction::Removed].map(count);
+    let loss = match diff.changes.iter().filter(|change| change.holds_data).count() {
+        0 => String::new(),
+        1 => " DATA LOSS: 1 removed object holds data.".to_owned(),
+        many => format!(" DATA LOSS: {many} removed objects hold data."),
+    };
     let text = if diff.has_changes() {
-        format!("{diff}# {added} added, {modified} modified, {removed} removed.\n")
+        format!("{diff}# {added} added, {modified} modified, {removed} removed.{loss}\n")
     } else {
         format!("{diff}# No changes.\n")
     };
@@ -76,10 +81,11 @@ pub fn print(diff: &Diff, arguments: &ArgMatches) -> Result<()> {
 
 fn paint(line: &str) -> String {
     let style = match line.bytes().next() {
-        Some(b'#') => 1,
-        Some(b'-') => 31,
-        Some(b'+') => 32,
-        Some(b'@') => 36,
+        Some(b'#') if line.starts_with("#!") => "1;31",
+        Some(b'#') => "1",
+        Some(b'-') => "31",
+        Some(b'+') => "32",
+        Some(b'@') => "36",
         _ => return format!("{line}\n"),
     };
     format!("\x1b[{style}m{line}\x1b[0m\n")

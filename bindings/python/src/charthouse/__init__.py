@@ -25,7 +25,7 @@ from ._errors import (
     TemplateError,
     ValuesError,
 )
-from ._generated.diff_types import Diff, FieldDiff, ObjectDiff
+from ._generated.diff_types import Diff, FieldDiff, ObjectDiff, SparedObject
 from ._generated.lint_keywords import LintOptions
 from ._generated.lint_types import LintResult
 from ._generated.release_keywords import ClusterOptions, InstallOptions, UpgradeOptions
@@ -146,6 +146,7 @@ __all__ = [
     "SourceMap",
     "SourceOptions",
     "Sources",
+    "SparedObject",
     "TemplateError",
     "UpgradeOptions",
     "ValueOrigin",

@@ -3,7 +3,7 @@
 use charthouse_model::{FieldDiff, Object};
 
 use super::fields::is_within;
-use super::pairs::group;
+use super::pairs::{group, is_hook};
 use crate::path::Step;
 
 const POD_IMAGES: &str = "spec.containers.*.image spec.initContainers.*.image";
@@ -88,4 +88,22 @@ pub fn restarts_pods(new: &Object, path: &[Step<'_>]) -> bool {
         }
         _ => false,
     }
+}
+
+/// The built-in API groups that have a dot. Any other with one is a custom resource's, even if it ends in `k8s.io`.
+const DOTTED_GROUPS: &str = "admissionregistration apiextensions apiregistration authentication authorization \
+    certificates coordination discovery events flowcontrol.apiserver internal.apiserver networking node \
+    rbac.authorization resource scheduling storage storagemigration";
+
+/// Whether data is lost when an upgrade drops the object. No upgrade deletes a hook, or what asks to be kept.
+pub fn loses_data(object: &Object) -> bool {
+    let holds_data = match (group(object), object.kind.as_str()) {
+        ("", "PersistentVolumeClaim" | "PersistentVolume" | "Namespace" | "Secret") => true,
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => true,
+        (group, _) => {
+            let name = group.strip_suffix(".k8s.io");
+            group.contains('.') && !DOTTED_GROUPS.split(' ').any(|built_in| Some(built_in) == name)
+        }
+    };
+    holds_data && !is_hook(object) && object.content["metadata"]["annotations"]["helm.sh/resource-policy"] != "keep"
 }

@@ -1,12 +1,15 @@
 //! What differs between two sets of objects, by object and field.
 
 mod align;
+mod comparison;
+mod crds;
 mod effects;
 mod fields;
 mod manifest;
 mod pairs;
 mod regenerated;
 mod secrets;
+mod side;
 mod unified;
 
 use std::borrow::Cow;
@@ -15,14 +18,18 @@ use charthouse_model::{Diff, DiffAction, FieldDiff, ManifestDiffRequest, Object,
 use charthouse_value::{Allowance, Heap};
 
 use self::align::Aligner;
+pub use self::comparison::{Comparison, Kept};
+pub use self::crds::CrdPair;
 pub use self::manifest::parse_manifest;
 pub use self::pairs::is_hook;
 use self::secrets::Mask;
+pub use self::side::{Side, diff_sides};
 
 /// Compares two manifests.
 pub fn diff_manifests(old: &[u8], new: &[u8], request: &ManifestDiffRequest) -> Result<Diff> {
-    let old = parse_manifest("the old manifest", old, request.limits)?;
-    diff_objects(&old, &parse_manifest("the new manifest", new, request.limits)?, None, request)
+    let (old_crds, old) = crds::set_apart(parse_manifest("the old manifest", old, request.limits)?);
+    let (new_crds, new) = crds::set_apart(parse_manifest("the new manifest", new, request.limits)?);
+    Comparison::without_cluster([&old, &new], [&old_crds, &new_crds], &request.namespace).diff(request)
 }
 
 /// Compares two sets of objects. `twin` is the new side once more, rendered with other randomness at another time:
@@ -55,6 +62,9 @@ pub fn diff_objects(
     Ok(diff)
 }
 
+/// The old and the new content of an object, as they may be shown.
+type Shown<'o> = [Option<Cow<'o, serde_json::Value>>; 2];
+
 struct Report<'r> {
     request: &'r ManifestDiffRequest,
     aligner: &'r Aligner,
@@ -65,7 +75,19 @@ struct Report<'r> {
 
 impl Report<'_> {
     fn change(&mut self, old: Option<&Object>, new: Option<&Object>) -> Result<ObjectDiff> {
-        let (mut change, [before, after]) = self.describe(old, new)?;
+        let (change, sides) = self.describe(old, new)?;
+        self.with_text(change, sides)
+    }
+
+    fn crd(&mut self, pair: &CrdPair<'_>) -> Result<ObjectDiff> {
+        let (mut change, sides) = self.describe(pair.old, pair.new)?;
+        change.in_crds = true;
+        change.unapplied = !pair.applied;
+        change.holds_data &= pair.applied;
+        self.with_text(change, sides)
+    }
+
+    fn with_text(&mut self, mut change: ObjectDiff, [before, after]: Shown<'_>) -> Result<ObjectDiff> {
         change.unified = unified::change(
             self.aligner,
             &mut self.allowance,
@@ -85,11 +107,7 @@ impl Report<'_> {
     }
 
     /// All but the text, and the two sides as they may be shown.
-    fn describe<'o>(
-        &mut self,
-        old: Option<&'o Object>,
-        new: Option<&'o Object>,
-    ) -> Result<(ObjectDiff, [Option<Cow<'o, serde_json::Value>>; 2])> {
+    fn describe<'o>(&mut self, old: Option<&'o Object>, new: Option<&'o Object>) -> Result<(ObjectDiff, Shown<'o>)> {
         let mut change = ObjectDiff::default();
         change.action = action(old.is_some(), new.is_some());
         if let Some(object) = new.or(old) {
@@ -99,6 +117,7 @@ impl Report<'_> {
             change.name.clone_from(&object.name);
             change.namespace.clone_from(&object.namespace);
             change.hook = pairs::is_hook(object);
+            change.holds_data = new.is_none() && effects::loses_data(object);
         }
         let mask = if self.request.options.show_secrets { Mask::default() } else { Mask::of([old, new]) };
         let sides = [(old, new, "(hidden, old)"), (new, old, "(hidden, new)")]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use charthouse_model::{DiffAction, FieldDiff, ObjectDiff, Result};
+use charthouse_model::{DiffAction, FieldDiff, ObjectDiff, Result, SparedObject};
 use charthouse_value::{Allowance, Value, yaml};
 use serde_json::Value as Json;
 use similar::{DiffTag, group_diff_ops};
@@ -49,9 +49,25 @@ pub fn regenerated(change: &ObjectDiff) -> String {
     notes("Regenerated in", change)
 }
 
+pub fn kept(object: &SparedObject) -> String {
+    format!("# Kept {}: {}\n", name_of(&object.kind, &object.namespace, &object.name), printable(&object.reason))
+}
+
 fn notes(verb: &str, change: &ObjectDiff) -> String {
     let separator = if change.fields.is_empty() { "" } else { ": " };
     let mut text = format!("# {verb} {}{separator}{}\n", title(change), paths(change.fields.iter()));
+    if change.holds_data {
+        text += "#!  DATA LOSS: it holds data, which is deleted with it.\n";
+    }
+    if change.in_crds {
+        text += match (change.unapplied, change.action) {
+            (false, DiffAction::Added) => "#   In crds/: an upgrade creates it.\n",
+            (false, _) => "#   In crds/: the upgrade applies this.\n",
+            (true, DiffAction::Added) => "#   In crds/: the upgrade does not create it.\n",
+            (true, DiffAction::Removed) => "#   In crds/: an upgrade does not delete it.\n",
+            (true, _) => "#   In crds/: an upgrade does not apply this without --crds=update.\n",
+        };
+    }
     if change.restarts_pods {
         text += "#   Its pods will restart.\n";
     }
@@ -63,9 +79,12 @@ fn notes(verb: &str, change: &ObjectDiff) -> String {
 }
 
 fn title(change: &ObjectDiff) -> String {
-    let ObjectDiff { kind, namespace, name, .. } = change;
-    let (hook, slash) = (if change.hook { "hook " } else { "" }, if namespace.is_empty() { "" } else { "/" });
-    printable(format!("{hook}{kind} {namespace}{slash}{name}").trim_end())
+    [if change.hook { "hook " } else { "" }, &name_of(&change.kind, &change.namespace, &change.name)].concat()
+}
+
+fn name_of(kind: &str, namespace: &str, name: &str) -> String {
+    let slash = if namespace.is_empty() { "" } else { "/" };
+    printable(format!("{kind} {namespace}{slash}{name}").trim_end())
 }
 
 fn paths<'f>(mut fields: impl Iterator<Item = &'f FieldDiff>) -> String {

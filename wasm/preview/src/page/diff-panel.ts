@@ -34,7 +34,8 @@ function drawLines(lines: string[]): HTMLElement {
 
 function drawChanges(changes: ObjectDiff[]): HTMLElement[] {
   let room = UNFOLDED_LINES;
-  return changes.slice(0, MOST_OBJECTS).map(({ action, kind, name, fields, restartsPods, unified }) => {
+  return changes.slice(0, MOST_OBJECTS).map((change) => {
+    const { action, kind, name, fields, restartsPods, holdsData, inCrds, unapplied, unified } = change;
     const lines = unified.slice(unified.indexOf("\n@@") + 1, -1).split("\n");
     const immutable = fields.filter((field) => field.immutable).map((field) => field.path);
     const heading = html(
@@ -43,6 +44,9 @@ function drawChanges(changes: ObjectDiff[]): HTMLElement[] {
       html("span", { class: `badge ${action}` }, action),
       html("span", { class: "kind" }, kind),
       html("strong", {}, name),
+      holdsData && html("span", { class: "badge error" }, "holds data"),
+      inCrds &&
+        html("span", { class: "badge warning" }, `crds/: ${unapplied ? "not applied" : "applied"} by an upgrade`),
       restartsPods && html("span", { class: "badge warning" }, "restarts pods"),
       immutable.length > 0 && html("span", { class: "badge error" }, `immutable: ${immutable.join(", ")}`),
     );

@@ -6,6 +6,22 @@ from typing import Any
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class SparedObject:
+    """An object that an upgrade drops from the release, but does not delete."""
+
+    api_version: str
+    """Its `apiVersion`."""
+    kind: str
+    """Its `kind`."""
+    name: str
+    """Its `metadata.name`."""
+    namespace: str
+    """Its `metadata.namespace`, or empty."""
+    reason: str
+    """Why it stays, in words."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class FieldDiff:
     """One field that differs."""
 
@@ -45,6 +61,14 @@ class ObjectDiff:
     """The fields that differ, if the object is modified."""
     restarts_pods: bool
     """Whether the change replaces or restarts running pods."""
+    holds_data: bool
+    """Whether it is removed and data goes with it: a claim, a volume, a namespace, a Secret, a CRD or a custom
+    resource.
+    """
+    in_crds: bool
+    """Whether it comes from a file of `crds/`."""
+    unapplied: bool
+    """Whether an upgrade leaves this change of `crds/` out."""
     unified: str
     """This object's part of `Diff.unified`."""
 
@@ -57,6 +81,12 @@ class Diff:
     """The objects that differ, in the order of the new side and then the removed ones. Empty if nothing changed."""
     regenerated: list[ObjectDiff]
     """In the diff of an upgrade, the values that the chart makes anew each time. They do not count as changes."""
+    kept: list[SparedObject]
+    """In the diff of an upgrade, the objects that leave the release but stay in the cluster. They do not count as
+    changes.
+    """
+    unapplied: list[ObjectDiff]
+    """In the diff of an upgrade, what differs in `crds/` but is not applied. It does not count as a change."""
     unified: str
     """All of it as a unified diff, with notes in lines that start with `#`."""
 

@@ -1,0 +1,72 @@
+//! All that one diff is made from.
+
+use charthouse_model::{Diff, ManifestDiffRequest, Object, Result, SparedObject};
+use charthouse_value::Allowance;
+
+use super::align::Aligner;
+use super::{CrdPair, Report, diff_objects, unified};
+
+/// What to compare. Fill the fields that apply, take the rest from `Default`, and call [`Self::diff`].
+#[derive(Default)]
+pub struct Comparison<'o> {
+    /// The objects and hooks before. One that `new` lacks is removed, so leave out those of `kept`.
+    pub old: &'o [Object],
+    /// The objects and hooks after.
+    pub new: &'o [Object],
+    /// What tells regenerated values from changes, as for [`diff_objects`].
+    pub settled: Option<&'o [Object]>,
+    /// The objects of `crds/`.
+    pub crds: Vec<CrdPair<'o>>,
+    /// Whether a pair of `crds` that is not applied is a change all the same, as between two charts. Otherwise it
+    /// goes into [`Diff::unapplied`].
+    pub counts_unapplied: bool,
+    /// What leaves the release but is not deleted.
+    pub kept: Vec<Kept<'o>>,
+}
+
+/// An object that an upgrade drops but spares.
+pub struct Kept<'o> {
+    pub object: &'o Object,
+    /// What follows `# Kept KIND NAME: `.
+    pub reason: String,
+}
+
+impl<'o> Comparison<'o> {
+    /// Of two renders: the old and the new objects, and the old and the new objects of `crds/`.
+    pub(super) fn without_cluster(objects: [&'o [Object]; 2], crds: [&'o [Object]; 2], namespace: &'o str) -> Self {
+        let crds = CrdPair::all(crds[0], crds[1], namespace);
+        Self { old: objects[0], new: objects[1], crds, counts_unapplied: true, ..Self::default() }
+    }
+
+    /// The objects of `crds/` come last, as they are long and seldom what a reader looks for.
+    pub fn diff(&self, request: &ManifestDiffRequest) -> Result<Diff> {
+        let mut diff = diff_objects(self.old, self.new, self.settled, request)?;
+        let aligner = &Aligner::default();
+        let mut report =
+            Report { request, aligner, allowance: Allowance::new(request.limits), size: diff.unified.len() };
+        for kept in &self.kept {
+            let spared = kept.describe();
+            diff.unified += &unified::kept(&spared);
+            diff.kept.push(spared);
+        }
+        for pair in self.crds.iter().filter(|pair| pair.differs()) {
+            let change = report.crd(pair)?;
+            diff.unified += &change.unified;
+            let list = if pair.applied || self.counts_unapplied { &mut diff.changes } else { &mut diff.unapplied };
+            list.push(change);
+        }
+        Ok(diff)
+    }
+}
+
+impl Kept<'_> {
+    fn describe(&self) -> SparedObject {
+        let mut spared = SparedObject::default();
+        spared.api_version.clone_from(&self.object.api_version);
+        spared.kind.clone_from(&self.object.kind);
+        spared.name.clone_from(&self.object.name);
+        spared.namespace.clone_from(&self.object.namespace);
+        spared.reason.clone_from(&self.reason);
+        spared
+    }
+}
