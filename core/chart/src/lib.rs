@@ -13,6 +13,7 @@ mod schema;
 mod values;
 
 pub use chart::{Chart, File};
+pub use charthouse_template::Drawn;
 pub use load::{IgnoreRules, SizeBudget, from_archive, from_files, unpack};
 pub use output::{Document, ObjectReader, Output, Role, checksum, parse_objects, reserve_role, role};
 pub use render::{

@@ -3,6 +3,7 @@
 pub mod diff;
 mod lint;
 pub mod path;
+pub mod randomness;
 pub mod secrets;
 
 pub use lint::lint;

@@ -1,5 +1,5 @@
-use charthouse_check::diff::{diff_manifests, diff_objects, parse_manifest};
-use charthouse_model::{Diff, DiffAction, ErrorCode, Limits, ManifestDiffRequest, ObjectDiff};
+use charthouse_check::diff::diff_manifests;
+use charthouse_model::{Diff, DiffAction, ErrorCode, ManifestDiffRequest, ObjectDiff};
 
 fn diff(old: &str, new: &str) -> Diff {
     diff_manifests(old.as_bytes(), new.as_bytes(), &ManifestDiffRequest::default()).unwrap()
@@ -7,11 +7,6 @@ fn diff(old: &str, new: &str) -> Diff {
 
 fn paths(objects: &[ObjectDiff]) -> Vec<&str> {
     objects.iter().flat_map(|object| &object.fields).map(|field| field.path.as_str()).collect()
-}
-
-fn with_twin(sides: [&str; 3]) -> Diff {
-    let [old, new, twin] = sides.map(|text| parse_manifest("m", text.as_bytes(), Limits::default()).unwrap());
-    diff_objects(&old, &new, Some(&twin), &ManifestDiffRequest::default()).unwrap()
 }
 
 #[test]
@@ -93,31 +88,6 @@ fn restarts_and_immutable_fields_follow_the_kind() {
             diff(&format!("{{apiVersion: {head}, {old}}}"), &format!("{{apiVersion: {head}, {new}}}")).changes;
         let found = (changes[0].restarts_pods, changes[0].fields.iter().any(|field| field.immutable));
         assert_eq!(found, (restarts, immutable), "{head}: {new}");
-    }
-}
-
-#[test]
-fn what_differs_in_the_twin_is_set_apart() {
-    let diff =
-        with_twin(["{token: aaa, age: 1, size: 1}", "{token: bbb, age: 2, size: 2}", "{token: ccc, age: 3, size: 2}"]);
-    assert_eq!((paths(&diff.changes), paths(&diff.regenerated)), (vec!["size"], vec!["age", "token"]));
-    let diff = with_twin(["metadata: {name: t-a}", "metadata: {name: t-b}", "metadata: {name: t-c}"]);
-    assert_eq!((diff.has_changes(), paths(&diff.regenerated)), (false, vec!["metadata.name"]));
-}
-
-#[test]
-fn a_real_change_beside_a_random_value_still_shows() {
-    for (old, new, twin, is_real) in [
-        (r"port=1\nkey=aaa", r"port=1\nkey=bbb", r"port=1\nkey=ccc", false),
-        (r"port=1\nkey=aaa", r"port=2\nkey=bbb", r"port=2\nkey=ccc", true),
-        ("pg://u:aaa@old-host", "pg://u:bbb@new-host", "pg://u:ccc@new-host", true),
-        ("2024-01-02", "2026-12-01", "2026-12-02", false),
-        // `port=1 key=a`, `port=2 key=b` and `port=2 key=c`.
-        ("cG9ydD0xIGtleT1h", "cG9ydD0yIGtleT1i", "cG9ydD0yIGtleT1j", true),
-        (r"-----BEGIN A\nx\ny\n-----END A", r"-----BEGIN A\nz\n-----END A", r"-----BEGIN A\nw\n-----END A", false),
-    ] {
-        let sides = [old, new, twin].map(|text| format!("text: \"{text}\""));
-        assert_eq!(with_twin([&sides[0], &sides[1], &sides[2]]).has_changes(), is_real, "{new}");
     }
 }
 

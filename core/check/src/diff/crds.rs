@@ -18,7 +18,7 @@ pub struct CrdPair<'o> {
 impl<'o> CrdPair<'o> {
     /// As a plain upgrade treats them: it creates a new one, and neither changes nor deletes one.
     pub fn all(old: &'o [Object], new: &'o [Object], namespace: &'o str) -> Vec<Self> {
-        let pairs = pairs::pair(old, new, &[], namespace).into_iter();
+        let pairs = pairs::pair(old, new, namespace).into_iter();
         pairs.map(|pair| Self { old: pair.old, new: pair.new, applied: pair.old.is_none() }).collect()
     }
 

@@ -1,13 +1,12 @@
 //! What differs between two sets of objects, by object and field.
 
-mod align;
+pub(crate) mod align;
 mod comparison;
 mod crds;
 mod effects;
-mod fields;
+pub(crate) mod fields;
 mod manifest;
-mod pairs;
-mod regenerated;
+pub(crate) mod pairs;
 mod secrets;
 mod side;
 mod unified;
@@ -21,6 +20,7 @@ use self::align::Aligner;
 pub use self::comparison::{Comparison, Kept};
 pub use self::crds::CrdPair;
 pub use self::manifest::parse_manifest;
+use self::pairs::Pair;
 pub use self::pairs::is_hook;
 use self::secrets::Mask;
 pub use self::side::{Side, diff_sides};
@@ -32,30 +32,25 @@ pub fn diff_manifests(old: &[u8], new: &[u8], request: &ManifestDiffRequest) -> 
     Comparison::without_cluster([&old, &new], [&old_crds, &new_crds], &request.namespace).diff(request)
 }
 
-/// Compares two sets of objects. `twin` is the new side once more, rendered with other randomness at another time:
-/// what differs between it and `new` is set apart as regenerated.
+/// Compares two sets of objects. `settled` is what [`settle`](crate::randomness::settle) made of `new`: where the two
+/// differ, a value is set apart as regenerated.
 pub fn diff_objects(
     old: &[Object],
     new: &[Object],
-    twin: Option<&[Object]>,
+    settled: Option<&[Object]>,
     request: &ManifestDiffRequest,
 ) -> Result<Diff> {
     let aligner = &Aligner::default();
     let (mut diff, mut report) =
         (Diff::default(), Report { request, aligner, allowance: Allowance::new(request.limits), size: 0 });
-    for pair in pairs::pair(old, new, twin.unwrap_or_default(), &request.namespace) {
-        match (pair.old, pair.new, pair.twin) {
-            (Some(old), Some(new), _) if old.content == new.content => {}
-            (Some(old), Some(new), Some(twin)) if twin.content != new.content => {
-                let settled = regenerated::settle(aligner, old, new, twin);
-                if settled.content != old.content {
-                    diff.changes.push(report.change(Some(old), Some(&settled))?);
-                }
-                if settled.content != new.content {
-                    diff.regenerated.push(report.regenerated(&settled, new)?);
-                }
-            }
-            (old, new, _) => diff.changes.push(report.change(old, new)?),
+    for Pair { old, new } in pairs::pair(old, settled.unwrap_or(new), &request.namespace) {
+        if old.map(|old| &old.content) != new.map(|new| &new.content) {
+            diff.changes.push(report.change(old, new)?);
+        }
+    }
+    for (settled, new) in settled.unwrap_or_default().iter().zip(new) {
+        if settled.content != new.content {
+            diff.regenerated.push(report.regenerated(settled, new)?);
         }
     }
     diff.unified = diff.changes.iter().chain(&diff.regenerated).map(|object| object.unified.as_str()).collect();

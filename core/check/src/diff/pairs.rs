@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 pub struct Pair<'o> {
     pub old: Option<&'o Object>,
     pub new: Option<&'o Object>,
-    pub twin: Option<&'o Object>,
 }
 
 pub fn is_hook(object: &Object) -> bool {
@@ -23,44 +22,30 @@ pub fn group(object: &Object) -> &str {
 }
 
 /// In the order of `new`, and then what is left of `old`. Objects that share an identity pair up in their order.
-pub fn pair<'o>(old: &'o [Object], new: &'o [Object], twin: &'o [Object], namespace: &'o str) -> Vec<Pair<'o>> {
+pub fn pair<'o>(old: &'o [Object], new: &'o [Object], namespace: &'o str) -> Vec<Pair<'o>> {
     let namespace = if namespace.is_empty() { "default" } else { namespace };
     let identity = |object: &'o Object| {
         let namespace = if object.namespace.is_empty() { namespace } else { &object.namespace };
         let name = if object.name.is_empty() { &object.source } else { &object.name };
         (group(object), &object.kind, namespace, name, is_hook(object))
     };
-    let origin = |object: &'o Object| (&object.source, &object.kind, is_hook(object));
-
-    let mut twins = Queues::new(twin.iter().enumerate(), origin);
     let mut unpaired = Queues::new(old.iter().enumerate(), identity);
-    let mut pairs: Vec<Pair<'o>> = (new.iter())
-        .map(|new| Pair { old: unpaired.take(&identity(new)), new: Some(new), twin: twins.take(&origin(new)) })
-        .collect();
-    // An object with a random name is known only by its template.
-    let mut unpaired = Queues::new(unpaired.rest(), origin);
-    for pair in &mut pairs {
-        if let (None, Some(new), Some(twin)) = (pair.old, pair.new, pair.twin)
-            && new.name != twin.name
-        {
-            pair.old = unpaired.take(&origin(new));
-        }
-    }
-    pairs.extend(unpaired.rest().map(|(_, old)| Pair { old: Some(old), new: None, twin: None }));
+    let mut pairs: Vec<_> = new.iter().map(|new| Pair { old: unpaired.take(&identity(new)), new: Some(new) }).collect();
+    pairs.extend(unpaired.rest().map(|(_, old)| Pair { old: Some(old), new: None }));
     pairs
 }
 
 /// Objects with their positions, by some key.
-struct Queues<'o, K>(FxHashMap<K, VecDeque<(usize, &'o Object)>>);
+pub struct Queues<'o, K>(FxHashMap<K, VecDeque<(usize, &'o Object)>>);
 
 impl<'o, K: Hash + Eq> Queues<'o, K> {
-    fn new(objects: impl Iterator<Item = (usize, &'o Object)>, key: impl Fn(&'o Object) -> K) -> Self {
+    pub fn new(objects: impl Iterator<Item = (usize, &'o Object)>, key: impl Fn(&'o Object) -> K) -> Self {
         let mut queues = FxHashMap::<K, VecDeque<_>>::default();
         objects.for_each(|entry| queues.entry(key(entry.1)).or_default().push_back(entry));
         Self(queues)
     }
 
-    fn take(&mut self, key: &K) -> Option<&'o Object> {
+    pub fn take(&mut self, key: &K) -> Option<&'o Object> {
         Some(self.0.get_mut(key)?.pop_front()?.1)
     }
 

@@ -1,13 +1,12 @@
 //! What an upgrade changes, and what differs between two revisions.
 
-use charthouse_check::diff::{diff_objects, parse_manifest};
+use charthouse_check::diff::diff_objects;
 use charthouse_model::release::{DiffRevisionRequest, DiffUpgradeRequest, DryRun, UpgradeRequest};
-use charthouse_model::{Diagnostic, Diff, DiffOptions, Limits, ManifestDiffRequest, Object, Result};
+use charthouse_model::{Diagnostic, Diff, DiffOptions, Limits, ManifestDiffRequest, Result};
 
 use super::Operation;
-use super::sameness::CLOCK_SKEW;
-use crate::render::{Renderer, blocking, hooks_of, manifest_of};
-use crate::store::{Hook, Record, Store, not_found};
+use crate::render::{Renderer, Sides, blocking, objects_in};
+use crate::store::{Record, Store, not_found};
 use crate::{Client, SharedChart, inspect};
 
 /// Set on an operation that runs only for its diff.
@@ -34,11 +33,8 @@ pub async fn diff_revision(client: &Client, request: &DiffRevisionRequest) -> Re
     let new = request.new.unwrap_or(latest);
     let old = store.read(request.old.unwrap_or(new.saturating_sub(1))).await?;
     let (new, comparison) = (store.read(new).await?, comparison(&store, request.options, Limits::default()));
-    blocking(move || {
-        let [old, new] = [old, new].map(|record| parse(&text(&record.manifest, &record.hooks), comparison.limits));
-        diff_objects(&old?, &new?, None, &comparison)
-    })
-    .await
+    let (old, new) = (objects_in(&old, comparison.limits).await?, objects_in(&new, comparison.limits).await?);
+    blocking(move || diff_objects(&old, &new, None, &comparison)).await
 }
 
 impl Operation {
@@ -54,30 +50,22 @@ impl Operation {
 
     async fn diff(&self, old: Option<&Record>, new: &Record, renderer: &Renderer) -> Result<Diff> {
         let (Preview { live, options }, limits) = (self.preview.unwrap_or_default(), renderer.request.limits);
-        let old = old.map(|old| text(&old.manifest, &old.hooks)).unwrap_or_default();
-        let new = text(&new.manifest, &new.hooks);
-        if old == new && !live {
+        if !live && old.is_some_and(|old| has_same_texts(old, new)) {
             return Ok(Diff::default());
         }
-        let mut twin = None;
-        if renderer.host.has_varied() && !old.is_empty() {
-            let mut later = renderer.clone();
-            later.host.skew = CLOCK_SKEW;
-            // A chart may refuse a time that far ahead, and then has nothing set apart.
-            if let Ok(output) = later.render().await {
-                twin = Some(text(&manifest_of(&output), &hooks_of(&output)?));
+        let next = objects_in(new, limits).await?;
+        let (mut stored, mut settled) = (Vec::new(), None);
+        if let Some(record) = old {
+            stored = objects_in(record, limits).await?;
+            if stored != next {
+                let sides = Sides { record, stored: &stored, new: &next, new_values: &new.config };
+                settled = Some(renderer.settle(sides).await?);
             }
         }
-        let (mut old, new) = blocking(move || Ok((parse(&old, limits)?, parse(&new, limits)?))).await?;
-        if live {
-            old = inspect::as_live(&self.client, old, &new, &self.store.namespace).await?;
-        }
+        let old =
+            if live { inspect::as_live(&self.client, stored, &next, &self.store.namespace).await? } else { stored };
         let comparison = comparison(&self.store, options, limits);
-        blocking(move || {
-            let twin = twin.map(|twin| parse(&twin, limits)).transpose()?;
-            diff_objects(&old, &new, twin.as_deref(), &comparison)
-        })
-        .await
+        blocking(move || diff_objects(&old, &next, settled.as_deref(), &comparison)).await
     }
 }
 
@@ -87,12 +75,7 @@ fn comparison(store: &Store, options: DiffOptions, limits: Limits) -> ManifestDi
     request
 }
 
-/// A revision's objects and hooks as one manifest.
-fn text(manifest: &str, hooks: &[Hook]) -> String {
-    let hooks = hooks.iter().map(|hook| format!("\n---\n# Source: {}\n{}", hook.path, hook.manifest));
-    std::iter::once(manifest.to_owned()).chain(hooks).collect()
-}
-
-fn parse(text: &str, limits: Limits) -> Result<Vec<Object>> {
-    parse_manifest("the release's manifest", text.as_bytes(), limits)
+fn has_same_texts(old: &Record, new: &Record) -> bool {
+    let [old_hooks, new_hooks] = [old, new].map(|record| record.hooks.iter().map(|hook| &hook.manifest));
+    old.manifest == new.manifest && old_hooks.eq(new_hooks)
 }

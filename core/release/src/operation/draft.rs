@@ -7,10 +7,9 @@ use serde_json::json;
 
 use super::Operation;
 use super::install::Order;
-use super::sameness::Fingerprint;
 use crate::execute::Method;
 use crate::plan::course::{Command, Course};
-use crate::render::{LiveHost, Renderer, blocking, hooks_of, manifest_of};
+use crate::render::{Fingerprint, LiveHost, Renderer, blocking, hooks_of, manifest_of};
 use crate::store::{self, Info, Labels, Record};
 
 /// What the history holds for an order.
@@ -63,7 +62,7 @@ impl Operation {
         record.chart = Some(store::stored_chart((**chart).as_ref(), &resolved)?);
         record.config = resolved.values;
         let digest = store::digest((**chart).as_ref(), &json!([record.head.labels, method.server_side, request.crds]));
-        Fingerprint::new(digest.clone(), &renderer.request).store_in(&mut record);
+        Fingerprint::new(digest.clone(), &renderer).store_in(&mut record);
         Ok(Draft { record, renderer, method, digest, crds: resolved.crds })
     }
 
@@ -91,7 +90,7 @@ impl Operation {
             basis.defaults = request.reuse_values.then(|| current.all_values()).transpose()?;
         }
         let host = LiveHost::new(&self.client, files, request.dry_run != DryRun::Client);
-        Ok(Renderer { chart: chart.clone(), request: render, basis, program: request.post_renderer.clone(), host })
+        Ok(Renderer::new(chart.clone(), render, basis, request.post_renderer.clone(), host))
     }
 
     fn pending_record(&self, request: &UpgradeRequest, past: &Past, method: Method) -> Record {
@@ -124,7 +123,7 @@ impl Draft {
         self.record.manifest = manifest_of(output);
         self.record.hooks = hooks_of(output)?;
         self.record.info.notes.clone_from(&output.notes);
-        Fingerprint::new(self.digest.clone(), &self.renderer.request).store_in(&mut self.record);
+        Fingerprint::new(self.digest.clone(), &self.renderer).store_in(&mut self.record);
         self.check_size().await
     }
 

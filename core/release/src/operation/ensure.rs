@@ -7,11 +7,12 @@ use charthouse_model::release::{DriftKind, Phase, Reason, Status, UpgradeRequest
 
 use super::Operation;
 use super::draft::Draft;
-use super::sameness::{Fingerprint, renders_the_same};
+use super::sameness::changes_nothing;
 use crate::cluster::Target;
 use crate::execute::{Ledger, Method};
 use crate::manifest::Objects;
 use crate::plan::{Step, served};
+use crate::render::Fingerprint;
 use crate::store::{History, Lease, Record};
 use crate::{inspect, observe};
 
@@ -39,7 +40,7 @@ impl Operation {
         renderer.request.revision = stored.revision;
         renderer.request.is_upgrade = stored.is_upgrade;
         let phase = self.client.phase(Phase::Render);
-        if !renders_the_same(latest, renderer).await? {
+        if !changes_nothing(latest, renderer).await? {
             return upgrade(Reason::ManifestChanged);
         }
         drop(phase);

@@ -125,6 +125,7 @@ impl Operation {
         let Some(plan) = plan.filter(|_| request.dry_run == DryRun::None) else {
             return self.report_dry_run(request, draft.record, output).map(|()| Prepared::Done);
         };
+        draft.record = draft.renderer.add_account(draft.record).await?;
         if course != Course::Upgrade && request.create_namespace {
             self.create_namespace().await?;
         }

@@ -9,7 +9,7 @@ use crate::{Client, SharedChart};
 /// Renders with the cluster's version, APIs and objects.
 pub async fn render(client: &Client, chart: SharedChart, request: &RenderRequest) -> Result<Output> {
     let host = LiveHost::new(client, &Files::default(), true);
-    let mut renderer = Renderer { chart, request: request.clone(), basis: Basis::default(), program: Vec::new(), host };
+    let mut renderer = Renderer::new(chart, request.clone(), Basis::default(), Vec::new(), host);
     renderer.discover().await?;
     renderer.render().await
 }

@@ -7,13 +7,12 @@ use charthouse_model::{Diagnostic, Object, Result};
 
 use super::Operation;
 use super::draft::{Draft, Past};
-use super::sameness::Fingerprint;
 use crate::cluster::Key;
 use crate::observe;
 use crate::plan::Earlier;
 use crate::plan::course::Command;
 use crate::plan::hooks::{attempts, has_same_inputs, traces};
-use crate::render::add_install_only;
+use crate::render::{Fingerprint, add_install_only};
 use crate::store::Origin;
 
 /// What earlier attempts mean for the new revision. The default is that of a release that has none.

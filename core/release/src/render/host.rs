@@ -4,19 +4,19 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use charthouse_model::{Error, ErrorCode, Host, LookupQuery, Result};
+use charthouse_model::{Error, ErrorCode, Host, LookupQuery, Object, Result};
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
 
+use super::overlay::{Address, Overlay, address_of};
 use crate::cluster::{Client, Selector, Target, locked};
 use crate::control::SharedHost;
-use crate::manifest::RELEASE_NAME;
 
 /// The files that a request names. Each is read once, as it may be a pipe.
 pub(crate) type Files = Arc<Mutex<HashMap<String, Vec<u8>>>>;
 
 /// What `lookup` has found, by API version, kind, namespace and name.
-type Found = Arc<Mutex<HashMap<[String; 4], Option<Value>>>>;
+type Found = Arc<Mutex<HashMap<Address, Option<Value>>>>;
 
 #[derive(Clone)]
 pub(crate) struct LiveHost {
@@ -26,10 +26,7 @@ pub(crate) struct LiveHost {
     files: Files,
     /// None in a dry run without the server.
     found: Option<Found>,
-    /// `lookup` does not find the objects of the release of this name.
-    pub hidden_release: Option<String>,
-    /// Nanoseconds that the clock is ahead.
-    pub skew: i128,
+    overlay: Arc<Overlay>,
     varied: Arc<AtomicBool>,
 }
 
@@ -41,8 +38,7 @@ impl LiveHost {
             runtime: Handle::current(),
             files: files.clone(),
             found: looks_up.then(Arc::default),
-            hidden_release: None,
-            skew: 0,
+            overlay: Arc::default(),
             varied: Arc::default(),
         }
     }
@@ -55,6 +51,25 @@ impl LiveHost {
     /// Whether a render has asked for the time or for entropy.
     pub fn has_varied(&self) -> bool {
         self.varied.load(Ordering::Relaxed)
+    }
+
+    /// Whether `lookup` was asked for the object, or for a list that would hold it.
+    pub(super) fn was_asked_for(&self, object: &Object, namespace: &str) -> bool {
+        let Some(found) = &self.found else { return false };
+        let [api_version, kind, namespace, name] = address_of(object, namespace);
+        let scopes = [[&*namespace, &name], [&namespace, ""], ["", ""]];
+        let asked = |[namespace, name]: [&str; 2]| [&*api_version, &kind, namespace, name].map(str::to_owned);
+        scopes.into_iter().any(|scope| locked(found).contains_key(&asked(scope)))
+    }
+
+    /// From now on `lookup` does not find these objects.
+    pub(super) fn hide(&mut self, objects: &[&Object], namespace: &str) {
+        Arc::make_mut(&mut self.overlay).hide(objects, namespace);
+    }
+
+    /// From now on `lookup` finds a missing Secret or ConfigMap as it is `stored`, so that a kept password stays.
+    pub fn assume_restored(&mut self, stored: &[Object], namespace: &str) {
+        Arc::make_mut(&mut self.overlay).restore(stored, namespace);
     }
 
     async fn ask(&self, query: &LookupQuery<'_>) -> Result<Option<Value>> {
@@ -79,10 +94,7 @@ impl Host for LiveHost {
         if !found.contains_key(&key) {
             found.insert(key.clone(), self.runtime.block_on(self.client.cancellable(self.ask(query)))?);
         }
-        let is_hidden = |object: &Value| {
-            self.hidden_release.as_ref().is_some_and(|name| object["metadata"]["annotations"][RELEASE_NAME] == *name)
-        };
-        Ok(found[&key].clone().filter(|object| !is_hidden(object)))
+        Ok(self.overlay.apply(query, found[&key].clone()))
     }
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>> {
@@ -95,7 +107,7 @@ impl Host for LiveHost {
 
     fn now(&self) -> i128 {
         self.varied.store(true, Ordering::Relaxed);
-        self.system.now() + self.skew
+        self.system.now()
     }
 
     fn fill_random(&self, bytes: &mut [u8]) -> Result<()> {

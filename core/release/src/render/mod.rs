@@ -1,16 +1,26 @@
 //! Rendering with a cluster's APIs and objects, on a thread that may block.
 
+mod account;
+mod again;
+mod fingerprint;
 mod host;
+mod overlay;
 pub(crate) mod post_renderer;
+mod regenerated;
 mod resumed;
+mod stand_ins;
 mod stored;
 
-use charthouse_chart::{Basis, Output, Resolved};
+use std::sync::Arc;
+
+use charthouse_chart::{Basis, Output, Resolved, StandIns};
 use charthouse_model::{Diagnostic, RenderRequest, Result, SchemaSource};
 
+pub(crate) use self::fingerprint::Fingerprint;
 pub(crate) use self::host::{Files, LiveHost};
+pub(crate) use self::regenerated::Sides;
 pub(crate) use self::resumed::add_install_only;
-pub(crate) use self::stored::{hide_secrets, hooks_of, manifest_of};
+pub(crate) use self::stored::{hide_secrets, hooks_of, manifest_of, objects_in, objects_of};
 use crate::SharedChart;
 use crate::store::internal;
 
@@ -22,6 +32,7 @@ pub(crate) struct Renderer {
     pub basis: Basis,
     pub program: Vec<String>,
     pub host: LiveHost,
+    stand_ins: Arc<StandIns>,
 }
 
 pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
@@ -29,6 +40,10 @@ pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T>
 }
 
 impl Renderer {
+    pub fn new(chart: SharedChart, request: RenderRequest, basis: Basis, program: Vec<String>, host: LiveHost) -> Self {
+        Self { chart, request, basis, program, host, stand_ins: Arc::default() }
+    }
+
     pub async fn resolve(&self) -> Result<Resolved> {
         let Self { chart, request, basis, host, .. } = self.clone();
         blocking(move || charthouse_chart::resolve((*chart).as_ref(), &request, &basis, &host)).await
@@ -60,8 +75,12 @@ impl Renderer {
 
     pub async fn render(&self) -> Result<Output> {
         let Self { chart, request, basis, host, .. } = self.clone();
-        let mut output =
+        let output =
             blocking(move || charthouse_chart::render_release((*chart).as_ref(), &request, &basis, &host)).await?;
+        self.post_render(output).await
+    }
+
+    async fn post_render(&self, mut output: Output) -> Result<Output> {
         if !self.has_post_renderer() {
             return Ok(output);
         }

@@ -3,10 +3,12 @@
 use std::fmt::Write;
 
 use charthouse_chart::{ObjectReader, Output};
+use charthouse_check::diff::parse_manifest;
 use charthouse_check::secrets::holds_secret;
-use charthouse_model::{Limits, Result};
+use charthouse_model::{Limits, Object, Result};
 
-use crate::store::Hook;
+use super::blocking;
+use crate::store::{Hook, Record};
 
 /// In Helm's words.
 const HIDDEN: &[u8] = b"# HIDDEN: The Secret output has been suppressed";
@@ -51,4 +53,19 @@ pub(crate) fn hooks_of(output: &Output) -> Result<Vec<Hook>> {
         });
     }
     Ok(hooks)
+}
+
+/// The objects and hooks of a revision.
+pub(crate) async fn objects_in(record: &Record, limits: Limits) -> Result<Vec<Object>> {
+    parse(record.manifest.clone(), &record.hooks, limits).await
+}
+
+/// As [`objects_in`] the record that would hold this render.
+pub(crate) async fn objects_of(output: &Output, limits: Limits) -> Result<Vec<Object>> {
+    parse(manifest_of(output), &hooks_of(output)?, limits).await
+}
+
+async fn parse(mut text: String, hooks: &[Hook], limits: Limits) -> Result<Vec<Object>> {
+    text.extend(hooks.iter().map(|hook| format!("\n---\n# Source: {}\n{}", hook.path, hook.manifest)));
+    blocking(move || parse_manifest("the release's manifest", text.as_bytes(), limits)).await
 }

@@ -22,7 +22,7 @@ pub(crate) use self::head::{DIGEST, Head, Labels, SYSTEM_LABELS};
 pub(crate) use self::history::History;
 pub(crate) use self::journal::{Journal, Origin};
 pub(crate) use self::lease::Lease;
-pub(crate) use self::record::{Hook, Info, Record, Run, internal};
+pub(crate) use self::record::{Hook, Info, Record, Run, Table, internal};
 use crate::cluster::{Client, Preconditions, Resource, Selector, Target, WriteOptions, concurrently, text};
 
 const LONGEST_NAME: usize = 53;

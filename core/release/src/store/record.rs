@@ -40,6 +40,9 @@ pub(crate) struct Record {
     pub namespace: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub apply_method: Option<ApplyMethod>,
+    /// Ours: digests of the fields that are random. Helm ignores it, and drops it when it writes the record.
+    #[serde(rename = "charthouse_randomness", skip_serializing_if = "String::is_empty")]
+    pub randomness: String,
 }
 
 /// Helm 3 writes a time that is not set as `""`, and Helm 4 leaves it out. Both read either.
@@ -187,7 +190,8 @@ impl Record {
         release.manifest.clone_from(&self.manifest);
         release.hooks = self.hooks.iter().map(Hook::public).collect();
         release.notes.clone_from(&self.info.notes);
-        release.record = include_record.then(|| self.to_json().ok()).flatten();
+        let as_in_helm = || Self { randomness: String::new(), ..self.clone() }.to_json().ok();
+        release.record = include_record.then(as_in_helm).flatten();
         release
     }
 }

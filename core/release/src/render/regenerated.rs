@@ -1,0 +1,89 @@
+//! Gathers what shows the values of a new render to be only regenerated.
+
+use charthouse_check::randomness::{Account, Evidence, kept_objects, settle};
+use charthouse_model::{ErrorCode, Object, Result};
+
+use super::account::Recorded;
+use super::{Renderer, blocking};
+use crate::store::{Record, Table};
+
+/// A stored revision and a new render.
+#[derive(Clone, Copy)]
+pub(crate) struct Sides<'s> {
+    pub record: &'s Record,
+    pub stored: &'s [Object],
+    pub new: &'s [Object],
+    /// The user's values in the new render.
+    pub new_values: &'s Table,
+}
+
+impl Renderer {
+    /// The new objects, which this renderer has made, with the stored value wherever one is only regenerated.
+    pub async fn settle(&self, sides: Sides<'_>) -> Result<Vec<Object>> {
+        let Sides { record, stored, new, .. } = sides;
+        let recorded = Recorded::of(record);
+        let renderer = self.at(recorded.as_ref().map_or(&record.info.last_deployed, |recorded| &recorded.time));
+        let stand_ins =
+            if self.host.has_varied() { unless_failed(renderer.stand_ins().await)? } else { Some(new.to_vec()) };
+        let stand_ins = stand_ins.unwrap_or_default();
+        let mut kept = kept_objects(stored, new, &stand_ins);
+        kept.retain(|object| self.host.was_asked_for(object, &record.namespace));
+        if kept.is_empty() && !self.host.has_varied() {
+            return Ok(new.to_vec());
+        }
+
+        let mut at_first = renderer.clone();
+        at_first.host.hide(&kept, &record.namespace);
+        let account = match recorded {
+            Some(recorded) => recorded.account,
+            None => {
+                let mut account = renderer.infer(Account::default(), sides).await?;
+                if !kept.is_empty() {
+                    account = at_first.infer(account, sides).await?;
+                }
+                account
+            }
+        };
+        let mut first_stand_ins = None;
+        if !kept.is_empty() && !account.is_empty() {
+            first_stand_ins = unless_failed(at_first.stand_ins().await)?;
+            // Many charts refuse an upgrade that finds no password.
+            if first_stand_ins.is_none() && at_first.request.is_upgrade {
+                at_first.request.is_upgrade = false;
+                first_stand_ins = unless_failed(at_first.stand_ins().await)?;
+            }
+        }
+        let (stored, new, first_stand_ins) = (stored.to_vec(), new.to_vec(), first_stand_ins.unwrap_or_default());
+        blocking(move || {
+            Ok(settle(
+                &stored,
+                &new,
+                Evidence { account: &account, stand_ins: &stand_ins, first_stand_ins: &first_stand_ins },
+            ))
+        })
+        .await
+    }
+
+    /// Adds to `account` what the record's own chart and values show to be random.
+    async fn infer(&self, mut account: Account, sides: Sides<'_>) -> Result<Account> {
+        let Some(renderer) = unless_failed(self.of_record(sides.record, sides.new_values).await)? else {
+            return Ok(account);
+        };
+        let Some((stand_ins, drawn)) = unless_failed(renderer.tracked_stand_ins().await)? else { return Ok(account) };
+        let (stored, limits) = (sides.stored.to_vec(), self.request.limits);
+        blocking(move || {
+            account.infer(&stored, &stand_ins, &drawn, limits);
+            Ok(account)
+        })
+        .await
+    }
+}
+
+/// A render that fails shows nothing, so the differences count as changes. A cluster that fails must not have that
+/// effect, as ensure would then upgrade.
+fn unless_failed<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.retryable || matches!(error.code, ErrorCode::Cancelled | ErrorCode::Timeout) => Err(error),
+        result => Ok(result.ok()),
+    }
+}
