@@ -52,7 +52,8 @@ type UpgradeRequest struct {
 	Namespace string `json:"namespace,omitempty"`
 	// Installs the release if it is absent.
 	Install bool `json:"install,omitempty"`
-	// Writes nothing if the chart, the values, the options and the live objects are as they were.
+	// Writes nothing if the chart, the values, the options and the live objects are as they were. Any layer of values,
+	// even an empty one, then means exactly the given values.
 	SkipUnchanged bool `json:"skipUnchanged,omitempty"`
 	// Uses the given values alone, even if there are none.
 	ResetValues bool `json:"resetValues,omitempty"`
@@ -90,6 +91,8 @@ type UpgradeRequest struct {
 	EnableDNS bool `json:"enableDns,omitempty"`
 	// Bounds on the render.
 	Limits Limits `json:"limits,omitzero"`
+	// The fields of existing objects that are neither compared nor written.
+	Ignore []IgnoreRule `json:"ignore,omitempty"`
 	// Labels of the release's record. An upgrade keeps the earlier ones; the value null removes one.
 	Labels map[string]string `json:"labels,omitempty"`
 	// Creates the namespace of a new release if it is missing.
@@ -106,6 +109,9 @@ type UpgradeRequest struct {
 	ForceConflicts bool `json:"forceConflicts,omitempty"`
 	// Replaces objects whole. It cannot go with server-side apply.
 	ForceReplace bool `json:"forceReplace,omitempty"`
+	// Deletes an object whose change the server refuses as immutable, and creates it again. One that holds data also
+	// needs ForceDelete.
+	RecreateImmutable bool `json:"recreateImmutable,omitempty"`
 	// The most revisions to keep, or 0 for all. By default 10.
 	HistoryMax *uint32 `json:"historyMax,omitempty"`
 	// Fills Release.Record and AllValues.
@@ -122,7 +128,8 @@ type UpgradeRequest struct {
 	Description string `json:"description,omitempty"`
 	// Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs.
 	Recover bool `json:"recover,omitempty"`
-	// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay.
+	// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
+	// RecreateImmutable delete an object that holds data.
 	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Reports the log of every hook as events, whatever its helm.sh/hook-output-log-policy says.
 	HookLogs bool `json:"hookLogs,omitempty"`
@@ -166,6 +173,8 @@ type InstallRequest struct {
 	EnableDNS bool `json:"enableDns,omitempty"`
 	// Bounds on the render.
 	Limits Limits `json:"limits,omitzero"`
+	// The fields of existing objects that are neither compared nor written.
+	Ignore []IgnoreRule `json:"ignore,omitempty"`
 	// Labels of the release's record. An upgrade keeps the earlier ones; the value null removes one.
 	Labels map[string]string `json:"labels,omitempty"`
 	// Creates the namespace of a new release if it is missing.
@@ -182,6 +191,9 @@ type InstallRequest struct {
 	ForceConflicts bool `json:"forceConflicts,omitempty"`
 	// Replaces objects whole. It cannot go with server-side apply.
 	ForceReplace bool `json:"forceReplace,omitempty"`
+	// Deletes an object whose change the server refuses as immutable, and creates it again. One that holds data also
+	// needs ForceDelete.
+	RecreateImmutable bool `json:"recreateImmutable,omitempty"`
 	// The most revisions to keep, or 0 for all. By default 10.
 	HistoryMax *uint32 `json:"historyMax,omitempty"`
 	// Fills Release.Record and AllValues.
@@ -198,7 +210,8 @@ type InstallRequest struct {
 	Description string `json:"description,omitempty"`
 	// Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs.
 	Recover bool `json:"recover,omitempty"`
-	// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay.
+	// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
+	// RecreateImmutable delete an object that holds data.
 	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Reports the log of every hook as events, whatever its helm.sh/hook-output-log-policy says.
 	HookLogs bool `json:"hookLogs,omitempty"`
@@ -221,6 +234,8 @@ type DiffUpgradeRequest struct {
 	ReuseValues bool `json:"reuseValues,omitempty"`
 	// Puts the given values over the release's, and those over the defaults of the new chart.
 	ResetThenReuseValues bool `json:"resetThenReuseValues,omitempty"`
+	// Shows the deletion of a CRD or a namespace that is in use.
+	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Compares with the objects in the cluster, not with the stored manifest.
 	Live bool `json:"live,omitempty"`
 	// How to show the difference.
@@ -253,6 +268,8 @@ type DiffUpgradeRequest struct {
 	EnableDNS bool `json:"enableDns,omitempty"`
 	// Bounds on the render.
 	Limits Limits `json:"limits,omitzero"`
+	// The fields of existing objects that are neither compared nor written.
+	Ignore []IgnoreRule `json:"ignore,omitempty"`
 	// Is called with each event, on the goroutine that made the call.
 	OnEvent func(Event) `json:"-"`
 }
@@ -281,6 +298,8 @@ type RollbackRequest struct {
 	Revision uint32 `json:"revision,omitempty"`
 	// Deletes the objects that a failed rollback created.
 	CleanupOnFail bool `json:"cleanupOnFail,omitempty"`
+	// The fields of existing objects that are neither compared nor written.
+	Ignore []IgnoreRule `json:"ignore,omitempty"`
 	// Waits for Jobs to end, not only to start.
 	WaitForJobs bool `json:"waitForJobs,omitempty"`
 	// How objects are applied. By default "auto".
@@ -289,6 +308,9 @@ type RollbackRequest struct {
 	ForceConflicts bool `json:"forceConflicts,omitempty"`
 	// Replaces objects whole. It cannot go with server-side apply.
 	ForceReplace bool `json:"forceReplace,omitempty"`
+	// Deletes an object whose change the server refuses as immutable, and creates it again. One that holds data also
+	// needs ForceDelete.
+	RecreateImmutable bool `json:"recreateImmutable,omitempty"`
 	// The most revisions to keep, or 0 for all. By default 10.
 	HistoryMax *uint32 `json:"historyMax,omitempty"`
 	// Fills Release.Record and AllValues.
@@ -305,7 +327,8 @@ type RollbackRequest struct {
 	Description string `json:"description,omitempty"`
 	// Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs.
 	Recover bool `json:"recover,omitempty"`
-	// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay.
+	// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
+	// RecreateImmutable delete an object that holds data.
 	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Reports the log of every hook as events, whatever its helm.sh/hook-output-log-policy says.
 	HookLogs bool `json:"hookLogs,omitempty"`
@@ -337,7 +360,8 @@ type UninstallRequest struct {
 	Description string `json:"description,omitempty"`
 	// Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs.
 	Recover bool `json:"recover,omitempty"`
-	// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay.
+	// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
+	// RecreateImmutable delete an object that holds data.
 	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Reports the log of every hook as events, whatever its helm.sh/hook-output-log-policy says.
 	HookLogs bool `json:"hookLogs,omitempty"`
@@ -443,6 +467,10 @@ type DriftRequest struct {
 	Name string `json:"name,omitempty"`
 	// The release's namespace; by default that of the cluster handle.
 	Namespace string `json:"namespace,omitempty"`
+	// Also reports the fields that others have added.
+	Added bool `json:"added,omitempty"`
+	// The fields of existing objects that are neither compared nor written.
+	Ignore []IgnoreRule `json:"ignore,omitempty"`
 }
 
 // EndpointsRequest: Which release to find the addresses of.
@@ -457,10 +485,12 @@ type EndpointsRequest struct {
 type Outcome struct {
 	// The revision as the operation left it. None if there is none, as after IgnoreNotFound.
 	Release *Release `json:"release"`
-	// What happened to each object, hooks and CRDs included, in order.
+	// What happened to each object, hooks and CRDs included, in order. In a dry run what would, without hooks.
 	Changes []Change `json:"changes"`
 	// Set by an upgrade with SkipUnchanged.
 	Reason Reason `json:"reason"`
+	// Set by an upgrade with SkipUnchanged: the fields that it left as they are, because another manager has them.
+	Drift []Drift `json:"drift"`
 	// Set by an upgrade: how its manifest differs from the last deployed one, with the data of Secrets masked.
 	Diff *Diff `json:"diff"`
 	// Whether a failure was undone, by RollbackOnFailure.
@@ -525,6 +555,8 @@ type Drift struct {
 	Kind DriftKind `json:"kind"`
 	// The paths of the fields that differ, such as spec.replicas. Their values may be secret, and are left out.
 	Fields []string `json:"fields"`
+	// On request, the paths of the fields that others have added.
+	Added []string `json:"added"`
 }
 
 // Endpoint: An address at which a release can be reached from outside the cluster.
@@ -581,6 +613,8 @@ type Event struct {
 	Kind DriftKind `json:"kind"`
 	// The paths of the fields that differ, such as spec.replicas. Their values may be secret, and are left out.
 	Fields []string `json:"fields"`
+	// On request, the paths of the fields that others have added.
+	Added []string `json:"added"`
 }
 
 // EventType: Which variant of [Event] it is. Later versions may add more.
@@ -611,7 +645,7 @@ const (
 	EventRetrying EventType = "retrying"
 	// Something that does not stop the operation. It sets Message, Diagnostic.
 	EventWarning EventType = "warning"
-	// A watched object drifted, or matches again. It sets Object, Kind, Fields.
+	// A watched object drifted, or matches again. It sets Object, Kind, Fields, Added.
 	EventDrift EventType = "drift"
 )
 
@@ -620,6 +654,7 @@ func (e Event) drift() Drift {
 		Object: e.Object,
 		Kind:   e.Kind,
 		Fields: e.Fields,
+		Added:  e.Added,
 	}
 }
 
@@ -675,6 +710,16 @@ const (
 	CRDsSkip CRDPolicy = "skip"
 )
 
+// IgnoreRule: Fields that are set when an object is created, and then left to others, such as an autoscaler.
+type IgnoreRule struct {
+	// Such as Deployment; by default any.
+	Kind string `json:"kind,omitempty"`
+	// The object's name, in which * stands for any text; by default any.
+	Name string `json:"name,omitempty"`
+	// Paths as drift gives them, such as spec.replicas or webhooks[*].clientConfig.caBundle.
+	Fields []string `json:"fields,omitempty"`
+}
+
 // ServerSide: How objects are applied.
 type ServerSide string
 
@@ -710,7 +755,8 @@ const (
 	DryRunNone DryRun = "none"
 	// It writes nothing, and lookup finds nothing. An install sends no request at all.
 	DryRunClient DryRun = "client"
-	// It writes nothing, but renders with the cluster's APIs and objects, and checks ownership.
+	// It writes nothing, but renders with the cluster's APIs and objects, and asks the server whether it would take
+	// them.
 	DryRunServer DryRun = "server"
 )
 
@@ -771,7 +817,7 @@ type Reason string
 
 // The values of Reason.
 const (
-	// Nothing differed, and nothing was written.
+	// Nothing was written, as nothing differed but fields that others have taken.
 	ReasonUnchanged Reason = "unchanged"
 	// There was no release.
 	ReasonAbsent Reason = "absent"
@@ -783,7 +829,8 @@ const (
 	ReasonManifestChanged Reason = "manifest_changed"
 	// Live objects were missing. They were restored from the stored manifest, with no new revision.
 	ReasonObjectsMissing Reason = "objects_missing"
-	// Live objects had changed. They were restored from the stored manifest, with no new revision.
+	// Fields of live objects were gone, or taken back by force. They were restored from the stored manifest, with no
+	// new revision.
 	ReasonObjectsDrifted Reason = "objects_drifted"
 )
 
@@ -819,18 +866,6 @@ type ObjectStatus struct {
 	Message string `json:"message"`
 }
 
-// ObjectRef: Names an object in a cluster.
-type ObjectRef struct {
-	// Such as apps/v1.
-	APIVersion string `json:"apiVersion"`
-	// Such as Deployment.
-	Kind string `json:"kind"`
-	// Empty for a kind that has none.
-	Namespace string `json:"namespace"`
-	// Its metadata.name.
-	Name string `json:"name"`
-}
-
 // DriftKind: How a live object differs from the manifest.
 type DriftKind string
 
@@ -840,6 +875,8 @@ const (
 	DriftMissing DriftKind = "missing"
 	// Fields that the manifest sets have other values.
 	DriftChanged DriftKind = "changed"
+	// Others have added fields, and changed none.
+	DriftAdded DriftKind = "added"
 	// It had drifted and matches again. Only a watch reports this.
 	DriftRestored DriftKind = "restored"
 )

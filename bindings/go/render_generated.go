@@ -189,6 +189,12 @@ type Diagnostic struct {
 	Stack []Frame `json:"stack"`
 	// Other places that take part, such as the rendered lines.
 	Related []Related `json:"related"`
+	// The object that the API server refuses.
+	Object *ObjectRef `json:"object"`
+	// The path of its field.
+	Field string `json:"field"`
+	// The manager that has the field, or the admission policy or webhook that denies the object.
+	Manager string `json:"manager"`
 }
 
 // LineOrigin: The place in a template that wrote the start of a line.
@@ -282,6 +288,18 @@ type Related struct {
 	Column int `json:"column"`
 	// The lines around the place.
 	Excerpt *Excerpt `json:"excerpt"`
+}
+
+// ObjectRef: Names an object in a cluster.
+type ObjectRef struct {
+	// Such as apps/v1.
+	APIVersion string `json:"apiVersion"`
+	// Such as Deployment.
+	Kind string `json:"kind"`
+	// Empty for a kind that has none.
+	Namespace string `json:"namespace"`
+	// Its metadata.name.
+	Name string `json:"name"`
 }
 
 // ValueOrigin: A value that a template read, and who supplied it.

@@ -1,12 +1,12 @@
-//! Keeps a release as it should be: installs it, skips it while nothing changes, and restores objects that were deleted
-//! or edited.
+//! Keeps a release as it should be: installs it, skips it while nothing changes, and restores objects and fields that
+//! were deleted.
 //!
 //!     cargo run --example reconciler -- NAME CHART [KEY=VALUE]...
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use charthouse::release::{Cluster, ClusterOptions, Control, DriftRequest, Event, UpgradeRequest};
+use charthouse::release::{Cluster, ClusterOptions, Control, Drift, DriftRequest, Event, UpgradeRequest};
 use charthouse::{Chart, Values};
 use tokio::sync::Notify;
 
@@ -33,7 +33,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
                 if let (Some(reason), Some(release)) = (outcome.reason, outcome.release) {
                     println!("{reason:?}: revision {}, {} objects written", release.revision, outcome.changes.len());
                 }
-                until_drift(&cluster, name).await;
+                until_drift(&cluster, name, outcome.drift).await;
             }
             Err(error) if error.retryable => {
                 eprintln!("will try again: {error}");
@@ -44,12 +44,13 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 }
 
-/// Returns when an object of the release is deleted or edited, and otherwise when it is time to look again.
-async fn until_drift(cluster: &Cluster, name: &str) {
+/// Returns when an object of the release is deleted or edited, and otherwise when it is time to look again. What
+/// others have `taken` stays theirs, and is no news.
+async fn until_drift(cluster: &Cluster, name: &str, taken: Vec<Drift>) {
     let drifted = Arc::new(Notify::new());
     let notifier = drifted.clone();
     let control = Control::new().on_event(move |event| {
-        if matches!(event, Event::Drift(_)) {
+        if matches!(event, Event::Drift(drift) if !taken.contains(drift)) {
             notifier.notify_one();
         }
     });

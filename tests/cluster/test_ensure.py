@@ -5,7 +5,7 @@ import select
 from pathlib import Path
 
 from clients import Program
-from releases import MAPS, live_maps, maps_chart, statuses, write_chart
+from releases import MAPS, hook, live_maps, maps_chart, statuses, write_chart
 
 PASSWORDS = """{{- $old := lookup "v1" "Secret" .Release.Namespace "login" }}
 apiVersion: v1
@@ -65,9 +65,11 @@ def test_drift_is_repaired_and_a_release_of_helm_is_upgraded_once(charthouse, he
     helm3.ok("install", "web", chart)
     assert ensure(charthouse, chart) == ("manifest_changed", 2)
     kubectl.ok("patch", "configmap", "a", "-p", '{"data": {"text": "edited"}}')
-    assert ensure(charthouse, chart) == ("objects_drifted", 2)
+    assert ensure(charthouse, chart, "--force-conflicts") == ("objects_drifted", 2)
     assert live_maps(kubectl) == dict.fromkeys("ab", "one")
-    charthouse.fails("upgrade", "web", maps_chart(tmp_path, ["a", "Not_A_Name"]))
+    charthouse.fails(
+        "upgrade", "web", maps_chart(tmp_path, "a", {"templates/h.yaml": hook("h", "pre-upgrade", "Pod", "exit-1")})
+    )
     assert ensure(charthouse, chart) == ("failed", 4)
 
 

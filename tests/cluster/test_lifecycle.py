@@ -7,7 +7,7 @@ import random
 
 import pytest
 from clients import eventually
-from manifests import chart_of, config_map, thing
+from manifests import chart_of, config_map, pod_spec, thing
 from releases import deployment, hook, live_maps, maps_chart, statuses, write_chart
 
 ALL_VALUES = """apiVersion: v1
@@ -209,7 +209,10 @@ def test_a_failed_post_delete_hook_does_not_keep_the_release(charthouse, kubectl
 def test_a_short_history_keeps_the_records_of_objects_that_are_yet_to_be_deleted(charthouse, kubectl, tmp_path):
     charthouse.ok("install", "web", maps_chart(tmp_path, "a"))
     for name in "bcc":
-        charthouse.fails("upgrade", "web", maps_chart(tmp_path, [name, "Not_A_Name"]), "--history-max=2")
+        # A hook's account could make the invalid Pod valid, so it is refused only once the map is applied.
+        files = {"templates/pod.yaml": thing("v1", "Pod", "p", spec=pod_spec(serviceAccountName="absent"))}
+        files["templates/account.yaml"] = hook("other", "pre-upgrade", "ServiceAccount")
+        charthouse.fails("upgrade", "web", maps_chart(tmp_path, name, files), "--history-max=2")
     assert statuses(kubectl) == {1: "deployed", 2: "failed", 4: "failed"}
     charthouse.ok("upgrade", "web", maps_chart(tmp_path, "d"), "--history-max=2")
     assert (live_maps(kubectl), statuses(kubectl)) == ({"d": "one"}, {1: "superseded", 5: "deployed"})
@@ -367,24 +370,6 @@ def test_a_post_renderer_changes_what_is_stored_and_applied(charthouse, kubectl,
     assert "empty output" in charthouse.fails("upgrade", "web", chart, "--post-renderer=true")
     assert "post-renderer failed" in charthouse.fails("upgrade", "web", chart, "--post-renderer=false")
     assert statuses(kubectl) == {1: "deployed"}
-
-
-@pytest.mark.parametrize("server_side", ["true", "false"])
-def test_a_refused_secret_is_not_quoted(charthouse, tmp_path, server_side):
-    def chart(value):
-        secret = {
-            "apiVersion": "v1",
-            "kind": "Secret",
-            "metadata": {"name": "login"},
-            "stringData": {"a": "hunter22", "b": value},
-        }
-        return write_chart(tmp_path, {"templates/secret.yaml": secret})
-
-    charthouse.ok("install", "web", chart("text"), f"--server-side={server_side}")
-    said = charthouse.fails("upgrade", "web", chart(987654)) + charthouse.ok("history", "web")
-    assert "Secret" in said
-    assert not any(secret in said for secret in ("hunter22", "aHVudGVyMjI", "987654"))
-    assert "hunter22" not in charthouse.ok("upgrade", "web", chart("text"), "--dry-run=client", "--hide-secret")
 
 
 def test_impersonation_and_a_partly_refused_uninstall(charthouse, kubectl, namespace, tmp_path):

@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from releases import live_maps, statuses
+import pytest
+from releases import events, live_maps, statuses
 
 STORED = Path(__file__).with_name("stored")
 
@@ -28,3 +29,14 @@ def test_a_release_of_the_first_version_lives_on(charthouse, kubectl):
     result = charthouse("install", "killed", STORED / "chart", "--progress=json")
     assert "taken_over" in [json.loads(line).get("code") for line in result.stderr.splitlines()]
     assert statuses(kubectl) == {1: "failed", 2: "deployed"}
+
+
+@pytest.mark.parametrize(("name", "hooks"), [("cancelled", ["seed"]), ("killed", ["seed"]), ("leaving", [])])
+def test_what_the_first_version_left_unfinished_is_resumed(charthouse, kubectl, name, hooks):
+    """Two installs that ended while they waited, by SIGTERM and by SIGKILL, and an uninstall that was killed."""
+    kubectl.ok("create", "-f", STORED / "interrupted.json")
+    flags = ("--install", "--reuse-values", "--set=image=app", "--progress=json")
+    result = charthouse("upgrade", name, STORED / "database", *flags)
+    assert [each["object"]["name"] for each in events(result, "hook_started")] == [f"{name}-{hook}" for hook in hooks]
+    assert charthouse.json("get", "values", name) == {"claim": True, "image": "app"}
+    assert [each["status"] for each in charthouse.json("history", name)] == ["failed", "deployed"]

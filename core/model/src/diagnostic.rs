@@ -43,6 +43,18 @@ pub struct Diagnostic {
     pub stack: Vec<Frame>,
     /// Other places that take part, such as the rendered lines.
     pub related: Vec<Related>,
+    /// The object that the API server refuses.
+    #[cfg(feature = "release")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub object: Option<crate::release::ObjectRef>,
+    /// The path of its field.
+    #[cfg(feature = "release")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    /// The manager that has the field, or the admission policy or webhook that denies the object.
+    #[cfg(feature = "release")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub manager: Option<String>,
 }
 
 /// One call in a [`Diagnostic`]'s include stack.
@@ -92,6 +104,12 @@ impl Diagnostic {
             excerpt: None,
             stack: Vec::new(),
             related: Vec::new(),
+            #[cfg(feature = "release")]
+            object: None,
+            #[cfg(feature = "release")]
+            field: None,
+            #[cfg(feature = "release")]
+            manager: None,
         }
     }
 

@@ -2,7 +2,10 @@
 
 use std::fmt::Display;
 
+use charthouse_model::release::ObjectRef;
 use charthouse_model::{Error, ErrorCode, Result};
+
+use crate::cluster::FIELD_CONFLICT;
 
 const MOST_NAMED: usize = 20;
 const LONGEST_SUMMARY: usize = 2000;
@@ -10,6 +13,25 @@ const LONGEST_SUMMARY: usize = 2000;
 pub(crate) fn prefixed(context: impl Display, mut error: Error) -> Error {
     error.message = format!("{context}: {}", error.message);
     error
+}
+
+/// Names the object in the refusal of a write, and the ways out of a conflict.
+pub(crate) fn refusal_of(object: &ObjectRef, mut error: Error) -> Error {
+    let mut conflicts = Vec::new();
+    for diagnostic in &mut error.diagnostics {
+        diagnostic.object = Some(object.clone());
+        if let (FIELD_CONFLICT, Some(field)) = (&*diagnostic.code, &diagnostic.field) {
+            conflicts.push(diagnostic.message.clone());
+            let rule = format!("{}/{}:{field}", object.kind, object.name);
+            diagnostic.help =
+                Some(format!("--force-conflicts takes the field, and --ignore '{rule}' leaves it to its manager"));
+        }
+        diagnostic.message = format!("{object}: {}", diagnostic.message);
+    }
+    if let Some(help) = error.diagnostics.iter().find_map(|diagnostic| diagnostic.help.as_ref()) {
+        error.message = format!("{} ({help}; or make the chart's values agree)", conflicts.join(", "));
+    }
+    prefixed(object, error)
 }
 
 /// One error for several, with the code of the first. It is retryable if all are.

@@ -8,6 +8,7 @@ mod cluster;
 mod control;
 mod execute;
 mod failure;
+mod fields;
 pub mod inspect;
 mod live;
 mod manifest;
@@ -20,6 +21,7 @@ mod ready;
 mod render;
 mod store;
 mod wait;
+mod write;
 
 use std::sync::Arc;
 

@@ -5,7 +5,7 @@ use charthouse_model::release::ObjectRef;
 use charthouse_model::{Error, ErrorCode, Limits, Result};
 use serde_json::Value;
 
-use crate::cluster::{Client, Target, text};
+use crate::cluster::{Client, Key, Target, text};
 
 pub(crate) const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 pub(crate) const RELEASE_NAME: &str = "meta.helm.sh/release-name";
@@ -130,6 +130,10 @@ fn mistyped_field(metadata: &Value) -> Option<String> {
 pub(crate) async fn owned_objects(client: &Client, manifest: &str, name: &str, namespace: &str) -> Result<Objects> {
     let mut objects = resolve(client, parse("the release's manifest", manifest.as_bytes())?, namespace).await?;
     for target in &mut objects.targets {
+        // The cluster fills them in, and server-side apply would take even `rules: []` for a claim to them.
+        if target.id.kind == "ClusterRole" && target.content["aggregationRule"].is_object() {
+            target.content.as_object_mut().and_then(|fields| fields.remove("rules"));
+        }
         let metadata = &mut target.content["metadata"];
         // Helm reads both maps to add to them, and so turns a null into an empty string.
         for map in ["labels", "annotations"] {
@@ -141,4 +145,11 @@ pub(crate) async fn owned_objects(client: &Client, manifest: &str, name: &str, n
         metadata["annotations"][RELEASE_NAMESPACE] = namespace.into();
     }
     Ok(objects)
+}
+
+/// A document that names no namespace is put in `namespace`, whatever its kind.
+pub(crate) fn key_of(document: &Value, namespace: &str) -> Key {
+    let (api_version, kind, metadata) = (text(&document["apiVersion"]), text(&document["kind"]), &document["metadata"]);
+    let own = Some(text(&metadata["namespace"])).filter(|own| !own.is_empty());
+    Key::of(&ObjectRef::new(api_version, kind, own.unwrap_or(namespace), text(&metadata["name"])))
 }

@@ -209,6 +209,12 @@ export interface Diagnostic {
   stack: Frame[];
   /** Other places that take part, such as the rendered lines. */
   related: Related[];
+  /** The object that the API server refuses. */
+  object?: ObjectRef;
+  /** The path of its field. */
+  field?: string;
+  /** The manager that has the field, or the admission policy or webhook that denies the object. */
+  manager?: string;
 }
 
 /** The place in a template that wrote the start of a line. */
@@ -292,6 +298,18 @@ export interface Related {
   column: number;
   /** The lines around the place. */
   excerpt: Excerpt | null;
+}
+
+/** Names an object in a cluster. */
+export interface ObjectRef {
+  /** Such as `apps/v1`. */
+  apiVersion: string;
+  /** Such as `Deployment`. */
+  kind: string;
+  /** Empty for a kind that has none. */
+  namespace: string;
+  /** Its `metadata.name`. */
+  name: string;
 }
 
 /** A value that a template read, and who supplied it. */

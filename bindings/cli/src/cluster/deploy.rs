@@ -69,10 +69,7 @@ fn deploying(command: Command) -> Command {
         switch("hide-secret", "Leave Secrets out of a dry run's manifest"),
         switch("enable-dns", "Let getHostByName resolve names"),
         Format::flag(),
-        option("crds", "POLICY", "For crds/: create the missing ones, also update those that differ, or skip")
-            .value_parser(["create", "update", "skip"])
-            .conflicts_with("skip-crds")
-            .help_heading(OWN),
+        crds_flag().help_heading(OWN),
         crate::lint::schema_flag().help_heading(OWN),
         limit().help_heading(OWN),
     ];
@@ -166,6 +163,9 @@ fn print(arguments: &ArgMatches, outcome: Result<Outcome>, headline: impl Fn(&Ou
     if let Some(diff) = &outcome.diff {
         data["diff"] = json!(diff);
     }
+    if !outcome.drift.is_empty() {
+        data["drift"] = json!(outcome.drift);
+    }
     if let Some(reason) = outcome.reason {
         data["reason"] = json!(reason);
     }
@@ -178,7 +178,13 @@ fn print(arguments: &ArgMatches, outcome: Result<Outcome>, headline: impl Fn(&Ou
     format.print(&data, || Ok(headline + &summary(&release, &parts)?))
 }
 
-fn crd_policy(arguments: &ArgMatches) -> CrdPolicy {
+pub fn crds_flag() -> Arg {
+    option("crds", "POLICY", "For crds/: create the missing ones, also update those that differ, or skip")
+        .value_parser(["create", "update", "skip"])
+        .conflicts_with("skip-crds")
+}
+
+pub fn crd_policy(arguments: &ArgMatches) -> CrdPolicy {
     match arguments.text("crds") {
         Some("update") => CrdPolicy::Update,
         Some("skip") => CrdPolicy::Skip,

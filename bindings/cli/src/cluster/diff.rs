@@ -21,6 +21,10 @@ pub fn commands() -> [Command; 2] {
             switch("take-ownership", "Accept objects that exist and are not the release's"),
             switch("skip-schema-validation", "Do not check the values against values.schema.json"),
             switch("enable-dns", "Let getHostByName resolve names"),
+            switch("force-delete", "Show the deletion of a CRD or a namespace that is in use"),
+            deploy::crds_flag(),
+            switch("skip-crds", "Leave the files of crds/ alone"),
+            flags::ignore(),
             lint::schema_flag(),
             limit(),
         ])
@@ -55,6 +59,9 @@ pub fn upgrade(arguments: &ArgMatches) -> Result<Diff> {
     request.reset_values = arguments.is_on("reset-values");
     request.reuse_values = arguments.is_on("reuse-values");
     request.reset_then_reuse_values = arguments.is_on("reset-then-reuse-values");
+    request.crds = deploy::crd_policy(arguments);
+    request.force_delete = arguments.is_on("force-delete");
+    request.ignore = flags::ignore_of(arguments)?;
     request.live = arguments.is_on("live");
     request.options = diff::options(arguments);
     let chart = reference::load(arguments, arguments.text("chart").unwrap_or_default(), request.limits)?;

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use charthouse::release::{DryRun, ServerSide, WaitStrategy};
+use charthouse::Result;
+use charthouse::release::{DryRun, IgnoreRule, ServerSide, WaitStrategy};
 use clap::{Arg, ArgMatches, Command};
 
 use crate::connection;
-use crate::flags::{Flags, number, option, optional, switch, time};
+use crate::flags::{Flags, number, option, optional, repeated, switch, time, usage};
 
 pub const OWN: &str = "Beyond Helm";
 
@@ -68,12 +69,12 @@ pub fn writing() -> [Arg; 8] {
         switch("no-hooks", "Run no hooks"),
         optional("dry-run", "client")
             .value_name("MODE")
-            .help("Write nothing: client (the default), or server, which renders with the cluster's objects")
+            .help("Write nothing: client (the default), or server, which also asks whether the cluster would take it")
             .value_parser(["none", "client", "server", "true", "false"])
             .hide_possible_values(true),
         option("description", "TEXT", "The revision's description"),
         switch("recover", "Take over a pending revision that Helm left").help_heading(OWN),
-        switch("force-delete", "Delete a CRD or a namespace even while it holds objects that are to stay")
+        switch("force-delete", "Delete a CRD or a namespace whatever it holds, and recreate objects that hold data")
             .help_heading(OWN),
         switch("hook-logs", "Show the log of every hook, whatever its log policy says").help_heading(OWN),
     ]
@@ -88,7 +89,7 @@ pub fn dry_run_of(arguments: &ArgMatches) -> DryRun {
 }
 
 /// The flags of the commands that apply objects, which [`read_applying`] reads.
-pub fn applying() -> [Arg; 5] {
+pub fn applying() -> [Arg; 7] {
     [
         wait_for_jobs(),
         option("server-side", "WHEN", "Apply objects server-side; auto is as the release was applied before")
@@ -96,7 +97,32 @@ pub fn applying() -> [Arg; 5] {
         switch("force-conflicts", "Take fields that another manager owns").conflicts_with("force-replace"),
         switch("force-replace", "Replace objects whole; needs --server-side=false").alias("force"),
         number("history-max", "The most revisions to keep, or 0 for all [env: HELM_MAX_HISTORY] [default: 10]"),
+        switch("recreate-immutable", "Delete an object whose change is refused as immutable, and create it again")
+            .help_heading(OWN),
+        ignore(),
     ]
+}
+
+pub fn ignore() -> Arg {
+    repeated(
+        "ignore",
+        "KIND[/NAME]:PATH",
+        "Leave a field of existing objects to others, as in Deployment:spec.replicas",
+    )
+    .help_heading(OWN)
+}
+
+pub fn ignore_of(arguments: &ArgMatches) -> Result<Vec<IgnoreRule>> {
+    let rule = |text: String| {
+        // A name may hold colons, as those of roles do.
+        let (objects, path) = text[..text.find('[').unwrap_or(text.len())]
+            .rfind(':')
+            .map(|colon| (&text[..colon], &text[colon + 1..]))
+            .ok_or_else(|| usage(format!("--ignore {text}: write it as KIND:PATH or KIND/NAME:PATH")))?;
+        let (kind, name) = objects.split_once('/').unwrap_or((objects, ""));
+        Ok(IgnoreRule::new(kind, name, &[path]))
+    };
+    arguments.texts("ignore").into_iter().map(rule).collect()
 }
 
 pub fn server_side_of(arguments: &ArgMatches) -> ServerSide {
@@ -131,6 +157,8 @@ macro_rules! read_applying {
         $request.server_side = flags::server_side_of($arguments);
         $request.force_conflicts = $arguments.is_on("force-conflicts");
         $request.force_replace = $arguments.is_on("force-replace");
+        $request.recreate_immutable = $arguments.is_on("recreate-immutable");
+        $request.ignore = flags::ignore_of($arguments)?;
         $request.history_max = flags::history_max_of($arguments).unwrap_or($request.history_max);
     };
 }

@@ -69,12 +69,15 @@ pub fn drift_command() -> Command {
     Command::new("drift").about("Find the objects of a release that are missing or changed").defer(|command| {
         let watch = switch("watch", "Go on, and report each change as it happens").short('w');
         let exit = switch("detailed-exitcode", "Exit with 2 if there is drift").conflicts_with("watch");
-        flags::on_cluster(command.args([flags::name(), watch, exit, Format::flag()]))
+        let added = switch("added", "Also report the fields that others have added");
+        flags::on_cluster(command.args([flags::name(), watch, exit, added, flags::ignore(), Format::flag()]))
     })
 }
 
 pub fn drift(arguments: &ArgMatches) -> Result<ExitCode> {
-    let (request, format) = (DriftRequest::new(flags::release_name(arguments)), Format::of(arguments));
+    let (mut request, format) = (DriftRequest::new(flags::release_name(arguments)), Format::of(arguments));
+    request.ignore = flags::ignore_of(arguments)?;
+    request.added = arguments.is_on("added");
     if arguments.is_on("watch") {
         return watch_drift(arguments, &request, format).map(|()| ExitCode::SUCCESS);
     }
@@ -107,9 +110,10 @@ fn watch_drift(arguments: &ArgMatches, request: &DriftRequest, format: Format) -
     session.run(session.cluster.watch_drift(request, control.get_or_init(|| session.control.clone())))
 }
 
-fn drift_line(Drift { object, kind, fields, .. }: &Drift) -> String {
-    let colon = if fields.is_empty() { "" } else { ": " };
-    printable(&format!("{object} {}{colon}{}\n", word(kind), fields.join(", ")))
+fn drift_line(Drift { object, kind, fields, added, .. }: &Drift) -> String {
+    let lists = [("changed", fields), ("added", added)].into_iter().filter(|(_, paths)| !paths.is_empty());
+    let lists: Vec<String> = lists.map(|(verb, paths)| format!("{verb}: {}", paths.join(", "))).collect();
+    printable(&format!("{object} {}\n", if lists.is_empty() { word(kind) } else { lists.join("; ") }))
 }
 
 pub fn endpoints_command() -> Command {

@@ -51,7 +51,8 @@ pub fn run(name: &str, arguments: &ArgMatches, reporter: &Reporter) -> ExitCode 
 }
 
 pub fn fail(context: &str, error: &Error, reporter: &Reporter) -> ExitCode {
-    if !error.diagnostics.is_empty() {
+    // The message of a refusal says all that its diagnostics do.
+    if error.diagnostics.iter().any(|diagnostic| diagnostic.object.is_none() && diagnostic.field.is_none()) {
         return reporter.fail(error);
     }
     // Scripts match Helm's form, as in `Error: release: not found`.

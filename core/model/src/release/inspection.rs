@@ -64,6 +64,8 @@ pub enum DriftKind {
     Missing,
     /// Fields that the manifest sets have other values.
     Changed,
+    /// Others have added fields, and changed none.
+    Added,
     /// It had drifted and matches again. Only a watch reports this.
     Restored,
 }
@@ -80,13 +82,16 @@ pub struct Drift {
     pub kind: DriftKind,
     /// The paths of the fields that differ, such as `spec.replicas`. Their values may be secret, and are left out.
     pub fields: Vec<String>,
+    /// On request, the paths of the fields that others have added.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub added: Vec<String>,
 }
 
 impl Drift {
     /// A drift from its parts.
     #[doc(hidden)]
     pub fn new(object: ObjectRef, kind: DriftKind, fields: Vec<String>) -> Self {
-        Self { object, kind, fields }
+        Self { object, kind, fields, added: Vec::new() }
     }
 }
 

@@ -17,7 +17,7 @@ pub use outcome::{
 };
 pub use request::{
     Cascade, CrdPolicy, DiffRevisionRequest, DiffUpgradeRequest, DriftRequest, DryRun, EndpointsRequest, GetRequest,
-    HistoryRequest, InstallRequest, ListRequest, RollbackRequest, ServerSide, StatusRequest, TestRequest,
+    HistoryRequest, IgnoreRule, InstallRequest, ListRequest, RollbackRequest, ServerSide, StatusRequest, TestRequest,
     UninstallRequest, UpgradeRequest, WaitRequest, WaitStrategy,
 };
 pub(crate) use seconds::Seconds;

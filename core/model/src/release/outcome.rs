@@ -292,7 +292,7 @@ impl Change {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reason {
-    /// Nothing differed, and nothing was written.
+    /// Nothing was written, as nothing differed but fields that others have taken.
     Unchanged,
     /// There was no release.
     Absent,
@@ -304,7 +304,8 @@ pub enum Reason {
     ManifestChanged,
     /// Live objects were missing. They were restored from the stored manifest, with no new revision.
     ObjectsMissing,
-    /// Live objects had changed. They were restored from the stored manifest, with no new revision.
+    /// Fields of live objects were gone, or taken back by force. They were restored from the stored manifest, with no
+    /// new revision.
     ObjectsDrifted,
 }
 
@@ -316,10 +317,13 @@ pub enum Reason {
 pub struct Outcome {
     /// The revision as the operation left it. None if there is none, as after `ignore_not_found`.
     pub release: Option<Release>,
-    /// What happened to each object, hooks and CRDs included, in order.
+    /// What happened to each object, hooks and CRDs included, in order. In a dry run what would, without hooks.
     pub changes: Vec<Change>,
     /// Set by an upgrade with `skip_unchanged`.
     pub reason: Option<Reason>,
+    /// Set by an upgrade with `skip_unchanged`: the fields that it left as they are, because another manager has them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub drift: Vec<super::Drift>,
     /// Set by an upgrade: how its manifest differs from the last deployed one, with the data of Secrets masked.
     pub diff: Option<Diff>,
     /// Whether a failure was undone, by `rollback_on_failure`.

@@ -32,7 +32,7 @@ pub enum DryRun {
     None,
     /// It writes nothing, and `lookup` finds nothing. An install sends no request at all.
     Client,
-    /// It writes nothing, but renders with the cluster's APIs and objects, and checks ownership.
+    /// It writes nothing, but renders with the cluster's APIs and objects, and asks the server whether it would take them.
     Server,
 }
 
@@ -81,6 +81,27 @@ pub enum Cascade {
     Orphan,
 }
 
+/// Fields that are set when an object is created, and then left to others, such as an autoscaler.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct IgnoreRule {
+    /// Such as `Deployment`; by default any.
+    pub kind: String,
+    /// The object's name, in which `*` stands for any text; by default any.
+    pub name: String,
+    /// Paths as drift gives them, such as `spec.replicas` or `webhooks[*].clientConfig.caBundle`.
+    pub fields: Vec<String>,
+}
+
+impl IgnoreRule {
+    /// A rule from its parts.
+    pub fn new(kind: &str, name: &str, fields: &[&str]) -> Self {
+        Self { kind: kind.into(), name: name.into(), fields: fields.iter().map(|&field| field.into()).collect() }
+    }
+}
+
 const FIVE_MINUTES: Duration = Duration::from_secs(300);
 
 /// Declares a request about one release. Each word after `with` adds a group of fields, so that requests stay flat and
@@ -109,7 +130,8 @@ macro_rules! request {
             description: Option<String>,
             /// Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs.
             recover: bool,
-            /// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay.
+            /// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
+            /// `recreate_immutable` delete an object that holds data.
             force_delete: bool,
             /// Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says.
             hook_logs: bool,
@@ -126,6 +148,9 @@ macro_rules! request {
             force_conflicts: bool,
             /// Replaces objects whole. It cannot go with server-side apply.
             force_replace: bool,
+            /// Deletes an object whose change the server refuses as immutable, and creates it again. One that holds
+            /// data also needs `force_delete`.
+            recreate_immutable: bool,
             /// The most revisions to keep, or 0 for all. By default 10.
             history_max: u32 = 10,
             /// Fills [`Release::record`](super::Release::record) and [`all_values`](super::Release::all_values).
@@ -143,6 +168,13 @@ macro_rules! request {
             rollback_on_failure: bool,
             /// Leaves the content of Secrets out of a dry run's manifest.
             hide_secret: bool,
+        });
+    };
+    (@add [ignoring $($group:ident)*] $(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
+        request!(@add [$($group)*] $(#[$doc])* $name {
+            $($fields)*
+            /// The fields of existing objects that are neither compared nor written.
+            ignore: Vec<IgnoreRule>,
         });
     };
     (@add [rendering $($group:ident)*] $(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
@@ -226,7 +258,7 @@ macro_rules! request {
 
 request! {
     /// How to install a chart.
-    InstallRequest with rendering deploying applying writing into_upgrade {
+    InstallRequest with rendering ignoring deploying applying writing into_upgrade {
         /// Reuses the name of a release that failed or was uninstalled.
         replace: bool => dropped,
     }
@@ -234,10 +266,11 @@ request! {
 
 request! {
     /// How to upgrade a release. With `install` and `skip_unchanged` it ensures that the release is as asked.
-    UpgradeRequest with rendering deploying applying writing {
+    UpgradeRequest with rendering ignoring deploying applying writing {
         /// Installs the release if it is absent.
         install: bool,
-        /// Writes nothing if the chart, the values, the options and the live objects are as they were.
+        /// Writes nothing if the chart, the values, the options and the live objects are as they were. Any layer of
+        /// `values`, even an empty one, then means exactly the given values.
         skip_unchanged: bool,
         /// Uses the given values alone, even if there are none.
         reset_values: bool,
@@ -252,7 +285,7 @@ request! {
 
 request! {
     /// Which upgrade to show the changes of. The fields that it shares with [`UpgradeRequest`] mean the same.
-    DiffUpgradeRequest with rendering into_upgrade {
+    DiffUpgradeRequest with rendering ignoring into_upgrade {
         /// Takes an absent release as empty.
         install: bool,
         /// Uses the given values alone, even if there are none.
@@ -261,6 +294,8 @@ request! {
         reuse_values: bool,
         /// Puts the given values over the release's, and those over the defaults of the new chart.
         reset_then_reuse_values: bool,
+        /// Shows the deletion of a CRD or a namespace that is in use.
+        force_delete: bool,
         /// Compares with the objects in the cluster, not with the stored manifest.
         live: bool => dropped,
         /// How to show the difference.
@@ -282,7 +317,7 @@ request! {
 
 request! {
     /// How to roll a release back.
-    RollbackRequest with applying writing {
+    RollbackRequest with ignoring applying writing {
         /// The revision to return to; by default the one before the latest.
         revision: Option<u32>,
         /// Deletes the objects that a failed rollback created.
@@ -362,7 +397,10 @@ request! {
 
 request! {
     /// Which release to compare with its live objects.
-    DriftRequest with {}
+    DriftRequest with ignoring {
+        /// Also reports the fields that others have added.
+        added: bool,
+    }
 }
 
 request! {

@@ -155,7 +155,8 @@ impl Client {
         if known.unavailable.contains(api_version) {
             return Err(retryable(ErrorCode::Unavailable, format!("the cluster's API {api_version} is not available")));
         }
-        Ok(known.find(api_version, kind))
+        let is_it = |resource: &Arc<Resource>| resource.api_version == api_version && resource.kind == kind;
+        Ok(known.find(api_version, kind).or_else(|| self.foreseen_resources().into_iter().find(is_it)))
     }
 
     /// A JSON document that changes only with the cluster's APIs, such as an OpenAPI schema. None for 404.

@@ -15,6 +15,7 @@ pub(crate) struct Meta {
     pub generation: Option<i64>,
     pub labels: BTreeMap<String, String>,
     pub annotations: BTreeMap<String, String>,
+    pub creation_timestamp: Option<String>,
     pub deletion_timestamp: Option<String>,
     pub owner_references: Vec<OwnerReference>,
     pub managed_fields: Vec<Value>,
@@ -24,6 +25,11 @@ pub(crate) struct Meta {
 #[serde(default)]
 pub(crate) struct OwnerReference {
     pub uid: String,
+}
+
+/// Whether a field manager is one of the cluster's own controllers, which only keep their books.
+pub(crate) fn is_control_plane(manager: &str) -> bool {
+    manager.starts_with("kube-") || ["kubelet", "clusterrole-aggregation-controller"].contains(&manager)
 }
 
 impl Meta {

@@ -5,6 +5,7 @@ mod config;
 mod credentials;
 mod discovery;
 mod fence;
+mod foreseen;
 mod kubeconfig;
 mod meta;
 mod objects;
@@ -29,10 +30,11 @@ use tokio::time::Instant;
 use self::concealed::Concealed;
 pub(crate) use self::discovery::{Discovery, Resource};
 pub(crate) use self::fence::Fence;
-pub(crate) use self::meta::Meta;
+pub(crate) use self::foreseen::resources_of;
+pub(crate) use self::meta::{Meta, is_control_plane};
 pub(crate) use self::objects::{Applied, FIELD_MANAGER, Key, PatchKind, Preconditions, Selector, Target, WriteOptions};
 use self::outage::Patience;
-pub(crate) use self::refusal::LOST_VERSION;
+pub(crate) use self::refusal::{DENIED_BY_POLICY, DENIED_BY_WEBHOOK, FIELD_CONFLICT, INVALID_FIELD, LOST_VERSION};
 pub(crate) use self::send::{Call, is_outage, retryable};
 use self::transport::Transport;
 pub(crate) use self::watch::{Watch, WatchEvent};
@@ -92,7 +94,10 @@ pub struct Client {
     is_urgent: bool,
     /// Without it, the retry policy alone says when a request has failed.
     patience: Option<Arc<Patience>>,
+    /// Notes an outage for the operation's other requests, but does not wait for its end.
+    is_impatient: bool,
     concealed: Arc<Mutex<Concealed>>,
+    foreseen: Arc<Mutex<Vec<Value>>>,
 }
 
 impl Client {
@@ -105,7 +110,9 @@ impl Client {
             fence: None,
             is_urgent: false,
             patience: None,
+            is_impatient: false,
             concealed: Arc::default(),
+            foreseen: Arc::default(),
         }
     }
 
@@ -123,7 +130,7 @@ impl Client {
     }
 
     pub(crate) fn impatient(&self) -> Self {
-        Self { patience: None, ..self.clone() }
+        Self { is_impatient: true, ..self.clone() }
     }
 
     /// Keeps the values of the Secrets among `documents` out of all that the server says from now on.

@@ -57,13 +57,14 @@ impl Client {
 
     /// Waits while the server is down. True if it was down and is back, so that a request's failures were not its own.
     pub(super) async fn outlast_outage(&self, first_failure: Instant) -> bool {
-        let Some(patience) = &self.patience else { return false };
+        let Some(patience) = self.patience.as_ref().filter(|_| !self.is_impatient) else { return false };
         let mut was_down = false;
         while patience.remains(first_failure) && !self.control.is_cancelled() {
             if self.is_serving().await {
                 return was_down;
             }
             was_down = true;
+            patience.note_failure();
             tokio::time::sleep(POLL).await;
         }
         false

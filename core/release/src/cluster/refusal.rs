@@ -5,7 +5,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use charthouse_model::{Error, ErrorCode};
+use charthouse_model::{Diagnostic, Error, ErrorCode};
 use http::StatusCode;
 use serde::Deserialize;
 use serde_json::Value;
@@ -16,6 +16,11 @@ use super::retryable;
 pub(crate) const LOST_VERSION: &str = "request to convert CR to an invalid group/version";
 /// What admission says when several writes count against one quota at once. The write has had no effect.
 const QUOTA_RACE: &str = "Operation cannot be fulfilled on resourcequotas";
+/// The codes of the diagnostics that say why a write was refused.
+pub(crate) const FIELD_CONFLICT: &str = "field_conflict";
+pub(crate) const INVALID_FIELD: &str = "invalid_field";
+pub(crate) const DENIED_BY_POLICY: &str = "denied_by_policy";
+pub(crate) const DENIED_BY_WEBHOOK: &str = "denied_by_webhook";
 /// Phrases of the server that explain much and quote nothing.
 const KNOWN_PHRASES: [&str; 14] = [
     "already exists",
@@ -34,7 +39,10 @@ const KNOWN_PHRASES: [&str; 14] = [
     "unknown field",
 ];
 /// What comes before the name of whoever objects.
-const OBJECTORS: [&str; 3] = ["admission webhook", "ValidatingAdmissionPolicy", "conflict with"];
+const OBJECTORS: [&str; 3] = [WEBHOOK, POLICY, MANAGER];
+const WEBHOOK: &str = "admission webhook";
+const POLICY: &str = "ValidatingAdmissionPolicy";
+const MANAGER: &str = "conflict with";
 const SECRET_FIELDS: [&str; 7] = ["apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData"];
 
 /// The `Status` in the answer to a request that failed.
@@ -60,6 +68,7 @@ struct Details {
 struct Cause {
     reason: String,
     field: String,
+    message: String,
 }
 
 impl Refusal {
@@ -83,14 +92,30 @@ impl Refusal {
         }
         let mut facts: Vec<String> = causes.iter().filter_map(Cause::describe).collect();
         facts.extend(known_parts(&self.message));
-        if matches!(self.error(String::new()).code, ErrorCode::Rejected) {
+        if matches!(self.classified(String::new()).code, ErrorCode::Rejected) {
             facts.extend(flaws(secret));
         }
         facts.push("its own words are withheld, as they may quote a Secret".into());
-        self.error(format!("the API server answered {}: {}", self.status, facts.join("; ")))
+        let mut error = self.error(format!("the API server answered {}: {}", self.status, facts.join("; ")));
+        error.diagnostics.retain(|each| each.code == FIELD_CONFLICT || each.field.as_deref().is_none_or(is_path));
+        error
     }
 
     fn error(&self, message: String) -> Error {
+        let mut error = self.classified(message);
+        let denial = |title, code| {
+            let mut diagnostic = Diagnostic::error(code, format!("the {title} denies it"));
+            diagnostic.manager = Some(name_after(title, &self.message)?.to_owned());
+            Some(diagnostic)
+        };
+        error.diagnostics = match denial(WEBHOOK, DENIED_BY_WEBHOOK).or_else(|| denial(POLICY, DENIED_BY_POLICY)) {
+            Some(denial) => vec![denial],
+            None => self.details.causes.iter().filter_map(Cause::diagnostic).collect(),
+        };
+        error
+    }
+
+    fn classified(&self, message: String) -> Error {
         let says = |words| self.message.contains(words);
         match self.status.as_u16() {
             401 => {
@@ -101,7 +126,9 @@ impl Refusal {
             409 if says(QUOTA_RACE) => retryable(ErrorCode::Unavailable, message),
             409 => Error::new(ErrorCode::Conflict, message),
             // Server-side apply answers 500 to an object that does not fit its schema.
-            500 if says("failed to create typed") || says(LOST_VERSION) => Error::new(ErrorCode::Rejected, message),
+            500 if says("failed to create typed") || says("illegal base64") || says(LOST_VERSION) => {
+                Error::new(ErrorCode::Rejected, message)
+            }
             408 | 429 | 500 | 502..=504 => retryable(ErrorCode::Unavailable, message),
             _ => Error::new(ErrorCode::Rejected, message),
         }
@@ -109,12 +136,22 @@ impl Refusal {
 }
 
 impl Cause {
+    /// These come from the server's own checks, which put no value into a path but the key of a list's item.
+    fn diagnostic(&self) -> Option<Diagnostic> {
+        let field = Some(self.field.trim_start_matches('.')).filter(|field| !field.is_empty())?;
+        let mut diagnostic = Diagnostic::error(INVALID_FIELD, format!("{field} is invalid"));
+        if self.reason == "FieldManagerConflict" {
+            let manager = self.message.split('"').nth(1).unwrap_or_default();
+            diagnostic = Diagnostic::error(FIELD_CONFLICT, format!("conflict with {manager:?} over {field}"));
+            diagnostic.manager = Some(manager.to_owned());
+        }
+        diagnostic.field = Some(field.to_owned());
+        Some(diagnostic)
+    }
+
     /// A webhook can write anything into a cause, so only a path into an object and a known reason pass.
     fn describe(&self) -> Option<String> {
         let path = self.field.trim_start_matches('.');
-        let root = path.split(['.', '[']).next().unwrap_or_default();
-        let is_path = (SECRET_FIELDS.contains(&root) || root == "spec")
-            && path.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-/[]".contains(letter));
         let reason = match &*self.reason {
             "FieldValueRequired" => "is required",
             "FieldValueDuplicate" => "is a duplicate",
@@ -125,20 +162,27 @@ impl Cause {
             "FieldManagerConflict" => "has another manager",
             _ => "is invalid",
         };
-        is_path.then(|| format!("{path} {reason}"))
+        is_path(path).then(|| format!("{path} {reason}"))
     }
+}
+
+fn is_path(text: &str) -> bool {
+    let root = text.split(['.', '[']).next().unwrap_or_default();
+    (SECRET_FIELDS.contains(&root) || root == "spec")
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-/[]".contains(letter))
 }
 
 /// What can be repeated of a text that may quote a secret.
 pub(super) fn known_parts(text: &str) -> Vec<String> {
-    let objector = |title: &&str| {
-        let (_, rest) = text.split_once(title)?;
-        let (name, _) = rest.strip_prefix(' ')?.strip_prefix(['"', '\''])?.split_once(['"', '\''])?;
-        let is_name = name.chars().all(|letter| letter.is_ascii_alphanumeric() || ".-".contains(letter));
-        is_name.then(|| format!("{title} {name:?}"))
-    };
+    let objector = |title: &&str| Some(format!("{title} {:?}", name_after(title, text)?));
     let phrases = KNOWN_PHRASES.iter().filter(|phrase| text.contains(**phrase)).map(|phrase| (*phrase).to_owned());
     OBJECTORS.iter().find_map(objector).into_iter().chain(phrases).collect()
+}
+
+fn name_after<'t>(title: &str, text: &'t str) -> Option<&'t str> {
+    let (_, rest) = text.split_once(title)?;
+    let (name, _) = rest.strip_prefix(' ')?.strip_prefix(['"', '\''])?.split_once(['"', '\''])?;
+    name.chars().all(|letter| letter.is_ascii_alphanumeric() || ".-".contains(letter)).then_some(name)
 }
 
 /// What is wrong with the shape of a Secret or of a patch to one. The server gives no path for these.

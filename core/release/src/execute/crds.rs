@@ -4,12 +4,15 @@ use charthouse_model::Result;
 use charthouse_model::release::{Phase, WaitStrategy};
 
 use super::{Executor, Ledger, Method};
-use crate::cluster::{Target, items, text};
+use crate::cluster::{Target, resources_of};
 use crate::plan::Step;
 use crate::wait;
 
 impl Executor {
     pub async fn apply_crds(&self, steps: &[Step]) -> Result<()> {
+        if steps.is_empty() {
+            return Ok(());
+        }
         let _phase = self.client.phase(Phase::Crds);
         self.apply_all(
             steps,
@@ -28,11 +31,7 @@ impl Executor {
         for _ in 0..50 {
             let discovery = self.client.rediscover().await?;
             let is_listed = |crd: &Target| {
-                let spec = &crd.content["spec"];
-                items(&spec["versions"]).iter().filter(|version| version["served"] == true).all(|version| {
-                    let api_version = format!("{}/{}", text(&spec["group"]), text(&version["name"]));
-                    discovery.find(&api_version, text(&spec["names"]["kind"])).is_some()
-                })
+                resources_of(&crd.content).iter().all(|each| discovery.find(&each.api_version, &each.kind).is_some())
             };
             if written.iter().all(is_listed) {
                 break;

@@ -4,7 +4,7 @@ mod apply;
 mod crds;
 mod delete;
 mod hooks;
-mod migrate;
+mod namespace;
 mod report;
 
 use std::collections::HashSet;
@@ -13,11 +13,13 @@ use std::time::Duration;
 use charthouse_model::Result;
 use charthouse_model::release::{Phase, WaitStrategy};
 
-pub(crate) use self::apply::{Ledger, Method};
+pub(crate) use self::apply::Ledger;
 pub(crate) use self::hooks::{HookOptions, Round};
+pub(crate) use self::namespace::namespace_object;
 pub(crate) use self::report::Report;
 use crate::cluster::{Client, Target};
 use crate::wait;
+pub(crate) use crate::write::Method;
 
 #[derive(Clone)]
 pub(crate) struct Executor {

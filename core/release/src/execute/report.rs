@@ -7,8 +7,9 @@ use charthouse_model::release::{Action, Change, Event, KeepReason, ObjectRef, Ou
 use charthouse_model::{Error, ErrorCode, Result};
 
 use crate::cluster::{Client, Key, locked};
-use crate::failure::prefixed;
+use crate::failure::refusal_of;
 use crate::plan::deletion::{Removal, Verdict};
+use crate::plan::{Step, Verb};
 use crate::store::Record;
 
 /// Clones share the outcome.
@@ -45,6 +46,21 @@ impl Report {
         }
     }
 
+    /// Notes what a dry run would write.
+    pub fn foresee_steps(&self, steps: &[Step]) {
+        let actions = |verb| match verb {
+            Verb::Create | Verb::Recreate => &[Action::Created][..],
+            Verb::Update => &[Action::Updated],
+            Verb::Leave => &[Action::Unchanged],
+            Verb::Replace => &[Action::Deleted, Action::Created],
+        };
+        for step in steps {
+            self.outcome()
+                .changes
+                .extend(actions(step.verb).iter().map(|&action| Change::new(step.target.id.clone(), action)));
+        }
+    }
+
     /// Notes what a dry run would delete and keep. Nothing happens, so there is no event.
     pub fn foresee_removal(&self, removal: &Removal, verdicts: &[Verdict]) {
         let changes = removal.objects.iter().zip(verdicts).filter_map(|(object, verdict)| match verdict {
@@ -74,7 +90,7 @@ impl Report {
     /// Notes a failure, and names the object in its message.
     pub fn failure(&self, object: &ObjectRef, error: Error) -> Error {
         self.change(failed(object, &error.message));
-        prefixed(object, error)
+        refusal_of(object, error)
     }
 
     /// Runs a write, which is in the outcome even if the operation ends while it is under way.

@@ -8,37 +8,32 @@ use charthouse_model::release::{Drift, DriftKind, DriftRequest, Event, GetReques
 use futures_util::StreamExt;
 use serde_json::Value;
 
-use super::compare::changed_fields;
 use super::{latest, load};
 use crate::cluster::{Client, Selector, Target, Watch};
+use crate::fields::{Ignored, added_fields, differences, leave};
 use crate::{live, query, store};
 
 const PAUSE_AFTER_OUTAGE: Duration = Duration::from_secs(1);
 
-/// The targets that are missing or changed, in few requests: one list for each kind and namespace.
-pub(crate) async fn differences(client: &Client, targets: &[Target]) -> Result<Vec<Drift>> {
-    let targets = distinct(targets);
-    let live = live::read(client, &targets).await?;
-    Ok(targets.iter().zip(live).filter_map(|(target, object)| difference(target, object.as_ref())).collect())
-}
-
-/// The objects that are missing or changed.
+/// The objects that are missing or changed, in few requests: one list for each kind and namespace.
 pub async fn drift(client: &Client, request: &DriftRequest) -> Result<Vec<Drift>> {
+    let comparer = Comparer::new(request)?;
     let (_, objects) = load(client, &latest(&request.name, &request.namespace)).await?;
-    let mut found = differences(client, &objects.targets).await?;
-    found.extend(objects.unserved.into_iter().map(missing));
-    Ok(found)
+    let targets = distinct(&objects.targets);
+    let live = live::read(client, &targets).await?;
+    let served = targets.iter().zip(live).filter_map(|(target, object)| comparer.difference(target, object.as_ref()));
+    Ok(served.chain(objects.unserved.into_iter().map(missing)).collect())
 }
 
 /// Emits `Drift` events until the future is dropped. It moves on to each new revision, and is silent while one is
 /// being applied.
 pub async fn watch_drift(client: &Client, request: &DriftRequest) -> Result<()> {
-    let request = latest(&request.name, &request.namespace);
+    let (comparer, request) = (Comparer::new(request)?, latest(&request.name, &request.namespace));
     // Fails at once for a wrong name or an absent server; later outages are waited out.
     let release = query::get(client, &request).await?;
     let selector = Selector { metadata_only: true, ..Selector::labels(format!("owner=helm,name={}", release.name)) };
     let records = client.watch(&store::holder_kind(client), &release.namespace, selector);
-    let mut watcher = Watcher { client, request, records, reported: HashMap::new() };
+    let mut watcher = Watcher { client, request, comparer, records, reported: HashMap::new() };
     loop {
         match watcher.follow_revision().await {
             Err(error) if error.retryable => tokio::time::sleep(PAUSE_AFTER_OUTAGE).await,
@@ -50,6 +45,7 @@ pub async fn watch_drift(client: &Client, request: &DriftRequest) -> Result<()> 
 struct Watcher<'c> {
     client: &'c Client,
     request: GetRequest,
+    comparer: Comparer,
     records: Watch,
     reported: HashMap<ObjectRef, Drift>,
 }
@@ -75,7 +71,7 @@ impl Watcher<'_> {
             };
             let mut news = Vec::new();
             for (index, object) in sightings.iter().flatten() {
-                let (id, drift) = (&targets[*index].id, difference(&targets[*index], object.as_ref()));
+                let (id, drift) = (&targets[*index].id, self.comparer.difference(&targets[*index], object.as_ref()));
                 news.extend((drift.as_ref() != self.reported.get(id)).then_some((id, drift)));
             }
             // An upgrade's first change can arrive before its record does.
@@ -105,7 +101,7 @@ impl Watcher<'_> {
 }
 
 /// Of an object that a manifest holds twice, the last counts.
-fn distinct(targets: &[Target]) -> Vec<Target> {
+pub(crate) fn distinct(targets: &[Target]) -> Vec<Target> {
     let last: HashMap<_, _> = targets.iter().enumerate().map(|(index, target)| (&target.id, index)).collect();
     let kept =
         targets.iter().enumerate().filter(|(index, target)| last[&target.id] == *index && !target.id.name.is_empty());
@@ -116,8 +112,25 @@ fn missing(id: ObjectRef) -> Drift {
     Drift::new(id, DriftKind::Missing, Vec::new())
 }
 
-fn difference(target: &Target, live: Option<&Value>) -> Option<Drift> {
-    let Some(live) = live else { return (!target.expires()).then(|| missing(target.id.clone())) };
-    let fields = changed_fields(&target.content, live);
-    (!fields.is_empty()).then(|| Drift::new(target.id.clone(), DriftKind::Changed, fields))
+struct Comparer {
+    ignored: Ignored,
+    reports_added: bool,
+}
+
+impl Comparer {
+    fn new(request: &DriftRequest) -> Result<Self> {
+        Ok(Self { ignored: Ignored::new(&request.ignore)?, reports_added: request.added })
+    }
+
+    fn difference(&self, target: &Target, live: Option<&Value>) -> Option<Drift> {
+        let Some(live) = live else { return (!target.expires()).then(|| missing(target.id.clone())) };
+        let wanted = leave(&target.content, live, &self.ignored.paths(&target.id));
+        let fields: Vec<String> = differences(&wanted, live).iter().map(|found| found.path.to_string()).collect();
+        let kind = if fields.is_empty() { DriftKind::Added } else { DriftKind::Changed };
+        let mut drift = Drift::new(target.id.clone(), kind, fields);
+        if self.reports_added {
+            drift.added = added_fields(&wanted, live);
+        }
+        (!drift.fields.is_empty() || !drift.added.is_empty()).then_some(drift)
+    }
 }

@@ -1,9 +1,7 @@
 //! Comparing a release with its live objects.
 
-mod compare;
 mod drift;
 mod endpoints;
-mod projection;
 
 use charthouse_model::release::{
     Event, GetRequest, ObjectState, ObjectStatus, Release, ReleaseStatus, StatusRequest, WaitRequest,
@@ -11,10 +9,9 @@ use charthouse_model::release::{
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use serde_json::Value;
 
-pub(crate) use self::drift::differences;
+pub(crate) use self::drift::distinct;
 pub use self::drift::{drift, watch_drift};
 pub use self::endpoints::endpoints;
-pub(crate) use self::projection::as_live;
 use crate::cluster::{Client, Target, concurrently};
 use crate::manifest::Objects;
 use crate::ready::{Readiness, Rules};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use charthouse_model::release::ObjectRef;
 use charthouse_model::{ErrorCode, Result};
 
-use crate::cluster::{Client, Meta, Resource, Selector, Target, concurrently, items, text};
+use crate::cluster::{Client, Meta, Resource, Selector, Target, concurrently, items, resources_of};
 use crate::plan::deletion::{Contents, Member, kind_holds_data};
 
 pub(super) async fn of(client: &Client, container: &Target) -> Result<Contents> {
@@ -25,15 +25,11 @@ pub(super) async fn of(client: &Client, container: &Target) -> Result<Contents> 
 
 async fn resources(client: &Client, crd: &Target) -> Result<Contents> {
     let Some(live) = client.get(crd).await? else { return Ok(Contents::Nothing) };
-    let (spec, names) = (&live["spec"], &live["spec"]["names"]);
-    let (group, kind) = (text(&spec["group"]), text(&names["kind"]));
     // The stored version needs no conversion.
-    let served = items(&spec["versions"]).iter().filter(|version| version["served"] == true);
-    let Some(version) = served.max_by_key(|version| version["storage"] == true) else {
+    let Some(resource) = resources_of(&live).into_iter().next() else {
         return Ok(Contents::Unknown("it serves no version".into()));
     };
-    let api_version = format!("{group}/{}", text(&version["name"]));
-    let resource = Resource::new(&api_version, kind, text(&names["plural"]), spec["scope"] == "Namespaced");
+    let kind = [resource.group(), &resource.kind].map(str::to_owned);
     let is_established = items(&live["status"]["conditions"])
         .iter()
         .any(|condition| condition["type"] == "Established" && condition["status"] == "True");
@@ -41,7 +37,7 @@ async fn resources(client: &Client, crd: &Target) -> Result<Contents> {
         Err(error) if error.code == ErrorCode::NotFound && !is_established => Vec::new(),
         members => members?,
     };
-    Ok(Contents::Resources([group, kind].map(str::to_owned), members))
+    Ok(Contents::Resources(kind, members))
 }
 
 async fn objects(client: &Client, namespace: &str) -> Result<Contents> {

@@ -13,6 +13,7 @@ use crate::observe::{self, Remains};
 use crate::plan::Plan;
 use crate::plan::hooks::{Stage, attempts, schedule};
 use crate::store::{History, Journal, Lease, Record};
+use crate::wait;
 
 /// A revision that is ready to be written.
 pub(super) struct Deployment {
@@ -112,6 +113,7 @@ impl Operation {
         let (executor, options) = (self.executor(), *options);
         let remains: &Remains = &observe::remains(&self.client, attempts(earlier), record, self.timeout).await?;
         progress.has_begun = true;
+        executor.apply_crds(&plan.crds).await?;
         let scheduled = stages.map(|stages| {
             stages.map(|stage| (stage, schedule(&record.hooks, stage, &remains.remnants, *names_may_vary)))
         });
@@ -127,6 +129,7 @@ impl Operation {
         }
         {
             let _phase = self.client.phase(Phase::Apply);
+            wait::until_deleted(&self.client, &executor.remove(&plan.replaced).await?, self.timeout).await?;
             executor.apply_all(&plan.steps, options.method, &progress.ledger).await?;
         }
         if !plan.dropped.objects.is_empty() {

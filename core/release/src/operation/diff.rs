@@ -1,13 +1,18 @@
 //! What an upgrade changes, and what differs between two revisions.
 
-use charthouse_check::diff::diff_objects;
+use charthouse_check::diff::{Comparison, CrdPair, Kept, diff_objects};
 use charthouse_model::release::{DiffRevisionRequest, DiffUpgradeRequest, DryRun, UpgradeRequest};
 use charthouse_model::{Diagnostic, Diff, DiffOptions, Limits, ManifestDiffRequest, Result};
 
 use super::Operation;
-use crate::render::{Renderer, Sides, blocking, objects_in};
+use super::draft::Draft;
+use crate::plan::Plan;
+use crate::plan::crds::CrdPlan;
+use crate::plan::deletion::Verdict;
+use crate::plan::sides::{Sides, View};
+use crate::render::{self, blocking, objects_in};
 use crate::store::{Record, Store, not_found};
-use crate::{Client, SharedChart, inspect};
+use crate::{Client, SharedChart};
 
 /// Set on an operation that runs only for its diff.
 #[derive(Clone, Copy, Default)]
@@ -17,9 +22,8 @@ pub(super) struct Preview {
 }
 
 pub async fn diff_upgrade(client: Client, chart: SharedChart, request: DiffUpgradeRequest) -> Result<Diff> {
-    let (preview, install) = (Preview { live: request.live, options: request.options }, request.install);
+    let preview = Preview { live: request.live, options: request.options };
     let mut upgrade = UpgradeRequest::from(request);
-    upgrade.install = install;
     upgrade.dry_run = DryRun::Server;
     let mut operation = Operation::new(client, &upgrade.name, &upgrade.namespace, upgrade.timeout)?;
     operation.preview = Some(preview);
@@ -37,10 +41,31 @@ pub async fn diff_revision(client: &Client, request: &DiffRevisionRequest) -> Re
     blocking(move || diff_objects(&old, &new, None, &comparison)).await
 }
 
+/// What an upgrade is about to do.
+pub(super) struct Outlook<'o> {
+    pub current: Option<&'o Record>,
+    pub draft: &'o Draft,
+    /// With the verdict on each object that it drops. None if the cluster is not asked.
+    pub plan: Option<(&'o Plan, &'o [Verdict])>,
+}
+
 impl Operation {
     /// Puts the diff in the outcome. A real upgrade goes on without one that cannot be made.
-    pub(super) async fn report_diff(&self, old: Option<&Record>, new: &Record, renderer: &Renderer) -> Result<()> {
-        match self.diff(old, new, renderer).await {
+    pub(super) async fn report_diff(&self, sides: Result<Sides>, crds: &CrdPlan, limits: Limits) -> Result<()> {
+        let request =
+            comparison(&self.store, self.preview.as_ref().map(|preview| preview.options).unwrap_or_default(), limits);
+        let applied = crds.steps.iter().map(|step| (Sides::of_step(step), true));
+        let crds: Vec<_> = applied.chain(crds.unapplied.iter().map(|step| (Sides::of_step(step), false))).collect();
+        let diff = blocking(move || {
+            let Sides { old, new, settled, kept } = &sides?;
+            let crds = crds
+                .iter()
+                .map(|((old, new), applied)| CrdPair { old: old.as_ref(), new: Some(new), applied: *applied })
+                .collect();
+            let kept = kept.iter().map(|(object, reason)| Kept { object, reason: reason.clone() }).collect();
+            Comparison { old, new, settled: settled.as_deref(), crds, kept, ..Comparison::default() }.diff(&request)
+        });
+        match diff.await {
             Ok(diff) => self.report.outcome().diff = Some(diff),
             Err(error) if self.preview.is_some() => return Err(error),
             Err(error) => self.client.warn(Diagnostic::warning("no_diff", format!("the upgrade has no diff: {error}"))),
@@ -48,24 +73,21 @@ impl Operation {
         Ok(())
     }
 
-    async fn diff(&self, old: Option<&Record>, new: &Record, renderer: &Renderer) -> Result<Diff> {
-        let (Preview { live, options }, limits) = (self.preview.unwrap_or_default(), renderer.request.limits);
-        if !live && old.is_some_and(|old| has_same_texts(old, new)) {
-            return Ok(Diff::default());
-        }
-        let next = objects_in(new, limits).await?;
-        let (mut stored, mut settled) = (Vec::new(), None);
-        if let Some(record) = old {
-            stored = objects_in(record, limits).await?;
-            if stored != next {
-                let sides = Sides { record, stored: &stored, new: &next, new_values: &new.config };
-                settled = Some(renderer.settle(sides).await?);
+    pub(super) async fn sides(&self, outlook: &Outlook<'_>) -> Result<Sides> {
+        let Draft { record: next, renderer, method, .. } = outlook.draft;
+        let mut sides = Sides { new: objects_in(next, renderer.request.limits).await?, ..Sides::default() };
+        if let Some(record) = outlook.current {
+            sides.old = objects_in(record, renderer.request.limits).await?;
+            if sides.old != sides.new {
+                let both = render::Sides { record, stored: &sides.old, new: &sides.new, new_values: &next.config };
+                sides.settled = Some(renderer.settle(both).await?);
             }
         }
-        let old =
-            if live { inspect::as_live(&self.client, stored, &next, &self.store.namespace).await? } else { stored };
-        let comparison = comparison(&self.store, options, limits);
-        blocking(move || diff_objects(&old, &next, settled.as_deref(), &comparison)).await
+        let is_live = self.preview.as_ref().is_some_and(|preview| preview.live);
+        Ok(match outlook.plan {
+            Some((plan, verdicts)) => sides.follow(&View { plan, verdicts, method: *method, is_live }),
+            None => sides,
+        })
     }
 }
 
@@ -73,9 +95,4 @@ fn comparison(store: &Store, options: DiffOptions, limits: Limits) -> ManifestDi
     let mut request = ManifestDiffRequest::default();
     (request.namespace, request.options, request.limits) = (store.namespace.clone(), options, limits);
     request
-}
-
-fn has_same_texts(old: &Record, new: &Record) -> bool {
-    let [old_hooks, new_hooks] = [old, new].map(|record| record.hooks.iter().map(|hook| &hook.manifest));
-    old.manifest == new.manifest && old_hooks.eq(new_hooks)
 }

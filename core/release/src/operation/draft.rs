@@ -67,7 +67,7 @@ impl Operation {
     }
 
     fn renderer(&self, order: &Order, past: &Past) -> Result<Renderer> {
-        let Order { chart, request, command, files } = order;
+        let Order { chart, request, command, files, .. } = order;
         let mut render = RenderRequest::new(&self.store.name);
         render.namespace.clone_from(&self.store.namespace);
         render.values.clone_from(&request.values);
@@ -83,10 +83,13 @@ impl Operation {
             render.revision = past.next_revision;
         }
         let mut basis = Basis::default();
-        let may_reuse = matches!(command, Command::Upgrade { .. }) && !request.reset_values;
+        let merges = request.reuse_values || request.reset_then_reuse_values;
+        // Helm takes empty values for none. To a reconciler they mean that the last one was removed.
+        let is_exact = request.reset_values || (request.skip_unchanged && !request.values.is_empty() && !merges);
+        let may_reuse = matches!(command, Command::Upgrade { .. }) && !is_exact;
         if let Some(current) = past.current().filter(|_| may_reuse) {
             basis.earlier.clone_from(&current.config);
-            basis.merges_earlier = request.reuse_values || request.reset_then_reuse_values;
+            basis.merges_earlier = merges;
             basis.defaults = request.reuse_values.then(|| current.all_values()).transpose()?;
         }
         let host = LiveHost::new(&self.client, files, request.dry_run != DryRun::Client);
@@ -127,7 +130,7 @@ impl Draft {
         self.check_size().await
     }
 
-    /// CRDs are written before the render that counts, so a trial must show that the record will fit.
+    /// An install's CRDs are written before the render that counts, so a trial must show that the record will fit.
     pub async fn foresee_size(mut self) -> Result<()> {
         self.renderer.host = self.renderer.host.apart();
         self.renderer.discover().await?;

@@ -1,70 +1,92 @@
 //! Deciding whether an upgrade would change anything, and repairing live objects if only they differ.
 
-use std::collections::HashSet;
-
-use charthouse_model::Result;
-use charthouse_model::release::{DriftKind, Phase, Reason, Status, UpgradeRequest, WaitStrategy};
+use charthouse_model::release::{DryRun, Phase, Reason, Status, UpgradeRequest, WaitStrategy};
+use charthouse_model::{Diagnostic, Result};
 
 use super::Operation;
 use super::draft::Draft;
+use super::install::{Order, Prepared};
 use super::sameness::changes_nothing;
-use crate::cluster::Target;
 use crate::execute::{Ledger, Method};
 use crate::manifest::Objects;
-use crate::plan::{Step, served};
+use crate::plan::crds::CrdPlan;
+use crate::plan::repair::Repair;
+use crate::plan::sides::Sides;
+use crate::plan::{Step, Verb, served};
 use crate::render::Fingerprint;
 use crate::store::{History, Lease, Record};
-use crate::{inspect, observe};
-
-pub(super) struct Comparison {
-    pub reason: Reason,
-    /// The objects to restore. None if a new revision is needed.
-    pub repairs: Option<Vec<Step>>,
-}
+use crate::{inspect, live, observe};
 
 impl Operation {
-    /// Compares the latest revision with the one that would be made, then with the live objects.
-    pub(super) async fn compare(&self, latest: Option<&Record>, next: &Draft) -> Result<Comparison> {
-        let upgrade = |reason| Ok(Comparison { reason, repairs: None });
-        let Some(latest) = latest else { return upgrade(Reason::Absent) };
+    /// None if a new revision is needed.
+    pub(super) async fn skip_unchanged(
+        &self,
+        order: &Order,
+        latest: Option<&Record>,
+        draft: &Draft,
+        crds: &CrdPlan,
+    ) -> Result<Option<Prepared>> {
+        let (request, reason) = (&order.request, self.reason_to_upgrade(latest, draft).await?);
+        self.report.outcome().reason = reason;
+        let Some(latest) = latest.filter(|_| reason.is_none()) else { return Ok(None) };
+        let repair = self.plan_repair(order, latest).await?;
+        let lacks_crds = crds.steps.iter().any(|step| step.verb == Verb::Create);
+        self.report.outcome().reason = Some(if lacks_crds { Reason::ObjectsMissing } else { repair.reason() });
+        self.report.release(latest, request.include_record);
+        let (old, new): (Vec<_>, _) = repair.steps.iter().map(Sides::of_step).unzip();
+        let sides = Sides { old: old.into_iter().flatten().collect(), new, ..Sides::default() };
+        self.report_diff(Ok(sides), crds, request.limits).await?;
+        for drift in &repair.left {
+            let (object, fields) = (&drift.object, drift.fields.join(", "));
+            let message = format!(
+                "{object} is left as another has set it: {fields}; --force-conflicts takes fields back from other managers"
+            );
+            self.client.warn(Diagnostic::warning("field_taken", message));
+        }
+        self.report.outcome().drift = repair.left;
+        if request.dry_run != DryRun::None {
+            self.report.foresee_steps(&crds.steps);
+            self.report.foresee_steps(&repair.steps);
+            return Ok(Some(Prepared::Done));
+        }
+        self.executor().apply_crds(&crds.steps).await?;
+        if !repair.steps.is_empty() {
+            return Ok(Some(Prepared::Repair(Box::new(latest.clone()), repair.steps)));
+        }
+        self.await_release(latest, request).await.map(|()| Some(Prepared::Done))
+    }
+
+    /// Compares the latest revision with the one that would be made.
+    async fn reason_to_upgrade(&self, latest: Option<&Record>, next: &Draft) -> Result<Option<Reason>> {
+        let Some(latest) = latest else { return Ok(Some(Reason::Absent)) };
         if latest.head.status() != Status::Deployed {
-            return upgrade(Reason::Failed);
+            return Ok(Some(Reason::Failed));
         }
         if latest.config != next.record.config {
-            return upgrade(Reason::ValuesChanged);
+            return Ok(Some(Reason::ValuesChanged));
         }
         let Some(stored) = Fingerprint::of(latest).filter(|stored| stored.digest == next.digest) else {
-            return upgrade(Reason::ManifestChanged);
+            return Ok(Some(Reason::ManifestChanged));
         };
         let mut renderer = next.renderer.clone();
         renderer.request.revision = stored.revision;
         renderer.request.is_upgrade = stored.is_upgrade;
-        let phase = self.client.phase(Phase::Render);
-        if !changes_nothing(latest, renderer).await? {
-            return upgrade(Reason::ManifestChanged);
-        }
-        drop(phase);
+        let _phase = self.client.phase(Phase::Render);
+        Ok((!changes_nothing(latest, renderer).await?).then_some(Reason::ManifestChanged))
+    }
+
+    async fn plan_repair(&self, order: &Order, latest: &Record) -> Result<Repair> {
         let _phase = self.client.phase(Phase::Plan);
-        let Objects { mut targets, unserved } = observe::objects_of(&self.client, latest).await?;
-        let drifts = inspect::differences(&self.client, &targets).await?;
-        if drifts.is_empty() {
+        let Objects { targets, unserved } = observe::objects_of(&self.client, latest).await?;
+        let targets = inspect::distinct(&targets);
+        let live = live::read(&self.client, &targets).await?;
+        let objects = targets.into_iter().zip(live).collect();
+        let repair = Repair::plan(objects, &self.owner(), &order.ignored, order.request.force_conflicts);
+        if repair.steps.is_empty() {
             // Objects whose kind is gone are missing, and nothing that is left to restore can bring it back.
             served(Objects { targets: Vec::new(), unserved })?;
         }
-        let drifted: HashSet<_> = drifts.iter().map(|drift| &drift.object).collect();
-        targets.retain(|target| drifted.contains(&target.id));
-        let live = observe::live_metadata(&self.client, &targets).await?;
-        let step = |target: Target| Step {
-            earlier: vec![target.content.clone()],
-            ..Step::outside_manifest(target.clone(), live.get(&target.key()).cloned())
-        };
-        let steps: Vec<Step> = targets.into_iter().map(step).collect();
-        let reason = match drifts.iter().any(|drift| drift.kind == DriftKind::Missing) {
-            true => Reason::ObjectsMissing,
-            false if drifts.is_empty() => Reason::Unchanged,
-            false => Reason::ObjectsDrifted,
-        };
-        Ok(Comparison { reason, repairs: Some(steps) })
+        Ok(repair)
     }
 
     /// Restores objects from the stored manifest, so that passwords stay. False if another operation was quicker.
@@ -76,9 +98,8 @@ impl Operation {
         request: &UpgradeRequest,
     ) -> Result<bool> {
         let Some(lease) = Lease::take(&self.store, history, &mut record).await? else { return Ok(false) };
-        // Whoever changed a field now manages it, so there is no repair without force.
-        let method =
-            Method { server_side: record.is_server_side(), force_conflicts: true, repairs: true, ..Method::default() };
+        let (server_side, force_conflicts) = (record.is_server_side(), request.force_conflicts);
+        let method = Method { server_side, force_conflicts, repairs: true, ..Method::default() };
         let fenced = self.under(&lease);
         let work = async {
             let phase = self.client.phase(Phase::Apply);
@@ -90,7 +111,7 @@ impl Operation {
         result.and(lease.release(&mut record).await).map(|()| true)
     }
 
-    pub(super) async fn await_release(&self, record: &Record, request: &UpgradeRequest) -> Result<()> {
+    async fn await_release(&self, record: &Record, request: &UpgradeRequest) -> Result<()> {
         if request.wait == WaitStrategy::HookOnly {
             return Ok(());
         }

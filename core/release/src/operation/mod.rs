@@ -8,11 +8,13 @@ mod diff;
 mod draft;
 mod ensure;
 mod install;
+mod prepare;
 pub mod preview;
 mod resume;
 mod rollback;
 mod sameness;
 mod test;
+mod trial;
 mod undo;
 mod uninstall;
 

@@ -7,19 +7,18 @@ use charthouse_model::{Diagnostic, Object, Result};
 
 use super::Operation;
 use super::draft::{Draft, Past};
-use crate::cluster::Key;
-use crate::observe;
+use crate::cluster::{Key, Meta};
+use crate::manifest::key_of;
+use crate::observe::{self, Depth};
 use crate::plan::Earlier;
 use crate::plan::course::Command;
-use crate::plan::hooks::{attempts, has_same_inputs, traces};
+use crate::plan::hooks::has_same_inputs;
 use crate::render::{Fingerprint, add_install_only};
 use crate::store::Origin;
 
 /// What earlier attempts mean for the new revision. The default is that of a release that has none.
 #[derive(Default)]
 pub(super) struct Resumption {
-    /// They have created an object or begun a hook.
-    pub has_remains: bool,
     /// The chart or the values have changed since they created objects, so the hooks of an upgrade run too.
     pub is_also_upgrade: bool,
     /// The objects that they created and the chart writes only on install.
@@ -37,11 +36,10 @@ impl Operation {
         let message = format!("revision {} finishes an install that was interrupted", past.next_revision);
         self.client.warn(Diagnostic::warning("resumed", message));
         let own = earlier.iter().filter(|object| object.origin != Origin::Adopted).map(|object| &object.target);
-        let mut existing = observe::live_metadata(&self.client, own).await?;
-        existing.retain(|_, live| self.owner().owns(live));
+        let mut existing = observe::live_objects(&self.client, own, Depth::Metadata).await?;
+        existing.retain(|_, live| self.owner().owns(&Meta::of(live)));
         let same = past.latest().filter(|latest| has_same_inputs(latest, &draft.record));
         let mut resumption = Resumption {
-            has_remains: !existing.is_empty() || attempts(&past.records).iter().any(|each| !traces(each).is_empty()),
             is_also_upgrade: !existing.is_empty() && same.is_none() && matches!(command, Command::Upgrade { .. }),
             left_alone: HashSet::new(),
         };
@@ -62,7 +60,7 @@ impl Operation {
         let Ok(mut upgrade) = upgrader.render().await else { return Ok((install?, resumption)) };
         draft.renderer = upgrader;
         if let Ok(install) = install {
-            let key = |object: &Object| observe::key_of(&object.content, &self.store.namespace);
+            let key = |object: &Object| key_of(&object.content, &self.store.namespace);
             let exists = |object: &Object| {
                 existing.contains_key(&key(object))
                     || existing.contains_key(&Key { namespace: String::new(), ..key(object) })

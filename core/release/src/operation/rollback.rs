@@ -5,13 +5,15 @@ use charthouse_model::{Error, ErrorCode, Result};
 
 use super::Operation;
 use super::deploy::{Cleanup, Deployment};
+use super::trial::{Purpose, Trial};
 use super::undo::Run;
 use crate::execute::{HookOptions, Method};
-use crate::observe;
+use crate::fields::Ignored;
+use crate::observe::{self, Depth};
 use crate::plan::course::follows_uninstall;
 use crate::plan::deletion::Rules;
 use crate::plan::hooks::Stage;
-use crate::plan::{self, Adoption, served};
+use crate::plan::{self, Adoption, Policy, served};
 use crate::store::{DIGEST, Head, History, Info, Record, not_found};
 
 impl Operation {
@@ -54,16 +56,39 @@ impl Operation {
         let targets = served(observe::objects_of(&self.client, &record).await?)?;
         // Helm's rollback compares with the latest revision.
         let earlier = observe::earlier_objects(&self.client, &records, history.latest().map(Head::revision)).await?;
-        let live = observe::live_metadata(&self.client, &targets).await?;
+        let live = observe::live_objects(&self.client, &targets, Depth::Whole).await?;
         let mut rules = Rules::new(self.owner(), request.force_delete);
         rules.shipped = observe::shipped_by(&record);
         rules.undoing = undoing.map(|run| run.created.clone());
+        let ignored = &Ignored::new(&request.ignore)?;
+        let policy =
+            Policy { adoption: Adoption::Never, method, ignored, follows_uninstall: follows_uninstall(history) };
+        let mut plan = plan::plan(targets, earlier, &live, rules, &policy)?;
+        let stages = (!request.no_hooks).then(|| Stage::around(Status::PendingRollback, false));
+        let purpose = match request.dry_run {
+            DryRun::None if undoing.is_some() => Some(Purpose::Undo),
+            DryRun::None => Some(Purpose::Run),
+            DryRun::Server => Some(Purpose::DryRun),
+            _ => None,
+        };
+        if let Some(purpose) = purpose {
+            let recreates = request.recreate_immutable;
+            self.try_plan(
+                &mut plan,
+                Trial { method, hooks: &record.hooks, stages, namespace: None, recreates, purpose },
+            )
+            .await?;
+        }
+        if request.dry_run != DryRun::None {
+            self.report.foresee_steps(&plan.steps);
+            self.report.foresee_removal(&plan.dropped, &observe::verdicts(&self.client, &plan.dropped).await?);
+        }
         Ok(Deployment {
-            plan: plan::plan(targets, earlier, &live, rules, Adoption::Never, follows_uninstall(history))?,
+            plan,
             success: request.description.clone().unwrap_or_else(|| record.info.description.clone()),
             record,
             earlier: records,
-            stages: (!request.no_hooks).then(|| Stage::around(Status::PendingRollback, false)),
+            stages,
             names_may_vary: false,
             options: HookOptions { method, wait: request.wait, logs: request.hook_logs },
             wait_for_jobs: request.wait_for_jobs,

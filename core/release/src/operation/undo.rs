@@ -68,6 +68,8 @@ fn rollback_for(failed: &UpgradeRequest, revision: u32) -> RollbackRequest {
     rollback.wait_for_jobs = failed.wait_for_jobs;
     rollback.force_conflicts = failed.force_conflicts;
     rollback.force_replace = failed.force_replace;
+    rollback.recreate_immutable = failed.recreate_immutable;
+    rollback.ignore.clone_from(&failed.ignore);
     rollback.force_delete = failed.force_delete;
     rollback.history_max = failed.history_max;
     rollback.include_record = failed.include_record;

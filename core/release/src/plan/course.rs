@@ -25,7 +25,7 @@ pub(crate) enum Course {
 pub(crate) enum Undo {
     Uninstall,
     RollBack(u32),
-    /// An earlier attempt has left something and nothing has succeeded, so only the run's own additions go.
+    /// There were earlier attempts and none succeeded, so only the run's own additions go.
     CleanUp,
 }
 
@@ -71,13 +71,12 @@ impl Course {
         }
     }
 
-    /// `has_remains` says whether an earlier attempt has created an object or run a hook.
-    pub fn undo(self, history: &History, has_remains: bool) -> Undo {
+    pub fn undo(self, history: &History) -> Undo {
         let is_in_this_life = |head: &&Head| self == Self::Upgrade || head.status() == Status::Deployed;
         match history.last_succeeded().filter(is_in_this_life) {
             Some(head) => Undo::RollBack(head.revision()),
-            None if self == Self::Upgrade || has_remains => Undo::CleanUp,
-            None => Undo::Uninstall,
+            None if history.live().is_empty() => Undo::Uninstall,
+            None => Undo::CleanUp,
         }
     }
 }
@@ -127,18 +126,18 @@ mod tests {
 
     #[test]
     fn only_a_release_with_no_past_is_undone_by_uninstalling() {
-        for (course, revisions, has_remains, expected) in [
-            (Course::Install, "", false, Undo::Uninstall),
-            (Course::Install, "superseded uninstalled", false, Undo::Uninstall),
-            (Course::Install, "failed", true, Undo::CleanUp),
-            (Course::Install, "deployed failed", true, Undo::RollBack(1)),
-            (Course::Resume, "killed:pending-install", false, Undo::Uninstall),
-            (Course::Resume, "superseded uninstalled killed:pending-install", true, Undo::CleanUp),
-            (Course::Upgrade, "failed", false, Undo::CleanUp),
-            (Course::Upgrade, "superseded deployed failed", true, Undo::RollBack(2)),
-            (Course::Upgrade, "superseded killed:uninstalling+succeeded", true, Undo::RollBack(2)),
+        for (course, revisions, expected) in [
+            (Course::Install, "", Undo::Uninstall),
+            (Course::Install, "superseded uninstalled", Undo::Uninstall),
+            (Course::Install, "failed", Undo::CleanUp),
+            (Course::Install, "deployed failed", Undo::RollBack(1)),
+            (Course::Resume, "killed:pending-install", Undo::CleanUp),
+            (Course::Resume, "superseded uninstalled killed:pending-install", Undo::CleanUp),
+            (Course::Upgrade, "failed", Undo::CleanUp),
+            (Course::Upgrade, "superseded deployed failed", Undo::RollBack(2)),
+            (Course::Upgrade, "superseded killed:uninstalling+succeeded", Undo::RollBack(2)),
         ] {
-            assert_eq!(course.undo(&history(revisions), has_remains), expected, "{course:?} {revisions}");
+            assert_eq!(course.undo(&history(revisions)), expected, "{course:?} {revisions}");
         }
     }
 

@@ -5,13 +5,15 @@ use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use serde_json::Value;
 
 use super::Step;
-use crate::cluster::{Meta, Target, items, text};
+use crate::cluster::{Target, items, text};
 use crate::failure::all_of;
 
 #[derive(Default)]
 pub(crate) struct CrdPlan {
     pub steps: Vec<Step>,
-    /// Why the others are left alone.
+    /// Those that differ and are left alone.
+    pub unapplied: Vec<Step>,
+    /// Why some are left alone.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -30,12 +32,13 @@ pub(crate) fn plan(observed: Vec<(Target, Result<Option<Value>>)>, policy: CrdPo
             Ok(Some(live)) if !differs(&target.content, &live) => {}
             Ok(Some(live)) if policy == CrdPolicy::Update => {
                 checks.push(keeps_stored_versions(&target, &live));
-                plan.steps.push(Step::outside_manifest(target, Some(Meta::of(&live))));
+                plan.steps.push(Step::outside_manifest(target, Some(live)));
             }
-            Ok(Some(_)) => {
+            Ok(Some(live)) => {
                 let message =
                     format!("{} differs from the chart's and is left alone; --crds=update applies it", target.id);
                 plan.warnings.push(Diagnostic::warning("crd_differs", message));
+                plan.unapplied.push(Step::outside_manifest(target, Some(live)));
             }
         }
     }

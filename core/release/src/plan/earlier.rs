@@ -16,6 +16,8 @@ pub(crate) struct Earlier {
     pub contents: Vec<Value>,
     /// The latest revision that names it.
     pub revision: u32,
+    /// When that revision began, by the server's clock.
+    pub named_at: Option<String>,
     pub origin: Origin,
     /// Whether the deployed revision names it.
     pub is_deployed: bool,
@@ -34,7 +36,15 @@ pub(crate) fn earlier_objects(revisions: Vec<(&Head, Vec<Target>)>, base: Option
             let recorded = journal.as_ref().and_then(|journal| journal.origin(target.position));
             let place = *places.entry(target.key()).or_insert_with(|| {
                 let (contents, origin) = (Vec::new(), Origin::Unknown);
-                all.push(Earlier { target, contents, revision, origin, is_deployed: false, is_in_base: false });
+                all.push(Earlier {
+                    target,
+                    contents,
+                    revision,
+                    named_at: None,
+                    origin,
+                    is_deployed: false,
+                    is_in_base: false,
+                });
                 all.len() - 1
             });
             let earlier = &mut all[place];
@@ -48,6 +58,7 @@ pub(crate) fn earlier_objects(revisions: Vec<(&Head, Vec<Target>)>, base: Option
             earlier.is_deployed |= status == Status::Deployed;
             earlier.is_in_base |= base == Some(revision);
             earlier.revision = revision;
+            earlier.named_at.clone_from(&head.creation_timestamp);
             earlier.contents.retain(|older| *older != content);
             earlier.contents.push(content);
         }

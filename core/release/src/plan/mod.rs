@@ -9,7 +9,10 @@ mod fixtures;
 pub(crate) mod hooks;
 mod objects;
 mod owner;
+pub(crate) mod repair;
+pub(crate) mod sides;
+pub(crate) mod trial;
 
 pub(crate) use self::earlier::{Earlier, earlier_objects};
-pub(crate) use self::objects::{Adoption, Plan, Step, Verb, plan, served};
+pub(crate) use self::objects::{Adoption, Plan, Policy, Step, Verb, plan, served};
 pub(crate) use self::owner::Owner;

@@ -9,38 +9,88 @@ use super::Earlier;
 use super::deletion::{Created, Removal, Rules};
 use crate::cluster::{Key, Meta, Target, text};
 use crate::failure::all_of;
+use crate::fields::{FieldPath, Ignored, as_manifest, differences, leave};
 use crate::manifest::Objects;
+use crate::patch::is_builtin;
 use crate::store::Origin;
+use crate::write::Method;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verb {
     Create,
     Update,
+    /// It is as wanted. As in Helm it is applied all the same, since a hook may yet change it.
+    Leave,
+    /// Its change is one that the server refuses as immutable, so it is deleted and created again.
+    Replace,
     /// An interrupted uninstall is deleting it, so it is created once it has gone.
     Recreate,
 }
 
 /// An object to write.
+#[derive(Clone)]
 pub(crate) struct Step {
     pub target: Target,
     pub verb: Verb,
     /// What earlier revisions wanted it to be, oldest first.
     pub earlier: Vec<Value>,
     pub live: Option<Meta>,
+    /// The whole live object, or null.
+    pub object: Value,
+    /// The fields that are left to others.
+    pub left: Vec<FieldPath>,
     /// What the journal says of it until the revision has succeeded.
     pub origin: Origin,
 }
 
 impl Step {
     /// For an object that no manifest names, such as a hook.
-    pub fn outside_manifest(target: Target, live: Option<Meta>) -> Self {
-        let verb = if live.is_some() { Verb::Update } else { Verb::Create };
-        Self { target, verb, earlier: Vec::new(), live, origin: Origin::Unknown }
+    pub fn outside_manifest(target: Target, live: Option<Value>) -> Self {
+        Self {
+            target,
+            verb: if live.is_some() { Verb::Update } else { Verb::Create },
+            earlier: Vec::new(),
+            live: live.as_ref().map(Meta::of),
+            object: live.unwrap_or_default(),
+            left: Vec::new(),
+            origin: Origin::Unknown,
+        }
+    }
+
+    /// What the object is to be, with the fields that are left to others as they are now.
+    pub fn wanted(&self) -> Value {
+        if self.object.is_null() {
+            self.target.content.clone()
+        } else {
+            leave(&self.target.content, &self.object, &self.left)
+        }
+    }
+
+    /// Whether the live object is as the one earlier revision wrote it, as far as that counts for the next write.
+    pub fn is_as_stored(&self, method: Method) -> bool {
+        let [stored] = &self.earlier[..] else { return false };
+        // Client-side, a custom resource gets only what has changed in the manifest.
+        if !method.server_side && !method.force_replace && !is_builtin(self.target.resource.group()) {
+            return true;
+        }
+        let found = differences(&leave(stored, &self.object, &self.left), &self.object);
+        found.iter().all(|difference| difference.taken.is_none() && !difference.is_absent)
+    }
+
+    fn is_settled(&self, method: Method) -> bool {
+        let wanted = self.wanted();
+        self.earlier.last().is_some_and(|stored| leave(stored, &self.object, &self.left) == wanted)
+            && (self.is_as_stored(method) || as_manifest(&self.object, &self.earlier, &wanted) == wanted)
     }
 }
 
+/// All that a revision does to objects. The diff, the dry run, the real run and its undo read this one value.
 pub(crate) struct Plan {
+    /// The files of `crds/` that are yet to be written.
+    pub crds: Vec<Step>,
     pub steps: Vec<Step>,
+    /// The objects of the steps that replace.
+    pub replaced: Removal,
     /// What earlier revisions have and this one lacks.
     pub dropped: Removal,
 }
@@ -49,19 +99,43 @@ impl Plan {
     /// What a failed run of the plan takes back: the objects that no successful revision has, and those that it
     /// `created`. `is_as_in_helm` says that Helm would delete them too.
     pub fn reversal(&self, created: Created, is_as_in_helm: bool) -> Removal {
-        let is_new = |step: &&Step| step.origin != Origin::Released || created.contains_key(&step.target.key());
-        let earlier = |step: &Step| Earlier {
-            target: Target { content: Value::Null, ..step.target.clone() },
-            contents: vec![step.target.content.clone()],
-            revision: 0,
-            origin: step.origin,
-            is_deployed: false,
-            is_in_base: is_as_in_helm,
+        let is_new = |step: &&Step| {
+            step.origin != Origin::Released || (step.verb != Verb::Replace && created.contains_key(&step.target.key()))
         };
-        let objects = self.steps.iter().rev().filter(is_new).map(earlier).collect();
+        let objects = self.steps.iter().rev().filter(is_new).map(|step| as_earlier(step, is_as_in_helm)).collect();
         let rules = Rules::new(self.dropped.rules.owner.clone(), self.dropped.rules.force);
         Removal::new(objects, Rules { undoing: Some(created), ..rules })
     }
+
+    /// Has a step delete its object first. Helm never would, so one that holds data goes only by force.
+    pub fn replace(&mut self, index: usize) {
+        let step = &mut self.steps[index];
+        step.verb = Verb::Replace;
+        step.live = None;
+        let mut objects = std::mem::take(&mut self.replaced.objects);
+        objects.push(as_earlier(step, self.replaced.rules.force));
+        self.replaced = Removal::new(objects, self.replaced.rules.clone());
+    }
+}
+
+fn as_earlier(step: &Step, is_in_base: bool) -> Earlier {
+    Earlier {
+        target: Target { content: Value::Null, ..step.target.clone() },
+        contents: step.earlier.iter().chain([&step.target.content]).cloned().collect(),
+        revision: 0,
+        named_at: None,
+        origin: step.origin,
+        is_deployed: false,
+        is_in_base,
+    }
+}
+
+/// What the caller has chosen, and the history says, about the new objects.
+pub(crate) struct Policy<'p> {
+    pub adoption: Adoption,
+    pub method: Method,
+    pub ignored: &'p Ignored,
+    pub follows_uninstall: bool,
 }
 
 /// What to do about an object that exists and belongs to another.
@@ -77,16 +151,17 @@ pub(crate) enum Adoption {
 pub(crate) fn plan(
     targets: Vec<Target>,
     mut earlier: Vec<Earlier>,
-    live: &HashMap<Key, Meta>,
+    live: &HashMap<Key, Value>,
     mut rules: Rules,
-    adoption: Adoption,
-    follows_uninstall: bool,
+    policy: &Policy<'_>,
 ) -> Result<Plan> {
+    let Policy { adoption, method, ignored, follows_uninstall } = *policy;
     let known: HashMap<Key, &Earlier> = earlier.iter().map(|earlier| (earlier.target.key(), earlier)).collect();
     let (mut steps, mut checks) = (Vec::new(), Vec::new());
     for target in targets {
-        let (earlier, live) = (known.get(&target.key()), live.get(&target.key()));
-        let foreign = live.and_then(|live| rules.owner.why_foreign(live));
+        let earlier = known.get(&target.key());
+        let mut step = Step::outside_manifest(target.clone(), live.get(&target.key()).cloned());
+        let foreign = step.live.as_ref().and_then(|live| rules.owner.why_foreign(live));
         // As in Helm, what the deployed revision names is not checked.
         if let Some(why) = &foreign
             && adoption != Adoption::Take
@@ -94,24 +169,27 @@ pub(crate) fn plan(
         {
             checks.push(Err(not_owned(&target, why, adoption)));
         }
-        let verb = match live {
-            None => Verb::Create,
-            Some(live) if follows_uninstall && live.is_terminating() => Verb::Recreate,
-            Some(_) => Verb::Update,
-        };
-        let origin = match (verb, earlier.map(|earlier| earlier.origin)) {
+        step.earlier = earlier.map(|earlier| earlier.contents.clone()).unwrap_or_default();
+        step.left = ignored.paths(&target.id);
+        if step.live.take_if(|live| follows_uninstall && live.is_terminating()).is_some() {
+            step.verb = Verb::Recreate;
+            step.object = Value::Null;
+        } else if step.live.is_some() && step.is_settled(method) {
+            step.verb = Verb::Leave;
+        }
+        step.origin = match (step.verb, earlier.map(|earlier| earlier.origin)) {
             (Verb::Create | Verb::Recreate, Some(Origin::Released)) => Origin::Released,
             (Verb::Create | Verb::Recreate, _) => Origin::Created,
             (_, Some(origin)) if foreign.is_none() => origin,
             _ => Origin::Adopted,
         };
-        let earlier = earlier.map(|earlier| earlier.contents.clone()).unwrap_or_default();
-        steps.push(Step { live: live.filter(|_| verb == Verb::Update).cloned(), target, verb, earlier, origin });
+        steps.push(step);
     }
     all_of(checks)?;
+    let replaced = Removal::new(Vec::new(), rules.clone());
     rules.staying.extend(steps.iter().map(|step| step.target.key()));
     earlier.retain(|earlier| !rules.staying.contains(&earlier.target.key()));
-    Ok(Plan { steps, dropped: Removal::new(earlier, rules) })
+    Ok(Plan { crds: Vec::new(), steps, replaced, dropped: Removal::new(earlier, rules) })
 }
 
 fn not_owned(target: &Target, why: &str, adoption: Adoption) -> Error {

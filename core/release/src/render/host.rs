@@ -78,9 +78,15 @@ impl LiveHost {
             return Err(Error::new(ErrorCode::NotFound, format!("the cluster does not serve {kind} in {api_version}")));
         };
         if !name.is_empty() {
-            return self.client.get(&Target::new(&resource, namespace, name)).await;
+            let foreseen = || self.client.foreseen_crd(name).filter(|_| kind == "CustomResourceDefinition");
+            return Ok(self.client.get(&Target::new(&resource, namespace, name)).await?.or_else(foreseen));
         }
-        let list = self.client.list(&resource, namespace, &Selector::default()).await?;
+        let list = match self.client.list(&resource, namespace, &Selector::default()).await {
+            Err(error) if error.code == ErrorCode::NotFound && self.client.foreseen_resources().contains(&resource) => {
+                Default::default()
+            }
+            list => list?,
+        };
         let (kind, metadata) = (format!("{kind}List"), json!({"resourceVersion": list.resource_version}));
         Ok(Some(json!({"apiVersion": api_version, "kind": kind, "metadata": metadata, "items": list.items})))
     }

@@ -65,6 +65,14 @@ impl Renderer {
         let discovery = self.host.client.discovery().await?;
         self.request.kube_version = Some(discovery.kube_version.clone());
         self.request.api_versions = discovery.api_versions.iter().cloned().collect();
+        for resource in self.host.client.foreseen_resources() {
+            let versions = [resource.api_version.clone(), format!("{}/{}", resource.api_version, resource.kind)];
+            self.request
+                .api_versions
+                .extend(versions.into_iter().filter(|each| !discovery.api_versions.contains(each)));
+        }
+        self.request.api_versions.sort();
+        self.request.api_versions.dedup();
         self.basis.is_discovered = true;
         Ok(())
     }

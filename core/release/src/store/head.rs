@@ -35,6 +35,7 @@ pub(crate) struct Head {
     pub annotations: Labels,
     pub resource_version: String,
     pub uid: String,
+    pub creation_timestamp: Option<String>,
 }
 
 /// What the holder of a record has promised.

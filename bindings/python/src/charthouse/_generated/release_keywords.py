@@ -2,14 +2,14 @@
 """Releases: the keywords."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
 from .._events import EventOptions
 from .._keywords import Location, Seconds, Texts, spreads
 from .._values import Schemas, ValuesOptions
 from .diff_keywords import DiffOptions
-from .release_types import RetryPolicy
+from .release_types import IgnoreRule, RetryPolicy
 from .render_types import Limits
 
 
@@ -59,13 +59,6 @@ class StatusOptions(EventOptions, total=False):
     """By default the latest."""
     include_record: bool
     """Fills `Release.record`."""
-
-
-class DriftOptions(EventOptions, total=False):
-    """Which release to compare with its live objects."""
-
-    namespace: str | None
-    """The release's namespace; by default that of the cluster handle."""
 
 
 class EndpointsOptions(EventOptions, total=False):
@@ -120,6 +113,17 @@ class ClusterOptions(TypedDict, total=False):
     """Uses the pod's service account."""
 
 
+class DriftOptions(EventOptions, total=False):
+    """Which release to compare with its live objects."""
+
+    namespace: str | None
+    """The release's namespace; by default that of the cluster handle."""
+    added: bool
+    """Also reports the fields that others have added."""
+    ignore: Iterable[IgnoreRule] | None
+    """The fields of existing objects that are neither compared nor written."""
+
+
 class WaitOptions(EventOptions, total=False):
     """How to wait for the objects of an existing release."""
 
@@ -141,7 +145,9 @@ class UpgradeOptions(EventOptions, ValuesOptions, total=False):
     install: bool
     """Installs the release if it is absent."""
     skip_unchanged: bool
-    """Writes nothing if the chart, the values, the options and the live objects are as they were."""
+    """Writes nothing if the chart, the values, the options and the live objects are as they were. Any layer of
+    `values`, even an empty one, then means exactly the given values.
+    """
     reset_values: bool
     """Uses the given values alone, even if there are none."""
     reuse_values: bool
@@ -174,6 +180,8 @@ class UpgradeOptions(EventOptions, ValuesOptions, total=False):
     """Lets `getHostByName` resolve names."""
     limits: Limits | None
     """Bounds on the render."""
+    ignore: Iterable[IgnoreRule] | None
+    """The fields of existing objects that are neither compared nor written."""
     labels: Mapping[str, str] | None
     """Labels of the release's record. An upgrade keeps the earlier ones; the value `null` removes one."""
     create_namespace: bool
@@ -190,6 +198,10 @@ class UpgradeOptions(EventOptions, ValuesOptions, total=False):
     """Takes fields that another manager owns, in server-side apply."""
     force_replace: bool
     """Replaces objects whole. It cannot go with server-side apply."""
+    recreate_immutable: bool
+    """Deletes an object whose change the server refuses as immutable, and creates it again. One that holds data also
+    needs `force_delete`.
+    """
     history_max: int | None
     """The most revisions to keep, or 0 for all. By default 10."""
     include_record: bool
@@ -209,7 +221,9 @@ class UpgradeOptions(EventOptions, ValuesOptions, total=False):
     recover: bool
     """Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs."""
     force_delete: bool
-    """Deletes a CRD or a namespace that is to go even while it holds objects that are to stay."""
+    """Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
+    `recreate_immutable` delete an object that holds data.
+    """
     hook_logs: bool
     """Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says."""
 
@@ -245,6 +259,8 @@ class InstallOptions(EventOptions, ValuesOptions, total=False):
     """Lets `getHostByName` resolve names."""
     limits: Limits | None
     """Bounds on the render."""
+    ignore: Iterable[IgnoreRule] | None
+    """The fields of existing objects that are neither compared nor written."""
     labels: Mapping[str, str] | None
     """Labels of the release's record. An upgrade keeps the earlier ones; the value `null` removes one."""
     create_namespace: bool
@@ -261,6 +277,10 @@ class InstallOptions(EventOptions, ValuesOptions, total=False):
     """Takes fields that another manager owns, in server-side apply."""
     force_replace: bool
     """Replaces objects whole. It cannot go with server-side apply."""
+    recreate_immutable: bool
+    """Deletes an object whose change the server refuses as immutable, and creates it again. One that holds data also
+    needs `force_delete`.
+    """
     history_max: int | None
     """The most revisions to keep, or 0 for all. By default 10."""
     include_record: bool
@@ -280,7 +300,9 @@ class InstallOptions(EventOptions, ValuesOptions, total=False):
     recover: bool
     """Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs."""
     force_delete: bool
-    """Deletes a CRD or a namespace that is to go even while it holds objects that are to stay."""
+    """Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
+    `recreate_immutable` delete an object that holds data.
+    """
     hook_logs: bool
     """Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says."""
 
@@ -294,6 +316,8 @@ class RollbackOptions(EventOptions, total=False):
     """The revision to return to; by default the one before the latest."""
     cleanup_on_fail: bool
     """Deletes the objects that a failed rollback created."""
+    ignore: Iterable[IgnoreRule] | None
+    """The fields of existing objects that are neither compared nor written."""
     wait_for_jobs: bool
     """Waits for Jobs to end, not only to start."""
     server_side: bool | Literal["auto"]
@@ -302,6 +326,10 @@ class RollbackOptions(EventOptions, total=False):
     """Takes fields that another manager owns, in server-side apply."""
     force_replace: bool
     """Replaces objects whole. It cannot go with server-side apply."""
+    recreate_immutable: bool
+    """Deletes an object whose change the server refuses as immutable, and creates it again. One that holds data also
+    needs `force_delete`.
+    """
     history_max: int | None
     """The most revisions to keep, or 0 for all. By default 10."""
     include_record: bool
@@ -321,7 +349,9 @@ class RollbackOptions(EventOptions, total=False):
     recover: bool
     """Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs."""
     force_delete: bool
-    """Deletes a CRD or a namespace that is to go even while it holds objects that are to stay."""
+    """Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
+    `recreate_immutable` delete an object that holds data.
+    """
     hook_logs: bool
     """Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says."""
 
@@ -340,6 +370,8 @@ class DiffUpgradeOptions(EventOptions, DiffOptions, ValuesOptions, total=False):
     """Puts the given values over the release's, and those over the defaults of its old chart."""
     reset_then_reuse_values: bool
     """Puts the given values over the release's, and those over the defaults of the new chart."""
+    force_delete: bool
+    """Shows the deletion of a CRD or a namespace that is in use."""
     live: bool
     """Compares with the objects in the cluster, not with the stored manifest."""
     common_labels: Mapping[str, str] | None
@@ -366,6 +398,8 @@ class DiffUpgradeOptions(EventOptions, DiffOptions, ValuesOptions, total=False):
     """Lets `getHostByName` resolve names."""
     limits: Limits | None
     """Bounds on the render."""
+    ignore: Iterable[IgnoreRule] | None
+    """The fields of existing objects that are neither compared nor written."""
 
 
 @spreads(options=DiffOptions)
@@ -406,7 +440,9 @@ class UninstallOptions(EventOptions, total=False):
     recover: bool
     """Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs."""
     force_delete: bool
-    """Deletes a CRD or a namespace that is to go even while it holds objects that are to stay."""
+    """Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
+    `recreate_immutable` delete an object that holds data.
+    """
     hook_logs: bool
     """Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says."""
 

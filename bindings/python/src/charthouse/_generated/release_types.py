@@ -10,6 +10,7 @@ from .diff_types import Diff
 from .render_types import (
     Diagnostic,
     Metadata,
+    ObjectRef,
 )
 
 
@@ -24,20 +25,15 @@ class RetryPolicy:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class ObjectRef:
-    """Names an object in a cluster."""
+class IgnoreRule:
+    """Fields that are set when an object is created, and then left to others, such as an autoscaler."""
 
-    api_version: str
-    """Such as `apps/v1`."""
-    kind: str
-    """Such as `Deployment`."""
-    namespace: str
-    """Empty for a kind that has none."""
-    name: str
-    """Its `metadata.name`."""
-
-    def __str__(self) -> str:
-        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+    kind: str = ""
+    """Such as `Deployment`; by default any."""
+    name: str = ""
+    """The object's name, in which `*` stands for any text; by default any."""
+    fields: list[str] = dataclasses.field(default_factory=list)
+    """Paths as drift gives them, such as `spec.replicas` or `webhooks[*].clientConfig.caBundle`."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -63,9 +59,11 @@ class Drift:
     object: ObjectRef
     """The object."""
     kind: str
-    """How it differs. One of "missing", "changed", "restored"."""
+    """How it differs. One of "missing", "changed", "added", "restored"."""
     fields: list[str]
     """The paths of the fields that differ, such as `spec.replicas`. Their values may be secret, and are left out."""
+    added: list[str] = dataclasses.field(default_factory=list)
+    """On request, the paths of the fields that others have added."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -124,7 +122,7 @@ class Event:
     - "download": url, received, total
     - "retrying": attempt, message
     - "warning": message, diagnostic
-    - "drift": object, kind, fields
+    - "drift": object, kind, fields, added
     """
 
     type: str
@@ -166,9 +164,11 @@ class Event:
     diagnostic: Diagnostic | None = None
     """All of a `warning`."""
     kind: str | None = None
-    """How it differs. One of "missing", "changed", "restored"."""
+    """How it differs. One of "missing", "changed", "added", "restored"."""
     fields: list[str] | None = None
     """The paths of the fields that differ, such as `spec.replicas`. Their values may be secret, and are left out."""
+    added: list[str] | None = None
+    """On request, the paths of the fields that others have added."""
 
     def __repr__(self) -> str:
         return f"Event({', '.join(f'{name}={value!r}' for name, value in vars(self).items() if value is not None)})"
@@ -249,10 +249,14 @@ class Outcome:
     release: Release | None
     """The revision as the operation left it. None if there is none, as after `ignore_not_found`."""
     changes: list[Change]
-    """What happened to each object, hooks and CRDs included, in order."""
+    """What happened to each object, hooks and CRDs included, in order. In a dry run what would, without hooks."""
     reason: str | None
     """Set by an upgrade with `skip_unchanged`. One of "unchanged", "absent", "failed", "values_changed",
     "manifest_changed", "objects_missing", "objects_drifted".
+    """
+    drift: list[Drift] = dataclasses.field(default_factory=list)
+    """Set by an upgrade with `skip_unchanged`: the fields that it left as they are, because another manager has
+    them.
     """
     diff: Diff | None = dataclasses.field(repr=False)
     """Set by an upgrade: how its manifest differs from the last deployed one, with the data of Secrets masked."""

@@ -116,6 +116,23 @@ class Frame:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class ObjectRef:
+    """Names an object in a cluster."""
+
+    api_version: str
+    """Such as `apps/v1`."""
+    kind: str
+    """Such as `Deployment`."""
+    namespace: str
+    """Empty for a kind that has none."""
+    name: str
+    """Its `metadata.name`."""
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class ValueOrigin:
     """A value that a template read, and who supplied it."""
 
@@ -239,6 +256,12 @@ class Diagnostic:
     """The `include`, `template` and `tpl` calls that led to the place, innermost first."""
     related: list[Related]
     """Other places that take part, such as the rendered lines."""
+    object: ObjectRef | None = None
+    """The object that the API server refuses."""
+    field: str | None = None
+    """The path of its field."""
+    manager: str | None = None
+    """The manager that has the field, or the admission policy or webhook that denies the object."""
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 pub(crate) use self::contents::{Contents, Member};
 use super::{Earlier, Owner};
-use crate::cluster::{Key, Meta, Preconditions};
+use crate::cluster::{FIELD_MANAGER, Key, Meta, Preconditions, is_control_plane, text};
 use crate::patch::is_builtin;
 use crate::store::Origin;
 
@@ -191,7 +191,7 @@ impl<'r> Judge<'r> {
         match (created, object.origin) {
             (Some(None), _) => return keep(KeepReason::NotCreated, "the run that failed did not create it"),
             (None, Origin::Adopted) => return keep(KeepReason::NotCreated, "a revision that failed adopted it"),
-            (None, Origin::Unknown) if !object.is_in_base && !holds_data(object) => {
+            (None, Origin::Unknown) if !object.is_in_base && !holds_data(object) && !shows_creation(object, live) => {
                 return keep(KeepReason::NotCreated, "a revision that failed names it, and may not have created it");
             }
             _ => {}
@@ -201,6 +201,14 @@ impl<'r> Judge<'r> {
         }
         self.objection_to_contents(&key, contents)
     }
+}
+
+/// Whether the live object is no older than the revision that names it, and nobody else has written it.
+fn shows_creation(object: &Earlier, live: &Meta) -> bool {
+    let mut managers = live.managed_fields.iter().map(|entry| text(&entry["manager"]));
+    object.named_at.is_some()
+        && live.creation_timestamp >= object.named_at
+        && managers.all(|manager| manager == FIELD_MANAGER || is_control_plane(manager))
 }
 
 fn is_keep(policy: &str) -> bool {

@@ -18,7 +18,15 @@ fn rules() -> Rules {
 fn object(kind: &str, origin: Origin, is_in_base: bool) -> Earlier {
     let (api_version, name) = kind.split_once(' ').unwrap();
     let target = Target::new(&Resource::new(api_version, name, "", ![CRD, NAMESPACE].contains(&kind)), "shop", "x");
-    Earlier { target, contents: vec![json!({})], revision: 1, origin, is_deployed: false, is_in_base }
+    Earlier {
+        target,
+        contents: vec![json!({})],
+        revision: 1,
+        named_at: Some("2026-01-01T10:00:05Z".into()),
+        origin,
+        is_deployed: false,
+        is_in_base,
+    }
 }
 
 fn meta(release: &str, more: Value) -> Meta {
@@ -85,6 +93,20 @@ fn what_helm_would_leave_goes_only_if_it_is_ours_and_holds_no_data() {
     assert_eq!(reason(&rules(), &set, own()), None);
     set.contents = vec![json!({"spec": {"persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Delete"}}})];
     assert_eq!(reason(&rules(), &set, own()), Some(HoldsData));
+}
+
+#[test]
+fn without_a_journal_the_live_object_has_to_show_who_created_it() {
+    for (second, manager, expected) in
+        [(5, "helm", None), (4, "helm", Some(NotCreated)), (6, "kubectl", Some(NotCreated))]
+    {
+        let managers = json!([{"manager": "kube-controller-manager"}, {"manager": manager}]);
+        let live = meta(
+            "web",
+            json!({"creationTimestamp": format!("2026-01-01T10:00:0{second}Z"), "managedFields": managers}),
+        );
+        assert_eq!(reason(&rules(), &object(MAP, Origin::Unknown, false), live), expected, "{second} {manager}");
+    }
 }
 
 #[test]

@@ -7,7 +7,9 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value as Json;
 
-use crate::cluster::{items, text};
+use super::FieldPath;
+use super::path::{Segment, plain};
+use crate::cluster::{FIELD_MANAGER, items, text};
 use crate::patch::{is_builtin, names};
 
 /// Maps in which an empty string is a value like any other.
@@ -40,11 +42,18 @@ const QUANTITIES: [&str; 14] = [
     "divisor",
 ];
 
-/// The paths of the fields that differ, such as `spec.template.spec.containers[name=web].image`. Never their values,
-/// which may be secret.
-pub fn changed_fields(wanted: &Json, live: &Json) -> Vec<String> {
-    let owners = items(&live["metadata"]["managedFields"]).iter().map(|entry| &entry["fieldsV1"]).collect();
-    let root = Place { path: String::new(), parent: "", name: "", owners };
+/// A field that is not as the manifest wants it. It has no value, which may be secret.
+pub(crate) struct Difference {
+    pub path: FieldPath,
+    /// If someone else has set it: the field, or the whole list or map that they have set.
+    pub taken: Option<FieldPath>,
+    pub is_absent: bool,
+}
+
+pub(crate) fn differences(wanted: &Json, live: &Json) -> Vec<Difference> {
+    let entries = items(&live["metadata"]["managedFields"]).iter();
+    let owners = entries.map(|entry| Owner { is_helm: entry["manager"] == FIELD_MANAGER, set: &entry["fieldsV1"] });
+    let root = Place { owners: owners.collect(), ..Place::default() };
     let group = text(&wanted["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
     let mut comparison = Comparison { kind: is_builtin(group).then(|| text(&wanted["kind"])), changed: Vec::new() };
     for name in names(wanted) {
@@ -56,7 +65,7 @@ pub fn changed_fields(wanted: &Json, live: &Json) -> Vec<String> {
                     comparison.value(&wanted["metadata"][name], &live["metadata"][name], &place.field(name));
                 }
             }
-            "data" | "stringData" if comparison.kind == Some("Secret") => comparison.secret(wanted, live, name),
+            "data" | "stringData" if comparison.kind == Some("Secret") => comparison.secret(wanted, live, name, &root),
             _ => comparison.value(&wanted[name], &live[name], &place),
         }
     }
@@ -65,43 +74,68 @@ pub fn changed_fields(wanted: &Json, live: &Json) -> Vec<String> {
 
 /// Whether the server stores one scalar as the other, in a field that has these two names: its parent's and its own.
 pub(super) fn is_stored_as(wanted: &Json, live: &Json, kind: Option<&str>, [parent, name]: [&str; 2]) -> bool {
-    let place = Place { path: String::new(), parent, name, owners: Vec::new() };
+    let place = Place { parent, name, ..Place::default() };
     Comparison { kind, changed: Vec::new() }.is_same_scalar(wanted, live, &place)
 }
 
 struct Comparison<'j> {
     /// None for a custom resource.
     kind: Option<&'j str>,
-    changed: Vec<String>,
+    changed: Vec<Difference>,
 }
 
+/// What one field manager owns at a place.
+#[derive(Clone, Copy)]
+struct Owner<'j> {
+    is_helm: bool,
+    set: &'j Json,
+}
+
+#[derive(Default)]
 struct Place<'j> {
-    path: String,
+    path: FieldPath,
     parent: &'j str,
     name: &'j str,
-    /// What each field manager owns here.
-    owners: Vec<&'j Json>,
+    owners: Vec<Owner<'j>>,
+    /// The list or map around it that is owned as a whole, and whether by Helm alone.
+    whole: Option<(FieldPath, bool)>,
 }
 
 impl<'j> Place<'j> {
     fn field(&self, name: &'j str) -> Self {
-        let path = match name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '-')) {
-            true if self.path.is_empty() => name.to_owned(),
-            true => format!("{}.{name}", self.path),
-            false => format!("{}[{name:?}]", self.path),
-        };
         let key = format!("f:{name}");
-        Self { path, parent: self.name, name, owners: self.owners.iter().filter_map(|set| set.get(&key)).collect() }
+        let owners = self.owners.iter().filter_map(|owner| Some(Owner { set: owner.set.get(&key)?, ..*owner }));
+        Self { parent: self.name, name, ..self.below(Segment::key(name), owners.collect()) }
     }
 
-    fn item(&self, label: impl std::fmt::Display, owners: Vec<&'j Json>) -> Self {
-        Self { path: format!("{}[{label}]", self.path), parent: self.parent, name: self.name, owners }
+    fn below(&self, segment: Segment, owners: Vec<Owner<'j>>) -> Self {
+        let is_whole = !self.owners.is_empty() && self.owners.iter().all(|owner| names(owner.set).next().is_none());
+        let whole = self.whole.clone().or_else(|| is_whole.then(|| (self.path.clone(), self.is_helms())));
+        Self { path: self.path.join(segment), parent: self.parent, name: self.name, owners, whole }
+    }
+
+    fn is_helms(&self) -> bool {
+        !self.owners.is_empty() && self.owners.iter().all(|owner| owner.is_helm)
     }
 
     /// The key of each owned item of a list, and what is owned in it.
-    fn keyed_items(&self) -> Vec<(Json, &'j Json)> {
-        let entries = self.owners.iter().filter_map(|set| set.as_object()).flatten();
-        entries.filter_map(|(key, set)| Some((serde_json::from_str(key.strip_prefix("k:")?).ok()?, set))).collect()
+    fn keyed_items(&self) -> Vec<(Json, Owner<'j>)> {
+        let keyed = |owner: &Owner<'j>| {
+            let (is_helm, members) = (owner.is_helm, owner.set.as_object().into_iter().flatten());
+            members.filter_map(move |(key, set)| {
+                Some((serde_json::from_str(key.strip_prefix("k:")?).ok()?, Owner { is_helm, set }))
+            })
+        };
+        self.owners.iter().flat_map(keyed).collect()
+    }
+
+    /// What Helm itself has set otherwise, as through a mutating webhook, is not taken; nor is what is just gone.
+    fn difference(&self, is_absent: bool) -> Difference {
+        let taken = match &self.whole {
+            Some((path, is_helms)) => (!is_helms).then(|| path.clone()),
+            None => (!is_absent && !self.is_helms()).then(|| self.path.clone()),
+        };
+        Difference { path: self.path.clone(), taken, is_absent }
     }
 }
 
@@ -117,35 +151,35 @@ impl Comparison<'_> {
             (Json::Array(list), _) if list.is_empty() => {}
             (Json::Array(list), Json::Array(live)) => self.list(list, live, place),
             _ if self.is_same_scalar(wanted, live, place) => {}
-            _ => self.changed.push(place.path.clone()),
+            _ => self.changed.push(place.difference(live.is_null())),
         }
     }
 
     fn list<'j>(&mut self, wanted: &'j [Json], live: &[Json], place: &Place<'j>) {
         let keyed = place.keyed_items();
-        let is_set = place.owners.iter().flat_map(|set| names(set)).any(|key| key.starts_with("v:"));
+        let is_set = place.owners.iter().flat_map(|owner| names(owner.set)).any(|key| key.starts_with("v:"));
         if let Some((example, _)) = keyed.first() {
             let keys: Vec<&String> = names(example).collect();
             for item in wanted {
                 // A key that the manifest leaves out, such as a port's protocol, has a default.
                 let given = || keys.iter().filter(|key| !item[key].is_null() && item[key] != "");
                 let is_same = |other: &Json| given().all(|key| item[key] == other[key]);
-                let label = given().map(|key| format!("{key}={}", item[key].to_string().trim_matches('"')));
-                let owners = keyed.iter().filter(|(key, _)| is_same(key)).map(|&(_, set)| set).collect();
-                let place = place.item(label.collect::<Vec<_>>().join(","), owners);
+                let label = given().map(|key| ((*key).clone(), plain(&item[key])));
+                let owners = keyed.iter().filter(|(key, _)| is_same(key)).map(|&(_, owner)| owner).collect();
+                let place = place.below(Segment::Item(label.collect()), owners);
                 self.nearest(item, live.iter().filter(|other| is_same(other)), &place);
             }
         // Admission adds tolerations to every pod.
         } else if is_set || (self.kind == Some("Pod") && place.name == "tolerations") {
             for (index, item) in wanted.iter().enumerate() {
-                self.nearest(item, live.iter(), &place.item(index, Vec::new()));
+                self.nearest(item, live.iter(), &place.below(Segment::Index(index), Vec::new()));
             }
         } else if wanted.len() == live.len() {
             for (index, (item, other)) in wanted.iter().zip(live).enumerate() {
-                self.value(item, other, &place.item(index, Vec::new()));
+                self.value(item, other, &place.below(Segment::Index(index), Vec::new()));
             }
         } else {
-            self.changed.push(place.path.clone());
+            self.changed.push(place.difference(false));
         }
     }
 
@@ -157,7 +191,7 @@ impl Comparison<'_> {
             trial.changed
         });
         let fewest = differences.min_by_key(Vec::len);
-        self.changed.extend(fewest.unwrap_or_else(|| vec![place.path.clone()]));
+        self.changed.extend(fewest.unwrap_or_else(|| vec![place.difference(true)]));
     }
 
     fn is_same_scalar(&self, wanted: &Json, live: &Json, place: &Place<'_>) -> bool {
@@ -180,8 +214,7 @@ impl Comparison<'_> {
     }
 
     /// The server folds `stringData` into `data`, over what that has.
-    fn secret(&mut self, wanted: &Json, live: &Json, field: &str) {
-        let root = Place { path: "data".to_owned(), parent: "", name: "", owners: Vec::new() };
+    fn secret(&mut self, wanted: &Json, live: &Json, field: &str, root: &Place<'_>) {
         for (key, value) in wanted[field].as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
             let bytes = match field {
                 "stringData" => Some(text(value).as_bytes().to_vec()),
@@ -189,7 +222,8 @@ impl Comparison<'_> {
                 _ => decode(value),
             };
             if bytes != decode(&live["data"][key]) {
-                self.changed.push(root.field(key).path);
+                let place = Place { whole: None, ..root.field("data").field(key) };
+                self.changed.push(place.difference(live["data"][key].is_null()));
             }
         }
     }

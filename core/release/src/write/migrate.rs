@@ -12,6 +12,10 @@ pub(super) async fn migrate(client: &Client, target: &Target, metadata: &Meta) -
     rewrite(client, target, metadata.clone(), folded).await
 }
 
+pub(super) fn needs_migration(metadata: &Meta) -> bool {
+    folded(&metadata.managed_fields).is_some()
+}
+
 /// Moves the entries of versions that the cluster no longer serves to the target's.
 pub(super) async fn leave_lost_versions(client: &Client, target: &Target) -> Result<()> {
     let (discovery, id) = (client.rediscover().await?, &target.id);

@@ -1,0 +1,13 @@
+//! The fields of an object, as a manifest wants them and as the cluster has them. Nothing here sends a request.
+
+mod added;
+mod compare;
+mod ignored;
+mod path;
+mod projection;
+
+pub(crate) use self::added::added_fields;
+pub(crate) use self::compare::{Difference, differences};
+pub(crate) use self::ignored::{Ignored, leave};
+pub(crate) use self::path::FieldPath;
+pub(crate) use self::projection::as_manifest;

@@ -1,0 +1,108 @@
+//! A live object cut down to the fields that a release speaks of, so that it has no default and no status.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value as Json};
+
+use super::compare::{decode, is_stored_as};
+use crate::cluster::{items, text};
+use crate::patch::{is_builtin, names};
+
+/// `live` as a manifest would write it, with the fields of the `earlier` manifests and of the `next`. It equals `next`
+/// if applying that changes nothing.
+pub(crate) fn as_manifest(live: &Json, earlier: &[Json], next: &Json) -> Json {
+    let (mut live, api_version) = (live.clone(), text(&next["apiVersion"]));
+    // The server folds `stringData` into `data`.
+    if next["kind"] == "Secret" && api_version == "v1" {
+        let plain = |key: &String| Some((key.clone(), String::from_utf8_lossy(&decode(&live["data"][key])?).into()));
+        live["stringData"] = names(&live["data"]).filter_map(plain).collect::<Map<_, _>>().into();
+    }
+    // It answers in the version that was asked for, drops the namespace of a kind that has none, and owns the status.
+    for field in ["apiVersion", "kind", "status"] {
+        live[field] = next[field].clone();
+    }
+    for field in ["namespace", "creationTimestamp"] {
+        live["metadata"][field] = next["metadata"][field].clone();
+    }
+    let kind = is_builtin(api_version.split_once('/').map_or("", |(group, _)| group)).then(|| text(&next["kind"]));
+    let stored = earlier.iter().cloned().reduce(united);
+    project(&live, stored.as_ref(), Some(next), kind, ["", ""]).unwrap_or_default()
+}
+
+/// All the fields of two manifests. Only where they are counts, not what they hold.
+fn united(older: Json, newer: Json) -> Json {
+    match (older, newer) {
+        (Json::Object(mut fields), Json::Object(newer)) => {
+            for (name, field) in newer {
+                let older = fields.remove(&name).unwrap_or_default();
+                fields.insert(name, united(older, field));
+            }
+            fields.into()
+        }
+        (Json::Array(older), Json::Array(newer)) => {
+            let unite = |(index, item): (usize, &Json)| {
+                united(counterpart(&older, item, index).cloned().unwrap_or_default(), item.clone())
+            };
+            let lost = older.iter().enumerate().filter(|(index, item)| counterpart(&newer, item, *index).is_none());
+            newer.iter().enumerate().map(unite).chain(lost.map(|(_, item)| item.clone())).collect()
+        }
+        (older, Json::Null) => older,
+        (_, newer) => newer,
+    }
+}
+
+/// None where the live object lacks the field. `place` is the name of the field's parent, and its own.
+fn project(
+    live: &Json,
+    stored: Option<&Json>,
+    next: Option<&Json>,
+    kind: Option<&str>,
+    place: [&str; 2],
+) -> Option<Json> {
+    let is_blank = |value: &Json| {
+        value.is_null()
+            || (names(value).next().is_none() && items(value).is_empty() && (value.is_object() || value.is_array()))
+    };
+    match (live, next) {
+        // What leaves a field blank leaves it to the server.
+        (_, Some(next))
+            if is_blank(next)
+                && (next.is_null() || stored.is_some())
+                && (live.is_null() || stored.is_none_or(is_blank)) =>
+        {
+            Some(next.clone())
+        }
+        (Json::Object(_), _) | (Json::Null, Some(Json::Object(_))) => {
+            let keys: BTreeSet<&String> = stored.into_iter().chain(next).flat_map(names).collect();
+            let fields: Map<_, _> = (keys.into_iter())
+                .filter_map(|key| {
+                    let [stored, next] = [stored, next].map(|side| side?.get(key));
+                    Some((key.clone(), project(&live[key], stored, next, kind, [place[1], key])?))
+                })
+                .collect();
+            (live.is_object() || !fields.is_empty()).then(|| fields.into())
+        }
+        (Json::Array(list), _) => {
+            let projected = list.iter().enumerate().filter_map(|(index, item)| {
+                let [stored, next] = [stored, next].map(|side| counterpart(items(side?), item, index));
+                match stored.or(next) {
+                    Some(_) => project(item, stored, next, kind, place),
+                    // Someone else's, such as an injected container.
+                    None => item["name"].is_null().then(|| item.clone()),
+                }
+            });
+            Some(projected.collect())
+        }
+        // The server drops some zero values but not others, so only one that was applied before is known to be dropped.
+        (_, Some(next)) if is_stored_as(next, live, kind, place) && (!live.is_null() || stored == Some(next)) => {
+            Some(next.clone())
+        }
+        _ => (!live.is_null()).then(|| live.clone()),
+    }
+}
+
+/// The item of a manifest's list that a live item stands for: the one at its index, unless that has another name.
+fn counterpart<'j>(list: &'j [Json], item: &Json, index: usize) -> Option<&'j Json> {
+    let has_its_name = |other: &&Json| text(&other["name"]) == text(&item["name"]);
+    list.get(index).filter(has_its_name).or_else(|| list.iter().filter(|_| item["name"].is_string()).find(has_its_name))
+}

@@ -1,0 +1,209 @@
+//! From one look at the history to a revision that is ready to be written: observe, render, plan.
+
+use charthouse_chart::Output;
+use charthouse_model::release::{CrdPolicy, DryRun, Phase, Reason, Status, UpgradeRequest};
+use charthouse_model::{Diagnostic, Result};
+
+use super::Operation;
+use super::deploy::{Cleanup, Deployment};
+use super::diff::Outlook;
+use super::draft::{Draft, Past};
+use super::install::{Order, Prepared};
+use super::resume::Resumption;
+use super::trial::{Purpose, Trial};
+use crate::execute::{HookOptions, namespace_object};
+use crate::observe::{self, Depth};
+use crate::plan::course::{self, Command, Course, Undo};
+use crate::plan::crds::CrdPlan;
+use crate::plan::deletion::Rules;
+use crate::plan::hooks::Stage;
+use crate::plan::{self, Adoption, Earlier, Plan, Policy, served};
+use crate::render::hide_secrets;
+use crate::store::{History, Record};
+
+impl Operation {
+    pub(super) async fn prepare(&self, order: &Order, history: &History) -> Result<Prepared> {
+        let request = &order.request;
+        let course = Course::of(order.command, history, &request.name)?;
+        let records = observe::live_records(&self.store, history).await?;
+        let past = Past { course, records, next_revision: history.next_revision() };
+        let mut draft = self.draft(order, &past).await?;
+        if course == Course::Install && request.dry_run == DryRun::Client {
+            return self.dry_run_offline(order, &past, draft).await.map(|()| Prepared::Done);
+        }
+        // As in Helm, the chart of a new release finds its CRDs in the cluster.
+        let writes_crds_first = course == Course::Install && request.dry_run == DryRun::None;
+        let crds = self.plan_crds(&draft, request.crds, writes_crds_first).await?;
+        draft.renderer.discover().await?;
+        if request.skip_unchanged
+            && let Some(prepared) = self.skip_unchanged(order, past.latest(), &draft, &crds).await?
+        {
+            return Ok(prepared);
+        }
+
+        let earlier =
+            observe::earlier_objects(&self.client, &past.records, course::base(order.command, history)).await?;
+        let (output, resumption) = self.render(order.command, &past, &earlier, &mut draft).await?;
+        let stages = (!request.no_hooks).then(|| Stage::around(draft.record.info.status, resumption.is_also_upgrade));
+        let phase = self.client.phase(Phase::Plan);
+        let mut plan = self.plan(order, history, &draft, earlier).await?;
+        plan.dropped.rules.shipped.extend(resumption.left_alone);
+        if !writes_crds_first {
+            plan.crds.clone_from(&crds.steps);
+        }
+        let creates_namespace = course != Course::Upgrade && request.create_namespace;
+        if let Some(purpose) = self.purpose_of_trial(request, course) {
+            let namespace = creates_namespace.then(|| namespace_object(&self.store.namespace));
+            let (method, hooks, recreates) = (draft.method, &draft.record.hooks, request.recreate_immutable);
+            self.try_plan(&mut plan, Trial { method, hooks, stages, namespace, recreates, purpose }).await?;
+        }
+        self.announce(order, &past, &draft, &plan, &crds).await?;
+        drop(phase);
+        if request.dry_run != DryRun::None {
+            return self.report_dry_run(request, draft.record, output).map(|()| Prepared::Done);
+        }
+
+        draft.record = draft.renderer.add_account(draft.record).await?;
+        if creates_namespace {
+            self.executor().create_namespace(&self.store.namespace).await?;
+        }
+        let undo = request.rollback_on_failure.then(|| course.undo(history));
+        Ok(Prepared::Deploy(Box::new(deployment(request, past, draft, plan, stages, undo)), undo))
+    }
+
+    async fn dry_run_offline(&self, order: &Order, past: &Past, mut draft: Draft) -> Result<()> {
+        if order.request.skip_unchanged {
+            self.report.outcome().reason = Some(Reason::Absent);
+        }
+        let (output, _) = self.render(order.command, past, &[], &mut draft).await?;
+        if matches!(order.command, Command::Upgrade { .. }) {
+            let sides = self.sides(&Outlook { current: None, draft: &draft, plan: None }).await;
+            self.report_diff(sides, &CrdPlan::default(), order.request.limits).await?;
+        }
+        self.report_dry_run(&order.request, draft.record, output)
+    }
+
+    /// Plans the files of `crds/`, and either writes them or has the rest of the planning take them as written.
+    async fn plan_crds(&self, draft: &Draft, policy: CrdPolicy, writes: bool) -> Result<CrdPlan> {
+        if draft.crds.is_empty() || policy == CrdPolicy::Skip {
+            return Ok(CrdPlan::default());
+        }
+        let crds = plan::crds::plan(observe::crds(&self.client, &draft.crds, &self.store.namespace).await?, policy)?;
+        crds.warnings.iter().for_each(|warning| self.client.warn(warning.clone()));
+        if writes && !crds.steps.is_empty() {
+            draft.clone().foresee_size().await?;
+            self.executor().apply_crds(&crds.steps).await?;
+        } else {
+            self.client.foresee(crds.steps.iter().map(|step| &step.target.content));
+        }
+        Ok(crds)
+    }
+
+    async fn render(
+        &self,
+        command: Command,
+        past: &Past,
+        earlier: &[Earlier],
+        draft: &mut Draft,
+    ) -> Result<(Output, Resumption)> {
+        let phase = self.client.phase(Phase::Render);
+        // First, as a mistyped key may be why the render fails.
+        draft.renderer.mistyped_values().await?.into_iter().for_each(|warning| self.client.warn(warning));
+        let (output, resumption) = if past.course == Course::Resume {
+            self.render_resumed(command, past, earlier, draft).await?
+        } else {
+            (draft.renderer.render().await?, Resumption::default())
+        };
+        drop(phase);
+        output.warnings.iter().for_each(|warning| self.client.warn(warning.clone()));
+        draft.accept(&output).await?;
+        Ok((output, resumption))
+    }
+
+    async fn plan(&self, order: &Order, history: &History, draft: &Draft, earlier: Vec<Earlier>) -> Result<Plan> {
+        let Order { request, ignored, .. } = order;
+        let mut objects = observe::objects_of(&self.client, &draft.record).await?;
+        // A diff is often made before the release that brings the CRDs is installed.
+        for id in objects.unserved.extract_if(.., |_| self.preview.is_some()) {
+            let message = format!(
+                "the cluster does not serve {} in {} yet: its CRD must be installed first",
+                id.kind, id.api_version
+            );
+            self.client.warn(Diagnostic::warning("crd_missing", message));
+        }
+        let targets = served(objects)?;
+        let live = observe::live_objects(&self.client, &targets, Depth::Whole).await?;
+        let adoption = if request.take_ownership { Adoption::Take } else { Adoption::Refuse };
+        let policy =
+            Policy { adoption, method: draft.method, ignored, follows_uninstall: course::follows_uninstall(history) };
+        let mut plan = plan::plan(targets, earlier, &live, Rules::new(self.owner(), request.force_delete), &policy)?;
+        if !plan.dropped.objects.is_empty() {
+            let files = draft.crds.iter().map(|file| (&*file.path, &*file.data));
+            plan.dropped.rules.shipped = observe::shipped(&draft.record.hooks, files, &self.store.namespace);
+        }
+        Ok(plan)
+    }
+
+    /// A diff needs only the right to read, and a new release has nothing to lose.
+    fn purpose_of_trial(&self, request: &UpgradeRequest, course: Course) -> Option<Purpose> {
+        match request.dry_run {
+            DryRun::None if course != Course::Install => Some(Purpose::Run),
+            DryRun::Server if self.preview.is_none() => Some(Purpose::DryRun),
+            _ => None,
+        }
+    }
+
+    /// Puts the plan in the outcome: as an upgrade's diff, and as a dry run's changes.
+    async fn announce(&self, order: &Order, past: &Past, draft: &Draft, plan: &Plan, crds: &CrdPlan) -> Result<()> {
+        let verdicts = observe::verdicts(&self.client, &plan.dropped).await?;
+        if order.request.dry_run != DryRun::None {
+            self.report.foresee_steps(&plan.crds);
+            self.report.foresee_steps(&plan.steps);
+            self.report.foresee_removal(&plan.dropped, &verdicts);
+        }
+        if matches!(order.command, Command::Upgrade { .. }) {
+            let sides = self.sides(&Outlook { current: past.current(), draft, plan: Some((plan, &verdicts)) }).await;
+            self.report_diff(sides, crds, order.request.limits).await?;
+        }
+        Ok(())
+    }
+
+    fn report_dry_run(&self, request: &UpgradeRequest, mut record: Record, output: Output) -> Result<()> {
+        if request.hide_secret {
+            hide_secrets(output, &mut record.manifest, &mut record.hooks)?;
+        }
+        record.info.description = request.description.clone().unwrap_or_else(|| "Dry run complete".into());
+        self.report.release(&record, request.include_record);
+        Ok(())
+    }
+}
+
+fn deployment(
+    request: &UpgradeRequest,
+    past: Past,
+    draft: Draft,
+    plan: Plan,
+    stages: Option<[Stage; 2]>,
+    undo: Option<Undo>,
+) -> Deployment {
+    let status = draft.record.info.status;
+    let success = if status == Status::PendingInstall { "Install complete" } else { "Upgrade complete" };
+    let cleanup = match undo {
+        _ if request.cleanup_on_fail && past.course != Course::Install => Some(Cleanup::Everything),
+        Some(Undo::CleanUp) => Some(Cleanup::SparingData),
+        _ => None,
+    };
+    Deployment {
+        names_may_vary: draft.renderer.host.has_varied(),
+        record: draft.record,
+        plan,
+        earlier: past.records,
+        stages,
+        options: HookOptions { method: draft.method, wait: request.wait, logs: request.hook_logs },
+        wait_for_jobs: request.wait_for_jobs,
+        cleanup,
+        history_max: request.history_max,
+        include_record: request.include_record,
+        success: request.description.clone().unwrap_or_else(|| success.into()),
+    }
+}

@@ -1,0 +1,130 @@
+//! A plan as the two sides of a diff.
+
+use std::collections::HashMap;
+
+use charthouse_check::diff::is_hook;
+use charthouse_model::Object;
+use serde_json::{Value, json};
+
+use super::deletion::Verdict;
+use super::{Owner, Plan, Step, Verb};
+use crate::cluster::{Key, text};
+use crate::fields::{as_manifest, leave};
+use crate::manifest::{MANAGED_BY, RELEASE_NAME, RELEASE_NAMESPACE, key_of};
+use crate::write::Method;
+
+#[derive(Default)]
+pub(crate) struct Sides {
+    pub old: Vec<Object>,
+    pub new: Vec<Object>,
+    /// The new objects, with the stored value wherever one is only regenerated.
+    pub settled: Option<Vec<Object>>,
+    /// What is dropped but stays, and why.
+    pub kept: Vec<(Object, String)>,
+}
+
+/// How to look at a plan.
+pub(crate) struct View<'v> {
+    pub plan: &'v Plan,
+    /// On each object that it drops.
+    pub verdicts: &'v [Verdict],
+    pub method: Method,
+    /// Shows the live object even where the stored manifest tells as much.
+    pub is_live: bool,
+}
+
+impl Sides {
+    /// From the stored revision on the old side to what the plan finds in the cluster and does there.
+    pub fn follow(mut self, view: &View<'_>) -> Self {
+        let owner = &view.plan.dropped.rules.owner;
+        let steps: HashMap<Key, &Step> = view.plan.steps.iter().map(|step| (step.target.key(), step)).collect();
+        // A document's own namespace counts only if its kind has one.
+        let keys = |object: &Object| {
+            let key = key_of(&object.content, &owner.namespace);
+            [Key { namespace: String::new(), ..key.clone() }, key]
+        };
+        // Hooks and objects without a name cannot be found in the cluster, and stay as they were stored.
+        let is_addressable = |object: &Object| !is_hook(object) && !object.name.is_empty();
+        let mut stored = HashMap::new();
+        for object in self.old.extract_if(.., |object| is_addressable(object)) {
+            stored.extend(keys(&object).map(|key| (key, object.clone())));
+        }
+        for (index, new) in self.new.iter_mut().enumerate().filter(|(_, new)| is_addressable(new)) {
+            let Some(step) = keys(new).iter().find_map(|key| steps.get(key)).filter(|step| !step.object.is_null())
+            else {
+                continue;
+            };
+            let settled = self.settled.as_mut().map(|settled| &mut settled[index]);
+            [Some(&mut *new), settled]
+                .into_iter()
+                .flatten()
+                .for_each(|side| side.content = wanted(step, &side.content, owner));
+            let content = match stored.get(&step.target.key()) {
+                Some(stored) if !view.is_live && step.is_as_stored(view.method) => wanted(step, &stored.content, owner),
+                _ if step.verb == Verb::Leave => new.content.clone(),
+                _ => as_manifest(&step.object, &step.earlier.iter().map(unmarked).collect::<Vec<_>>(), &new.content),
+            };
+            let mut old = new.clone();
+            old.content = content;
+            self.old.push(old);
+        }
+        for (earlier, verdict) in view.plan.dropped.objects.iter().zip(view.verdicts) {
+            let from_failed = || object_of(earlier.contents.last().map(unmarked).unwrap_or_default());
+            let object = stored.get(&earlier.target.key()).cloned().unwrap_or_else(from_failed);
+            match verdict {
+                Verdict::Delete(_) => self.old.push(object),
+                Verdict::Keep(_, why) => self.kept.push((object, why.clone())),
+                Verdict::Absent | Verdict::Refuse(_) => {}
+            }
+        }
+        self
+    }
+
+    /// Of steps that have no render behind them: a repair, or the files of `crds/`.
+    pub fn of_step(step: &Step) -> (Option<Object>, Object) {
+        let wanted = unmarked(&step.wanted());
+        // A CRD's schema gets no defaults, so all that the live one has beyond the chart's would go.
+        let stored = [wanted.clone(), json!({"spec": {"versions": step.object["spec"]["versions"]}})];
+        let stored = &stored[..if step.target.key().is_crd() { 2 } else { 1 }];
+        let old = (!step.object.is_null()).then(|| object_of(as_manifest(&step.object, stored, &wanted)));
+        (old, object_of(wanted))
+    }
+}
+
+/// A document as the step would write it. The marks of ownership show only where they change.
+fn wanted(step: &Step, document: &Value, owner: &Owner) -> Value {
+    let mut content = leave(document, &step.object, &step.left);
+    if step.live.as_ref().is_some_and(|live| !owner.owns(live)) {
+        for (map, key) in MARKS {
+            content["metadata"][map][key] = step.target.content["metadata"][map][key].clone();
+        }
+    }
+    content
+}
+
+const MARKS: [(&str, &str); 3] =
+    [("labels", MANAGED_BY), ("annotations", RELEASE_NAME), ("annotations", RELEASE_NAMESPACE)];
+
+/// Without the marks of ownership, which no render has.
+fn unmarked(content: &Value) -> Value {
+    let mut content = content.clone();
+    let Some(metadata) = content["metadata"].as_object_mut() else { return content };
+    for (map, key) in MARKS {
+        let Some(Value::Object(entries)) = metadata.get_mut(map) else { continue };
+        entries.remove(key);
+        if entries.is_empty() {
+            metadata.remove(map);
+        }
+    }
+    content
+}
+
+fn object_of(content: Value) -> Object {
+    let mut object = Object::default();
+    object.api_version = text(&content["apiVersion"]).into();
+    object.kind = text(&content["kind"]).into();
+    object.name = text(&content["metadata"]["name"]).into();
+    object.namespace = text(&content["metadata"]["namespace"]).into();
+    object.content = content;
+    object
+}

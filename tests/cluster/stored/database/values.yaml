@@ -1,0 +1,2 @@
+image: app
+claim: false
