@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
+from manifests import chart_of, claim, config_map, definition, thing
+from releases import hook, write_chart
 
 FILES = {
     "values.yaml": "{replicas: 0, port: 80, password: hunter2, extra: true}",
@@ -71,18 +73,53 @@ def test_an_upgrade_is_previewed_against_a_release_of_helm(charthouse, helm, cha
     assert len(helm.json("history", "web")) == 1
 
 
-def test_only_a_live_diff_sees_what_others_did(charthouse, kubectl, chart):
+@pytest.mark.parametrize("mode", [[], ["--live"]], ids=["stored", "live"])
+def test_a_diff_shows_what_the_upgrade_takes_back_from_others(charthouse, kubectl, chart, mode):
     charthouse.ok("install", "web", chart)
     kubectl.ok("set", "image", "deployment/web", "web=httpd")
     kubectl.ok("annotate", "deployment/web", "theirs=yes")
     kubectl.ok("delete", "configmap", "x")
-    assert charthouse.json("diff", "upgrade", "web", chart)["changes"] == []
-    changes = charthouse.json("diff", "upgrade", "web", chart, "--live")["changes"]
+    changes = charthouse.json("diff", "upgrade", "web", chart, *mode)["changes"]
     assert summary(changes) == [
         ("added", "ConfigMap", []),
         ("modified", "Deployment", ["spec.template.spec.containers[0].image"]),
     ]
     assert changes[1]["fields"][0]["old"] == "httpd"
+
+
+@pytest.mark.parametrize("mode", [[], ["--live"]], ids=["stored", "live"])
+def test_a_diff_names_what_the_plan_deletes_and_keeps(charthouse, kubectl, account, tmp_path, mode):
+    charthouse.ok("install", "web", chart_of(tmp_path, claim("dropped"), claim("marked"), config_map("a", text="one")))
+    kubectl.ok("annotate", "pvc", "marked", "helm.sh/resource-policy=keep")
+    objects = claim("dropped"), claim("marked"), claim("late"), config_map("a", text="two"), config_map("b")
+    charthouse.fails("upgrade", "web", chart_of(tmp_path, *objects, hook("h", "post-upgrade", "Pod", "exit-1")))
+    user, chart = account(), chart_of(tmp_path, config_map("a", text="one"))
+    diff = charthouse.using(user.kubeconfig).json("diff", "upgrade", "web", chart, *mode)
+    assert {verb for verb, _ in user.requests()} <= {"get", "list"}
+    assert [(each["action"], each["name"], each["holdsData"]) for each in diff["changes"]] == [
+        ("modified", "a", False), ("removed", "dropped", True), ("removed", "b", False),
+    ]  # fmt: skip
+    assert [each["name"] for each in diff["kept"]] == ["marked", "late"]
+    assert charthouse.json("upgrade", "web", chart)["diff"] == diff
+
+
+def test_a_diff_shows_a_new_crd_and_what_the_chart_renders_once_it_is_there(charthouse, namespace, tmp_path):
+    crd, crate = definition(f"{namespace}.test", "Crate"), thing(f"{namespace}.test/v1", "Crate", "one")
+    guarded = f'{{{{ if .Capabilities.APIVersions.Has "{namespace}.test/v1/Crate" }}}}{json.dumps(crate)} {{{{ end }}}}'
+    charthouse.ok("install", "web", write_chart(tmp_path, {}))
+    early = charthouse("diff", "upgrade", "other", chart_of(tmp_path, crate), "--install")
+    assert "# Added Crate one" in early.stdout and "crd_missing" in early.stderr
+    chart = write_chart(tmp_path, {"crds/crate.yaml": crd, "templates/crate.yaml": guarded})
+    diff = charthouse.json("diff", "upgrade", "web", chart)
+    assert summary(diff["changes"]) == [("added", "Crate", []), ("added", "CustomResourceDefinition", [])]
+    assert charthouse.json("upgrade", "web", chart)["diff"] == diff
+
+    crd["spec"]["names"]["shortNames"] = ["cr8"]
+    (chart / "crds/crate.yaml").write_text(json.dumps(crd))
+    changed = [("modified", "CustomResourceDefinition", ["spec.names.shortNames"])]
+    diff = charthouse.json("diff", "upgrade", "web", chart)
+    assert (diff["changes"], summary(diff["unapplied"])) == ([], changed)
+    assert summary(charthouse.json("diff", "upgrade", "web", chart, "--crds=update")["changes"]) == changed
 
 
 def test_an_absent_release_is_an_error_unless_it_would_be_installed(charthouse, chart):

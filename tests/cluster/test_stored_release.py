@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from releases import events, live_maps, statuses
+from manifests import claim
+from releases import create, events, live_maps, statuses
 
 STORED = Path(__file__).with_name("stored")
 
@@ -32,9 +33,11 @@ def test_a_release_of_the_first_version_lives_on(charthouse, kubectl):
 
 
 @pytest.mark.parametrize(("name", "hooks"), [("cancelled", ["seed"]), ("killed", ["seed"]), ("leaving", [])])
-def test_what_the_first_version_left_unfinished_is_resumed(charthouse, kubectl, name, hooks):
+def test_what_the_first_version_left_unfinished_is_resumed(charthouse, kubectl, namespace, name, hooks):
     """Two installs that ended while they waited, by SIGTERM and by SIGKILL, and an uninstall that was killed."""
     kubectl.ok("create", "-f", STORED / "interrupted.json")
+    marks = {"meta.helm.sh/release-name": name, "meta.helm.sh/release-namespace": namespace}
+    create(kubectl, claim(name, {"annotations": marks, "labels": {"app.kubernetes.io/managed-by": "Helm"}}))
     flags = ("--install", "--reuse-values", "--set=image=app", "--progress=json")
     result = charthouse("upgrade", name, STORED / "database", *flags)
     assert [each["object"]["name"] for each in events(result, "hook_started")] == [f"{name}-{hook}" for hook in hooks]

@@ -20,7 +20,14 @@ pub(crate) struct Remains {
 }
 
 /// Waits for the hooks of `attempts` that still run, so that none runs twice at once. `next` is the new operation's.
-pub(crate) async fn remains(client: &Client, attempts: &[Record], next: &Record, timeout: Duration) -> Result<Remains> {
+/// `has_applied` says that an attempt without a journal has got as far as its objects.
+pub(crate) async fn remains(
+    client: &Client,
+    attempts: &[Record],
+    next: &Record,
+    has_applied: bool,
+    timeout: Duration,
+) -> Result<Remains> {
     let mut remains = Remains::default();
     for attempt in attempts {
         for trace in traces(attempt) {
@@ -44,7 +51,9 @@ pub(crate) async fn remains(client: &Client, attempts: &[Record], next: &Record,
                 objects.push((target, meta.uid));
             }
             let is_present = count > 0 && objects.len() == count;
-            if !trace.has_succeeded && !is_present && ending == Ending::Succeeded {
+            // Such a record shows the last hook before the objects as running, even once it has ended and gone.
+            let is_past = has_applied && trace.stage == "pre-install" && attempt.head.journal().is_none();
+            if !trace.has_succeeded && !is_present && !is_past && ending == Ending::Succeeded {
                 ending = Ending::Failed;
             }
             let has_same_inputs = has_same_inputs(attempt, next);

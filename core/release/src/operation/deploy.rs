@@ -12,7 +12,7 @@ use crate::failure::{is_interruption, summary};
 use crate::observe::{self, Remains};
 use crate::plan::Plan;
 use crate::plan::hooks::{Stage, attempts, schedule};
-use crate::store::{History, Journal, Lease, Record};
+use crate::store::{History, Journal, Lease, Origin, Record};
 use crate::wait;
 
 /// A revision that is ready to be written.
@@ -111,7 +111,9 @@ impl Operation {
     async fn roll_out(&self, lease: &Lease, deployment: &mut Deployment, progress: &mut Progress) -> Result<()> {
         let Deployment { record, plan, earlier, stages, names_may_vary, options, wait_for_jobs, .. } = deployment;
         let (executor, options) = (self.executor(), *options);
-        let remains: &Remains = &observe::remains(&self.client, attempts(earlier), record, self.timeout).await?;
+        let has_applied = plan.steps.iter().any(|step| step.origin == Origin::Unknown);
+        let remains: &Remains =
+            &observe::remains(&self.client, attempts(earlier), record, has_applied, self.timeout).await?;
         progress.has_begun = true;
         executor.apply_crds(&plan.crds).await?;
         let scheduled = stages.map(|stages| {

@@ -154,7 +154,7 @@ impl Operation {
 
     async fn tear_down(&self, lease: &Lease, record: &mut Record, teardown: &Teardown<'_>) -> Result<Farewell> {
         let (executor, request) = (self.executor(), teardown.request);
-        let remains = observe::remains(&self.client, attempts(&teardown.earlier), record, self.timeout).await?;
+        let remains = observe::remains(&self.client, attempts(&teardown.earlier), record, false, self.timeout).await?;
         let stages = Stage::around(Status::Uninstalling, false);
         let [before, after] = stages.map(|stage| match request.no_hooks {
             true => Vec::new(),
