@@ -69,7 +69,7 @@ def test_the_record_is_the_one_that_helm_writes(charthouse, helm, kubectl, tmp_p
         [],
         ["--set=b=3"],
         ["--reset-values"],
-        ["--reuse-values", "--set=b=3,m.x=null"],
+        ["--reuse-values", "--set=b=3,m.x=3"],
         ["--reset-then-reuse-values", "--set=b=3"],
     ],
     ids=" ".join,

@@ -8,7 +8,7 @@ use super::{Environment, Job};
 use crate::chart::{Chart, File};
 use crate::output::{Output, collect_crds};
 use crate::rules::Nulls;
-use crate::values::{Merger, Node, Origins, validate_against};
+use crate::values::{Merger, Node, Origins, reuse, validate_against};
 
 type Table = Map<String, Json>;
 
@@ -90,11 +90,11 @@ impl Job<'_> {
         let (heap, given) = (self.heap, self.layers.merged);
         self.is_discovered = basis.is_discovered;
         let inherits = !basis.earlier.is_empty() && (basis.merges_earlier || given.is_empty());
+        let defaults = basis.defaults.as_ref().map(|defaults| from_json(heap, defaults)).transpose()?;
         if inherits {
-            Merger::new(heap).fill(given, from_json(heap, &basis.earlier)?, Nulls::Delete, heap.depth())?;
+            reuse(heap, self.root.chart, given, from_json(heap, &basis.earlier)?, defaults)?;
         }
         if inherits || basis.defaults.is_some() {
-            let defaults = basis.defaults.as_ref().map(|defaults| from_json(heap, defaults)).transpose()?;
             self.root = Node::resolve_over(heap, self.root.chart, defaults, given)?;
         }
         Ok(self)
