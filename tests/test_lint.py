@@ -145,6 +145,15 @@ TEMPLATE_MISTAKES = {
         edit(SERVICE, "Service", "Servise"), "unknown_kind", f"{SERVICE}:2", "`Service`?"),
     "a duplicate key": (
         edit(SERVICE, "  ports:", "  selector: {app: web}\n  ports:"), "duplicate_key", f"{SERVICE}:7", "`selector`"),
+    "a repeated variable": (
+        edit(DEPLOYMENT, "          env:", "          env:\n            - {name: MODE}"),
+        "duplicate_item", f"{DEPLOYMENT}:24", "env[1]` has the same `name`"),
+    "a repeated port": (
+        edit(DEPLOYMENT, "env:", "ports: [{containerPort: 1}, {containerPort: 1, protocol: TCP}]\n          env:"),
+        "duplicate_item", f"{DEPLOYMENT}:21", "`containerPort` and `protocol`"),
+    "a repeated finalizer": (
+        edit(SERVICE, "name: web", "name: web\n  finalizers: [a/b, a/b]"),
+        "duplicate_item", f"{SERVICE}:5", "repeats an earlier item"),
     "an invalid name": (
         edit(SERVICE, "name: web", "name: Web_1"), "invalid_name", f"{SERVICE}:4", "lower-case"),
     "an invalid label": (
@@ -326,6 +335,15 @@ WIDGET = {
 def test_a_custom_resource_is_checked_against_its_definition(lint, home):
     findings = lint(WIDGET | {home: CRD}, *["--crds", "widget.yaml"] * home.startswith(".."))
     assert [(finding["code"], finding["line"]) for finding in findings] == [("wrong_type", 5), ("unknown_field", 6)]
+
+
+def test_a_custom_resource_may_not_repeat_the_key_of_a_list(lint):
+    keyed = "{type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [id]}"
+    crd = CRD.replace("{enum: [red]}", f"{keyed}, tags: {{type: array, x-kubernetes-list-type: set}}")
+    spec = "size: 1\n  colour: [{id: a}, {id: b}, {id: a, more: 1}]\n  tags: [a, b, b]"
+    widget = {path: text.replace("size: big\n  color: red", spec) for path, text in WIDGET.items()}
+    findings = lint(widget | {"crds/widget.yaml": crd})
+    assert [(finding["code"], finding["line"]) for finding in findings] == [("invalid_field", 6), ("invalid_field", 7)]
 
 
 def test_a_kind_without_a_schema_is_listed_and_passes(lint, run):

@@ -11,7 +11,7 @@ const CODES: &str = "\
     invalid_values invalid_schema schema_violation values_conflict unused_value unknown_value number_form \
     invalid_manifest leading_indent duplicate_key unknown_hook ignored_annotation invalid_crd \
     removed_api deprecated_api unknown_kind unchecked_kind unknown_field wrong_type missing_field invalid_field \
-    invalid_name invalid_label duplicate_object selector_mismatch";
+    invalid_name invalid_label duplicate_item duplicate_object selector_mismatch";
 
 /// Placing a finding counts the lines of its file, and nobody reads more of one kind.
 const MOST_OF_ONE_KIND: usize = 200;

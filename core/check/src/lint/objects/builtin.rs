@@ -4,6 +4,7 @@ use charthouse_model::{Diagnostic, Severity, nearest};
 use charthouse_value::{Dict, Outcome, Value};
 
 use super::flaw::{Part, Step, Walk, as_integer, as_number};
+use super::repeats;
 use super::rules::{self, is_base64, quantity};
 use crate::lint::findings::{suggest, with_severity};
 use crate::lint::kubernetes::{Field, Kubernetes};
@@ -55,6 +56,7 @@ impl<'k, 'b> Checker<'k, 'b> {
             match fields.iter().find(|field| field.name == key) {
                 Some(field) if self.kubernetes.has(field) => walk.within(Step::Key(key), |walk| {
                     rules::check(field.rules, value, walk);
+                    repeats::check_built_in(value, shape, key, walk);
                     self.check(value, field.shape, walk)
                 })?,
                 Some(field) => walk.within(Step::Key(key), |walk| self.report_other_version(field, walk)),

@@ -8,7 +8,7 @@ use charthouse_value::{Outcome, Value};
 use rustc_hash::FxHashSet;
 
 use super::flaw::{Part, Step, Walk, as_integer, as_number};
-use super::{Object, entries, get, items, text, weight};
+use super::{Object, entries, get, items, repeats, text, weight};
 use crate::lint::findings::suggest;
 use crate::lint::utf8;
 
@@ -68,6 +68,7 @@ fn check_value<'r>(value: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> 
         Value::Map(_) => check_map(value, schema, walk)?,
         Value::List(list) => {
             check_bounds(list.len() as f64, schema, ["minItems", "maxItems"], " items", walk);
+            repeats::check_custom(value, schema, walk);
             for (index, item) in list.iter().enumerate() {
                 walk.within(Step::Index(index), |walk| check_value(item, get(schema, "items"), walk))?;
             }

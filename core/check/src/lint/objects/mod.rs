@@ -9,6 +9,7 @@ mod documents;
 mod flaw;
 mod names;
 mod relations;
+mod repeats;
 mod rules;
 mod seat;
 mod workloads;
