@@ -66,3 +66,17 @@ def failure(charthouse, make_chart):
         return json.loads(done.stdout)["error"], done.stderr
 
     return run
+
+
+@pytest.fixture
+def diff_charts(charthouse, tmp_path_factory):
+    """Runs `diff local` on two charts, each given as a map of paths to contents."""
+
+    def write(files):
+        folder = tmp_path_factory.mktemp("chart")
+        for name, content in ({"Chart.yaml": CHART_YAML} | files).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(content)
+        return folder
+
+    return lambda old, new, *args: charthouse("diff", "local", write(old), write(new), *args)

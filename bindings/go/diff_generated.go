@@ -10,6 +10,8 @@ import (
 type DiffRequest struct {
 	// How both sides are rendered. They always share a seed, so that randomness is not a change.
 	Render RenderRequest `json:"render"`
+	// Further layers of values for the old side alone.
+	OldValues []Values `json:"oldValues,omitempty"`
 	// Further layers of values for the new side alone.
 	NewValues []Values `json:"newValues,omitempty"`
 	// How to show the difference.
@@ -28,6 +30,8 @@ type ManifestDiffRequest struct {
 
 // Diff: What differs between two sets of objects. It displays as Unified.
 type Diff struct {
+	// What the new chart does otherwise with your values. It does not count as a change.
+	ValuesReport ValuesReport `json:"valuesReport"`
 	// The objects that differ, in the order of the new side and then the removed ones. Empty if nothing changed.
 	Changes []ObjectDiff `json:"changes"`
 	// In the diff of an upgrade, the values that the chart makes anew each time. They do not count as changes.
@@ -37,6 +41,8 @@ type Diff struct {
 	Kept []SparedObject `json:"kept"`
 	// In the diff of an upgrade, what differs in crds/ but is not applied. It does not count as a change.
 	Unapplied []ObjectDiff `json:"unapplied"`
+	// How many objects differ, but are left out by the filters.
+	Filtered int `json:"filtered"`
 	// All of it as a unified diff, with notes in lines that start with #.
 	Unified string `json:"unified"`
 }
@@ -47,6 +53,30 @@ type DiffOptions struct {
 	ShowSecrets bool `json:"showSecrets,omitempty"`
 	// The unchanged lines around each change of the unified diff. By default 3.
 	Context *uint32 `json:"context,omitempty"`
+	// Makes the text one line for each object.
+	Summary bool `json:"summary,omitempty"`
+	// Shows the objects in which only the chart's version labels change, which otherwise share one line of the text.
+	ShowVersionLabels bool `json:"showVersionLabels,omitempty"`
+	// Keeps only the objects of these kinds, in any case. In all filters * stands for any text.
+	IncludeKinds []string `json:"includeKinds,omitempty"`
+	// Leaves out the objects of these kinds.
+	ExcludeKinds []string `json:"excludeKinds,omitempty"`
+	// Keeps only the objects with these names.
+	IncludeNames []string `json:"includeNames,omitempty"`
+	// Leaves out the objects with these names.
+	ExcludeNames []string `json:"excludeNames,omitempty"`
+	// Keeps only the changes at or below these paths, such as spec.template.spec.containers[*].image.
+	IncludeFields []string `json:"includeFields,omitempty"`
+	// Leaves out the changes at or below these paths.
+	ExcludeFields []string `json:"excludeFields,omitempty"`
+}
+
+// ValuesReport: What another version of a chart does with your values. It is empty if both sides are one chart.
+type ValuesReport struct {
+	// The keys that you set and the old chart read, but the new one does not.
+	Dropped []DroppedValue `json:"dropped"`
+	// The defaults that differ, that you do not override, and that reach the new side's objects.
+	ChangedDefaults []ChangedDefault `json:"changedDefaults"`
 }
 
 // ObjectDiff: One object that differs.
@@ -76,6 +106,8 @@ type ObjectDiff struct {
 	InCRDs bool `json:"inCrds"`
 	// Whether an upgrade leaves this change of crds/ out.
 	Unapplied bool `json:"unapplied"`
+	// Whether only the labels with the chart's version change, so that Diff.Unified may fold it.
+	OnlyVersionLabels bool `json:"onlyVersionLabels"`
 	// This object's part of Diff.Unified.
 	Unified string `json:"unified"`
 }
@@ -92,6 +124,26 @@ type SparedObject struct {
 	Namespace string `json:"namespace"`
 	// Why it stays, in words.
 	Reason string `json:"reason"`
+}
+
+// DroppedValue: A key that has lost its effect.
+type DroppedValue struct {
+	// Such as service.type.
+	Path string `json:"path"`
+	// The keys of the new chart that most likely replace it. Empty if none is like it.
+	LikelyPaths []string `json:"likelyPaths"`
+}
+
+// ChangedDefault: A default that the new chart has otherwise.
+type ChangedDefault struct {
+	// Such as image.tag.
+	Path string `json:"path"`
+	// The old default; null if there was none.
+	Old json.RawMessage `json:"old"`
+	// The new default; null if there is none.
+	New json.RawMessage `json:"new"`
+	// Whether the values are placeholders, as they may be secret.
+	Masked bool `json:"masked"`
 }
 
 // DiffAction: What happens to an object or a field.

@@ -30,3 +30,14 @@ func TestDiffOfManifests(t *testing.T) {
 	_, err := charthouse.DiffManifests("a: b: c", "", charthouse.ManifestDiffRequest{})
 	failsWith(t, err, charthouse.ErrInvalidManifest)
 }
+
+func TestDiffReportsValuesThatANewVersionNoLongerReads(t *testing.T) {
+	before, after := chartOf("{kind: A, a: '{{ .Values.level }}'}"), chartOf("{kind: A, a: '{{ .Values.logLevel }}'}")
+	var request charthouse.DiffRequest
+	request.OldValues = []charthouse.Values{charthouse.Set("level=a")}
+	request.NewValues = []charthouse.Values{charthouse.Set("level=b")}
+	request.Options.Summary = true
+	diff := must(before.Diff(t.Context(), after, request))
+	equal(t, diff.ValuesReport.Dropped, []charthouse.DroppedValue{{Path: "level", LikelyPaths: []string{"logLevel"}}})
+	equal(t, diff.Changes[0].Unified, "# Modified A: a\n")
+}

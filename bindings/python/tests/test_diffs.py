@@ -35,3 +35,11 @@ def test_manifests_are_compared_as_text():
     assert charthouse.diff_manifests("x: 1", "x: 2", context=0).unified.endswith("@@\n-x: 1\n+x: 2\n")
     with pytest.raises(charthouse.Error, match="old manifest:1"):
         charthouse.diff_manifests("a: b: c", "")
+
+
+def test_a_new_version_reports_the_values_that_it_no_longer_reads():
+    old, new = secret_of("a: {{ .Values.level }}"), secret_of("a: {{ .Values.logLevel }}")
+    diff = old.diff(new, set="level=a", exclude_kinds="Secret")
+    assert [(it.path, list(it.likely_paths)) for it in diff.values_report.dropped] == [("level", ["logLevel"])]
+    assert (diff.has_changes, diff.filtered) == (False, 1)
+    assert str(old.diff(new, old_set="level=a", new_values={"logLevel": "a"})) == ""

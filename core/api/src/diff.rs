@@ -1,6 +1,7 @@
 //! What a change of chart or values does, without a cluster.
 
-use charthouse_check::diff::{Side, diff_sides};
+use charthouse_check::diff::Side;
+use charthouse_check::values_report::are_alike;
 
 use crate::{Chart, Diff, DiffRequest, Host, ManifestDiffRequest, Result};
 
@@ -33,19 +34,20 @@ impl Chart {
     /// # Ok::<(), charthouse::Error>(())
     /// ```
     pub fn diff_with(&self, new: &Self, request: &DiffRequest, host: &dyn Host) -> Result<Diff> {
-        new.diff_from(&self.diff_base(request, host)?, request, host)
+        let has_successor = !are_alike(self.loaded(), new.loaded());
+        new.diff_from(&Side::old(self.loaded(), request, self.environment(host), has_successor)?, request, host)
     }
 
     /// The old side of a diff, for a caller that holds one chart at a time.
     #[doc(hidden)]
     pub fn diff_base(&self, request: &DiffRequest, host: &dyn Host) -> Result<Side> {
-        Ok(Side::new(&self.render_with(&request.old_side(), host)?.0))
+        Side::old(self.loaded(), request, self.environment(host), true)
     }
 
     /// Compares what [`Self::diff_base`] gave with this chart's render.
     #[doc(hidden)]
     pub fn diff_from(&self, old: &Side, request: &DiffRequest, host: &dyn Host) -> Result<Diff> {
-        diff_sides(old, &Side::new(&self.render_with(&request.new_side(), host)?.0), &request.of_manifests())
+        old.diff(self.loaded(), request, self.environment(host))
     }
 }
 

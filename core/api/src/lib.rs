@@ -35,6 +35,9 @@ mod source_map;
 #[cfg(feature = "system")]
 mod system;
 
+#[doc(hidden)]
+pub use charthouse_model::DiffSide;
+pub use charthouse_model::{ChangedDefault, DroppedValue, ValuesReport};
 pub use charthouse_model::{
     Dependency, Diagnostic, Error, ErrorCode, Excerpt, Frame, Hook, HookSchedule, Host, Limits, LoadOptions,
     LookupQuery, Maintainer, Metadata, Object, Related, RenderRequest, RenderResult, RenderedFile, Result, Severity,

@@ -13,9 +13,10 @@ mod schema;
 mod values;
 
 pub use chart::{Chart, File};
-pub use charthouse_template::Drawn;
+pub use charthouse_template::{Drawn, KeyCache};
 pub use load::{IgnoreRules, SizeBudget, from_archive, from_files, unpack};
-pub use output::{Document, ObjectReader, Output, Role, checksum, parse_objects, reserve_role, role};
+pub use output::{Document, ObjectReader, Output, Role, checksum, no_such_template, parse_objects, reserve_role, role};
+pub use pattern::Pattern;
 pub use render::{
     Basis, Environment, Inspection, Resolved, StandIns, all_values, has_dependencies, inspect, render, render_files,
     render_release, resolve, schema_violations, source_map,

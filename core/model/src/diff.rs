@@ -2,10 +2,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Limits, RenderRequest, Values};
+use crate::{Error, Limits, RenderRequest, Values, ValuesReport};
 
 /// How to show a difference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
@@ -14,11 +14,38 @@ pub struct DiffOptions {
     pub show_secrets: bool,
     /// The unchanged lines around each change of the unified diff.
     pub context: u32,
+    /// Makes the text one line for each object.
+    pub summary: bool,
+    /// Shows the objects in which only the chart's version labels change, which otherwise share one line of the text.
+    pub show_version_labels: bool,
+    /// Keeps only the objects of these kinds, in any case. In all filters `*` stands for any text.
+    pub include_kinds: Vec<String>,
+    /// Leaves out the objects of these kinds.
+    pub exclude_kinds: Vec<String>,
+    /// Keeps only the objects with these names.
+    pub include_names: Vec<String>,
+    /// Leaves out the objects with these names.
+    pub exclude_names: Vec<String>,
+    /// Keeps only the changes at or below these paths, such as `spec.template.spec.containers[*].image`.
+    pub include_fields: Vec<String>,
+    /// Leaves out the changes at or below these paths.
+    pub exclude_fields: Vec<String>,
 }
 
 impl Default for DiffOptions {
     fn default() -> Self {
-        Self { show_secrets: false, context: 3 }
+        Self {
+            show_secrets: false,
+            context: 3,
+            summary: false,
+            show_version_labels: false,
+            include_kinds: Vec::new(),
+            exclude_kinds: Vec::new(),
+            include_names: Vec::new(),
+            exclude_names: Vec::new(),
+            include_fields: Vec::new(),
+            exclude_fields: Vec::new(),
+        }
     }
 }
 
@@ -30,6 +57,8 @@ impl Default for DiffOptions {
 pub struct DiffRequest {
     /// How both sides are rendered. They always share a seed, so that randomness is not a change.
     pub render: RenderRequest,
+    /// Further layers of values for the old side alone.
+    pub old_values: Vec<Values>,
     /// Further layers of values for the new side alone.
     pub new_values: Vec<Values>,
     /// How to show the difference.
@@ -40,14 +69,21 @@ impl DiffRequest {
     /// The request that renders the old side.
     #[doc(hidden)]
     pub fn old_side(&self) -> RenderRequest {
-        RenderRequest { seed: self.render.seed.or(Some(0)), include_crds: false, ..self.render.clone() }
+        self.side_with(&self.old_values)
     }
 
     /// The request that renders the new side.
     #[doc(hidden)]
     pub fn new_side(&self) -> RenderRequest {
-        let mut request = self.old_side();
-        request.values.extend(self.new_values.iter().cloned());
+        self.side_with(&self.new_values)
+    }
+
+    /// A diff takes `crds/` apart from the manifest.
+    fn side_with(&self, values: &[Values]) -> RenderRequest {
+        let mut request = self.render.clone();
+        request.seed.get_or_insert(0);
+        request.include_crds = false;
+        request.values.extend_from_slice(values);
         request
     }
 
@@ -55,7 +91,28 @@ impl DiffRequest {
     #[doc(hidden)]
     pub fn of_manifests(&self) -> ManifestDiffRequest {
         let RenderRequest { namespace, limits, .. } = &self.render;
-        ManifestDiffRequest { namespace: namespace.clone(), options: self.options, limits: *limits }
+        ManifestDiffRequest { namespace: namespace.clone(), options: self.options.clone(), limits: *limits }
+    }
+}
+
+/// One of the two things that a diff compares.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub enum DiffSide {
+    Old,
+    New,
+}
+
+impl DiffSide {
+    /// Makes an error say that it is this side's. Both sides often have the same file names.
+    pub fn blame(self, mut error: Error) -> Error {
+        let prefix = match self {
+            Self::Old => "on the old side: ",
+            Self::New => "on the new side: ",
+        };
+        error.message.insert_str(0, prefix);
+        error.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.message.insert_str(0, prefix));
+        error
     }
 }
 
@@ -85,6 +142,8 @@ impl Default for ManifestDiffRequest {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Diff {
+    /// What the new chart does otherwise with your values. It does not count as a change.
+    pub values_report: ValuesReport,
     /// The objects that differ, in the order of the new side and then the removed ones. Empty if nothing changed.
     pub changes: Vec<ObjectDiff>,
     /// In the diff of an upgrade, the values that the chart makes anew each time. They do not count as changes.
@@ -94,6 +153,8 @@ pub struct Diff {
     pub kept: Vec<SparedObject>,
     /// In the diff of an upgrade, what differs in `crds/` but is not applied. It does not count as a change.
     pub unapplied: Vec<ObjectDiff>,
+    /// How many objects differ, but are left out by the filters.
+    pub filtered: u32,
     /// All of it as a unified diff, with notes in lines that start with `#`.
     pub unified: String,
 }
@@ -157,6 +218,8 @@ pub struct ObjectDiff {
     pub in_crds: bool,
     /// Whether an upgrade leaves this change of `crds/` out.
     pub unapplied: bool,
+    /// Whether only the labels with the chart's version change, so that [`Diff::unified`] may fold it.
+    pub only_version_labels: bool,
     /// This object's part of [`Diff::unified`].
     pub unified: String,
 }

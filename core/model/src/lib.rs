@@ -17,9 +17,12 @@ mod result;
 pub mod source;
 mod source_map;
 mod suggest;
+mod values_report;
 
 pub use diagnostic::{Diagnostic, Frame, Related, Severity};
-pub use diff::{Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff, SparedObject};
+pub use diff::{
+    Diff, DiffAction, DiffOptions, DiffRequest, DiffSide, FieldDiff, ManifestDiffRequest, ObjectDiff, SparedObject,
+};
 pub use encoding::wide_encoding;
 pub use error::{Error, ErrorCode, Result};
 pub use excerpt::{Excerpt, Position, abridged, may_be_secret};
@@ -31,3 +34,4 @@ pub use request::{LoadOptions, RenderRequest, Values};
 pub use result::{Hook, HookSchedule, Object, RenderResult, RenderedFile};
 pub use source_map::{LineOrigin, SourceMap, ValueOrigin};
 pub use suggest::{Speller, distance, nearest};
+pub use values_report::{ChangedDefault, DroppedValue, ValuesReport};

@@ -1,15 +1,18 @@
 //! Usage: `generate MODULE FOLDER`. Writes the module's JavaScript glue and types, the module that goes with them, and
-//! `jinja-functions.txt`, which tells `wasm-split` what to move out of it.
+//! `jinja-functions.txt` and `lint-functions.txt`, which tell `wasm-split` what to move out of it.
 
+mod calls;
 mod jinja;
+mod lint;
 
+use std::collections::HashSet;
 use std::error::Error;
 use std::fs;
 use std::path::Path;
 
-use walrus::{FunctionKind, Module};
+use walrus::{FunctionId, FunctionKind, Module};
 
-/// The glue's own imports, to which those that stand in for Jinja's functions are added.
+/// The glue's own imports, to which those that stand in for the functions of Jinja and lint are added.
 const IMPORTS: &str = r#""./charthouse_bg.js": import0,"#;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -20,20 +23,24 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(module).out_name("charthouse").web(true)?.typescript(true).omit_default_module_path(true);
     let mut output = bindgen.reset_state_function(true).remove_producers_section(true).generate_output()?;
-    let jinja_functions = number_functions(output.wasm_mut())?;
+    let module = output.wasm_mut();
+    let of_jinja = jinja::functions(module)?;
+    let of_lint = &lint::functions(module)? - &of_jinja;
+    number_functions(module);
+    let lists = [("jinja-functions.txt", list(module, &of_jinja)), ("lint-functions.txt", list(module, &of_lint))];
     output.emit(folder)?;
-    fs::write(folder.join("jinja-functions.txt"), jinja_functions.join("\n"))?;
+    lists.iter().try_for_each(|(file, names)| fs::write(folder.join(file), names))?;
 
     let glue = fs::read_to_string(folder.join("charthouse.js"))?;
     let (before, after) = glue.split_once(IMPORTS).ok_or("the glue lists its imports in another way")?;
-    let glue = format!("import {{ placeholder }} from \"../placeholder.js\";\n{before}{IMPORTS} placeholder,{after}");
+    let names = "placeholder, lintPlaceholder";
+    let glue = format!("import {{ {names} }} from \"../placeholder.js\";\n{before}{IMPORTS} {names},{after}");
     Ok(fs::write(folder.join("charthouse.js"), glue)?)
 }
 
-/// Gives the functions unique, plain names in the order of their paths and sizes, and returns those of Jinja's. In that
-/// order like code lies together, and gzip makes it 4% smaller.
-fn number_functions(module: &mut Module) -> Result<Vec<String>, &'static str> {
-    let of_jinja = jinja::functions(module)?;
+/// Gives the functions unique, plain names in the order of their paths and sizes. In that order like code lies
+/// together, and gzip makes it 4% smaller.
+fn number_functions(module: &mut Module) {
     let mut functions: Vec<_> = module.funcs.iter_mut().collect();
     functions.sort_by_cached_key(|function| {
         let name = function.name.as_deref().unwrap_or_default();
@@ -44,6 +51,9 @@ fn number_functions(module: &mut Module) -> Result<Vec<String>, &'static str> {
     for (number, function) in functions.iter_mut().enumerate() {
         function.name = Some(format!("f{number:06}"));
     }
-    let moved = functions.iter().filter(|function| of_jinja.contains(&function.id()));
-    Ok(moved.filter_map(|function| function.name.clone()).collect())
+}
+
+fn list(module: &Module, functions: &HashSet<FunctionId>) -> String {
+    let listed = module.funcs.iter().filter(|function| functions.contains(&function.id()));
+    listed.filter_map(|function| function.name.as_deref()).collect::<Vec<_>>().join("\n")
 }

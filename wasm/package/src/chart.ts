@@ -1,5 +1,5 @@
 import { diffFrom } from "./diff.js";
-import { borrow, compiled, run } from "./engine.js";
+import { borrow, compiled, linkLint, run } from "./engine.js";
 import { invalidRequest } from "./error.js";
 import type { Render } from "./generated/charthouse.js";
 import { Host } from "./host.js";
@@ -120,7 +120,10 @@ export class Chart {
   #call<T>(method: string, request: Uint8Array, read: (reply: Render | string) => T): T {
     const host = new Host();
     try {
-      return run(() => read(compiled(this.#source).call(method, request, host)));
+      return run(() => {
+        if (method === "lint") linkLint();
+        return read(compiled(this.#source).call(method, request, host));
+      });
     } finally {
       host.checkComplete();
     }

@@ -12,6 +12,7 @@ export const CONVERSIONS = {
   },
   DiffRequest: {
     render: "RenderRequest",
+    oldValues: "layers",
     newValues: "layers",
   },
 } as const;

@@ -2,7 +2,7 @@
 
 import { CharthouseError, invalidRequest, ioError, messageOf } from "./error.js";
 import instantiate, { __wbg_reset_state, instanceExports, type LoadedChart } from "./generated/charthouse.js";
-import { jinja } from "./on-demand.js";
+import { jinja, kubernetesSchemas } from "./on-demand.js";
 import { JINJA_WANTED } from "./placeholder.js";
 import { bytesOf, platform } from "./platform.js";
 import type { Source } from "./source.js";
@@ -16,6 +16,7 @@ export interface InitOptions {
 
 let starting: Promise<void> | undefined;
 let isStarted = false;
+let isLintLinked = false;
 let mostCharts = 16;
 /** The idlest first. */
 const charts = new Map<Source, LoadedChart>();
@@ -55,6 +56,7 @@ export function run<T>(calls: () => T): T {
     // A trap unwinds nothing, so neither the instance's stack nor its heap can be trusted.
     charts.clear();
     __wbg_reset_state();
+    isLintLinked = false;
     if (cause === JINJA_WANTED) {
       linkJinja();
       return run(calls);
@@ -65,14 +67,27 @@ export function run<T>(calls: () => T): T {
   }
 }
 
-/** Instantiating the module puts its functions in the engine's table, in place of the placeholders. */
 function linkJinja(): void {
   const module = jinja.content;
   if (!module) throw jinja.lack();
+  link(module, "jinja.wasm");
+}
+
+/** @internal Call it within `run`, before lint. */
+export function linkLint(): void {
+  if (isLintLinked) return;
+  const file = kubernetesSchemas.content;
+  if (!file) throw kubernetesSchemas.lack();
+  link(file.code, "kubernetes-schemas.txt");
+  isLintLinked = true;
+}
+
+/** Instantiating a module puts its functions in the engine's table, in place of the placeholders. */
+function link(module: WebAssembly.Module, file: string): void {
   try {
     new WebAssembly.Instance(module, { primary: instanceExports() });
   } catch (cause) {
-    throw ioError("jinja.wasm, which must be from the same build as charthouse.wasm", cause);
+    throw ioError(`${file}, which must be from the same build as charthouse.wasm`, cause);
   }
 }
 

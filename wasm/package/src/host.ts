@@ -42,7 +42,7 @@ export class Host {
 
   /** A schema's remote `$ref` is not fetched. */
   schema(url: string): Uint8Array | undefined {
-    return url === KUBERNETES_SCHEMAS ? this.#read(kubernetesSchemas) : undefined;
+    return url === KUBERNETES_SCHEMAS ? this.#read(kubernetesSchemas)?.schemas : undefined;
   }
 
   /** The engine makes do without a zone or a schema that it cannot find, so such a call's outcome must not be used. */

@@ -364,6 +364,8 @@ export interface LintResult {
 export interface DiffRequest {
   /** How both sides are rendered. They always share a seed, so that randomness is not a change. */
   render?: RenderRequest;
+  /** Further layers of values for the old side alone. */
+  oldValues?: ValuesLayers;
   /** Further layers of values for the new side alone. */
   newValues?: ValuesLayers;
   /** How to show the difference. */
@@ -384,6 +386,8 @@ export interface ManifestDiffRequest {
 export interface Diff {
   /** Whether any object is added, removed or modified. It is not part of the JSON, nor of a copy. */
   readonly hasChanges: boolean;
+  /** What the new chart does otherwise with your values. It does not count as a change. */
+  valuesReport: ValuesReport;
   /** The objects that differ, in the order of the new side and then the removed ones. Empty if nothing changed. */
   changes: ObjectDiff[];
   /** In the diff of an upgrade, the values that the chart makes anew each time. They do not count as changes. */
@@ -395,6 +399,8 @@ export interface Diff {
   kept: SparedObject[];
   /** In the diff of an upgrade, what differs in `crds/` but is not applied. It does not count as a change. */
   unapplied: ObjectDiff[];
+  /** How many objects differ, but are left out by the filters. */
+  filtered: number;
   /** All of it as a unified diff, with notes in lines that start with `#`. */
   unified: string;
 }
@@ -405,6 +411,30 @@ export interface DiffOptions {
   showSecrets?: boolean;
   /** The unchanged lines around each change of the unified diff. By default 3. */
   context?: number;
+  /** Makes the text one line for each object. */
+  summary?: boolean;
+  /** Shows the objects in which only the chart's version labels change, which otherwise share one line of the text. */
+  showVersionLabels?: boolean;
+  /** Keeps only the objects of these kinds, in any case. In all filters `*` stands for any text. */
+  includeKinds?: string[];
+  /** Leaves out the objects of these kinds. */
+  excludeKinds?: string[];
+  /** Keeps only the objects with these names. */
+  includeNames?: string[];
+  /** Leaves out the objects with these names. */
+  excludeNames?: string[];
+  /** Keeps only the changes at or below these paths, such as `spec.template.spec.containers[*].image`. */
+  includeFields?: string[];
+  /** Leaves out the changes at or below these paths. */
+  excludeFields?: string[];
+}
+
+/** What another version of a chart does with your values. It is empty if both sides are one chart. */
+export interface ValuesReport {
+  /** The keys that you set and the old chart read, but the new one does not. */
+  dropped: DroppedValue[];
+  /** The defaults that differ, that you do not override, and that reach the new side's objects. */
+  changedDefaults: ChangedDefault[];
 }
 
 /** One object that differs. */
@@ -435,6 +465,8 @@ export interface ObjectDiff {
   inCrds: boolean;
   /** Whether an upgrade leaves this change of `crds/` out. */
   unapplied: boolean;
+  /** Whether only the labels with the chart's version change, so that `Diff.unified` may fold it. */
+  onlyVersionLabels: boolean;
   /** This object's part of `Diff.unified`. */
   unified: string;
 }
@@ -451,6 +483,26 @@ export interface SparedObject {
   namespace: string;
   /** Why it stays, in words. */
   reason: string;
+}
+
+/** A key that has lost its effect. */
+export interface DroppedValue {
+  /** Such as `service.type`. */
+  path: string;
+  /** The keys of the new chart that most likely replace it. Empty if none is like it. */
+  likelyPaths: string[];
+}
+
+/** A default that the new chart has otherwise. */
+export interface ChangedDefault {
+  /** Such as `image.tag`. */
+  path: string;
+  /** The old default; null if there was none. */
+  old: Json;
+  /** The new default; null if there is none. */
+  new: Json;
+  /** Whether the values are placeholders, as they may be secret. */
+  masked: boolean;
 }
 
 /** What happens to an object or a field. */

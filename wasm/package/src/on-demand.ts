@@ -49,15 +49,17 @@ export const timeZones: DataFile<Map<string, string>> = new DataFile(
   },
 );
 
-/** @internal */
-export const kubernetesSchemas: DataFile<Uint8Array> = new DataFile(
+/** @internal Lint's own code is the file's last line, in base64, so that a site has one file to serve for lint. */
+export const kubernetesSchemas: DataFile<{ schemas: Uint8Array; code: WebAssembly.Module }> = new DataFile(
   "the Kubernetes schemas",
   "loadKubernetesSchemas",
   () => new URL("./kubernetes-schemas.txt", import.meta.url),
   (file) => {
-    // Some hosts answer any path with their front page, and lint would then quietly check nothing.
-    if (!/^versions \d/m.test(new TextDecoder().decode(file))) throw new Error("the file holds something else");
-    return file;
+    const [schemas = "", base64] = new TextDecoder().decode(file).split(/^code /m);
+    // Some hosts answer any path with their front page.
+    if (!/^versions \d/m.test(schemas) || !base64) throw new Error("the file holds something else");
+    const code = new WebAssembly.Module(Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
+    return { schemas: new TextEncoder().encode(schemas), code };
   },
 );
 

@@ -8,3 +8,10 @@ function want(): never {
 
 /** The engine's imports of that name, which are numbered. */
 export const placeholder: object = new Proxy({}, { get: () => want });
+
+function fail(): never {
+  throw new Error("lint's code is not linked");
+}
+
+/** The same for lint's functions, which are linked before lint is called. */
+export const lintPlaceholder: object = new Proxy({}, { get: () => fail });

@@ -44,6 +44,8 @@ function writeSite(specifier, archiveUrl) {
       let refusal;
       try { clock.renderFiles(); } catch (error) { refusal = [error.code, error.retryable]; }
       await loadTimeZones();
+      const reading = (key) => Chart.fromFiles({ t: "a: {{ .Values." + key + " }}" }, { metadata });
+      const { dropped } = reading("level").diff(reading("logLevel"), { render: { values: { level: 1 } } }).valuesReport;
       const lint = () => Chart.load(bytes).lint({ values: { service: { type: "Elsewhere" } }, skipSchemaValidation: true });
       try { lint(); } catch (error) { refusal.push(error.code, error.retryable); }
       await loadKubernetesSchemas("/").catch((error) => refusal.push(error.code, error.retryable));
@@ -53,7 +55,7 @@ function writeSite(specifier, archiveUrl) {
       const jinja = Chart.fromFiles({ "templates/t.j2": "{{ 'a' | b64enc }}" }, { metadata: { ...metadata, annotations } });
       try { jinja.renderFiles(); } catch (error) { refusal.push(error.code, error.retryable); }
       await loadJinja();
-      return { manifest, refusal, found, encoded: jinja.renderFiles()[0].text, zoned: clock.renderFiles()[0].text, nesting: nest(charthouse) };
+      return { manifest, refusal, dropped, found, encoded: jinja.renderFiles()[0].text, zoned: clock.renderFiles()[0].text, nesting: nest(charthouse) };
     }`,
   );
   write("worker.js", 'import { check } from "./check.js"; check().catch(String).then(postMessage);');
@@ -73,7 +75,16 @@ async function assertSiteWorks(context, folder, options) {
   await page.goto(site.url);
   const manifest = run(CLI, "template", "r", HELLO, "--kube-version", "1.34.0");
   const refusal = ["io", true, "io", true, "io", false, "io", true];
-  const wanted = { manifest, refusal, found: ["invalid_field"], encoded: "YQ==", zoned: "09 JST 4", nesting: EXPECTED };
+  const dropped = [{ path: "level", likelyPaths: ["logLevel"] }];
+  const wanted = {
+    manifest,
+    refusal,
+    dropped,
+    found: ["invalid_field"],
+    encoded: "YQ==",
+    zoned: "09 JST 4",
+    nesting: EXPECTED,
+  };
   assert.deepEqual(await page.evaluate(() => window.outcomes), [wanted, wanted]);
 }
 

@@ -1,18 +1,41 @@
 //! `charthouse diff local`.
 
-use charthouse::{Diff, DiffRequest, RenderRequest, Result, Values};
+use charthouse::{Diff, DiffRequest, DiffSide, RenderRequest, Result, Values};
 use clap::{Arg, ArgMatches, Command};
 
 use crate::flags::{Flags, option, repeated};
 use crate::host::CommandHost;
 use crate::{connection, reference, template, values};
 
+/// The flags that give values to one side alone.
+struct SideFlags {
+    values: &'static str,
+    set: &'static str,
+    set_string: &'static str,
+}
+
+const OLD_SIDE: SideFlags = SideFlags { values: "old-values", set: "old-set", set_string: "old-set-string" };
+const NEW_SIDE: SideFlags = SideFlags { values: "new-values", set: "new-set", set_string: "new-set-string" };
+
+impl SideFlags {
+    fn declare(&self, heading: &'static str) -> [Arg; 3] {
+        let flags = [
+            repeated(self.values, "FILE", "A YAML file of values").value_delimiter(','),
+            repeated(self.set, "KEY=VALUE", "Values, such as a.b=1,list={x,y}"),
+            repeated(self.set_string, "KEY=VALUE", "Values that are all strings"),
+        ];
+        flags.map(|flag| flag.help_heading(heading))
+    }
+
+    fn layers(&self, arguments: &ArgMatches) -> Vec<Values> {
+        (arguments.texts(self.values).map(Values::File))
+            .chain(arguments.texts(self.set).map(Values::Set))
+            .chain(arguments.texts(self.set_string).map(Values::SetString))
+            .collect()
+    }
+}
+
 pub fn command() -> Command {
-    let new_side = [
-        repeated("new-values", "FILE", "A YAML file of values").value_delimiter(','),
-        repeated("new-set", "KEY=VALUE", "Values, such as a.b=1,list={x,y}"),
-        repeated("new-set-string", "KEY=VALUE", "Values that are all strings"),
-    ];
     Command::new("local")
         .about("Compare the renders of two charts, or of one chart with other values; needs no cluster")
         .args_override_self(true)
@@ -25,7 +48,8 @@ pub fn command() -> Command {
         .args(reference::flags())
         .args(connection::download_flags())
         .args(values::flags())
-        .args(new_side.map(|flag| flag.help_heading("Values for the new side alone, over all others")))
+        .args(OLD_SIDE.declare("Values for the old side alone, over all others"))
+        .args(NEW_SIDE.declare("Values for the new side alone, over all others"))
 }
 
 pub fn run(arguments: &ArgMatches) -> Result<Diff> {
@@ -33,16 +57,14 @@ pub fn run(arguments: &ArgMatches) -> Result<Diff> {
     let name = arguments.text("name").map_or_else(|| RenderRequest::default().name, str::to_owned);
     let mut request = DiffRequest::default();
     request.render = template::request(arguments, name, &host)?;
-    request.new_values = (arguments.texts("new-values").map(Values::File))
-        .chain(arguments.texts("new-set").map(Values::Set))
-        .chain(arguments.texts("new-set-string").map(Values::SetString))
-        .collect();
+    request.old_values = OLD_SIDE.layers(arguments);
+    request.new_values = NEW_SIDE.layers(arguments);
     request.options = super::options(arguments);
     let (old_name, limits) = (arguments.text("old").unwrap_or_default(), request.render.limits);
-    let old = reference::load(arguments, old_name, limits)?;
+    let old = reference::load(arguments, old_name, limits).map_err(|error| DiffSide::Old.blame(error))?;
     let new_version = arguments.text("new-version");
     let new_name = arguments.text("new").or(new_version.map(|_| old_name));
     let load_new = |name| reference::load_version(arguments, name, new_version.or(arguments.text("version")), limits);
-    let new = new_name.map(load_new).transpose()?;
+    let new = new_name.map(load_new).transpose().map_err(|error| DiffSide::New.blame(error))?;
     old.diff_with(new.as_ref().unwrap_or(&old), &request, &host)
 }

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use charthouse::{Diff, DiffAction, DiffOptions, Result};
 use clap::{Arg, ArgMatches, Command, value_parser};
 
-use crate::flags::{Flags, option, switch};
+use crate::flags::{Flags, option, repeated, switch};
 use crate::report::is_colored;
 use crate::stdout;
 
@@ -24,21 +24,40 @@ pub fn command() -> Command {
     })
 }
 
-pub fn flags() -> [Arg; 4] {
-    [
+pub fn flags() -> impl Iterator<Item = Arg> {
+    let filters = [
+        repeated("include-kind", "KIND", "Show only objects of these kinds").value_delimiter(','),
+        repeated("exclude-kind", "KIND", "Leave out objects of these kinds").value_delimiter(','),
+        repeated("include-name", "NAME", "Show only objects with these names").value_delimiter(','),
+        repeated("exclude-name", "NAME", "Leave out objects with these names").value_delimiter(','),
+        repeated("include-field", "PATH", "Show only changes at or below a path, such as spec.ports[*].port"),
+        repeated("exclude-field", "PATH", "Leave out changes at or below a path"),
+    ];
+    let flags = [
         option("output", "FORMAT", "A unified diff, or JSON").short('o').value_parser(["diff", "json"]),
         option("context", "LINES", "Unchanged lines around each change [default: 3]")
             .short('C')
             .value_parser(value_parser!(u32)),
         switch("show-secrets", "Show the data of Secrets"),
+        switch("summary", "Show one line for each object"),
+        switch("show-version-labels", "Show each object in which only the chart's version labels change"),
         switch("detailed-exitcode", "Exit with 2 if there are changes"),
-    ]
+    ];
+    flags.into_iter().chain(filters.map(|flag| flag.help_heading("Filters, in which * stands for any text")))
 }
 
 pub fn options(arguments: &ArgMatches) -> DiffOptions {
     let mut options = DiffOptions::default();
     options.show_secrets = arguments.is_on("show-secrets");
     options.context = arguments.get_one("context").copied().unwrap_or(options.context);
+    options.summary = arguments.is_on("summary");
+    options.show_version_labels = arguments.is_on("show-version-labels");
+    options.include_kinds = arguments.texts("include-kind").collect();
+    options.exclude_kinds = arguments.texts("exclude-kind").collect();
+    options.include_names = arguments.texts("include-name").collect();
+    options.exclude_names = arguments.texts("exclude-name").collect();
+    options.include_fields = arguments.texts("include-field").collect();
+    options.exclude_fields = arguments.texts("exclude-field").collect();
     options
 }
 
@@ -70,10 +89,11 @@ pub fn print(diff: &Diff, arguments: &ArgMatches) -> Result<()> {
         1 => " DATA LOSS: 1 removed object holds data.".to_owned(),
         many => format!(" DATA LOSS: {many} removed objects hold data."),
     };
+    let filtered = if diff.filtered > 0 { format!(" The filters leave out {}.", diff.filtered) } else { String::new() };
     let text = if diff.has_changes() {
-        format!("{diff}# {added} added, {modified} modified, {removed} removed.{loss}\n")
+        format!("{diff}# {added} added, {modified} modified, {removed} removed.{filtered}{loss}\n")
     } else {
-        format!("{diff}# No changes.\n")
+        format!("{diff}# No changes.{filtered}\n")
     };
     let is_colored = is_colored(arguments.setting("color", "HELM_COLOR").as_deref(), io::stdout().is_terminal());
     stdout::print(if is_colored { text.lines().map(paint).collect() } else { text }.as_bytes())

@@ -25,7 +25,7 @@ from ._errors import (
     TemplateError,
     ValuesError,
 )
-from ._generated.diff_types import Diff, FieldDiff, ObjectDiff, SparedObject
+from ._generated.diff_types import ChangedDefault, Diff, DroppedValue, FieldDiff, ObjectDiff, SparedObject, ValuesReport
 from ._generated.lint_keywords import LintOptions
 from ._generated.lint_types import LintResult
 from ._generated.release_keywords import ClusterOptions, InstallOptions, UpgradeOptions
@@ -87,6 +87,7 @@ __all__ = [
     "AsyncCluster",
     "AsyncSources",
     "Change",
+    "ChangedDefault",
     "Chart",
     "ChartError",
     "Cluster",
@@ -99,6 +100,7 @@ __all__ = [
     "Diagnostic",
     "Diff",
     "Drift",
+    "DroppedValue",
     "Endpoint",
     "Error",
     "Event",
@@ -154,6 +156,7 @@ __all__ = [
     "ValueOrigin",
     "Values",
     "ValuesError",
+    "ValuesReport",
     "diff_manifests",
     "parse_objects",
 ]

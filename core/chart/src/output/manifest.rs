@@ -41,13 +41,7 @@ impl Output {
                 shown.extend([b"---\n", *document, b"\n"].concat());
             }
             if shown.len() == before {
-                let near = nearest(text, named.iter().map(|(path, _)| path.as_str()));
-                let advice =
-                    near.map_or_else(|| ", or it renders nothing".to_owned(), |near| format!("; did you mean {near}?"));
-                return Err(Error::new(
-                    ErrorCode::InvalidRequest,
-                    format!("could not find template {text} in chart{advice}"),
-                ));
+                return Err(no_such_template(text, named.iter().map(|(path, _)| path.as_str())));
             }
         }
         self.manifest = shown;
@@ -64,6 +58,13 @@ impl Output {
         }
         Ok(())
     }
+}
+
+/// The error for a pattern of `show_only` that matches none of the files.
+pub fn no_such_template<'f>(pattern: &str, files: impl Iterator<Item = &'f str>) -> Error {
+    let near = nearest(pattern, files);
+    let advice = near.map_or_else(|| ", or it renders nothing".to_owned(), |near| format!("; did you mean {near}?"));
+    Error::new(ErrorCode::InvalidRequest, format!("could not find template {pattern} in chart{advice}"))
 }
 
 fn part(document: &Document) -> (&str, &[u8]) {

@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 
 pub use self::document::{Document, ObjectReader, parse_objects};
 pub use self::hooks::{Role, reserve_role, role};
+pub use self::manifest::no_such_template;
 use crate::chart::File;
 use crate::render::Pass;
 use crate::rules::{install_rank, split_documents};

@@ -1,10 +1,9 @@
 //! All that one diff is made from.
 
 use charthouse_model::{Diff, ManifestDiffRequest, Object, Result, SparedObject};
-use charthouse_value::Allowance;
 
 use super::align::Aligner;
-use super::{CrdPair, Report, diff_objects, unified};
+use super::{CrdPair, Report, diff_objects, notes};
 
 /// What to compare. Fill the fields that apply, take the rest from `Default`, and call [`Self::diff`].
 #[derive(Default)]
@@ -42,19 +41,20 @@ impl<'o> Comparison<'o> {
     pub fn diff(&self, request: &ManifestDiffRequest) -> Result<Diff> {
         let mut diff = diff_objects(self.old, self.new, self.settled, request)?;
         let aligner = &Aligner::default();
-        let mut report =
-            Report { request, aligner, allowance: Allowance::new(request.limits), size: diff.unified.len() };
-        for kept in &self.kept {
+        let mut report = Report::new(request, aligner)?;
+        report.size = diff.unified.len();
+        for kept in self.kept.iter().filter(|kept| report.filter.admits(kept.object)) {
             let spared = kept.describe();
-            diff.unified += &unified::kept(&spared);
+            diff.unified += &notes::kept(&spared);
             diff.kept.push(spared);
         }
         for pair in self.crds.iter().filter(|pair| pair.differs()) {
-            let change = report.crd(pair)?;
+            let Some(change) = report.crd(pair)? else { continue };
             diff.unified += &change.unified;
             let list = if pair.applied || self.counts_unapplied { &mut diff.changes } else { &mut diff.unapplied };
             list.push(change);
         }
+        diff.filtered += report.filtered;
         Ok(diff)
     }
 }

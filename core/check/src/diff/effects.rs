@@ -100,10 +100,15 @@ pub fn loses_data(object: &Object) -> bool {
     let holds_data = match (group(object), object.kind.as_str()) {
         ("", "PersistentVolumeClaim" | "PersistentVolume" | "Namespace" | "Secret") => true,
         ("apiextensions.k8s.io", "CustomResourceDefinition") => true,
+        // Such a StatefulSet takes its claims along.
+        ("apps", "StatefulSet") => {
+            object.content["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete"
+        }
         (group, _) => {
             let name = group.strip_suffix(".k8s.io");
             group.contains('.') && !DOTTED_GROUPS.split(' ').any(|built_in| Some(built_in) == name)
         }
     };
-    holds_data && !is_hook(object) && object.content["metadata"]["annotations"]["helm.sh/resource-policy"] != "keep"
+    let policy = object.content["metadata"]["annotations"]["helm.sh/resource-policy"].as_str().unwrap_or_default();
+    holds_data && !is_hook(object) && !policy.trim().eq_ignore_ascii_case("keep")
 }

@@ -20,6 +20,7 @@ use memchr::memmem;
 
 use self::findings::Findings;
 use self::sources::Text;
+pub(crate) use self::values::LazyMentions;
 
 /// The render under inspection.
 type Run<'r, 'a> = &'r Inspection<'r, 'a>;
@@ -33,6 +34,8 @@ struct Given {
 }
 
 /// Lints a chart. Its faults, and those of the values, are in the result; an error is a fault of the request.
+// Not inlined, as the npm package moves all that only this function calls out of its main module.
+#[inline(never)]
 pub fn lint(chart: &Chart, request: &LintRequest, environment: Environment<'_>) -> Result<LintResult> {
     findings::check_codes(&request.ignore)?;
     let schemas = sources::read_schemas(&request.schemas, environment.host, request.limits)?;

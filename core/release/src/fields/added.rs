@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::FieldPath;
-use super::path::{Segment, plain};
 use crate::cluster::{FIELD_MANAGER, is_control_plane, items, text};
+use charthouse_check::field_path::{Segment, plain};
 
 /// By the live object's `managedFields`. The server's defaults have no manager.
 pub(crate) fn added_fields(wanted: &Value, live: &Value) -> Vec<String> {

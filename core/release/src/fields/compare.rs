@@ -8,9 +8,9 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::Value as Json;
 
 use super::FieldPath;
-use super::path::{Segment, plain};
 use crate::cluster::{FIELD_MANAGER, items, text};
 use crate::patch::{is_builtin, names};
+use charthouse_check::field_path::{Segment, plain};
 
 /// Maps in which an empty string is a value like any other.
 const TEXT_MAPS: [&str; 5] = ["data", "binaryData", "stringData", "labels", "annotations"];

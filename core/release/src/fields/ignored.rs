@@ -6,8 +6,8 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::FieldPath;
-use super::path::Segment;
 use crate::failure::invalid_request;
+use charthouse_check::field_path::Segment;
 
 #[derive(Clone, Default)]
 pub(crate) struct Ignored(Vec<Rule>);

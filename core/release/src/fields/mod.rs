@@ -3,11 +3,10 @@
 mod added;
 mod compare;
 mod ignored;
-mod path;
 mod projection;
 
 pub(crate) use self::added::added_fields;
 pub(crate) use self::compare::{Difference, differences};
 pub(crate) use self::ignored::{Ignored, leave};
-pub(crate) use self::path::FieldPath;
 pub(crate) use self::projection::as_manifest;
+pub(crate) use charthouse_check::field_path::FieldPath;

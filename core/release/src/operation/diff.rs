@@ -15,14 +15,14 @@ use crate::store::{Record, Store, not_found};
 use crate::{Client, SharedChart};
 
 /// Set on an operation that runs only for its diff.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Preview {
     live: bool,
     options: DiffOptions,
 }
 
 pub async fn diff_upgrade(client: Client, chart: SharedChart, request: DiffUpgradeRequest) -> Result<Diff> {
-    let preview = Preview { live: request.live, options: request.options };
+    let preview = Preview { live: request.live, options: request.options.clone() };
     let mut upgrade = UpgradeRequest::from(request);
     upgrade.dry_run = DryRun::Server;
     let mut operation = Operation::new(client, &upgrade.name, &upgrade.namespace, upgrade.timeout)?;
@@ -36,7 +36,7 @@ pub async fn diff_revision(client: &Client, request: &DiffRevisionRequest) -> Re
     let latest = store.heads().await?.last().ok_or_else(not_found)?.revision();
     let new = request.new.unwrap_or(latest);
     let old = store.read(request.old.unwrap_or(new.saturating_sub(1))).await?;
-    let (new, comparison) = (store.read(new).await?, comparison(&store, request.options, Limits::default()));
+    let (new, comparison) = (store.read(new).await?, comparison(&store, request.options.clone(), Limits::default()));
     let (old, new) = (objects_in(&old, comparison.limits).await?, objects_in(&new, comparison.limits).await?);
     blocking(move || diff_objects(&old, &new, None, &comparison)).await
 }
@@ -52,8 +52,11 @@ pub(super) struct Outlook<'o> {
 impl Operation {
     /// Puts the diff in the outcome. A real upgrade goes on without one that cannot be made.
     pub(super) async fn report_diff(&self, sides: Result<Sides>, crds: &CrdPlan, limits: Limits) -> Result<()> {
-        let request =
-            comparison(&self.store, self.preview.as_ref().map(|preview| preview.options).unwrap_or_default(), limits);
+        let request = comparison(
+            &self.store,
+            self.preview.as_ref().map(|preview| preview.options.clone()).unwrap_or_default(),
+            limits,
+        );
         let applied = crds.steps.iter().map(|step| (Sides::of_step(step), true));
         let crds: Vec<_> = applied.chain(crds.unapplied.iter().map(|step| (Sides::of_step(step), false))).collect();
         let diff = blocking(move || {

@@ -17,6 +17,7 @@ mod test;
 mod trial;
 mod undo;
 mod uninstall;
+mod values_report;
 
 use std::time::Duration;
 

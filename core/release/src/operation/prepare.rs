@@ -164,6 +164,7 @@ impl Operation {
         if matches!(order.command, Command::Upgrade { .. }) {
             let sides = self.sides(&Outlook { current: past.current(), draft, plan: Some((plan, &verdicts)) }).await;
             self.report_diff(sides, crds, order.request.limits).await?;
+            self.report_values(past.current(), &draft.record, &draft.renderer).await?;
         }
         Ok(())
     }

@@ -16,12 +16,32 @@ class DiffOptions(TypedDict, total=False):
     """Shows the data of Secrets, which is otherwise masked."""
     context: int | None
     """The unchanged lines around each change of the unified diff. By default 3."""
+    summary: bool
+    """Makes the text one line for each object."""
+    show_version_labels: bool
+    """Shows the objects in which only the chart's version labels change, which otherwise share one line of the text."""
+    include_kinds: Texts | None
+    """Keeps only the objects of these kinds, in any case. In all filters `*` stands for any text."""
+    exclude_kinds: Texts | None
+    """Leaves out the objects of these kinds."""
+    include_names: Texts | None
+    """Keeps only the objects with these names."""
+    exclude_names: Texts | None
+    """Leaves out the objects with these names."""
+    include_fields: Texts | None
+    """Keeps only the changes at or below these paths, such as `spec.template.spec.containers[*].image`."""
+    exclude_fields: Texts | None
+    """Leaves out the changes at or below these paths."""
 
 
 @spreads(render=RenderOptions, options=DiffOptions)
 class ChartDiffOptions(RenderOptions, DiffOptions, total=False):
     """How to compare two renders."""
 
+    old_values: Layers | None
+    """Further layers of values for the old side alone."""
+    old_set: Texts | None
+    """As `--set`, over the layers of `old_values`."""
     new_values: Layers | None
     """Further layers of values for the new side alone."""
     new_set: Texts | None

@@ -22,6 +22,40 @@ class SparedObject:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class DroppedValue:
+    """A key that has lost its effect."""
+
+    path: str
+    """Such as `service.type`."""
+    likely_paths: list[str]
+    """The keys of the new chart that most likely replace it. Empty if none is like it."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ChangedDefault:
+    """A default that the new chart has otherwise."""
+
+    path: str
+    """Such as `image.tag`."""
+    old: Any
+    """The old default; null if there was none."""
+    new: Any
+    """The new default; null if there is none."""
+    masked: bool
+    """Whether the values are placeholders, as they may be secret."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ValuesReport:
+    """What another version of a chart does with your values. It is empty if both sides are one chart."""
+
+    dropped: list[DroppedValue]
+    """The keys that you set and the old chart read, but the new one does not."""
+    changed_defaults: list[ChangedDefault]
+    """The defaults that differ, that you do not override, and that reach the new side's objects."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class FieldDiff:
     """One field that differs."""
 
@@ -69,6 +103,8 @@ class ObjectDiff:
     """Whether it comes from a file of `crds/`."""
     unapplied: bool
     """Whether an upgrade leaves this change of `crds/` out."""
+    only_version_labels: bool
+    """Whether only the labels with the chart's version change, so that `Diff.unified` may fold it."""
     unified: str
     """This object's part of `Diff.unified`."""
 
@@ -77,6 +113,8 @@ class ObjectDiff:
 class Diff:
     """What differs between two sets of objects. It displays as `unified`."""
 
+    values_report: ValuesReport
+    """What the new chart does otherwise with your values. It does not count as a change."""
     changes: list[ObjectDiff]
     """The objects that differ, in the order of the new side and then the removed ones. Empty if nothing changed."""
     regenerated: list[ObjectDiff]
@@ -87,6 +125,8 @@ class Diff:
     """
     unapplied: list[ObjectDiff]
     """In the diff of an upgrade, what differs in `crds/` but is not applied. It does not count as a change."""
+    filtered: int
+    """How many objects differ, but are left out by the filters."""
     unified: str
     """All of it as a unified diff, with notes in lines that start with `#`."""
 

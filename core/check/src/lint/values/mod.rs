@@ -9,7 +9,7 @@ use charthouse_chart::validate_against;
 use charthouse_model::{Diagnostic, ErrorCode, Host, Related, Result};
 use charthouse_template::Read;
 
-use self::mentions::LazyMentions;
+pub use self::mentions::LazyMentions;
 pub use self::unknown::explain_nil;
 use super::findings::{Findings, with_listed_code};
 use super::objects::Document;

@@ -4,10 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct FieldPath(pub Vec<Segment>);
+pub struct FieldPath(pub Vec<Segment>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Segment {
+pub enum Segment {
     Key(String),
     Index(usize),
     /// The items of a list that have these fields.
@@ -39,7 +39,7 @@ impl Segment {
 }
 
 /// A scalar without quotes.
-pub(super) fn plain(value: &serde_json::Value) -> String {
+pub fn plain(value: &serde_json::Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 

@@ -1,0 +1,130 @@
+//! What the new chart of an upgrade does with values that the stored chart read.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use charthouse_chart::{Basis, Chart, Environment, File, KeyCache, from_files};
+use charthouse_check::values_report::{self, Subject, Usage};
+use charthouse_model::{LoadOptions, Metadata, Result, Values, ValuesReport};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::Operation;
+use crate::render::{Renderer, blocking};
+use crate::store::Record;
+
+type Table = Map<String, Value>;
+
+impl Operation {
+    /// Starts the outcome's diff with the values report. An upgrade that is more than a diff also warns.
+    pub(super) async fn report_values(&self, old: Option<&Record>, new: &Record, renderer: &Renderer) -> Result<()> {
+        let text = |record: &Record| record.chart.as_ref().map(|chart| chart.get().to_owned());
+        let Some((old, charts)) = old.and_then(|old| Some((old, [text(old)?, text(new)?]))) else { return Ok(()) };
+        if charts[0] == charts[1] {
+            return Ok(());
+        }
+        let configs = [old.config.clone(), new.config.clone()];
+        let renderer = renderer.clone();
+        let report = blocking(move || Ok(compare(&charts, configs, &renderer).unwrap_or_default())).await?;
+        if self.preview.is_none() {
+            values_report::warnings(&report).for_each(|warning| self.client.warn(warning));
+        }
+        if let Some(diff) = &mut self.report.outcome().diff {
+            values_report::add_to_diff(diff, report);
+        }
+        Ok(())
+    }
+}
+
+/// Each pair is the old record's, then the new one's. None if there is nothing to report, or no way to.
+fn compare(charts: &[String; 2], [earlier, config]: [Table; 2], renderer: &Renderer) -> Option<ValuesReport> {
+    let [old, new] = charts.each_ref().map(|text| serde_json::from_str::<StoredChart>(text).ok());
+    let (mut old, mut new) = (old?, new?);
+    // `--reuse-values` stores the user's values as the chart's defaults.
+    for stored in [&mut old, &mut new] {
+        remove_equal(stored.values.get_or_insert_default(), &earlier);
+    }
+    if old.is_like(&new) {
+        return None;
+    }
+    let chart = (*renderer.chart).as_ref();
+    let mut request = renderer.request.clone();
+    request.values = vec![Values::Map(config)];
+    let mut options = LoadOptions::default();
+    options.limits = request.limits;
+    let old = from_files(old.into_files(chart)?, &options).ok()?;
+    let keys = KeyCache::default();
+    let environment = Environment { host: &renderer.host, keys: Some(&keys) };
+    let mut basis = Basis { is_discovered: renderer.basis.is_discovered, ..Basis::default() };
+    let usage = Usage::of(&Subject::new(&old, request.clone(), &basis, environment))?;
+    basis.defaults.clone_from(&renderer.basis.defaults);
+    let mut report = values_report::compare(&usage, &Subject::new(chart, request, &basis, environment));
+    if basis.defaults.is_some() {
+        // The old chart's defaults stay in force.
+        report.changed_defaults.clear();
+    }
+    Some(report)
+}
+
+fn remove_equal(defaults: &mut Table, given: &Table) {
+    defaults.retain(|key, default| match (default, given.get(key)) {
+        (Value::Object(defaults), Some(Value::Object(given))) => {
+            remove_equal(defaults, given);
+            true
+        }
+        (default, given) => given != Some(default),
+    });
+}
+
+#[derive(Deserialize)]
+struct StoredChart {
+    metadata: Metadata,
+    templates: Option<Vec<StoredFile>>,
+    files: Option<Vec<StoredFile>>,
+    /// With the defaults of subcharts.
+    values: Option<Table>,
+}
+
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+struct StoredFile {
+    name: String,
+    data: Option<String>,
+}
+
+impl StoredChart {
+    fn all_files(&self) -> Vec<&StoredFile> {
+        let mut files: Vec<_> = self.templates.iter().chain(&self.files).flatten().collect();
+        files.sort();
+        files
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let versions = |it: &Self| it.metadata.dependencies.iter().map(|it| it.version.clone()).collect::<Vec<_>>();
+        self.values == other.values && versions(self) == versions(other) && self.all_files() == other.all_files()
+    }
+
+    /// A record has no subcharts, yet templates call their helpers. Those of the new chart's subcharts stand in.
+    fn into_files(self, new: &Chart) -> Option<Vec<File>> {
+        let file = |path: &str, data: Vec<u8>| File { path: path.to_owned(), data: data.into() };
+        let mut files = vec![
+            file("Chart.yaml", serde_json::to_vec(&self.metadata).ok()?),
+            file("values.yaml", serde_json::to_vec(&self.values).ok()?),
+        ];
+        for stored in self.all_files().into_iter().filter(|stored| !stored.name.starts_with("charts/")) {
+            files.push(file(&stored.name, BASE64_STANDARD.decode(stored.data.as_deref().unwrap_or_default()).ok()?));
+        }
+        add_helpers_of_subcharts(new, &mut files);
+        Some(files)
+    }
+}
+
+/// They lie deeper than the chart's own files, whose definitions therefore win.
+fn add_helpers_of_subcharts(chart: &Chart, files: &mut Vec<File>) {
+    for subchart in &chart.subcharts {
+        let is_helper = |file: &&File| file.path.rsplit('/').next().is_some_and(|name| name.starts_with('_'));
+        for helper in subchart.template_files().filter(is_helper) {
+            let path = format!("templates/charts/{}/{}", files.len(), helper.path);
+            files.push(File { path, data: helper.data.clone() });
+        }
+        add_helpers_of_subcharts(subchart, files);
+    }
+}
