@@ -115,7 +115,8 @@ def test_a_kept_password_under_a_checksum(charthouse, installer, kubectl, tmp_pa
     assert changed(charthouse, chart) == []
     assert changed(charthouse, chart, "--set=host=b.example") == ["data.checksum"]
     kubectl.ok("patch", "secret", "login", "-p", '{"stringData": {"password": "rotated-by-hand!"}}')
-    assert changed(charthouse, chart) == ["data.password", "data.checksum"]
+    # The Secret has that password already, so the upgrade leaves it as it is.
+    assert changed(charthouse, chart) == ["data.checksum"]
 
 
 def test_a_password_that_the_chart_fails_to_keep_is_a_change(charthouse, installer, tmp_path):
