@@ -234,6 +234,10 @@ type DiffUpgradeRequest struct {
 	ReuseValues bool `json:"reuseValues,omitempty"`
 	// Puts the given values over the release's, and those over the defaults of the new chart.
 	ResetThenReuseValues bool `json:"resetThenReuseValues,omitempty"`
+	// How objects are applied. By default "auto".
+	ServerSide ServerSide `json:"serverSide,omitempty"`
+	// Shows the fields that are taken back from other managers.
+	ForceConflicts bool `json:"forceConflicts,omitempty"`
 	// Shows the deletion of a CRD or a namespace that is in use.
 	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Compares with the objects in the cluster, not with the stored manifest.

@@ -73,11 +73,13 @@ def test_an_upgrade_is_previewed_against_a_release_of_helm(charthouse, helm, cha
     assert len(helm.json("history", "web")) == 1
 
 
-@pytest.mark.parametrize("mode", [[], ["--live"]], ids=["stored", "live"])
+@pytest.mark.parametrize("mode", [["--force-conflicts"], ["--server-side=false"], ["--live"]], ids=" ".join)
 def test_a_diff_shows_what_the_upgrade_takes_back_from_others(charthouse, kubectl, chart, mode):
     charthouse.ok("install", "web", chart)
     kubectl.ok("set", "image", "deployment/web", "web=httpd")
     kubectl.ok("annotate", "deployment/web", "theirs=yes")
+    refused = charthouse("diff", "upgrade", "web", chart, "--detailed-exitcode")
+    assert refused.returncode == 0 and "containers[name=web].image, so the upgrade needs" in refused.stderr
     kubectl.ok("delete", "configmap", "x")
     changes = charthouse.json("diff", "upgrade", "web", chart, *mode)["changes"]
     assert summary(changes) == [
@@ -101,6 +103,17 @@ def test_a_diff_names_what_the_plan_deletes_and_keeps(charthouse, kubectl, accou
     ]  # fmt: skip
     assert [each["name"] for each in diff["kept"]] == ["marked", "late"]
     assert charthouse.json("upgrade", "web", chart)["diff"] == diff
+
+
+@pytest.mark.parametrize(("event", "removed"), [("pre-install", []), ("pre-upgrade", ["data"])])
+def test_a_diff_knows_that_a_hook_deletes_its_namesake(charthouse, tmp_path, event, removed):
+    charthouse.ok("install", "web", chart_of(tmp_path, claim("data")))
+    moved = chart_of(tmp_path, claim("data", {"annotations": {"helm.sh/hook": event}}))
+    diff = charthouse.json("diff", "upgrade", "web", moved)
+    assert ([each["name"] for each in diff["changes"] if each["holdsData"]], len(diff["kept"])) == (
+        removed,
+        1 - len(removed),
+    )
 
 
 def test_a_diff_shows_a_new_crd_and_what_the_chart_renders_once_it_is_there(charthouse, namespace, tmp_path):

@@ -5,9 +5,10 @@ import json
 import random
 import signal
 import time
+from contextlib import ExitStack
 
 import pytest
-from clients import eventually
+from clients import create_namespace, derive_kubeconfig, eventually
 from interruptions import QUICK_RETRIES, SHORT_LEASE, signal_when
 from manifests import job
 from proxy import DROP, THROTTLE
@@ -115,6 +116,34 @@ def test_a_long_wait_writes_a_large_record_no_more_often_than_helm(charthouse, k
     sizes = sorted(len(request.body) for request in proxy.seen if request.is_write and "/secrets" in request.path)
     # Five minutes under the default lease are 160 beats, and Helm writes the record twice.
     assert process.returncode == 0 and sizes[-2] > 700_000 and 160 * sizes[-3] < sizes[-1]
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("hook", [None, "pre-install"])
+def test_five_minutes_store_at_most_twice_the_bytes_of_helm(charthouse, helm, kubectl, tmp_path, hook):
+    """etcd stores each version of an object whole, and a watch shows each."""
+    chart = slow_chart(tmp_path, 500_000, hook)
+    configs = [derive_kubeconfig(kubectl.kubeconfig, create_namespace(kubectl)) for _ in range(2)]
+    with ExitStack() as stack:
+        watches, installs = [], []
+        for tool, config in zip((helm, charthouse), configs, strict=True):
+            log = stack.enter_context(open(tmp_path / config.name, "w"))
+            watches.append(
+                kubectl.using(config).start("get", "secrets", "--watch", "--show-managed-fields", "-ojson", stdout=log)
+            )
+            stack.callback(watches[-1].kill)
+            time.sleep(3)
+            installs.append(
+                tool.using(config).start("install", "web", chart, "--wait", "--wait-for-jobs", "--timeout=7m")
+            )
+        time.sleep(300)
+        for config, install in zip(configs, installs, strict=True):
+            finish(kubectl.using(config))
+            assert install.wait() == 0
+        time.sleep(3)
+    stored = [len("".join((tmp_path / config.name).read_text().split())) for config in configs]
+    print(f"Helm stored {stored[0]} bytes of JSON, and Charthouse {stored[1]}")
+    assert stored[0] > 1_400_000 and stored[1] <= 2 * stored[0]
 
 
 def test_a_large_record_promises_its_own_next_change_beside_its_pulse(charthouse, kubectl, tmp_path):

@@ -62,6 +62,21 @@ def test_a_whole_life(client, namespace, helm, kubectl):
     assert caught.value.code == "release_not_found"
 
 
+def test_what_is_left_to_others(client, kubectl):
+    client.install(CHART, "web", set="text=two")
+    assert client.upgrade(CHART, "web", skip_unchanged=True, values={}).reason == "values_changed"
+    kubectl.ok("patch", "configmap", "web", "--patch", '{"data": {"text": "edited"}}')
+    assert [it.fields for it in client.upgrade(CHART, "web", skip_unchanged=True).drift] == [["data.text"]]
+    with pytest.raises(package.Error) as caught:
+        client.upgrade(CHART, "web")
+    (conflict,) = caught.value.diagnostics
+    assert (conflict.object.kind, conflict.field, conflict.manager) == ("ConfigMap", "data.text", "kubectl-patch")
+    ignore = [package.IgnoreRule(kind="ConfigMap", fields=["data.text"])]
+    assert (client.upgrade(CHART, "web", ignore=ignore).diff.changes, client.drift("web", ignore=ignore)) == ([], [])
+    kubectl.ok("annotate", "configmap", "web", "helm.sh/resource-policy=keep")
+    assert [it.reason for it in client.uninstall("web").changes if it.action == "kept"] == ["resource_policy"]
+
+
 def test_diffs_and_preview(client, kubectl):
     assert {it.action for it in client.diff_upgrade(CHART, "web", install=True).changes} == {"added"}
     client.install(CHART, "web")

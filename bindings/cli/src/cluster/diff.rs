@@ -21,6 +21,8 @@ pub fn commands() -> [Command; 2] {
             switch("take-ownership", "Accept objects that exist and are not the release's"),
             switch("skip-schema-validation", "Do not check the values against values.schema.json"),
             switch("enable-dns", "Let getHostByName resolve names"),
+            flags::server_side(),
+            switch("force-conflicts", "Show the fields that are taken back from other managers"),
             switch("force-delete", "Show the deletion of a CRD or a namespace that is in use"),
             deploy::crds_flag(),
             switch("skip-crds", "Leave the files of crds/ alone"),
@@ -60,6 +62,8 @@ pub fn upgrade(arguments: &ArgMatches) -> Result<Diff> {
     request.reuse_values = arguments.is_on("reuse-values");
     request.reset_then_reuse_values = arguments.is_on("reset-then-reuse-values");
     request.crds = deploy::crd_policy(arguments);
+    request.server_side = flags::server_side_of(arguments);
+    request.force_conflicts = arguments.is_on("force-conflicts");
     request.force_delete = arguments.is_on("force-delete");
     request.ignore = flags::ignore_of(arguments)?;
     request.live = arguments.is_on("live");

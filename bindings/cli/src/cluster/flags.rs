@@ -92,8 +92,7 @@ pub fn dry_run_of(arguments: &ArgMatches) -> DryRun {
 pub fn applying() -> [Arg; 7] {
     [
         wait_for_jobs(),
-        option("server-side", "WHEN", "Apply objects server-side; auto is as the release was applied before")
-            .value_parser(["auto", "true", "false"]),
+        server_side(),
         switch("force-conflicts", "Take fields that another manager owns").conflicts_with("force-replace"),
         switch("force-replace", "Replace objects whole; needs --server-side=false").alias("force"),
         number("history-max", "The most revisions to keep, or 0 for all [env: HELM_MAX_HISTORY] [default: 10]"),
@@ -123,6 +122,11 @@ pub fn ignore_of(arguments: &ArgMatches) -> Result<Vec<IgnoreRule>> {
         Ok(IgnoreRule::new(kind, name, &[path]))
     };
     arguments.texts("ignore").into_iter().map(rule).collect()
+}
+
+pub fn server_side() -> Arg {
+    option("server-side", "WHEN", "Apply objects server-side; auto is as the release was applied before")
+        .value_parser(["auto", "true", "false"])
 }
 
 pub fn server_side_of(arguments: &ArgMatches) -> ServerSide {

@@ -294,6 +294,10 @@ request! {
         reuse_values: bool,
         /// Puts the given values over the release's, and those over the defaults of the new chart.
         reset_then_reuse_values: bool,
+        /// How objects are applied.
+        server_side: ServerSide,
+        /// Shows the fields that are taken back from other managers.
+        force_conflicts: bool,
         /// Shows the deletion of a CRD or a namespace that is in use.
         force_delete: bool,
         /// Compares with the objects in the cluster, not with the stored manifest.

@@ -9,4 +9,4 @@ pub(crate) use self::added::added_fields;
 pub(crate) use self::compare::{Difference, differences};
 pub(crate) use self::ignored::{Ignored, leave};
 pub(crate) use self::projection::as_manifest;
-pub(crate) use charthouse_check::field_path::FieldPath;
+pub(crate) use charthouse_check::field_path::{FieldPath, Segment};

@@ -6,13 +6,16 @@ use charthouse_model::{Diagnostic, Diff, DiffOptions, Limits, ManifestDiffReques
 
 use super::Operation;
 use super::draft::Draft;
+use crate::cluster::FIELD_CONFLICT;
 use crate::plan::Plan;
 use crate::plan::crds::CrdPlan;
 use crate::plan::deletion::Verdict;
+use crate::plan::hooks::{Stage, clears_its_name};
 use crate::plan::sides::{Sides, View};
 use crate::render::{self, blocking, objects_in};
-use crate::store::{Record, Store, not_found};
-use crate::{Client, SharedChart};
+use crate::store::{Hook, Record, Store, not_found};
+use crate::write::Method;
+use crate::{Client, SharedChart, observe};
 
 /// Set on an operation that runs only for its diff.
 #[derive(Clone, Default)]
@@ -45,6 +48,8 @@ pub async fn diff_revision(client: &Client, request: &DiffRevisionRequest) -> Re
 pub(super) struct Outlook<'o> {
     pub current: Option<&'o Record>,
     pub draft: &'o Draft,
+    /// None if no hook runs.
+    pub stages: Option<[Stage; 2]>,
     /// With the verdict on each object that it drops. None if the cluster is not asked.
     pub plan: Option<(&'o Plan, &'o [Verdict])>,
 }
@@ -76,6 +81,20 @@ impl Operation {
         Ok(())
     }
 
+    /// A diff has the server try nothing, but the live objects tell of conflicts too.
+    pub(super) fn warn_of_conflicts(&self, plan: &Plan, method: Method) {
+        for step in &plan.steps {
+            let fields: Vec<String> = step.conflicts(method).iter().map(ToString::to_string).collect();
+            if !fields.is_empty() {
+                let (object, fields) = (&step.target.id, fields.join(", "));
+                let message = format!(
+                    "{object}: another manager has {fields}, so the upgrade needs --force-conflicts or --ignore"
+                );
+                self.client.warn(Diagnostic::warning(FIELD_CONFLICT, message));
+            }
+        }
+    }
+
     pub(super) async fn sides(&self, outlook: &Outlook<'_>) -> Result<Sides> {
         let Draft { record: next, renderer, method, .. } = outlook.draft;
         let mut sides = Sides { new: objects_in(next, renderer.request.limits).await?, ..Sides::default() };
@@ -86,9 +105,13 @@ impl Operation {
                 sides.settled = Some(renderer.settle(both).await?);
             }
         }
+        let runs = |hook: &Hook| outlook.stages.iter().flatten().any(|stage| stage.has(hook));
+        let clearing: Vec<Hook> =
+            next.hooks.iter().filter(|hook| runs(hook) && clears_its_name(hook)).cloned().collect();
+        let clearing_hooks = &observe::shipped(&clearing, std::iter::empty(), &next.namespace);
         let is_live = self.preview.as_ref().is_some_and(|preview| preview.live);
         Ok(match outlook.plan {
-            Some((plan, verdicts)) => sides.follow(&View { plan, verdicts, method: *method, is_live }),
+            Some((plan, verdicts)) => sides.follow(&View { plan, verdicts, clearing_hooks, method: *method, is_live }),
             None => sides,
         })
     }

@@ -57,7 +57,7 @@ impl Operation {
             let (method, hooks, recreates) = (draft.method, &draft.record.hooks, request.recreate_immutable);
             self.try_plan(&mut plan, Trial { method, hooks, stages, namespace, recreates, purpose }).await?;
         }
-        self.announce(order, &past, &draft, &plan, &crds).await?;
+        self.announce(order, &past, &draft, stages, &plan, &crds).await?;
         drop(phase);
         if request.dry_run != DryRun::None {
             return self.report_dry_run(request, draft.record, output).map(|()| Prepared::Done);
@@ -77,7 +77,7 @@ impl Operation {
         }
         let (output, _) = self.render(order.command, past, &[], &mut draft).await?;
         if matches!(order.command, Command::Upgrade { .. }) {
-            let sides = self.sides(&Outlook { current: None, draft: &draft, plan: None }).await;
+            let sides = self.sides(&Outlook { current: None, draft: &draft, stages: None, plan: None }).await;
             self.report_diff(sides, &CrdPlan::default(), order.request.limits).await?;
         }
         self.report_dry_run(&order.request, draft.record, output)
@@ -154,15 +154,27 @@ impl Operation {
     }
 
     /// Puts the plan in the outcome: as an upgrade's diff, and as a dry run's changes.
-    async fn announce(&self, order: &Order, past: &Past, draft: &Draft, plan: &Plan, crds: &CrdPlan) -> Result<()> {
+    async fn announce(
+        &self,
+        order: &Order,
+        past: &Past,
+        draft: &Draft,
+        stages: Option<[Stage; 2]>,
+        plan: &Plan,
+        crds: &CrdPlan,
+    ) -> Result<()> {
         let verdicts = observe::verdicts(&self.client, &plan.dropped).await?;
         if order.request.dry_run != DryRun::None {
             self.report.foresee_steps(&plan.crds);
             self.report.foresee_steps(&plan.steps);
             self.report.foresee_removal(&plan.dropped, &verdicts);
         }
+        if self.preview.is_some() {
+            self.warn_of_conflicts(plan, draft.method);
+        }
         if matches!(order.command, Command::Upgrade { .. }) {
-            let sides = self.sides(&Outlook { current: past.current(), draft, plan: Some((plan, &verdicts)) }).await;
+            let sides =
+                self.sides(&Outlook { current: past.current(), draft, stages, plan: Some((plan, &verdicts)) }).await;
             self.report_diff(sides, crds, order.request.limits).await?;
             self.report_values(past.current(), &draft.record, &draft.renderer).await?;
         }

@@ -79,7 +79,6 @@ impl Operation {
 }
 
 fn documents_of(hooks: &[Hook], stage: Stage) -> Vec<Value> {
-    let running =
-        hooks.iter().filter(|hook| hook.is_for(stage.event) || stage.also.is_some_and(|event| hook.is_for(event)));
+    let running = hooks.iter().filter(|hook| stage.has(hook));
     manifest::parse_readable(running.map(|hook| (&*hook.path, hook.manifest.as_bytes())))
 }

@@ -22,6 +22,10 @@ pub(crate) struct Stage {
 impl Stage {
     pub const TEST: Self = Self { event: "test", also: None };
 
+    pub fn has(self, hook: &Hook) -> bool {
+        hook.is_for(self.event) || self.also.is_some_and(|event| hook.is_for(event))
+    }
+
     /// Before and after the work of an operation that holds a record in `status`.
     pub fn around(status: Status, is_also_upgrade: bool) -> [Self; 2] {
         let ([before, after], upgrade) = (events_of(status), events_of(Status::PendingUpgrade));
@@ -169,6 +173,12 @@ fn is_renamed(old: &Hook, new: &Hook, names_may_vary: bool) -> bool {
 
 fn runs(hook: &Hook) -> bool {
     matches!(&*hook.kind, "Job" | "Pod")
+}
+
+/// Whether the hook first deletes an object of its name. That is the default, but Helm never deletes a CRD.
+pub(crate) fn clears_its_name(hook: &Hook) -> bool {
+    (hook.delete_policies.is_empty() || has_policy(&hook.delete_policies, BEFORE_CREATION))
+        && hook.kind != "CustomResourceDefinition"
 }
 
 pub(crate) fn has_policy(policies: &[String], policy: &str) -> bool {

@@ -11,8 +11,10 @@ mod objects;
 mod owner;
 pub(crate) mod repair;
 pub(crate) mod sides;
+mod step;
 pub(crate) mod trial;
 
 pub(crate) use self::earlier::{Earlier, earlier_objects};
-pub(crate) use self::objects::{Adoption, Plan, Policy, Step, Verb, plan, served};
+pub(crate) use self::objects::{Adoption, Plan, Policy, plan, served};
 pub(crate) use self::owner::Owner;
+pub(crate) use self::step::{Step, Verb};

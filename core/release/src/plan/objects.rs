@@ -5,84 +5,14 @@ use std::collections::HashMap;
 use charthouse_model::{Error, ErrorCode, Result};
 use serde_json::Value;
 
-use super::Earlier;
 use super::deletion::{Created, Removal, Rules};
-use crate::cluster::{Key, Meta, Target, text};
+use super::{Earlier, Step, Verb};
+use crate::cluster::{Key, Target, text};
 use crate::failure::all_of;
-use crate::fields::{FieldPath, Ignored, as_manifest, differences, leave};
+use crate::fields::Ignored;
 use crate::manifest::Objects;
-use crate::patch::is_builtin;
 use crate::store::Origin;
 use crate::write::Method;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verb {
-    Create,
-    Update,
-    /// It is as wanted. As in Helm it is applied all the same, since a hook may yet change it.
-    Leave,
-    /// Its change is one that the server refuses as immutable, so it is deleted and created again.
-    Replace,
-    /// An interrupted uninstall is deleting it, so it is created once it has gone.
-    Recreate,
-}
-
-/// An object to write.
-#[derive(Clone)]
-pub(crate) struct Step {
-    pub target: Target,
-    pub verb: Verb,
-    /// What earlier revisions wanted it to be, oldest first.
-    pub earlier: Vec<Value>,
-    pub live: Option<Meta>,
-    /// The whole live object, or null.
-    pub object: Value,
-    /// The fields that are left to others.
-    pub left: Vec<FieldPath>,
-    /// What the journal says of it until the revision has succeeded.
-    pub origin: Origin,
-}
-
-impl Step {
-    /// For an object that no manifest names, such as a hook.
-    pub fn outside_manifest(target: Target, live: Option<Value>) -> Self {
-        Self {
-            target,
-            verb: if live.is_some() { Verb::Update } else { Verb::Create },
-            earlier: Vec::new(),
-            live: live.as_ref().map(Meta::of),
-            object: live.unwrap_or_default(),
-            left: Vec::new(),
-            origin: Origin::Unknown,
-        }
-    }
-
-    /// What the object is to be, with the fields that are left to others as they are now.
-    pub fn wanted(&self) -> Value {
-        if self.object.is_null() {
-            self.target.content.clone()
-        } else {
-            leave(&self.target.content, &self.object, &self.left)
-        }
-    }
-
-    /// Whether the live object is as the one earlier revision wrote it, as far as that counts for the next write.
-    pub fn is_as_stored(&self, method: Method) -> bool {
-        let [stored] = &self.earlier[..] else { return false };
-        // Client-side, a custom resource gets only what has changed in the manifest.
-        if !method.server_side && !method.force_replace && !is_builtin(self.target.resource.group()) {
-            return true;
-        }
-        let found = differences(&leave(stored, &self.object, &self.left), &self.object);
-        found.iter().all(|difference| difference.taken.is_none() && !difference.is_absent)
-    }
-
-    fn is_settled(&self, method: Method) -> bool {
-        let wanted = self.wanted();
-        self.earlier.last().is_some_and(|stored| leave(stored, &self.object, &self.left) == wanted)
-            && (self.is_as_stored(method) || as_manifest(&self.object, &self.earlier, &wanted) == wanted)
-    }
-}
 
 /// All that a revision does to objects. The diff, the dry run, the real run and its undo read this one value.
 pub(crate) struct Plan {

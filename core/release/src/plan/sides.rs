@@ -1,6 +1,6 @@
 //! A plan as the two sides of a diff.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use charthouse_check::diff::is_hook;
 use charthouse_model::Object;
@@ -28,6 +28,8 @@ pub(crate) struct View<'v> {
     pub plan: &'v Plan,
     /// On each object that it drops.
     pub verdicts: &'v [Verdict],
+    /// The hooks that will run, and first delete whatever has their name.
+    pub clearing_hooks: &'v HashSet<Key>,
     pub method: Method,
     /// Shows the live object even where the stored manifest tells as much.
     pub is_live: bool,
@@ -60,7 +62,7 @@ impl Sides {
                 .flatten()
                 .for_each(|side| side.content = wanted(step, &side.content, owner));
             let content = match stored.get(&step.target.key()) {
-                Some(stored) if !view.is_live && step.is_as_stored(view.method) => wanted(step, &stored.content, owner),
+                Some(stored) if !view.is_live && !takes_back(step, view.method) => wanted(step, &stored.content, owner),
                 _ if step.verb == Verb::Leave => new.content.clone(),
                 _ => as_manifest(&step.object, &step.earlier.iter().map(unmarked).collect::<Vec<_>>(), &new.content),
             };
@@ -73,6 +75,9 @@ impl Sides {
             let object = stored.get(&earlier.target.key()).cloned().unwrap_or_else(from_failed);
             match verdict {
                 Verdict::Delete(_) => self.old.push(object),
+                Verdict::Keep(..) if keys(&object).iter().any(|key| view.clearing_hooks.contains(key)) => {
+                    self.old.push(object)
+                }
                 Verdict::Keep(_, why) => self.kept.push((object, why.clone())),
                 Verdict::Absent | Verdict::Refuse(_) => {}
             }
@@ -89,6 +94,11 @@ impl Sides {
         let old = (!step.object.is_null()).then(|| object_of(as_manifest(&step.object, stored, &wanted)));
         (old, object_of(wanted))
     }
+}
+
+/// Whether the step undoes what a failed revision or someone else has done. Over a conflict it fails instead.
+fn takes_back(step: &Step, method: Method) -> bool {
+    step.drift(method).is_none_or(|drift| drift.iter().any(|difference| !step.is_conflict(difference, method)))
 }
 
 /// A document as the step would write it. The marks of ownership show only where they change.

@@ -370,6 +370,10 @@ class DiffUpgradeOptions(EventOptions, DiffOptions, ValuesOptions, total=False):
     """Puts the given values over the release's, and those over the defaults of its old chart."""
     reset_then_reuse_values: bool
     """Puts the given values over the release's, and those over the defaults of the new chart."""
+    server_side: bool | Literal["auto"]
+    """How objects are applied. By default "auto"."""
+    force_conflicts: bool
+    """Shows the fields that are taken back from other managers."""
     force_delete: bool
     """Shows the deletion of a CRD or a namespace that is in use."""
     live: bool

@@ -1,0 +1,94 @@
+//! What is to happen to one object of the new revision.
+
+use serde_json::Value;
+
+use crate::cluster::{Meta, Target};
+use crate::fields::{Difference, FieldPath, Segment, as_manifest, differences, leave};
+use crate::patch::is_builtin;
+use crate::store::Origin;
+use crate::write::Method;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verb {
+    Create,
+    Update,
+    /// It is as wanted. As in Helm it is applied all the same, since a hook may yet change it.
+    Leave,
+    /// Its change is one that the server refuses as immutable, so it is deleted and created again.
+    Replace,
+    /// An interrupted uninstall is deleting it, so it is created once it has gone.
+    Recreate,
+}
+
+/// An object to write.
+#[derive(Clone)]
+pub(crate) struct Step {
+    pub target: Target,
+    pub verb: Verb,
+    /// What earlier revisions wanted it to be, oldest first.
+    pub earlier: Vec<Value>,
+    pub live: Option<Meta>,
+    /// The whole live object, or null.
+    pub object: Value,
+    /// The fields that are left to others.
+    pub left: Vec<FieldPath>,
+    /// What the journal says of it until the revision has succeeded.
+    pub origin: Origin,
+}
+
+impl Step {
+    /// For an object that no manifest names, such as a hook.
+    pub fn outside_manifest(target: Target, live: Option<Value>) -> Self {
+        Self {
+            target,
+            verb: if live.is_some() { Verb::Update } else { Verb::Create },
+            earlier: Vec::new(),
+            live: live.as_ref().map(Meta::of),
+            object: live.unwrap_or_default(),
+            left: Vec::new(),
+            origin: Origin::Unknown,
+        }
+    }
+
+    /// What the object is to be, with the fields that are left to others as they are now.
+    pub fn wanted(&self) -> Value {
+        if self.object.is_null() {
+            self.target.content.clone()
+        } else {
+            leave(&self.target.content, &self.object, &self.left)
+        }
+    }
+
+    /// What others have changed or removed since the one earlier revision wrote the object, and the next write
+    /// touches. None if there is no such revision.
+    pub fn drift(&self, method: Method) -> Option<Vec<Difference>> {
+        let [stored] = &self.earlier[..] else { return None };
+        // Client-side, a custom resource gets only what has changed in the manifest.
+        if !method.server_side && !method.force_replace && !is_builtin(self.target.resource.group()) {
+            return Some(Vec::new());
+        }
+        let mut found = differences(&leave(stored, &self.object, &self.left), &self.object);
+        found.retain(|difference| difference.taken.is_some() || difference.is_absent);
+        Some(found)
+    }
+
+    /// Whether the server will refuse to change a field, as another manager has it.
+    pub fn is_conflict(&self, difference: &Difference, method: Method) -> bool {
+        // It looks for conflicts before it folds `stringData` into `data`.
+        let is_plain_key = |key: &str| self.target.content["stringData"].get(key).is_some();
+        let is_folded = matches!(&difference.path.0[..], [_, Segment::Key(key)] if is_plain_key(key));
+        method.server_side && !method.force_conflicts && difference.taken.is_some() && !is_folded
+    }
+
+    pub fn conflicts(&self, method: Method) -> Vec<FieldPath> {
+        let found = if self.object.is_null() { Vec::new() } else { differences(&self.wanted(), &self.object) };
+        found.into_iter().filter(|difference| self.is_conflict(difference, method)).map(|each| each.path).collect()
+    }
+
+    pub(super) fn is_settled(&self, method: Method) -> bool {
+        let wanted = self.wanted();
+        self.earlier.last().is_some_and(|stored| leave(stored, &self.object, &self.left) == wanted)
+            && (self.drift(method).is_some_and(|drift| drift.is_empty())
+                || as_manifest(&self.object, &self.earlier, &wanted) == wanted)
+    }
+}
