@@ -15,13 +15,14 @@ from fault_proxy import FaultProxy
 from kube_api import HOST
 from place import Place
 from records import Record, read_record
-from steps import US, Operation
+from steps import US, Fault, Operation
 
 HELMS = {"helm4": TOOLS / "helm/bin/helm", "helm3": TOOLS / "helm3/bin/helm"}
 # The timeout of a step in which no wait is meant to fail. Even a crowded machine is far from it.
 PATIENCE = 90
 # A short run of Helm costs less without a collector and threads.
 THRIFTY_GO = {"GOGC": "off", "GOMAXPROCS": "1"}
+FLAGS_OF_DIFF = ("--reuse-values", "--reset-values", "--take-ownership", "--force-delete")
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Result:
     lost_patience: bool
     has_fired: bool = False
     has_refusal: bool = False
+    writes: list[str] = field(default_factory=list)
     created_records: list[Record] = field(default_factory=list)
 
 
@@ -57,14 +59,17 @@ class Commands:
         chart = write_chart(self.home, "app", self.place)
         self.helm("helm3", "install", "guest", chart, "-n", self.place.annex, "--disable-openapi-validation")
 
+    def chart_and_values(self, step: Operation) -> list[object]:
+        # Without any value an upgrade would reuse the old ones, and their trouble.
+        values = step.values or {"colour": "green"}
+        chart = write_chart(self.home, step.argument, self.place)
+        return [chart, *(f"--set={name}={value}" for name, value in values.items())]
+
     def arguments(self, step: Operation, history: list[Record], timeout: int) -> list[object]:
         words: list[object] = ["upgrade", "--install", "--skip-unchanged"] if step.verb == "ensure" else [step.verb]
         words += [step.release, f"--namespace={self.place.namespace}", f"--timeout={timeout}s", *step.flags]
         if step.renders:
-            # Without any value an upgrade would reuse the old ones, and their trouble.
-            values = step.values or {"colour": "green"}
-            words += [write_chart(self.home, step.argument, self.place)]
-            words += [f"--set={name}={value}" for name, value in values.items()]
+            words += self.chart_and_values(step)
             words += ["--disable-openapi-validation"] * (step.program != US)  # It is most of Helm's time.
         elif step.argument:
             words += [step.argument]
@@ -77,11 +82,27 @@ class Commands:
     def run(self, step: Operation, history: list[Record]) -> Result:
         timeout = 1 if may_wait_in_vain(step, history) else PATIENCE if step.program == US else 10
         fault = None if step.fault and step.fault.kind == "outage" and timeout != PATIENCE else step.fault
-        arguments = self.arguments(step, history, timeout)
-        program, proxy = self.programs[step.program], None
+        is_watched = bool(fault) or (step.undoes and step.program == US)
+        return self.execute(step.program, self.arguments(step, history, timeout), is_watched, fault)
+
+    def diff(self, step: Operation) -> Result:
+        words = ["diff", "upgrade", "--install", step.release, f"--namespace={self.place.namespace}", "--offline"]
+        words += [flag for flag in step.flags if flag in FLAGS_OF_DIFF] + ["--live"] * ("live-diff" in step.previews)
+        return self.execute(US, [*words, "--output=json", *self.chart_and_values(step)], is_watched=True)
+
+    def dry_run(self, step: Operation, history: list[Record]) -> Result:
+        words = [*self.arguments(step, history, PATIENCE), "--dry-run=server", "--hide-secret"]
+        return self.execute(US, words, is_watched=True)
+
+    def repeat(self, step: Operation, history: list[Record]) -> Result:
+        words = self.arguments(step, history, PATIENCE) + ["--output=json"] * ("--output=json" not in step.flags)
+        return self.execute(US, words, is_watched=True)
+
+    def execute(self, name: str, arguments: list[object], is_watched: bool, fault: Fault | None = None) -> Result:
+        program, proxy = self.programs[name], None
         started = time.monotonic()
         with ExitStack() as stack:
-            if fault or (step.undoes and step.program == US):
+            if is_watched:
                 proxy = stack.enter_context(FaultProxy(self.api, fault))
                 with proxy.state:  # No request is served before the proxy knows whom to signal.
                     process = proxy.process = program.using(self.kubeconfig(proxy)).start(*arguments, env=self.env)
@@ -93,6 +114,7 @@ class Commands:
         result = Result(process.returncode, stdout, stderr, lost_patience=time.monotonic() - started > PATIENCE)
         if proxy:
             result.has_fired, result.has_refusal = proxy.has_fired, proxy.has_refusal
+            result.writes = proxy.writes
             result.created_records = [read_record(secret, self.place) for secret in proxy.created_records]
         return result
 

@@ -73,16 +73,8 @@ def objection_to_record(key: str, seen: Observation, memory: Memory) -> str | No
     if seen.new_history and len(seen.history) + len(seen.written) > min(limits, default=DEFAULT_HISTORY_MAX):
         return None
     # Helm undoes an install with an uninstall, which takes the old records too.
-    is_install = seen.was_absent or installs_anew(seen, memory) or (memory.is_installing and not has_objects(seen))
+    is_install = seen.was_absent or installs_anew(seen, memory)
     return None if is_install and step.undoes and not seen.has_succeeded else "a record within --history-max"
-
-
-def has_objects(seen: Observation) -> bool:
-    """Whether earlier attempts left anything that their records are needed for."""
-    return any(
-        seen.before.owner(key) == seen.step.release or any(key in record.hooks for record in seen.history)
-        for key in seen.before.objects
-    )
 
 
 def installs_anew(seen: Observation, memory: Memory) -> bool:

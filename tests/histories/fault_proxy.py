@@ -31,6 +31,7 @@ class FaultProxy(Server):
         self.has_fired = False
         self.has_refusal = False  # The server refused an object as malformed or as conflicting.
         self.created_records: list[Json] = []  # An undo may remove them before the next snapshot.
+        self.writes: list[str] = []
         self.state = threading.Condition()
         self.counted = 0
         self.last_record = b""
@@ -63,7 +64,11 @@ class FaultProxy(Server):
                 self.process.send_signal(signal.SIGTERM)
 
     def is_target(self, request: Request) -> bool:
-        if not self.fault or (self.fault.counted == "write" and not request.is_write) or self.is_heartbeat(request):
+        if (
+            not self.fault
+            or (self.fault.counted == "write" and not is_real_write(request))
+            or self.is_heartbeat(request)
+        ):
             return False
         self.counted += 1
         return self.counted == self.fault.number
@@ -114,12 +119,21 @@ class FaultProxy(Server):
             client.sendall(b"0\r\n\r\n")
 
     def note(self, request: Request, status: int, content: bytes) -> None:
-        if request.method == "POST" and status == 201 and content.startswith(b'{"kind":"Secret"'):
+        if is_real_write(request):
+            self.writes.append(f"{request.method} {request.path}")
+        is_creation = is_real_write(request) and request.method == "POST" and status == 201
+        if is_creation and content.startswith(b'{"kind":"Secret"'):
             secret = json.loads(content)
             if secret["metadata"]["name"].startswith(PREFIX):
                 self.created_records.append(secret)
         is_conflict = status == 409 and b"FieldManagerConflict" in content
         self.has_refusal |= request.is_write and (is_conflict or status in (400, 422, 500))
+
+
+def is_real_write(request: Request) -> bool:
+    """A deletion has its options in its body."""
+    is_trial = "dryRun=All" in request.path or (request.method == "DELETE" and b'"dryRun":["All"]' in request.body)
+    return request.is_write and not is_trial
 
 
 def head(reply: http.client.HTTPResponse, framing: str) -> bytes:

@@ -1,6 +1,6 @@
 """Turns a seed into a history. It never sees the cluster, and only guesses which steps will have an effect."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 
 from flags import random_flags
@@ -47,7 +47,18 @@ class Generator:
         for _ in range(self.random.randint(8, 9)):
             release = self.releases[self.chance(0.28)]
             steps.append(self.edit(release) if self.chance(0.27 if release.chart else 0.1) else self.operation(release))
-        return steps + [self.clean_run(release) for release in self.releases if release.chart]
+        steps += [self.clean_run(release) for release in self.releases if release.chart]
+        return [self.with_previews(step) for step in steps]
+
+    def with_previews(self, step: Step) -> Step:
+        if isinstance(step, Edit) or step.program != US or not step.renders:
+            return step
+        # Only a success shows whether the diff was right.
+        is_doomed = step.values.get("refused") or {"never-ready", "exit-1"} & set(step.values.values())
+        is_doomed = is_doomed or (step.fault and step.fault.kind != "outage")
+        previews = [] if is_doomed else ["live-diff" if self.chance(0.3) else "diff"]
+        previews += ["dry-run"] * self.chance(0.5 if step.values.get("refused") else 0.12)
+        return replace(step, previews=tuple(previews))
 
     def operation(self, release: Guess) -> Operation:
         program = self.pick(charthouse=8, helm4=1.1, helm3=0.9)

@@ -15,6 +15,9 @@ class Observation:
     result: Result
     before: Snapshot
     after: Snapshot
+    diff: Result | None = None  # Run before the step.
+    dry_run: Result | None = None  # Likewise.
+    repeat: Result | None = None  # The same ensure, run after the snapshot.
 
     @cached_property
     def history(self) -> list[Record]:

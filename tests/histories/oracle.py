@@ -1,25 +1,15 @@
 """What must hold after each of our steps. It knows nothing of our annotations, and trusts nothing that we print."""
 
-import json
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-
+import foresight
 from deletion_rules import due_hooks, objection
+from differences import spared
 from edits import HAND_COLOUR
 from leaks import leak, without_release_content
 from observation import Memory, Observation
 from place import kind_of
 from records import PREFIX
-
-
-@dataclass(frozen=True)
-class Violation:
-    kind: str
-    detail: str
-
-
-Violations = Iterator[Violation]
+from reports import reported_as_kept
+from violation import Violation, Violations
 
 
 def nothing_vanishes(seen: Observation, memory: Memory) -> Violations:
@@ -53,6 +43,9 @@ def nothing_leaks(seen: Observation, _memory: Memory) -> Violations:
         "stderr": seen.result.stderr,
         "a description": "\n".join(record.description for record in seen.new_history if record.description not in old),
     }
+    for name, result in (("the diff", seen.diff), ("the dry run", seen.dry_run), ("the second ensure", seen.repeat)):
+        if result:
+            texts[name] = without_release_content(result.stdout) + result.stderr
     for name, text in texts.items():
         if found := leak(text):
             yield Violation("a password leaked", f"in {name}: {found}")
@@ -61,21 +54,16 @@ def nothing_leaks(seen: Observation, _memory: Memory) -> Violations:
 
 
 def kept_objects_exist(seen: Observation, memory: Memory) -> Violations:
-    changes = []
-
-    def collect(fields: dict) -> dict:
-        changes.append(fields)
-        return fields
-
-    for line in (seen.result.stdout + "\n" + seen.result.stderr).splitlines():
-        if line.startswith("{") and '"kept"' in line:
-            with suppress(ValueError):  # A kill can cut a line short.
-                json.loads(line, object_hook=collect)
-    for kept in (change["object"] for change in changes if change.get("action") == "kept"):
-        key = seen.after.place.key(kept["kind"], kept)
+    for key in reported_as_kept(seen):
         is_between_hook_runs = not seen.has_succeeded and due_hooks(key, seen, memory)
         if key not in seen.after.objects and not is_between_hook_runs:
             yield Violation("reported as kept, but gone", key)
+
+
+def spared_objects_are_reported(seen: Observation, _memory: Memory) -> Violations:
+    for key in spared(seen) if seen.has_succeeded else ():
+        if key not in reported_as_kept(seen):
+            yield Violation("spared, but not reported as kept", key)
 
 
 def values_are_reused(seen: Observation, _memory: Memory) -> Violations:
@@ -163,11 +151,13 @@ CHECKS = [
     other_records_stay,
     nothing_leaks,
     kept_objects_exist,
+    spared_objects_are_reported,
     values_are_reused,
     missed_hooks_run,
     ensure_spares_edits,
     success_is_real,
     failure_has_a_cause,
+    *foresight.CHECKS,
 ]
 
 

@@ -12,12 +12,15 @@ from pathlib import Path
 
 from commands import HELMS, Commands
 from connections import Connections
+from differences import spared
 from edits import apply_edit
+from foresight import wants_diff, wants_repeat
 from observation import Memory, Observation
-from oracle import Violation, judge, may_have_failed_by_outage
+from oracle import judge, may_have_failed_by_outage
 from place import CRD, Place
 from snapshot import Camera, Snapshot
 from steps import US, Edit, Operation, Step, script
+from violation import Violation
 
 
 @dataclass
@@ -66,15 +69,21 @@ class Player:
 
     def operate(self, step: Operation, is_control: bool = False) -> Observation:
         self.playback.log.append("  # again, without the outage:" if is_control else str(step))
-        result = self.commands.run(step, self.snapshot.history(step.release))
-        seen = Observation(step, result, self.snapshot, self.camera.take())
-        self.snapshot = seen.after
+        history, memory = self.snapshot.history(step.release), self.memories[step.release]
+        diff = self.commands.diff(step) if wants_diff(step, history, memory) else None
+        dry_run = self.commands.dry_run(step, history) if "dry-run" in step.previews else None
+        result = self.commands.run(step, history)
+        seen = Observation(step, result, self.snapshot, self.camera.take(), diff, dry_run)
+        if wants_repeat(seen):
+            seen = replace(seen, repeat=self.commands.repeat(step, seen.new_history))
+        has_moved_on = seen.repeat is not None and bool(seen.repeat.writes)
+        self.snapshot = self.camera.take() if has_moved_on else seen.after
         self.note(seen)
         if step.program == US:
-            self.playback.report(*judge(seen, self.memories[step.release]))
-            if seen.new_history and seen.new_history != seen.history:
+            self.playback.report(*judge(seen, memory))
+            if seen.new_history and seen.new_history != seen.history and not has_moved_on:
                 self.check_helm_reads(seen)
-        self.memories[step.release].learn(seen)
+        memory.learn(seen)
         return seen
 
     def check_helm_reads(self, seen: Observation) -> None:
@@ -96,6 +105,10 @@ class Player:
             is_refused = not seen.has_succeeded and seen.new_history == seen.history and not seen.written
             tally[f"our steps: {'failed before any record' if is_refused else ending}"] += 1
             tally["judged: deletions"] += len(gone)
+            tally["judged: diffs"] += seen.diff is not None and seen.has_succeeded
+            tally["judged: dry runs"] += seen.dry_run is not None
+            tally["judged: second ensures"] += seen.repeat is not None
+            tally["judged: spared objects"] += len(spared(seen)) * seen.has_succeeded
             tally["judged: steps over an interrupted install"] += self.memories[step.release].is_cut_off_install
         statuses = ", ".join(f"{record.revision} {record.status}" for record in seen.new_history)
         facts = [f"exit {result.status}{', fault fired' * result.has_fired}; revisions: {statuses or 'none'}"]

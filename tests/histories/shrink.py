@@ -20,6 +20,7 @@ def parts(step: Step) -> Iterator[str]:
         yield from (addition for addition in ("+crds", "+noise") if addition in step.argument)
         yield from () if step.converges else step.flags  # A clean run needs its flags to succeed.
         yield from (f"{name}=" for name in step.values)
+        yield from step.previews
 
 
 def without(steps: list[Step], cuts: set[Cut]) -> list[Step]:
@@ -33,6 +34,7 @@ def without(steps: list[Step], cuts: set[Cut]) -> list[Step]:
             flags=tuple(flag for flag in step.flags if (number, flag) not in cuts),
             values={name: value for name, value in step.values.items() if (number, f"{name}=") not in cuts},
             fault=None if (number, "fault") in cuts else step.fault,
+            previews=tuple(preview for preview in step.previews if (number, preview) not in cuts),
         )
 
     return [trim(number, step) for number, step in enumerate(steps) if (number, "") not in cuts]

@@ -34,10 +34,15 @@ class Operation:
     values: dict[str, str] = field(default_factory=dict)
     fault: Fault | None = None
     converges: bool = False  # It must succeed, whatever came before.
+    previews: tuple[str, ...] = ()  # What is run before it: diff or live-diff, and dry-run.
 
     def __str__(self) -> str:
         values = [f"{name}={value}" for name, value in self.values.items()]
-        ending = [str(self.fault or ""), "!converges" if self.converges else ""]
+        ending = [
+            *(f"?{preview}" for preview in self.previews),
+            str(self.fault or ""),
+            "!converges" if self.converges else "",
+        ]
         words = [self.program, self.verb, self.release, self.argument, *self.flags, *values, *ending]
         return " ".join(filter(None, words))
 
@@ -68,7 +73,7 @@ def parse_step(line: str) -> Step:
     program, verb, subject, *words = line.split()
     if program == "kubectl":
         return Edit(verb, subject)
-    settings = [word for word in words if word[0] not in "-!"]
+    settings = [word for word in words if word[0] not in "-!?"]
     return Operation(
         program,
         verb,
@@ -78,6 +83,7 @@ def parse_step(line: str) -> Step:
         values=dict(word.split("=") for word in settings if "=" in word),
         fault=next((Fault.parse(word) for word in words if word[0] == "!" and ":" in word), None),
         converges="!converges" in words,
+        previews=tuple(word[1:] for word in words if word[0] == "?"),
     )
 
 
