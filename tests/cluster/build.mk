@@ -22,9 +22,10 @@ test-cluster: $(CLUSTER_NEEDS) test-build
 test-cluster-exhaustive: $(CLUSTER_NEEDS)
 	$(CLUSTER_PYTEST) -m exhaustive $(CLUSTER_TESTS)
 
-# CHART_COUNT=5 takes a quick slice of the thirty charts.
+# CHART_COUNT=5 takes a quick slice of the thirty charts. Each file has its own cluster, as uninstalls leave CRDs.
 test-cluster-corpus: $(CLUSTER_NEEDS)
 	CHARTS=$(CHARTS) $(CLUSTER_PYTEST) tests/cluster/corpus_charts.py
+	CHARTS=$(CHARTS) $(CLUSTER_PYTEST) tests/cluster/corpus_diffs.py
 
 bench-cluster: $(CLUSTER_NEEDS)
 	$(ON_CLUSTER) tests/cluster/bench.py $(CHARTHOUSE)

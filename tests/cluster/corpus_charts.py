@@ -38,16 +38,17 @@ CHARTS = [
     "victoria--victoria-metrics-cluster",
     "victoria--victoria-metrics-operator",
 ]
+CHOSEN_CHARTS = CHARTS[: int(os.environ.get("CHART_COUNT") or len(CHARTS))]
 VALUES = {
     "eks--aws-load-balancer-controller": "clusterName=test",
     "otel--opentelemetry-ebpf": "endpoint.address=collector",
 }
 
 
-@pytest.mark.parametrize("name", CHARTS[: int(os.environ.get("CHART_COUNT") or len(CHARTS))])
+@pytest.mark.parametrize("name", CHOSEN_CHARTS)
 def test_a_chart_lives_its_whole_life(name, charthouse, helm, kubectl):
     release, chart = name.partition("--")[2], Path(os.environ["CHARTS"], name, "chart.tgz")
-    flags = ["--wait", "--timeout=5m", "--set", VALUES.get(name, "")]
+    flags = ["--offline", "--wait", "--timeout=5m", "--set", VALUES.get(name, "")]
     charthouse.ok("install", release, chart, *flags)
     assert charthouse.json("drift", release) == []
     assert charthouse.json("upgrade", release, chart, *flags, "--skip-unchanged")["reason"] == "unchanged"
@@ -62,6 +63,6 @@ def test_a_chart_lives_its_whole_life(name, charthouse, helm, kubectl):
 def test_a_changed_registry_password_of_harbor_is_a_change(charthouse):
     """It shows in the manifest as a salted hash, beside passwords and certificates that each render makes anew."""
     chart = Path(os.environ["CHARTS"], "harbor--harbor", "chart.tgz")
-    ensure = ("upgrade", "--install", "--skip-unchanged", "harbor", chart, "--set")
+    ensure = ("upgrade", "--install", "--skip-unchanged", "harbor", chart, "--offline", "--set")
     reasons = [charthouse.json(*ensure, f"registry.credentials.password={word}")["reason"] for word in "aabb"]
     assert reasons == ["absent", "unchanged", "values_changed", "unchanged"]
