@@ -116,6 +116,15 @@ def test_a_diff_knows_that_a_hook_deletes_its_namesake(charthouse, tmp_path, eve
     )
 
 
+def test_a_diff_shows_that_an_object_changes_hands(charthouse, tmp_path):
+    chart = chart_of(tmp_path, config_map("a"))
+    charthouse.ok("install", "web", chart)
+    charthouse.ok("install", "other", chart, "--take-ownership")
+    assert summary(charthouse.json("diff", "upgrade", "web", chart)["changes"]) == [
+        ("modified", "ConfigMap", ['metadata.annotations["meta.helm.sh/release-name"]'])
+    ]
+
+
 def test_a_diff_shows_a_new_crd_and_what_the_chart_renders_once_it_is_there(charthouse, namespace, tmp_path):
     crd, crate = definition(f"{namespace}.test", "Crate"), thing(f"{namespace}.test/v1", "Crate", "one")
     guarded = f'{{{{ if .Capabilities.APIVersions.Has "{namespace}.test/v1/Crate" }}}}{json.dumps(crate)} {{{{ end }}}}'

@@ -115,3 +115,16 @@ def test_hide_secret_hides_hooks_lists_and_copies(charthouse, tmp_path, mode):
         for output in "table", "json":
             shown = charthouse.ok(*command, "web", chart, f"--dry-run={mode}", "--hide-secret", f"-o{output}")
             assert "Quince" not in shown and "visible" in shown and shown.count("# HIDDEN") == 5
+
+
+def test_hide_secret_hides_the_stored_manifest_of_an_unchanged_release(charthouse, tmp_path):
+    chart = chart_of(tmp_path, secret(stringData={"word": "Quince"}), config_map("open", word="visible"))
+    charthouse.ok("install", "web", chart)
+    shown = charthouse.ok("upgrade", "web", chart, "--skip-unchanged", "--dry-run=server", "--hide-secret")
+    assert "Quince" not in shown and "visible" in shown
+
+
+def test_hide_secret_prints_what_helm_prints(charthouse, helm, tmp_path):
+    for objects in [secret()], [secret(), config_map("open")]:
+        args = ("install", "web", chart_of(tmp_path, *objects), "--dry-run=client", "--hide-secret")
+        assert charthouse.json(*args)["manifest"] == helm.json(*args)["manifest"]

@@ -121,7 +121,7 @@ pub fn ignore_of(arguments: &ArgMatches) -> Result<Vec<IgnoreRule>> {
         let (kind, name) = objects.split_once('/').unwrap_or((objects, ""));
         Ok(IgnoreRule::new(kind, name, &[path]))
     };
-    arguments.texts("ignore").into_iter().map(rule).collect()
+    arguments.texts("ignore").map(rule).collect()
 }
 
 pub fn server_side() -> Arg {

@@ -16,6 +16,11 @@ pub(crate) fn as_manifest(live: &Json, earlier: &[Json], next: &Json) -> Json {
     if next["kind"] == "Secret" && api_version == "v1" {
         let plain = |key: &String| Some((key.clone(), String::from_utf8_lossy(&decode(&live["data"][key])?).into()));
         live["stringData"] = names(&live["data"]).filter_map(plain).collect::<Map<_, _>>().into();
+        // A key that has moved from one to the other is not in both.
+        for (field, other) in [("data", "stringData"), ("stringData", "data")] {
+            let has_moved = |key: &str| next[field][key].is_null() && !next[other][key].is_null();
+            live[field].as_object_mut().into_iter().for_each(|entries| entries.retain(|key, _| !has_moved(key)));
+        }
     }
     // It answers in the version that was asked for, drops the namespace of a kind that has none, and owns the status.
     for field in ["apiVersion", "kind", "status"] {
@@ -80,7 +85,7 @@ fn project(
                     Some((key.clone(), project(&live[key], stored, next, kind, [place[1], key])?))
                 })
                 .collect();
-            (live.is_object() || !fields.is_empty()).then(|| fields.into())
+            ((live.is_object() && next.is_some()) || !fields.is_empty()).then(|| fields.into())
         }
         (Json::Array(list), _) => {
             let projected = list.iter().enumerate().filter_map(|(index, item)| {

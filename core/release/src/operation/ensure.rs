@@ -32,7 +32,7 @@ impl Operation {
         let repair = self.plan_repair(order, latest).await?;
         let lacks_crds = crds.steps.iter().any(|step| step.verb == Verb::Create);
         self.report.outcome().reason = Some(if lacks_crds { Reason::ObjectsMissing } else { repair.reason() });
-        self.report.release(latest, request.include_record);
+        self.report_record(request, latest.clone())?;
         let (old, new): (Vec<_>, _) = repair.steps.iter().map(Sides::of_step).unzip();
         let sides = Sides { old: old.into_iter().flatten().collect(), new, ..Sides::default() };
         self.report_diff(Ok(sides), crds, request.limits).await?;

@@ -1,6 +1,5 @@
 //! From one look at the history to a revision that is ready to be written: observe, render, plan.
 
-use charthouse_chart::Output;
 use charthouse_model::release::{CrdPolicy, DryRun, Phase, Reason, Status, UpgradeRequest};
 use charthouse_model::{Diagnostic, Result};
 
@@ -43,7 +42,7 @@ impl Operation {
 
         let earlier =
             observe::earlier_objects(&self.client, &past.records, course::base(order.command, history)).await?;
-        let (output, resumption) = self.render(order.command, &past, &earlier, &mut draft).await?;
+        let resumption = self.render(order.command, &past, &earlier, &mut draft).await?;
         let stages = (!request.no_hooks).then(|| Stage::around(draft.record.info.status, resumption.is_also_upgrade));
         let phase = self.client.phase(Phase::Plan);
         let mut plan = self.plan(order, history, &draft, earlier).await?;
@@ -60,7 +59,7 @@ impl Operation {
         self.announce(order, &past, &draft, stages, &plan, &crds).await?;
         drop(phase);
         if request.dry_run != DryRun::None {
-            return self.report_dry_run(request, draft.record, output).map(|()| Prepared::Done);
+            return self.report_dry_run(request, draft.record).map(|()| Prepared::Done);
         }
 
         draft.record = draft.renderer.add_account(draft.record).await?;
@@ -75,12 +74,12 @@ impl Operation {
         if order.request.skip_unchanged {
             self.report.outcome().reason = Some(Reason::Absent);
         }
-        let (output, _) = self.render(order.command, past, &[], &mut draft).await?;
+        self.render(order.command, past, &[], &mut draft).await?;
         if matches!(order.command, Command::Upgrade { .. }) {
             let sides = self.sides(&Outlook { current: None, draft: &draft, stages: None, plan: None }).await;
             self.report_diff(sides, &CrdPlan::default(), order.request.limits).await?;
         }
-        self.report_dry_run(&order.request, draft.record, output)
+        self.report_dry_run(&order.request, draft.record)
     }
 
     /// Plans the files of `crds/`, and either writes them or has the rest of the planning take them as written.
@@ -105,7 +104,7 @@ impl Operation {
         past: &Past,
         earlier: &[Earlier],
         draft: &mut Draft,
-    ) -> Result<(Output, Resumption)> {
+    ) -> Result<Resumption> {
         let phase = self.client.phase(Phase::Render);
         // First, as a mistyped key may be why the render fails.
         draft.renderer.mistyped_values().await?.into_iter().for_each(|warning| self.client.warn(warning));
@@ -117,7 +116,7 @@ impl Operation {
         drop(phase);
         output.warnings.iter().for_each(|warning| self.client.warn(warning.clone()));
         draft.accept(&output).await?;
-        Ok((output, resumption))
+        Ok(resumption)
     }
 
     async fn plan(&self, order: &Order, history: &History, draft: &Draft, earlier: Vec<Earlier>) -> Result<Plan> {
@@ -181,11 +180,15 @@ impl Operation {
         Ok(())
     }
 
-    fn report_dry_run(&self, request: &UpgradeRequest, mut record: Record, output: Output) -> Result<()> {
-        if request.hide_secret {
-            hide_secrets(output, &mut record.manifest, &mut record.hooks)?;
-        }
+    fn report_dry_run(&self, request: &UpgradeRequest, mut record: Record) -> Result<()> {
         record.info.description = request.description.clone().unwrap_or_else(|| "Dry run complete".into());
+        self.report_record(request, record)
+    }
+
+    pub(super) fn report_record(&self, request: &UpgradeRequest, mut record: Record) -> Result<()> {
+        if request.hide_secret {
+            hide_secrets(&mut record)?;
+        }
         self.report.release(&record, request.include_record);
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::Owner;
 use crate::cluster::{Meta, Target};
 use crate::fields::{Difference, FieldPath, Segment, as_manifest, differences, leave};
 use crate::patch::is_builtin;
@@ -60,9 +61,13 @@ impl Step {
     }
 
     /// What others have changed or removed since the one earlier revision wrote the object, and the next write
-    /// touches. None if there is no such revision.
+    /// touches. None if there is no such revision, or the object has changed hands.
     pub fn drift(&self, method: Method) -> Option<Vec<Difference>> {
         let [stored] = &self.earlier[..] else { return None };
+        // Another release writes as the same manager, so its changes would pass for ours.
+        if Owner::of(&Meta::of(&self.object)) != Owner::of(&Meta::of(stored)) {
+            return None;
+        }
         // Client-side, a custom resource gets only what has changed in the manifest.
         if !method.server_side && !method.force_replace && !is_builtin(self.target.resource.group()) {
             return Some(Vec::new());

@@ -11,19 +11,28 @@ use super::blocking;
 use crate::store::{Hook, Record};
 
 /// In Helm's words.
-const HIDDEN: &[u8] = b"# HIDDEN: The Secret output has been suppressed";
+const HIDDEN: &str = "# HIDDEN: The Secret output has been suppressed";
+const HEADER: &str = "\n---\n# Source: ";
 
 /// Puts a comment in place of each document or hook that holds a Secret.
-pub(crate) fn hide_secrets(mut output: Output, manifest: &mut String, hooks: &mut [Hook]) -> Result<()> {
+pub(crate) fn hide_secrets(record: &mut Record) -> Result<()> {
     let mut reader = ObjectReader::new(Limits::default());
-    for document in output.documents.iter_mut().chain(&mut output.hooks) {
-        if reader.document(document)?.is_some_and(|object| holds_secret(&object.content)) {
-            document.text = HIDDEN.to_vec().into();
-        }
+    let mut is_secret = |source: &str, text: &str| -> Result<bool> {
+        Ok(reader.file(source, text.as_bytes())?.iter().any(|object| holds_secret(&object.content)))
+    };
+    let mut shown = Vec::new();
+    for (index, part) in format!("\n{}", record.manifest).split(HEADER).enumerate() {
+        let (source, text) = if index == 0 { ("", part) } else { part.split_once('\n').unwrap_or((part, "")) };
+        shown.push(if is_secret(source, text)? { format!("{source}\n{HIDDEN}") } else { part.to_owned() });
     }
-    *manifest = manifest_of(&output);
-    for (hook, document) in hooks.iter_mut().zip(&output.hooks) {
-        hook.manifest = String::from_utf8_lossy(&document.text).into_owned();
+    record.manifest = shown.join(HEADER)[1..].to_owned();
+    if record.manifest.ends_with(HIDDEN) {
+        record.manifest.push('\n');
+    }
+    for hook in &mut record.hooks {
+        if is_secret(&hook.path, &hook.manifest)? {
+            hook.manifest = HIDDEN.into();
+        }
     }
     Ok(())
 }
