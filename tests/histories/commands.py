@@ -22,7 +22,8 @@ HELMS = {"helm4": TOOLS / "helm/bin/helm", "helm3": TOOLS / "helm3/bin/helm"}
 PATIENCE = 90
 # A short run of Helm costs less without a collector and threads.
 THRIFTY_GO = {"GOGC": "off", "GOMAXPROCS": "1"}
-FLAGS_OF_DIFF = ("--reuse-values", "--reset-values", "--take-ownership", "--force-delete")
+# The beginnings of those flags of a step that the diff takes too.
+FLAGS_OF_DIFF = ("--reuse-values", "--reset-values", "--take-ownership", "--force-", "--server-side")
 
 
 @dataclass
@@ -87,7 +88,8 @@ class Commands:
 
     def diff(self, step: Operation) -> Result:
         words = ["diff", "upgrade", "--install", step.release, f"--namespace={self.place.namespace}", "--offline"]
-        words += [flag for flag in step.flags if flag in FLAGS_OF_DIFF] + ["--live"] * ("live-diff" in step.previews)
+        words += [flag for flag in step.flags if flag.startswith(FLAGS_OF_DIFF)]
+        words += ["--live"] * ("live-diff" in step.previews)
         return self.execute(US, [*words, "--output=json", *self.chart_and_values(step)], is_watched=True)
 
     def dry_run(self, step: Operation, history: list[Record]) -> Result:
