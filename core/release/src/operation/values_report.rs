@@ -52,7 +52,7 @@ fn compare(charts: &[String; 2], [earlier, config]: [Table; 2], renderer: &Rende
     let mut options = LoadOptions::default();
     options.limits = request.limits;
     let old = from_files(old.into_files(chart)?, &options).ok()?;
-    let keys = KeyCache::default();
+    let keys = KeyCache::one_per_kind();
     let environment = Environment { host: &renderer.host, keys: Some(&keys) };
     let mut basis = Basis { is_discovered: renderer.basis.is_discovered, ..Basis::default() };
     let usage = Usage::of(&Subject::new(&old, request.clone(), &basis, environment))?;
