@@ -14,9 +14,11 @@ export class DataFile<T> {
     private readonly unpack: (file: Uint8Array) => T,
   ) {}
 
-  async load(url?: URL | string): Promise<void> {
+  async load(file?: URL | string | Uint8Array): Promise<void> {
     try {
-      this.#content ??= this.unpack(await bytesOf(await platform.fetch(url ?? this.bundled())));
+      this.#content ??= this.unpack(
+        await bytesOf(ArrayBuffer.isView(file) ? file : await platform.fetch(file ?? this.bundled())),
+      );
     } catch (cause) {
       throw ioError(this.what, cause);
     }
@@ -88,9 +90,9 @@ export function loadTimeZones(url?: URL | string): Promise<void> {
 }
 
 /**
- * Fetches what lint knows of Kubernetes, by default from the package's `kubernetes-schemas.txt`. Until then, outside
- * Node, `lint` throws a retryable `io` error.
+ * Fetches what lint knows of Kubernetes, by default from the package's `kubernetes-schemas.txt`, or takes that
+ * file's bytes. Until then, outside Node, `lint` throws a retryable `io` error.
  */
-export function loadKubernetesSchemas(url?: URL | string): Promise<void> {
-  return kubernetesSchemas.load(url);
+export function loadKubernetesSchemas(file?: URL | string | Uint8Array): Promise<void> {
+  return kubernetesSchemas.load(file);
 }

@@ -21,13 +21,18 @@ async function reply(work: () => Promise<unknown>): Promise<void> {
   }
 }
 
-async function startEngine(): Promise<void> {
+/** Through the service worker's cache, so that the first load fetches each file once. */
+async function asset(name: string): Promise<Uint8Array> {
   const assets = new URL("./", import.meta.url);
-  const file = await fetchOnce(assets, new URL("charthouse.wasm", assets));
-  await init({ wasm: await file.arrayBuffer(), compiledCharts: 4 });
+  const file = await fetchOnce(assets, new URL(name, assets));
+  return new Uint8Array(await file.arrayBuffer());
+}
+
+async function startEngine(): Promise<void> {
+  await init({ wasm: await asset("charthouse.wasm"), compiledCharts: 4 });
 }
 
 addEventListener("message", ({ data }: MessageEvent<Request>) => {
   reply(() => Reflect.apply(methods[data.method], undefined, data.parameters));
 });
-reply(() => Promise.all([startEngine(), loadKubernetesSchemas()]));
+reply(() => Promise.all([startEngine(), asset("kubernetes-schemas.txt").then(loadKubernetesSchemas)]));
