@@ -33,7 +33,7 @@ class Request:
 
     @property
     def is_write(self) -> bool:
-        return self.method != "GET"
+        return self.method != "GET" and "dryRun=All" not in self.path
 
     @property
     def is_heartbeat(self) -> bool:
