@@ -67,6 +67,7 @@ def test_ensure_never_puts_a_retired_password_back(charthouse, kubectl, tmp_path
     chart = write_chart(tmp_path, {"templates/login.yaml": KEPT_PASSWORD})
     ensure(charthouse, chart)
     patch(kubectl, "secret", "login", {"stringData": {"password": "rotated"}})
+    assert charthouse.json("diff", "upgrade", "web", chart)["changes"] == []
     reasons = [ensure(charthouse, chart, *flags)["reason"] for _ in range(2)]
     assert (reasons[1], secret_text(kubectl, "password")) == ("unchanged", "rotated")
 

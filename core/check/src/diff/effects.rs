@@ -95,20 +95,24 @@ const DOTTED_GROUPS: &str = "admissionregistration apiextensions apiregistration
     certificates coordination discovery events flowcontrol.apiserver internal.apiserver networking node \
     rbac.authorization resource scheduling storage storagemigration";
 
-/// Whether data is lost when an upgrade drops the object. No upgrade deletes a hook, or what asks to be kept.
-pub fn loses_data(object: &Object) -> bool {
-    let holds_data = match (group(object), object.kind.as_str()) {
+/// Whether deleting an object may destroy what no manifest can bring back. Diffs and the rules of deletion share it.
+pub fn holds_data(group: &str, kind: &str, content: &serde_json::Value) -> bool {
+    match (group, kind) {
         ("", "PersistentVolumeClaim" | "PersistentVolume" | "Namespace" | "Secret") => true,
         ("apiextensions.k8s.io", "CustomResourceDefinition") => true,
         // Such a StatefulSet takes its claims along.
-        ("apps", "StatefulSet") => {
-            object.content["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete"
-        }
+        ("apps", "StatefulSet") => content["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete",
         (group, _) => {
             let name = group.strip_suffix(".k8s.io");
             group.contains('.') && !DOTTED_GROUPS.split(' ').any(|built_in| Some(built_in) == name)
         }
-    };
+    }
+}
+
+/// Whether data is lost when an upgrade drops the object. No upgrade deletes a hook, or what asks to be kept.
+pub fn loses_data(object: &Object) -> bool {
     let policy = object.content["metadata"]["annotations"]["helm.sh/resource-policy"].as_str().unwrap_or_default();
-    holds_data && !is_hook(object) && !policy.trim().eq_ignore_ascii_case("keep")
+    holds_data(group(object), &object.kind, &object.content)
+        && !is_hook(object)
+        && !policy.trim().eq_ignore_ascii_case("keep")
 }

@@ -21,6 +21,7 @@ use charthouse_model::{Diff, ManifestDiffRequest, Object, Result};
 use self::align::Aligner;
 pub use self::comparison::{Comparison, Kept};
 pub use self::crds::CrdPair;
+pub use self::effects::holds_data;
 pub use self::manifest::parse_manifest;
 pub(crate) use self::notes::printable;
 use self::pairs::Pair;

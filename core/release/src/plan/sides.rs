@@ -62,7 +62,9 @@ impl Sides {
                 .flatten()
                 .for_each(|side| side.content = wanted(step, &side.content, owner));
             let content = match stored.get(&step.target.key()) {
-                Some(stored) if !view.is_live && !takes_back(step, view.method) => wanted(step, &stored.content, owner),
+                Some(stored) if !view.is_live && !is_off_record(step, view.method) => {
+                    wanted(step, &stored.content, owner)
+                }
                 _ if step.verb == Verb::Leave => new.content.clone(),
                 _ => as_manifest(&step.object, &step.earlier.iter().map(unmarked).collect::<Vec<_>>(), &new.content),
             };
@@ -96,9 +98,10 @@ impl Sides {
     }
 }
 
-/// Whether the step undoes what a failed revision or someone else has done. Over a conflict it fails instead.
-fn takes_back(step: &Step, method: Method) -> bool {
-    step.drift(method).is_none_or(|drift| drift.iter().any(|difference| !step.is_conflict(difference, method)))
+/// Whether the stored manifest is not what the step starts from. Over a conflict it fails, and changes nothing.
+fn is_off_record(step: &Step, method: Method) -> bool {
+    let conflicts = step.conflicts(method);
+    step.drift(method).is_none_or(|drift| drift.iter().any(|difference| !conflicts.contains(&difference.path)))
 }
 
 /// A document as the step would write it. The marks of ownership show only where they change.

@@ -78,7 +78,7 @@ impl Step {
     }
 
     /// Whether the server will refuse to change a field, as another manager has it.
-    pub fn is_conflict(&self, difference: &Difference, method: Method) -> bool {
+    fn is_conflict(&self, difference: &Difference, method: Method) -> bool {
         // It looks for conflicts before it folds `stringData` into `data`.
         let is_plain_key = |key: &str| self.target.content["stringData"].get(key).is_some();
         let is_folded = matches!(&difference.path.0[..], [_, Segment::Key(key)] if is_plain_key(key));

@@ -9,13 +9,13 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use charthouse_chart::install_rank;
+use charthouse_check::diff;
 use charthouse_model::release::{Cascade, KeepReason};
 use serde_json::Value;
 
 pub(crate) use self::contents::{Contents, Member};
 use super::{Earlier, Owner};
 use crate::cluster::{FIELD_MANAGER, Key, Meta, Preconditions, is_control_plane, text};
-use crate::patch::is_builtin;
 use crate::store::Origin;
 
 const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
@@ -215,19 +215,11 @@ fn is_keep(policy: &str) -> bool {
     policy.trim().eq_ignore_ascii_case("keep")
 }
 
-/// Whether deleting an object of a kind may destroy what no manifest can bring back.
 pub(crate) fn kind_holds_data(group: &str, kind: &str) -> bool {
-    match (group, kind) {
-        ("", "PersistentVolumeClaim" | "PersistentVolume" | "Namespace" | "Secret") => true,
-        ("apiextensions.k8s.io", _) => true,
-        ("apiregistration.k8s.io", _) => false,
-        _ => !is_builtin(group),
-    }
+    diff::holds_data(group, kind, &Value::Null)
 }
 
-pub(crate) fn holds_data(object: &Earlier) -> bool {
-    // Such a StatefulSet takes its claims along.
-    let owns_claims =
-        |content: &Value| content["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete";
-    kind_holds_data(object.target.resource.group(), &object.target.id.kind) || object.contents.iter().any(owns_claims)
+fn holds_data(object: &Earlier) -> bool {
+    let (group, kind) = (object.target.resource.group(), &object.target.id.kind);
+    object.contents.iter().any(|content| diff::holds_data(group, kind, content))
 }
