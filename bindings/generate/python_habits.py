@@ -90,8 +90,8 @@ MEMBERS = {
 
     @property
     def has_changes(self) -> bool:
-        """Whether any object is added, removed or modified."""
-        return bool(self.changes)
+        """Whether any object is added, removed or modified, or leaves the release and is kept."""
+        return bool(self.changes or self.kept)
 
     def __str__(self) -> str:
         return self.unified

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 )
 
-// HasChanges reports whether any object is added, removed or modified.
-func (d Diff) HasChanges() bool { return len(d.Changes) > 0 }
+// HasChanges reports whether any object is added, removed or modified, or leaves the release and is kept.
+func (d Diff) HasChanges() bool { return len(d.Changes) > 0 || len(d.Kept) > 0 }
 
 // String returns the unified diff.
 func (d Diff) String() string { return d.Unified }

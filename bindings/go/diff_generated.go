@@ -36,8 +36,7 @@ type Diff struct {
 	Changes []ObjectDiff `json:"changes"`
 	// In the diff of an upgrade, the values that the chart makes anew each time. They do not count as changes.
 	Regenerated []ObjectDiff `json:"regenerated"`
-	// In the diff of an upgrade, the objects that leave the release but stay in the cluster. They do not count as
-	// changes.
+	// In the diff of an upgrade, the objects that leave the release but stay in the cluster.
 	Kept []SparedObject `json:"kept"`
 	// In the diff of an upgrade, what differs in crds/ but is not applied. It does not count as a change.
 	Unapplied []ObjectDiff `json:"unapplied"`

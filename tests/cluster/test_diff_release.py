@@ -116,6 +116,14 @@ def test_a_diff_knows_that_a_hook_deletes_its_namesake(charthouse, tmp_path, eve
     )
 
 
+def test_an_object_that_leaves_the_release_is_a_change_even_if_it_is_kept(charthouse, tmp_path):
+    charthouse.ok(
+        "install", "web", chart_of(tmp_path, claim("data", {"annotations": {"helm.sh/resource-policy": "keep"}}))
+    )
+    result = charthouse("diff", "upgrade", "web", write_chart(tmp_path, {}), "--detailed-exitcode")
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (2, "# 0 added, 0 modified, 0 removed, 1 kept.")
+
+
 def test_a_diff_shows_that_an_object_changes_hands(charthouse, tmp_path):
     chart = chart_of(tmp_path, config_map("a"))
     charthouse.ok("install", "web", chart)

@@ -184,3 +184,20 @@ def test_an_unchanged_certificate_is_never_a_change(charthouse, helm, tmp_path, 
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(diffs, range(releases))) == [[[]] * 10] * releases
+
+
+@pytest.mark.parametrize("installer", ["charthouse", "helm"])
+def test_a_kept_password_that_the_chart_would_no_longer_find_is_a_change(charthouse, helm, tmp_path, installer):
+    template = """{{- $old := lookup "v1" "Secret" .Release.Namespace "login" }}
+apiVersion: v1
+kind: Secret
+metadata: {name: login}
+data:
+  password: {{ dig "data" .Values.key (randAlphaNum 16 | b64enc) $old }}
+  fresh: {{ randAlphaNum 16 | b64enc }}
+"""
+    chart = write_chart(tmp_path, {"values.yaml": "key: password", "templates/login.yaml": template})
+    {"charthouse": charthouse, "helm": helm}[installer].ok("install", "web", chart)
+    assert charthouse.json("diff", "upgrade", "web", chart, "--set=unread=1")["changes"] == []
+    (change,) = charthouse.json("diff", "upgrade", "web", chart, "--set=key=other")["changes"]
+    assert [field["path"] for field in change["fields"]] == ["data.password"]

@@ -148,8 +148,7 @@ pub struct Diff {
     pub changes: Vec<ObjectDiff>,
     /// In the diff of an upgrade, the values that the chart makes anew each time. They do not count as changes.
     pub regenerated: Vec<ObjectDiff>,
-    /// In the diff of an upgrade, the objects that leave the release but stay in the cluster. They do not count as
-    /// changes.
+    /// In the diff of an upgrade, the objects that leave the release but stay in the cluster.
     pub kept: Vec<SparedObject>,
     /// In the diff of an upgrade, what differs in `crds/` but is not applied. It does not count as a change.
     pub unapplied: Vec<ObjectDiff>,
@@ -160,9 +159,9 @@ pub struct Diff {
 }
 
 impl Diff {
-    /// Whether any object is added, removed or modified.
+    /// Whether any object is added, removed or modified, or leaves the release and is kept.
     pub fn has_changes(&self) -> bool {
-        !self.changes.is_empty()
+        !self.changes.is_empty() || !self.kept.is_empty()
     }
 }
 

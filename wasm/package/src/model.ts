@@ -392,10 +392,7 @@ export interface Diff {
   changes: ObjectDiff[];
   /** In the diff of an upgrade, the values that the chart makes anew each time. They do not count as changes. */
   regenerated: ObjectDiff[];
-  /**
-   * In the diff of an upgrade, the objects that leave the release but stay in the cluster. They do not count as
-   * changes.
-   */
+  /** In the diff of an upgrade, the objects that leave the release but stay in the cluster. */
   kept: SparedObject[];
   /** In the diff of an upgrade, what differs in `crds/` but is not applied. It does not count as a change. */
   unapplied: ObjectDiff[];

@@ -90,8 +90,9 @@ pub fn print(diff: &Diff, arguments: &ArgMatches) -> Result<()> {
         many => format!(" DATA LOSS: {many} removed objects hold data."),
     };
     let filtered = if diff.filtered > 0 { format!(" The filters leave out {}.", diff.filtered) } else { String::new() };
+    let kept = if diff.kept.is_empty() { String::new() } else { format!(", {} kept", diff.kept.len()) };
     let text = if diff.has_changes() {
-        format!("{diff}# {added} added, {modified} modified, {removed} removed.{filtered}{loss}\n")
+        format!("{diff}# {added} added, {modified} modified, {removed} removed{kept}.{filtered}{loss}\n")
     } else {
         format!("{diff}# No changes.{filtered}\n")
     };

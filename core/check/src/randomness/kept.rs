@@ -25,3 +25,28 @@ pub fn kept_objects<'o>(stored: &'o [Object], new: &[Object], stand_ins: &[Objec
     });
     kept.map(|((stored, _), _)| stored).collect()
 }
+
+/// Whether a Secret or a ConfigMap has a regenerated value, which the stored inputs may have kept.
+pub fn may_forget(settled: &[Object], new: &[Object]) -> bool {
+    settled.iter().zip(new).any(|(settled, new)| can_keep_values(new) && settled.content != new.content)
+}
+
+/// Makes a change again of each regenerated value that `unchanged`, a stand-in render of the stored inputs, keeps by
+/// `lookup`. The new inputs draw it as the install did, and so would lose a password that has been stable.
+pub fn restore_forgotten(settled: &mut [Object], new: &[Object], stand_ins: &[Object], unchanged: &[Object]) {
+    let [stand_ins, unchanged] = [stand_ins, unchanged].map(|others| counterparts(new, others));
+    for (index, (settled, new)) in settled.iter_mut().zip(new).enumerate().filter(|(_, (_, new))| can_keep_values(new))
+    {
+        let (Some(stand_in), Some(unchanged)) = (stand_ins[index], unchanged[index]) else { continue };
+        for field in ["data", "stringData"] {
+            for (key, stored) in
+                settled.content.get_mut(field).and_then(|data| data.as_object_mut()).into_iter().flatten()
+            {
+                // A date is its own stand-in.
+                if unchanged.content[field][key] == *stored && stand_in.content[field][key] != *stored {
+                    stored.clone_from(&new.content[field][key]);
+                }
+            }
+        }
+    }
+}

@@ -10,5 +10,5 @@ mod kept;
 mod settle;
 
 pub use self::account::Account;
-pub use self::kept::{can_keep_values, kept_objects};
+pub use self::kept::{can_keep_values, kept_objects, may_forget, restore_forgotten};
 pub use self::settle::{Evidence, settle};

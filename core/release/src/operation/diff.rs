@@ -10,7 +10,7 @@ use crate::cluster::FIELD_CONFLICT;
 use crate::plan::Plan;
 use crate::plan::crds::CrdPlan;
 use crate::plan::deletion::Verdict;
-use crate::plan::hooks::{Stage, clears_its_name};
+use crate::plan::hooks::{Stage, clears_its_name, has_same_inputs};
 use crate::plan::sides::{Sides, View};
 use crate::render::{self, blocking, objects_in};
 use crate::store::{Hook, Record, Store, not_found};
@@ -101,7 +101,14 @@ impl Operation {
         if let Some(record) = outlook.current {
             sides.old = objects_in(record, renderer.request.limits).await?;
             if sides.old != sides.new {
-                let both = render::Sides { record, stored: &sides.old, new: &sides.new, new_values: &next.config };
+                let has_same_inputs = has_same_inputs(record, next);
+                let both = render::Sides {
+                    record,
+                    stored: &sides.old,
+                    new: &sides.new,
+                    new_values: &next.config,
+                    has_same_inputs,
+                };
                 sides.settled = Some(renderer.settle(both).await?);
             }
         }

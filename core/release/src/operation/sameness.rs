@@ -17,6 +17,8 @@ pub(super) async fn changes_nothing(record: &Record, mut renderer: Renderer) -> 
     if stored == new {
         return Ok(true);
     }
-    let settled = renderer.settle(Sides { record, stored: &stored, new: &new, new_values: &record.config }).await?;
+    let settled = renderer
+        .settle(Sides { record, stored: &stored, new: &new, new_values: &record.config, has_same_inputs: true })
+        .await?;
     blocking(move || Ok(!diff_objects(&stored, &settled, None, &comparison)?.has_changes())).await
 }

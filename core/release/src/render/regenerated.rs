@@ -1,6 +1,6 @@
 //! Gathers what shows the values of a new render to be only regenerated.
 
-use charthouse_check::randomness::{Account, Evidence, kept_objects, settle};
+use charthouse_check::randomness::{Account, Evidence, kept_objects, may_forget, restore_forgotten, settle};
 use charthouse_model::{ErrorCode, Object, Result};
 
 use super::account::Recorded;
@@ -15,6 +15,8 @@ pub(crate) struct Sides<'s> {
     pub new: &'s [Object],
     /// The user's values in the new render.
     pub new_values: &'s Table,
+    /// Whether it has the chart and the values of the stored revision.
+    pub has_same_inputs: bool,
 }
 
 impl Renderer {
@@ -53,15 +55,25 @@ impl Renderer {
                 first_stand_ins = unless_failed(at_first.stand_ins().await)?;
             }
         }
-        let (stored, new, first_stand_ins) = (stored.to_vec(), new.to_vec(), first_stand_ins.unwrap_or_default());
-        blocking(move || {
-            Ok(settle(
-                &stored,
-                &new,
-                Evidence { account: &account, stand_ins: &stand_ins, first_stand_ins: &first_stand_ins },
-            ))
+        let (old, fresh, first_stand_ins) = (stored.to_vec(), new.to_vec(), first_stand_ins.unwrap_or_default());
+        let (mut settled, stand_ins) = blocking(move || {
+            let evidence = Evidence { account: &account, stand_ins: &stand_ins, first_stand_ins: &first_stand_ins };
+            Ok((settle(&old, &fresh, evidence), stand_ins))
         })
-        .await
+        .await?;
+        if !sides.has_same_inputs && may_forget(&settled, new) {
+            restore_forgotten(&mut settled, new, &stand_ins, &renderer.unchanged_upgrade(sides).await?);
+        }
+        Ok(settled)
+    }
+
+    /// The stand-in render of an upgrade with the record's own chart and values.
+    async fn unchanged_upgrade(&self, sides: Sides<'_>) -> Result<Vec<Object>> {
+        let Some(mut renderer) = unless_failed(self.of_record(sides.record, sides.new_values).await)? else {
+            return Ok(Vec::new());
+        };
+        renderer.request.is_upgrade = true;
+        Ok(unless_failed(renderer.stand_ins().await)?.unwrap_or_default())
     }
 
     /// Adds to `account` what the record's own chart and values show to be random.

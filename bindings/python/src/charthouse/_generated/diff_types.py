@@ -120,9 +120,7 @@ class Diff:
     regenerated: list[ObjectDiff]
     """In the diff of an upgrade, the values that the chart makes anew each time. They do not count as changes."""
     kept: list[SparedObject]
-    """In the diff of an upgrade, the objects that leave the release but stay in the cluster. They do not count as
-    changes.
-    """
+    """In the diff of an upgrade, the objects that leave the release but stay in the cluster."""
     unapplied: list[ObjectDiff]
     """In the diff of an upgrade, what differs in `crds/` but is not applied. It does not count as a change."""
     filtered: int
@@ -132,8 +130,8 @@ class Diff:
 
     @property
     def has_changes(self) -> bool:
-        """Whether any object is added, removed or modified."""
-        return bool(self.changes)
+        """Whether any object is added, removed or modified, or leaves the release and is kept."""
+        return bool(self.changes or self.kept)
 
     def __str__(self) -> str:
         return self.unified
