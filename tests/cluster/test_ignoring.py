@@ -72,6 +72,39 @@ def test_ensure_never_puts_a_retired_password_back(charthouse, kubectl, tmp_path
     assert (reasons[1], secret_text(kubectl, "password")) == ("unchanged", "rotated")
 
 
+@METHODS
+def test_an_injected_bundle_is_no_drift_but_an_upgrade_knows_of_it(
+    charthouse, kubectl, namespace, tmp_path, server_side
+):
+    def bundle():
+        return kubectl.json("get", kind, namespace)["webhooks"][0]["clientConfig"].get("caBundle")
+
+    kind, client = "ValidatingWebhookConfiguration", {"url": "https://guard.invalid", "caBundle": ""}
+    webhook = {
+        "name": "a.guard.invalid",
+        "clientConfig": client,
+        "sideEffects": "None",
+        "admissionReviewVersions": ["v1"],
+    }
+    guard = thing("admissionregistration.k8s.io/v1", kind, namespace, {"labels": {"a": "b"}}, webhooks=[webhook])
+    chart, flag = chart_of(tmp_path, guard), f"--server-side={server_side}"
+    ensure(charthouse, chart, flag)
+    injected = [{"name": "a.guard.invalid", "clientConfig": {"caBundle": "Q0E="}}]
+    patch(kubectl, kind, namespace, {"webhooks": injected, "metadata": {"labels": {"a": None}}})
+    assert (ensure(charthouse, chart, flag)["reason"], bundle(), charthouse.json("drift", "web")) == (
+        "objects_drifted",
+        "Q0E=",
+        [],
+    )
+    charthouse.ok("upgrade", "web", chart, f"--ignore={kind}:webhooks[*].clientConfig.caBundle")
+    assert bundle() == "Q0E="
+    (change,) = charthouse.json("diff", "upgrade", "web", chart, "--force-conflicts")["changes"]
+    assert [field["path"] for field in change["fields"]] == ["webhooks[0].clientConfig.caBundle"]
+    assert (charthouse("upgrade", "web", chart).returncode, len(statuses(kubectl))) == (
+        (1, 2) if server_side == "true" else (0, 3)
+    )
+
+
 def test_ensure_leaves_an_object_that_another_release_has_taken(charthouse, kubectl, tmp_path):
     chart = chart_of(tmp_path, config_map("a", text="ours"))
     ensure(charthouse, chart)

@@ -128,3 +128,13 @@ def test_hide_secret_prints_what_helm_prints(charthouse, helm, tmp_path):
     for objects in [secret()], [secret(), config_map("open")]:
         args = ("install", "web", chart_of(tmp_path, *objects), "--dry-run=client", "--hide-secret")
         assert charthouse.json(*args)["manifest"] == helm.json(*args)["manifest"]
+
+
+def test_the_outcome_in_an_error_has_no_secret(charthouse, tmp_path):
+    early = secret("early", {"annotations": {"helm.sh/hook": "pre-upgrade"}}, stringData={"word": "{{ .Values.word }}"})
+    objects = early, secret(stringData={"word": "{{ .Values.word }}"}), config_map("copy", word="{{ .Values.word }}")
+    chart = chart_of(tmp_path, *objects, hook("spoiler", "post-upgrade", "Pod", "exit-1"))
+    charthouse.ok("install", "web", chart, "--set=word=QuinceOld")
+    result = charthouse("upgrade", "web", chart, "--set=word=QuinceNew", "-ojson")
+    assert json.loads(result.stdout)["error"]["outcome"]["release"]["status"] == "failed"
+    assert "Quince" not in result.stdout + result.stderr

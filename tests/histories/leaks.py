@@ -10,7 +10,7 @@ PLANTED = "Quincejam"
 ENCODED = [base64.b64encode(b"." * offset + PLANTED.encode()).decode().rstrip("=")[3:-1] for offset in range(3)]
 AS_GO_BYTES = " ".join(str(byte) for byte in PLANTED.encode())
 PASSWORD = re.compile("|".join([*map(re.escape, [PLANTED, *ENCODED, AS_GO_BYTES]), r"(?<![\d.])7\.?3915842"]))
-# With --output=json the caller asks for the release, which holds its Secrets as in Helm.
+# With --output=json the caller asks for the release, which holds its Secrets as in Helm. An error does not.
 RELEASE_CONTENT = ("manifest", "hooks", "chart", "record")
 
 
@@ -19,7 +19,7 @@ def without_release_content(stdout: str) -> str:
         return {name: value for name, value in fields.items() if name not in RELEASE_CONTENT}
 
     try:
-        return json.dumps(json.loads(stdout, object_hook=strip))
+        return stdout if "error" in json.loads(stdout) else json.dumps(json.loads(stdout, object_hook=strip))
     except ValueError:
         return stdout
 

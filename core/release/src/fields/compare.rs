@@ -48,6 +48,9 @@ pub(crate) struct Difference {
     /// If someone else has set it: the field, or the whole list or map that they have set.
     pub taken: Option<FieldPath>,
     pub is_absent: bool,
+    /// The manifest leaves it blank for someone to fill in, as with `caBundle: ""`. That is no drift, but writing the
+    /// blank again would conflict with them, or erase their value.
+    pub is_placeholder: bool,
 }
 
 pub(crate) fn differences(wanted: &Json, live: &Json) -> Vec<Difference> {
@@ -62,7 +65,9 @@ pub(crate) fn differences(wanted: &Json, live: &Json) -> Vec<Difference> {
             "apiVersion" | "kind" | "status" => {}
             "metadata" => {
                 for name in ["labels", "annotations", "finalizers", "ownerReferences"] {
-                    comparison.value(&wanted["metadata"][name], &live["metadata"][name], &place.field(name));
+                    if let Some(own) = wanted["metadata"].get(name) {
+                        comparison.value(own, &live["metadata"][name], &place.field(name));
+                    }
                 }
             }
             "data" | "stringData" if comparison.kind == Some("Secret") => comparison.secret(wanted, live, name, &root),
@@ -118,6 +123,11 @@ impl<'j> Place<'j> {
         !self.owners.is_empty() && self.owners.iter().all(|owner| owner.is_helm)
     }
 
+    /// Whether another manager has set it as one value.
+    fn is_filled_by_another(&self) -> bool {
+        self.owners.iter().any(|owner| !owner.is_helm && names(owner.set).next().is_none())
+    }
+
     /// The key of each owned item of a list, and what is owned in it.
     fn keyed_items(&self) -> Vec<(Json, Owner<'j>)> {
         let keyed = |owner: &Owner<'j>| {
@@ -135,14 +145,18 @@ impl<'j> Place<'j> {
             Some((path, is_helms)) => (!is_helms).then(|| path.clone()),
             None => (!is_absent && !self.is_helms()).then(|| self.path.clone()),
         };
-        Difference { path: self.path.clone(), taken, is_absent }
+        Difference { path: self.path.clone(), taken, is_absent, is_placeholder: false }
     }
 }
 
 impl Comparison<'_> {
     fn value<'j>(&mut self, wanted: &'j Json, live: &Json, place: &Place<'j>) {
         match (wanted, live) {
-            _ if wanted.is_null() || wanted == live => {}
+            _ if wanted == live => {}
+            _ if !live.is_null() && place.is_filled_by_another() && self.is_blank(wanted, live, place) => {
+                self.changed.push(Difference { is_placeholder: true, ..place.difference(false) });
+            }
+            (Json::Null, _) => {}
             // An absent field that still has an owner was dropped by the server, as those of disabled features are.
             (_, Json::Null) if !place.owners.is_empty() && !wanted.is_array() && !TEXT_MAPS.contains(&place.name) => {}
             (Json::Object(fields), Json::Object(_) | Json::Null) => {
@@ -153,6 +167,12 @@ impl Comparison<'_> {
             _ if self.is_same_scalar(wanted, live, place) => {}
             _ => self.changed.push(place.difference(live.is_null())),
         }
+    }
+
+    fn is_blank(&self, wanted: &Json, live: &Json, place: &Place<'_>) -> bool {
+        wanted.is_null()
+            || wanted.as_array().is_some_and(Vec::is_empty)
+            || (wanted == "" && self.is_same_scalar(wanted, live, place))
     }
 
     fn list<'j>(&mut self, wanted: &'j [Json], live: &[Json], place: &Place<'j>) {

@@ -4,13 +4,16 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value as Json};
 
-use super::compare::{decode, is_stored_as};
+use super::compare::{decode, differences, is_stored_as};
+use super::leave;
 use crate::cluster::{items, text};
 use crate::patch::{is_builtin, names};
 
 /// `live` as a manifest would write it, with the fields of the `earlier` manifests and of the `next`. It equals `next`
 /// if applying that changes nothing.
 pub(crate) fn as_manifest(live: &Json, earlier: &[Json], next: &Json) -> Json {
+    let filled = differences(next, live).into_iter().filter(|difference| difference.is_placeholder);
+    let filled: Vec<_> = filled.map(|difference| difference.path).collect();
     let (mut live, api_version) = (live.clone(), text(&next["apiVersion"]));
     // The server folds `stringData` into `data`.
     if next["kind"] == "Secret" && api_version == "v1" {
@@ -31,7 +34,7 @@ pub(crate) fn as_manifest(live: &Json, earlier: &[Json], next: &Json) -> Json {
     }
     let kind = is_builtin(api_version.split_once('/').map_or("", |(group, _)| group)).then(|| text(&next["kind"]));
     let stored = earlier.iter().cloned().reduce(united);
-    project(&live, stored.as_ref(), Some(next), kind, ["", ""]).unwrap_or_default()
+    leave(&project(&live, stored.as_ref(), Some(next), kind, ["", ""]).unwrap_or_default(), &live, &filled)
 }
 
 /// All the fields of two manifests. Only where they are counts, not what they hold.

@@ -125,7 +125,8 @@ impl Comparer {
     fn difference(&self, target: &Target, live: Option<&Value>) -> Option<Drift> {
         let Some(live) = live else { return (!target.expires()).then(|| missing(target.id.clone())) };
         let wanted = leave(&target.content, live, &self.ignored.paths(&target.id));
-        let fields: Vec<String> = differences(&wanted, live).iter().map(|found| found.path.to_string()).collect();
+        let found = differences(&wanted, live).into_iter().filter(|found| !found.is_placeholder);
+        let fields: Vec<String> = found.map(|found| found.path.to_string()).collect();
         let kind = if fields.is_empty() { DriftKind::Added } else { DriftKind::Changed };
         let mut drift = Drift::new(target.id.clone(), kind, fields);
         if self.reports_added {

@@ -102,10 +102,24 @@ impl Operation {
         match result {
             Ok(()) => Ok(outcome),
             Err(mut error) => {
-                error.outcome = Some(Box::new(outcome));
+                error.outcome = Some(Box::new(self.without_secrets(outcome)));
                 Err(error)
             }
         }
+    }
+
+    /// Errors end up in logs, so the outcome in one has no text of the release's that may hold a secret.
+    fn without_secrets(&self, mut outcome: Outcome) -> Outcome {
+        outcome.diff.take_if(|diff| self.client.reveals_secret(&diff.unified));
+        if let Some(release) = &mut outcome.release {
+            release.values.clear();
+            release.manifest.clear();
+            release.notes.clear();
+            release.hooks.iter_mut().for_each(|hook| hook.manifest.clear());
+            release.all_values = None;
+            release.record = None;
+        }
+        outcome
     }
 
     /// The history once the release is free. A dry run does not wait, and takes whoever holds it for dead.

@@ -23,7 +23,8 @@ impl Repair {
                 continue;
             };
             let mut left = ignored.paths(&target.id);
-            let found = differences(&leave(&target.content, &live, &left), &live);
+            let mut found = differences(&leave(&target.content, &live, &left), &live);
+            left.extend(found.extract_if(.., |difference| difference.is_placeholder).map(|filled| filled.path));
             // All releases write as one manager, so the object's annotations have to tell that another has it.
             let is_foreign = Owner::of(&Meta::of(&live)).is_some_and(|other| other != *owner);
             let (taken, lost): (Vec<Difference>, _) =
