@@ -18,7 +18,7 @@ use crate::cluster::{Client, Key, Meta, Target, concurrently};
 use crate::manifest::{self, Objects, key_of};
 use crate::plan::deletion::{Judge, Removal, Sighting, Verdict};
 use crate::plan::{self, Earlier};
-use crate::store::{History, Hook, Record, Store};
+use crate::store::{History, Hook, Record, Store, StoredChart};
 
 /// The records of [`History::live`], in the state that `history` gives them.
 pub(crate) async fn live_records(store: &Store, history: &History) -> Result<Vec<Record>> {
@@ -60,8 +60,9 @@ pub(crate) fn shipped<'f>(
 
 /// As [`shipped`], for a stored revision.
 pub(crate) fn shipped_by(record: &Record) -> HashSet<Key> {
-    let crds = record.crd_files();
-    shipped(&record.hooks, crds.iter().map(|(path, data)| (&**path, &**data)), &record.namespace)
+    let files = StoredChart::read(record.chart.as_deref()).and_then(|chart| chart.files()).unwrap_or_default();
+    let crds = files.iter().filter(|file| file.path.starts_with("crds/"));
+    shipped(&record.hooks, crds.map(|file| (&*file.path, &*file.data)), &record.namespace)
 }
 
 /// The objects in the files of `crds/`, each with the result of reading it.

@@ -1,18 +1,14 @@
 //! What the new chart of an upgrade does with values that the stored chart read.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use charthouse_chart::{Basis, Chart, Environment, File, KeyCache, from_files};
 use charthouse_check::values_report::{self, Subject, Usage};
-use charthouse_model::{LoadOptions, Metadata, Result, Values, ValuesReport};
-use serde::Deserialize;
-use serde_json::{Map, Value};
+use charthouse_model::{LoadOptions, Result, Values, ValuesReport};
+use serde_json::Value;
 
 use super::Operation;
+use crate::cluster::items;
 use crate::render::{Renderer, blocking};
-use crate::store::Record;
-
-type Table = Map<String, Value>;
+use crate::store::{Record, StoredChart, Table};
 
 impl Operation {
     /// Starts the outcome's diff with the values report. An upgrade that is more than a diff also warns.
@@ -43,7 +39,7 @@ fn compare(charts: &[String; 2], [earlier, config]: [Table; 2], renderer: &Rende
     for stored in [&mut old, &mut new] {
         remove_equal(stored.values.get_or_insert_default(), &earlier);
     }
-    if old.is_like(&new) {
+    if is_alike(&old, &new)? {
         return None;
     }
     let chart = (*renderer.chart).as_ref();
@@ -51,7 +47,7 @@ fn compare(charts: &[String; 2], [earlier, config]: [Table; 2], renderer: &Rende
     request.values = vec![Values::Map(config)];
     let mut options = LoadOptions::default();
     options.limits = request.limits;
-    let old = from_files(old.into_files(chart)?, &options).ok()?;
+    let old = from_files(files_of(&old, chart)?, &options).ok()?;
     let keys = KeyCache::one_per_kind();
     let environment = Environment { host: &renderer.host, keys: Some(&keys) };
     let mut basis = Basis { is_discovered: renderer.basis.is_discovered, ..Basis::default() };
@@ -75,46 +71,25 @@ fn remove_equal(defaults: &mut Table, given: &Table) {
     });
 }
 
-#[derive(Deserialize)]
-struct StoredChart {
-    metadata: Metadata,
-    templates: Option<Vec<StoredFile>>,
-    files: Option<Vec<StoredFile>>,
-    /// With the defaults of subcharts.
-    values: Option<Table>,
+fn is_alike(one: &StoredChart, other: &StoredChart) -> Option<bool> {
+    let versions = |chart: &StoredChart| {
+        let dependencies = chart.metadata.get("dependencies").map(items).unwrap_or_default();
+        dependencies.iter().map(|dependency| dependency["version"].clone()).collect::<Vec<_>>()
+    };
+    let (files, other_files) = (one.files().ok()?, other.files().ok()?);
+    let [files, other_files] =
+        [&files, &other_files].map(|files| files.iter().map(|file| (&file.path, &file.data[..])));
+    Some(one.values == other.values && versions(one) == versions(other) && files.eq(other_files))
 }
 
-#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-struct StoredFile {
-    name: String,
-    data: Option<String>,
-}
-
-impl StoredChart {
-    fn all_files(&self) -> Vec<&StoredFile> {
-        let mut files: Vec<_> = self.templates.iter().chain(&self.files).flatten().collect();
-        files.sort();
-        files
-    }
-
-    fn is_like(&self, other: &Self) -> bool {
-        let versions = |it: &Self| it.metadata.dependencies.iter().map(|it| it.version.clone()).collect::<Vec<_>>();
-        self.values == other.values && versions(self) == versions(other) && self.all_files() == other.all_files()
-    }
-
-    /// A record has no subcharts, yet templates call their helpers. Those of the new chart's subcharts stand in.
-    fn into_files(self, new: &Chart) -> Option<Vec<File>> {
-        let file = |path: &str, data: Vec<u8>| File { path: path.to_owned(), data: data.into() };
-        let mut files = vec![
-            file("Chart.yaml", serde_json::to_vec(&self.metadata).ok()?),
-            file("values.yaml", serde_json::to_vec(&self.values).ok()?),
-        ];
-        for stored in self.all_files().into_iter().filter(|stored| !stored.name.starts_with("charts/")) {
-            files.push(file(&stored.name, BASE64_STANDARD.decode(stored.data.as_deref().unwrap_or_default()).ok()?));
-        }
-        add_helpers_of_subcharts(new, &mut files);
-        Some(files)
-    }
+/// A record has no subcharts, yet templates call their helpers. Those of the new chart's subcharts stand in.
+fn files_of(old: &StoredChart, new: &Chart) -> Option<Vec<File>> {
+    let mut files = old.files().ok()?;
+    files.retain(|file| !file.path.starts_with("charts/"));
+    files.push(File { path: "Chart.yaml".into(), data: serde_json::to_vec(&old.metadata).ok()?.into() });
+    files.push(File { path: "values.yaml".into(), data: serde_json::to_vec(&old.values).ok()?.into() });
+    add_helpers_of_subcharts(new, &mut files);
+    Some(files)
 }
 
 /// They lie deeper than the chart's own files, whose definitions therefore win.

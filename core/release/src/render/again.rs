@@ -2,29 +2,11 @@
 
 use std::sync::Arc;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use charthouse_chart::{Chart, File};
 use charthouse_model::{LoadOptions, Result};
-use serde::Deserialize;
 
 use super::{Fingerprint, Renderer, blocking};
-use crate::store::{Record, Table, internal};
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct StoredChart {
-    metadata: Table,
-    templates: Option<Vec<StoredFile>>,
-    files: Option<Vec<StoredFile>>,
-    values: Option<Table>,
-}
-
-#[derive(Deserialize)]
-struct StoredFile {
-    name: String,
-    data: Option<String>,
-}
+use crate::store::{Record, StoredChart, Table, internal};
 
 struct Loaded(Chart);
 
@@ -49,29 +31,21 @@ impl Renderer {
         }
         let text = record.chart.clone();
         blocking(move || {
-            let mut stored: StoredChart =
-                serde_json::from_str(text.as_ref().map_or("{}", |text| text.get())).map_err(internal)?;
+            let mut stored = StoredChart::read(text.as_deref())?;
             renderer.basis.defaults = Some(stored.values.take().unwrap_or_default());
             let mut options = LoadOptions::default();
             options.limits = renderer.request.limits;
-            let mut chart = charthouse_chart::from_files(stored.into_files()?, &options)?;
+            stored.metadata.remove("dependencies");
+            let mut files = stored.files()?;
+            files.push(File {
+                path: "Chart.yaml".into(),
+                data: serde_json::to_vec(&stored.metadata).map_err(internal)?.into(),
+            });
+            let mut chart = charthouse_chart::from_files(files, &options)?;
             chart.borrow_subcharts((*renderer.chart).as_ref());
             renderer.chart = Arc::new(Loaded(chart));
             Ok(renderer)
         })
         .await
-    }
-}
-
-impl StoredChart {
-    fn into_files(mut self) -> Result<Vec<File>> {
-        self.metadata.remove("dependencies");
-        let metadata = serde_json::to_vec(&self.metadata).map_err(internal)?;
-        let mut files = vec![File { path: "Chart.yaml".into(), data: metadata.into() }];
-        for file in self.templates.into_iter().chain(self.files).flatten() {
-            let data = BASE64_STANDARD.decode(file.data.unwrap_or_default()).map_err(internal)?;
-            files.push(File { path: file.name, data: data.into() });
-        }
-        Ok(files)
     }
 }

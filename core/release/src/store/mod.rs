@@ -7,6 +7,7 @@ mod journal;
 mod lease;
 mod pulse;
 mod record;
+mod stored_chart;
 mod turn;
 
 use std::sync::Arc;
@@ -23,6 +24,7 @@ pub(crate) use self::history::History;
 pub(crate) use self::journal::{Journal, Origin};
 pub(crate) use self::lease::Lease;
 pub(crate) use self::record::{Hook, Info, Record, Run, Table, internal};
+pub(crate) use self::stored_chart::StoredChart;
 use crate::cluster::{Client, Preconditions, Resource, Selector, Target, WriteOptions, concurrently, text};
 
 const LONGEST_NAME: usize = 53;

@@ -147,21 +147,6 @@ impl Record {
         charthouse_chart::all_values(&self.chart_part::<Part>().values.unwrap_or_default(), &self.config)
     }
 
-    /// The stored chart's files of `crds/`, with their paths. Those of subcharts are not stored.
-    pub fn crd_files(&self) -> Vec<(String, Vec<u8>)> {
-        #[derive(Default, Deserialize)]
-        struct Part {
-            files: Option<Vec<File>>,
-        }
-        #[derive(Deserialize)]
-        struct File {
-            name: String,
-            data: Option<String>,
-        }
-        let files = self.chart_part::<Part>().files.into_iter().flatten().filter(|file| file.name.starts_with("crds/"));
-        files.filter_map(|file| Some((file.name, BASE64_STANDARD.decode(file.data?).ok()?))).collect()
-    }
-
     /// What lists show.
     pub fn summary(&self) -> Release {
         #[derive(Default, Deserialize)]
