@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from manifests import chart_of, claim, config_map, definition, thing
+from manifests import chart_of, claim, config_map, definition, pod_spec, thing, workload
 from releases import hook, write_chart
 
 FILES = {
@@ -122,6 +122,26 @@ def test_an_object_that_leaves_the_release_is_a_change_even_if_it_is_kept(charth
     )
     result = charthouse("diff", "upgrade", "web", write_chart(tmp_path, {}), "--detailed-exitcode")
     assert (result.returncode, result.stdout.splitlines()[-1]) == (2, "# 0 added, 0 modified, 0 removed, 1 kept.")
+
+
+def test_a_diff_knows_what_an_earlier_life_of_the_release_has_left(charthouse, tmp_path):
+    kept = chart_of(tmp_path, claim("data", {"annotations": {"helm.sh/resource-policy": "keep"}, "labels": {}}))
+    charthouse.ok("install", "web", kept)
+    charthouse.ok("uninstall", "web")
+    assert charthouse.json("diff", "upgrade", "--install", "web", kept)["changes"] == []
+    changes = charthouse.json("diff", "upgrade", "--install", "web", chart_of(tmp_path, claim("data")))["changes"]
+    assert summary(changes) == [("modified", "PersistentVolumeClaim", ["metadata.annotations"])]
+
+
+@pytest.mark.parametrize("mode", [[], ["--live"]], ids=["stored", "live"])
+def test_a_zero_value_can_be_a_change(charthouse, tmp_path, mode):
+    charthouse.ok("install", "web", chart_of(tmp_path, workload("web", pod_spec(schedulerName="own"), replicas=0)))
+    zeroed = workload("web", pod_spec(schedulerName="", automountServiceAccountToken=False), replicas=0)
+    (change,) = charthouse.json("diff", "upgrade", "web", chart_of(tmp_path, zeroed), *mode)["changes"]
+    assert [field["path"].rpartition(".")[2] for field in change["fields"]] == [
+        "automountServiceAccountToken",
+        "schedulerName",
+    ]
 
 
 def test_a_diff_shows_that_an_object_changes_hands(charthouse, tmp_path):

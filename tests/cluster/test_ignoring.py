@@ -111,6 +111,8 @@ def test_ensure_leaves_an_object_that_another_release_has_taken(charthouse, kube
     charthouse.ok("install", "other", chart_of(tmp_path, config_map("a", text="theirs")), "--take-ownership")
     assert ensure(charthouse, chart)["reason"] == "unchanged"
     assert kubectl.json("get", "configmap", "a")["data"] == {"text": "theirs"}
+    assert ensure(charthouse, chart, "--take-ownership")["reason"] == "objects_drifted"
+    assert kubectl.json("get", "configmap", "a")["data"] == {"text": "ours"}
 
 
 def test_for_ensure_an_empty_layer_means_no_values(charthouse, tmp_path):

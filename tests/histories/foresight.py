@@ -12,15 +12,15 @@ from steps import Operation
 from violation import Violation, Violations
 
 
-def wants_diff(step: Operation, history: list[Record], memory: Memory) -> bool:
+def wants_diff(step: Operation, history: list[Record]) -> bool:
     """Whether `diff upgrade --install` speaks of this step, and the step may succeed."""
     if not {"diff", "live-diff"} & set(step.previews):
         return False
     if history and history[-1].status == "uninstalling" and "--recover" in step.flags:
         return False  # The diff has no such flag, and refuses like an upgrade without it.
     is_absent = not history or history[-1].status == "uninstalled"
-    if step.verb == "install":  # Over a failure, it is not what an upgrade does.
-        return is_absent or memory.is_cut_off_install
+    if step.verb == "install":  # Over a failure, it drops less than an upgrade does.
+        return is_absent
     return bool(history) or step.verb == "ensure" or "--install" in step.flags
 
 
@@ -42,8 +42,12 @@ def is_hook(key: str, seen: Observation) -> bool:
 
 
 def is_left_to_user(key: str, seen: Observation) -> bool:
-    """The diff is an upgrade's, and ensure does less: it leaves what another manager has taken."""
-    if seen.step.verb != "ensure" or seen.written or "--force-conflicts" in seen.step.flags:
+    """The diff is an upgrade's, and ensure does less: it leaves what another manager or release has taken."""
+    if seen.step.verb != "ensure" or seen.written:
+        return False
+    if key in seen.before.objects and seen.before.owner(key) not in (None, seen.step.release):
+        return "--take-ownership" not in seen.step.flags
+    if "--force-conflicts" in seen.step.flags:
         return False
     managers = seen.before.objects[key]["metadata"]["managedFields"] if key in seen.before.objects else []
     return any(entry["manager"] == "kubectl" and "f:data" in entry["fieldsV1"] for entry in managers)

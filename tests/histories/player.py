@@ -70,7 +70,7 @@ class Player:
     def operate(self, step: Operation, is_control: bool = False) -> Observation:
         self.playback.log.append("  # again, without the outage:" if is_control else str(step))
         history, memory = self.snapshot.history(step.release), self.memories[step.release]
-        diff = self.commands.diff(step) if wants_diff(step, history, memory) else None
+        diff = self.commands.diff(step) if wants_diff(step, history) else None
         dry_run = self.commands.dry_run(step, history) if "dry-run" in step.previews else None
         result = self.commands.run(step, history)
         seen = Observation(step, result, self.snapshot, self.camera.take(), diff, dry_run)

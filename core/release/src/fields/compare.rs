@@ -13,7 +13,7 @@ use crate::patch::{is_builtin, names};
 use charthouse_check::field_path::{Segment, plain};
 
 /// Maps in which an empty string is a value like any other.
-const TEXT_MAPS: [&str; 5] = ["data", "binaryData", "stringData", "labels", "annotations"];
+pub(super) const TEXT_MAPS: [&str; 5] = ["data", "binaryData", "stringData", "labels", "annotations"];
 /// Fields in which the server takes 0 for unset.
 const DEFAULTED_NUMBERS: [&str; 7] = [
     "nodePort",

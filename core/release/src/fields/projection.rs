@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value as Json};
 
-use super::compare::{decode, differences, is_stored_as};
+use super::compare::{TEXT_MAPS, decode, differences, is_stored_as};
 use super::leave;
 use crate::cluster::{items, text};
 use crate::patch::{is_builtin, names};
@@ -71,12 +71,13 @@ fn project(
         value.is_null()
             || (names(value).next().is_none() && items(value).is_empty() && (value.is_object() || value.is_array()))
     };
+    // A new empty map can mean something, as `emptyDir: {}` does.
+    let may_switch_on =
+        |next: &Json| next.is_object() && live.is_null() && stored.is_none() && !TEXT_MAPS.contains(&place[1]);
     match (live, next) {
         // What leaves a field blank leaves it to the server.
         (_, Some(next))
-            if is_blank(next)
-                && (next.is_null() || stored.is_some())
-                && (live.is_null() || stored.is_none_or(is_blank)) =>
+            if is_blank(next) && !may_switch_on(next) && (live.is_null() || stored.is_none_or(is_blank)) =>
         {
             Some(next.clone())
         }
@@ -101,12 +102,17 @@ fn project(
             });
             Some(projected.collect())
         }
-        // The server drops some zero values but not others, so only one that was applied before is known to be dropped.
-        (_, Some(next)) if is_stored_as(next, live, kind, place) && (!live.is_null() || stored == Some(next)) => {
+        // The server drops or defaults some zero values but not others, so only one that was applied before is known to
+        // be among them.
+        (_, Some(next)) if is_stored_as(next, live, kind, place) && (!is_zero(next) || stored == Some(next)) => {
             Some(next.clone())
         }
         _ => (!live.is_null()).then(|| live.clone()),
     }
+}
+
+fn is_zero(value: &Json) -> bool {
+    value == "" || value == false || value.as_f64() == Some(0.0)
 }
 
 /// The item of a manifest's list that a live item stands for: the one at its index, unless that has another name.

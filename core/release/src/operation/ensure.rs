@@ -10,7 +10,7 @@ use super::sameness::changes_nothing;
 use crate::execute::{Ledger, Method};
 use crate::manifest::Objects;
 use crate::plan::crds::CrdPlan;
-use crate::plan::repair::Repair;
+use crate::plan::repair::{Force, Repair};
 use crate::plan::sides::Sides;
 use crate::plan::{Step, Verb, served};
 use crate::render::Fingerprint;
@@ -39,7 +39,7 @@ impl Operation {
         for drift in &repair.left {
             let (object, fields) = (&drift.object, drift.fields.join(", "));
             let message = format!(
-                "{object} is left as another has set it: {fields}; --force-conflicts takes fields back from other managers"
+                "{object} is left as another has set it: {fields}; --force-conflicts takes fields back, and --take-ownership objects"
             );
             self.client.warn(Diagnostic::warning("field_taken", message));
         }
@@ -81,7 +81,8 @@ impl Operation {
         let targets = inspect::distinct(&targets);
         let live = live::read(&self.client, &targets).await?;
         let objects = targets.into_iter().zip(live).collect();
-        let repair = Repair::plan(objects, &self.owner(), &order.ignored, order.request.force_conflicts);
+        let force = Force { fields: order.request.force_conflicts, objects: order.request.take_ownership };
+        let repair = Repair::plan(objects, &self.owner(), &order.ignored, force);
         if repair.steps.is_empty() {
             // Objects whose kind is gone are missing, and nothing that is left to restore can bring it back.
             served(Objects { targets: Vec::new(), unserved })?;

@@ -125,7 +125,7 @@ impl Operation {
     /// The history once the release is free. A dry run does not wait, and takes whoever holds it for dead.
     async fn turn(&self, recover: bool, is_dry_run: bool) -> Result<History> {
         if is_dry_run {
-            self.client.cancellable(self.store.heads()).await.map(|heads| History(heads).after_takeover())
+            self.client.cancellable(self.store.heads()).await.map(|heads| History(heads).after_takeover(recover))
         } else {
             self.client.cancellable(self.store.turn(recover, self.deadline)).await
         }

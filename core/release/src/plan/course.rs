@@ -53,7 +53,10 @@ impl Course {
             (Command::Install { .. }, Some(Status::Failed)) if is_interrupted_install || follows_uninstall(history) => {
                 Ok(going_on)
             }
-            (Command::Install { replace: true }, Some(Status::Failed | Status::Uninstalled)) => {
+            // To Helm a killed upgrade is still pending, and its install hooks would not run over the release's data.
+            (Command::Install { replace: true }, Some(Status::Failed | Status::Uninstalled))
+                if !latest.is_some_and(Head::is_abandoned) =>
+            {
                 Ok(if going_on == Self::Resume { Self::Resume } else { Self::Install })
             }
             (Command::Install { .. }, _) => {
@@ -117,6 +120,7 @@ mod tests {
             (EITHER, "deployed failed killed:pending-install", Some(Course::Upgrade)),
             (EITHER, "uninstalling", None),
             (INSTALL, "deployed killed:pending-upgrade", None),
+            (REPLACE, "deployed killed:pending-upgrade", None),
             (REPLACE, "failed", Some(Course::Install)),
             (UPGRADE, "uninstalled", None),
         ] {

@@ -13,9 +13,18 @@ pub(crate) struct Repair {
     pub left: Vec<Drift>,
 }
 
+/// What is taken back.
+#[derive(Clone, Copy)]
+pub(crate) struct Force {
+    /// From other managers.
+    pub fields: bool,
+    /// From other releases.
+    pub objects: bool,
+}
+
 impl Repair {
-    /// Each object of the manifest comes with the live one. `force` takes fields back from other managers.
-    pub fn plan(objects: Vec<(Target, Option<Value>)>, owner: &Owner, ignored: &Ignored, force: bool) -> Self {
+    /// Each object of the manifest comes with the live one.
+    pub fn plan(objects: Vec<(Target, Option<Value>)>, owner: &Owner, ignored: &Ignored, force: Force) -> Self {
         let mut repair = Self { steps: Vec::new(), left: Vec::new() };
         for (target, live) in objects {
             let Some(live) = live else {
@@ -27,8 +36,9 @@ impl Repair {
             left.extend(found.extract_if(.., |difference| difference.is_placeholder).map(|filled| filled.path));
             // All releases write as one manager, so the object's annotations have to tell that another has it.
             let is_foreign = Owner::of(&Meta::of(&live)).is_some_and(|other| other != *owner);
-            let (taken, lost): (Vec<Difference>, _) =
-                found.into_iter().partition(|difference| is_foreign || (difference.taken.is_some() && !force));
+            let (taken, lost): (Vec<Difference>, _) = found.into_iter().partition(|difference| {
+                (is_foreign && !force.objects) || (difference.taken.is_some() && !force.fields)
+            });
             if !taken.is_empty() {
                 let fields = taken.iter().map(|difference| difference.path.to_string()).collect();
                 repair.left.push(Drift::new(target.id.clone(), DriftKind::Changed, fields));

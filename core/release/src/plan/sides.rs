@@ -61,12 +61,14 @@ impl Sides {
                 .into_iter()
                 .flatten()
                 .for_each(|side| side.content = wanted(step, &side.content, owner));
+            let earlier: Vec<Value> = step.strays(view.method).iter().chain(&step.earlier).map(unmarked).collect();
+            let live = as_manifest(&step.object, &earlier, &new.content);
             let content = match stored.get(&step.target.key()) {
+                _ if step.verb == Verb::Leave || live == new.content => new.content.clone(),
                 Some(stored) if !view.is_live && !is_off_record(step, view.method) => {
                     wanted(step, &stored.content, owner)
                 }
-                _ if step.verb == Verb::Leave => new.content.clone(),
-                _ => as_manifest(&step.object, &step.earlier.iter().map(unmarked).collect::<Vec<_>>(), &new.content),
+                _ => live,
             };
             let mut old = new.clone();
             old.content = content;
@@ -101,7 +103,8 @@ impl Sides {
 /// Whether the stored manifest is not what the step starts from. Over a conflict it fails, and changes nothing.
 fn is_off_record(step: &Step, method: Method) -> bool {
     let conflicts = step.conflicts(method);
-    step.drift(method).is_none_or(|drift| drift.iter().any(|difference| !conflicts.contains(&difference.path)))
+    step.strays(method).is_some()
+        || step.drift(method).is_none_or(|drift| drift.iter().any(|difference| !conflicts.contains(&difference.path)))
 }
 
 /// A document as the step would write it. The marks of ownership show only where they change.
@@ -121,7 +124,7 @@ const MARKS: [(&str, &str); 3] =
 /// Without the marks of ownership, which no render has.
 fn unmarked(content: &Value) -> Value {
     let mut content = content.clone();
-    let Some(metadata) = content["metadata"].as_object_mut() else { return content };
+    let Some(metadata) = content.get_mut("metadata").and_then(Value::as_object_mut) else { return content };
     for (map, key) in MARKS {
         let Some(Value::Object(entries)) = metadata.get_mut(map) else { continue };
         entries.remove(key);

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Owner;
 use crate::cluster::{Meta, Target};
-use crate::fields::{Difference, FieldPath, Segment, as_manifest, differences, leave};
+use crate::fields::{Difference, FieldPath, Segment, as_manifest, differences, leave, stray_fields};
 use crate::patch::is_builtin;
 use crate::store::Origin;
 use crate::write::Method;
@@ -60,6 +60,12 @@ impl Step {
         }
     }
 
+    /// Fields that the write removes, although no earlier revision has them.
+    pub fn strays(&self, method: Method) -> Option<Value> {
+        let wanted = method.server_side.then(|| self.wanted())?;
+        stray_fields(&self.object, &self.earlier.iter().chain([&wanted]).collect::<Vec<_>>())
+    }
+
     /// What others have changed or removed since the one earlier revision wrote the object, and the next write
     /// touches. None if there is no such revision, or the object has changed hands.
     pub fn drift(&self, method: Method) -> Option<Vec<Difference>> {
@@ -92,7 +98,8 @@ impl Step {
 
     pub(super) fn is_settled(&self, method: Method) -> bool {
         let wanted = self.wanted();
-        self.earlier.last().is_some_and(|stored| leave(stored, &self.object, &self.left) == wanted)
+        self.strays(method).is_none()
+            && self.earlier.last().is_some_and(|stored| leave(stored, &self.object, &self.left) == wanted)
             && (self.drift(method).is_some_and(|drift| drift.is_empty())
                 || as_manifest(&self.object, &self.earlier, &wanted) == wanted)
     }

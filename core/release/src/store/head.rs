@@ -108,11 +108,11 @@ impl Head {
         matches!(self.status(), Status::PendingInstall | Status::PendingUpgrade | Status::PendingRollback)
     }
 
-    /// Takes it from its holder. A revision that was under way has then failed.
-    pub(super) fn abandon(&mut self) {
+    /// Takes it from its holder. A revision that was under way has then failed, and with `recover` any uninstall.
+    pub(super) fn abandon(&mut self, recover: bool) {
         let was = self.status();
         let is_cut_off_uninstall =
-            was == Status::Uninstalling && (self.promise().is_some() || self.interrupted().is_some());
+            was == Status::Uninstalling && (recover || self.promise().is_some() || self.interrupted().is_some());
         let was_under_way = self.is_pending() || is_cut_off_uninstall;
         if was_under_way {
             self.set_interrupted(Some(was));

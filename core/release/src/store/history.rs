@@ -39,8 +39,8 @@ impl History {
     }
 
     /// The history as the next operation would find it, if the one that holds the release is dead.
-    pub fn after_takeover(mut self) -> Self {
-        self.0.last_mut().into_iter().for_each(Head::abandon);
+    pub fn after_takeover(mut self, recover: bool) -> Self {
+        self.0.last_mut().into_iter().for_each(|head| head.abandon(recover));
         self
     }
 }

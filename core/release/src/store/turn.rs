@@ -86,10 +86,7 @@ impl Store {
             return Ok(());
         };
         let was = head.status();
-        if was == Status::Uninstalling {
-            record.head.set_interrupted(Some(was));
-        }
-        record.head.abandon();
+        record.head.abandon(true);
         if record.head.status() != was {
             record.set_status(Status::Failed, format!("Interrupted while {was}"));
         }
