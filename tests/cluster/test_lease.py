@@ -51,11 +51,12 @@ def test_an_outage_shorter_than_the_timeout_is_outlasted(charthouse, kubectl, pr
     assert (process.returncode, statuses(kubectl)) == (0, {1: "deployed"}), said
 
 
-def test_a_write_that_meets_an_outage_waits_for_its_end(charthouse, kubectl, proxy, tmp_path):
+@pytest.mark.parametrize("path", ["/jobs/", "/"], ids=["at a write", "at the start"])
+def test_a_request_that_meets_an_outage_waits_for_its_end(charthouse, kubectl, proxy, tmp_path, path):
     ends = []
 
     def rule(request):
-        if request.is_write and "/jobs/" in request.path and not ends:
+        if path in request.path and (request.is_write or path == "/") and not ends:
             ends.append(time.monotonic() + 5)
         return DROP if ends and time.monotonic() < ends[0] else None
 

@@ -106,6 +106,16 @@ def test_an_interrupted_uninstall_is_upgraded_or_finished(charthouse, kubectl, d
     assert (uid(kubectl, "pvc", "data"), passwords(kubectl)) == before
 
 
+def test_a_password_outlasts_an_uninstall_that_had_deleted_its_secret(charthouse, kubectl, database):
+    (database / "templates/stuck.yaml").write_text(str(hook("stuck", "post-delete", "Pod", "never-ready")))
+    charthouse.ok("install", "web", database)
+    before = passwords(kubectl)
+    signal_when(charthouse, ("uninstall", "web"), lambda: uid(kubectl, "pod", "stuck"), signal.SIGTERM)
+    assert uid(kubectl, "secret", "login") is None
+    charthouse.ok("upgrade", "--install", "web", database)
+    assert passwords(kubectl) == before
+
+
 def test_what_an_interrupted_uninstall_is_deleting_is_made_again(charthouse, kubectl, tmp_path):
     chart = chart_of(tmp_path, config_map("a"))
     charthouse.ok("install", "web", chart)

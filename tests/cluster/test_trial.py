@@ -57,6 +57,14 @@ def test_a_refusal_comes_before_any_write_or_hook(charthouse, kubectl, account, 
         assert "--force-conflicts" in error["message"] and "--ignore 'Deployment/web:spec.replicas'" in error["message"]
 
 
+def test_a_migration_to_server_side_apply_is_tried_too(charthouse, helm3, kubectl, tmp_path):
+    helm3.ok("install", "web", chart_of(tmp_path, workload("web", replicas=1)))
+    misspelt, right = (chart_of(tmp_path, workload("web", replicas=2, **more)) for more in ({"pausd": True}, {}))
+    assert "pausd" in charthouse.fails("upgrade", "web", misspelt, "--server-side=true")
+    charthouse.ok("upgrade", "web", right, "--server-side=true")
+    assert statuses(kubectl) == {1: "superseded", 2: "deployed"}
+
+
 def test_the_server_is_asked_only_about_what_changes(charthouse, account, tmp_path):
     def tried(*args):
         charthouse.using(user.kubeconfig).ok(*args)

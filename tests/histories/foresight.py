@@ -87,7 +87,8 @@ def previews_write_nothing(seen: Observation, _memory: Memory) -> Violations:
 
 def was_refused(seen: Observation) -> bool:
     """The step failed on a malformed Secret or on a conflict."""
-    has_cause = bool(seen.step.values.get("refused")) or "--force-conflicts" in seen.result.stderr
+    own_error = seen.result.stderr.partition("and it could not be")[0]  # What follows is about its undo.
+    has_cause = bool(seen.step.values.get("refused")) or "--force-conflicts" in own_error
     return seen.step.renders and has_cause and not seen.has_succeeded and not seen.result.has_fired
 
 

@@ -124,7 +124,7 @@ impl Client {
         Self { is_urgent: true, ..self.clone() }
     }
 
-    /// The same client, which outlasts an outage of up to `limit` once the server has answered it.
+    /// The same client, which outlasts an outage of up to `limit` once the server has taken a connection.
     pub(crate) fn patient(&self, limit: Duration) -> Self {
         Self { patience: Some(Arc::new(Patience::new(limit))), ..self.clone() }
     }

@@ -17,7 +17,7 @@ pub(super) struct Patience {
 
 #[derive(Clone, Copy)]
 enum Contact {
-    /// A server that has never answered may be a wrong address, which nobody wants to wait for.
+    /// An address that has never taken a connection may be wrong, which nobody wants to wait for.
     Never,
     Answering,
     LostAt(Instant),
@@ -26,6 +26,13 @@ enum Contact {
 impl Patience {
     pub fn new(limit: Duration) -> Self {
         Self { limit, contact: Mutex::new(Contact::Never) }
+    }
+
+    pub fn note_connection(&self) {
+        let mut contact = locked(&self.contact);
+        if matches!(*contact, Contact::Never) {
+            *contact = Contact::Answering;
+        }
     }
 
     pub fn note_answer(&self) {

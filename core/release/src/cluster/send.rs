@@ -13,7 +13,7 @@ use tokio::time::Instant;
 
 use super::Client;
 use super::refusal::{Refusal, known_parts};
-use super::transport::Login;
+use super::transport::{Login, was_connected};
 
 /// The longest pause that a server's `Retry-After` can ask for.
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
@@ -240,7 +240,11 @@ impl Client {
             .header(header::USER_AGENT, concat!("charthouse/", env!("CARGO_PKG_VERSION")))
             .body(Body::from(call.body.clone()))
             .map_err(|error| Error::new(ErrorCode::InvalidRequest, format!("cannot form a request: {error}")))?;
-        let response = self.connection.transport.send(login, request).await?;
+        let sent = self.connection.transport.send(login, request).await;
+        if sent.as_ref().err().is_none_or(was_connected) {
+            self.patience.iter().for_each(|patience| patience.note_connection());
+        }
+        let response = sent.map_err(|error| self.connection.transport.unreachable(&error))?;
         for warning in response.headers().get_all(header::WARNING) {
             // Such as `299 - "v1 Endpoints is deprecated"`.
             let quoted = warning.to_str().ok().and_then(|warning| warning.splitn(3, ' ').nth(2));

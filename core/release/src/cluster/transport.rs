@@ -10,6 +10,7 @@ use base64::prelude::BASE64_STANDARD;
 use charthouse_model::release::ClusterOptions;
 use charthouse_model::{Error, ErrorCode, Result};
 use http::{Request, Response, header};
+use hyper_util::client::legacy;
 use jiff::Timestamp;
 use kube::Config;
 use kube::client::Body;
@@ -77,11 +78,11 @@ impl Transport {
         self.source.is_some()
     }
 
-    pub async fn send(&self, login: &Login, mut request: Request<Body>) -> Result<Response<Body>> {
+    pub async fn send(&self, login: &Login, mut request: Request<Body>) -> kube::Result<Response<Body>> {
         request
             .headers_mut()
             .extend(login.credentials.authorization.clone().map(|value| (header::AUTHORIZATION, value)));
-        login.http.send(request).await.map_err(|error| self.unreachable(&error))
+        login.http.send(request).await
     }
 
     pub fn unreachable(&self, error: &kube::Error) -> Error {
@@ -94,6 +95,12 @@ impl Transport {
         error.retryable = !cause.to_lowercase().contains("certificate");
         error
     }
+}
+
+/// Whether a request failed after the server had taken its connection.
+pub(super) fn was_connected(error: &kube::Error) -> bool {
+    let mut causes = std::iter::successors(error.source(), |cause| (*cause).source());
+    causes.find_map(|cause| cause.downcast_ref::<legacy::Error>()).is_some_and(|error| !error.is_connect())
 }
 
 fn client(config: Config) -> Result<kube::Client> {

@@ -17,7 +17,7 @@ use crate::plan::crds::CrdPlan;
 use crate::plan::deletion::Rules;
 use crate::plan::hooks::Stage;
 use crate::plan::{self, Adoption, Earlier, Plan, Policy, served};
-use crate::render::hide_secrets;
+use crate::render::{hide_secrets, objects_in};
 use crate::store::{History, Record};
 
 impl Operation {
@@ -34,6 +34,10 @@ impl Operation {
         let writes_crds_first = course == Course::Install && request.dry_run == DryRun::None;
         let crds = self.plan_crds(&draft, request.crds, writes_crds_first).await?;
         draft.renderer.discover().await?;
+        // A volume may have outlasted the Secret with its password.
+        if let Some(latest) = past.latest().filter(|_| course::follows_uninstall(history)) {
+            draft.renderer.host.assume_restored(&objects_in(latest, request.limits).await?, &self.store.namespace);
+        }
         if request.skip_unchanged
             && let Some(prepared) = self.skip_unchanged(order, past.latest(), &draft, &crds).await?
         {

@@ -72,6 +72,9 @@ impl Sides {
             };
             let mut old = new.clone();
             old.content = content;
+            // What was a hook is the same object now.
+            let annotations = old.content.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut);
+            annotations.and_then(|annotations| annotations.remove("helm.sh/hook"));
             self.old.push(old);
         }
         for (earlier, verdict) in view.plan.dropped.objects.iter().zip(view.verdicts) {

@@ -153,15 +153,22 @@ impl Writer<'_> {
         }
     }
 
-    /// A trial cannot hand fields over, so of an object that needs that it learns only the conflicts with others.
+    /// A trial cannot hand fields over. It takes those that would be by force, and learns nothing of a lost version.
     async fn try_as_owner(&self, live: Option<&Meta>, target: &Target) -> Result<Applied> {
-        let mut error = match self.client.apply(target, self.method.options()).await {
-            Err(error) if error.code != ErrorCode::Forbidden && live.is_some_and(needs_migration) => error,
-            Err(error) if error.message.contains(LOST_VERSION) => error,
-            applied => return applied,
-        };
-        error.diagnostics.retain(|each| each.code == FIELD_CONFLICT && each.manager.as_deref() != Some(FIELD_MANAGER));
-        if error.diagnostics.is_empty() { Ok(Applied { object: Value::Null, may_be_new: false }) } else { Err(error) }
+        let options = self.method.options();
+        match self.client.apply(target, options).await {
+            Err(error) if error.message.contains(LOST_VERSION) => {
+                Ok(Applied { object: Value::Null, may_be_new: false })
+            }
+            Err(mut error) if has(&error, FIELD_CONFLICT) && live.is_some_and(needs_migration) => {
+                error.diagnostics.retain(|conflict| conflict.manager.as_deref() != Some(FIELD_MANAGER));
+                if !error.diagnostics.is_empty() {
+                    return Err(error);
+                }
+                self.client.apply(target, WriteOptions { force: true, ..options }).await
+            }
+            applied => applied,
+        }
     }
 
     /// Also says whether the object is new.
