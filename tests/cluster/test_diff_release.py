@@ -134,6 +134,27 @@ def test_a_diff_knows_what_an_earlier_life_of_the_release_has_left(charthouse, t
 
 
 @pytest.mark.parametrize("mode", [[], ["--live"]], ids=["stored", "live"])
+def test_a_dropped_field_that_another_manager_shares_is_no_change(charthouse, kubectl, tmp_path, mode):
+    charthouse.ok("install", "web", chart_of(tmp_path, config_map("a", shared="1", own="2")))
+    (tmp_path / "theirs.json").write_text(json.dumps(config_map("a", shared="1")))
+    kubectl.ok("apply", "--server-side", "-f", tmp_path / "theirs.json")
+    chart = chart_of(tmp_path, config_map("a"))
+    assert summary(charthouse.json("diff", "upgrade", "web", chart, *mode)["changes"]) == [
+        ("modified", "ConfigMap", ["data.own"])
+    ]
+    charthouse.ok("upgrade", "web", chart)
+    assert kubectl.json("get", "configmap", "a")["data"] == {"shared": "1"}
+
+
+def test_the_defaults_of_a_half_migrated_object_are_no_change(charthouse, kubectl, tmp_path):
+    chart = chart_of(tmp_path, thing("v1", "Secret", "a", data={"key": "YQ=="}))
+    charthouse.ok("install", "web", chart, "--server-side=false")
+    migration = [{"op": "replace", "path": "/metadata/managedFields/0/operation", "value": "Apply"}]
+    kubectl.ok("patch", "secret", "a", "--type=json", "--patch", json.dumps(migration))
+    assert charthouse.json("diff", "upgrade", "web", chart, "--server-side=true")["changes"] == []
+
+
+@pytest.mark.parametrize("mode", [[], ["--live"]], ids=["stored", "live"])
 def test_a_zero_value_can_be_a_change(charthouse, tmp_path, mode):
     charthouse.ok("install", "web", chart_of(tmp_path, workload("web", pod_spec(schedulerName="own"), replicas=0)))
     zeroed = workload("web", pod_spec(schedulerName="", automountServiceAccountToken=False), replicas=0)

@@ -62,7 +62,7 @@ class Commands:
 
     def chart_and_values(self, step: Operation) -> list[object]:
         # Without any value an upgrade would reuse the old ones, and their trouble.
-        values = step.values or {"colour": "green"}
+        values = step.values or ({} if "--reuse-values" in step.flags else {"colour": "green"})
         chart = write_chart(self.home, step.argument, self.place)
         return [chart, *(f"--set={name}={value}" for name, value in values.items())]
 

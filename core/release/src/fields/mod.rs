@@ -9,6 +9,6 @@ mod projection;
 pub(crate) use self::added::added_fields;
 pub(crate) use self::compare::{Difference, differences};
 pub(crate) use self::ignored::{Ignored, leave};
-pub(crate) use self::owned::stray_fields;
+pub(crate) use self::owned::{forget_shared_fields, stray_fields};
 pub(crate) use self::projection::as_manifest;
 pub(crate) use charthouse_check::field_path::{FieldPath, Segment};

@@ -1,5 +1,4 @@
-//! The fields that Helm manages and no manifest of the release has. Another release, or an earlier life of this one,
-//! has left them, and server-side apply removes them.
+//! What server-side apply removes. It goes by who manages a field, and not by the earlier manifest.
 
 use serde_json::{Map, Value};
 
@@ -8,7 +7,8 @@ use crate::cluster::{FIELD_MANAGER, items};
 /// The server sets it again at once.
 const NAMESPACE_LABEL: &str = "kubernetes.io/metadata.name";
 
-/// Those scalars of `live`, outside lists. None if there are none.
+/// The scalars of `live`, outside lists, that Helm manages and no manifest of the release has. Another release, or an
+/// earlier life of this one, has left them. None if there are none.
 pub(crate) fn stray_fields(live: &Value, manifests: &[&Value]) -> Option<Value> {
     let entries = items(&live["metadata"]["managedFields"]).iter();
     let own = entries.filter(|entry| entry["manager"] == FIELD_MANAGER && entry["subresource"].is_null());
@@ -17,11 +17,34 @@ pub(crate) fn stray_fields(live: &Value, manifests: &[&Value]) -> Option<Value> 
         let members = entry["fieldsV1"].as_object().into_iter().flatten();
         // A client-side write also manages the server's defaults, which come back.
         let is_text = |member: &str| ["f:metadata", "f:data", "f:binaryData"].contains(&member);
-        let members =
-            members.filter(|(member, _)| *member != "f:status" && (entry["operation"] == "Apply" || is_text(member)));
+        let members = members.filter(|(member, _)| *member != "f:status" && (is_applied(entry) || is_text(member)));
         collect(members, live, manifests, &mut found);
     }
     (!found.is_empty()).then(|| found.into())
+}
+
+/// An entry that was only just migrated is called an apply too. It still has the maps themselves, as no apply does.
+fn is_applied(entry: &Value) -> bool {
+    let has_map = |map: &str| entry["fieldsV1"]["f:metadata"][map].get(".").is_some();
+    entry["operation"] == "Apply" && !has_map("f:labels") && !has_map("f:annotations")
+}
+
+/// Takes out of `old` the scalars, outside lists, that `new` drops and that stay since another manager has them too.
+pub(crate) fn forget_shared_fields(old: &mut Value, new: &Value, live: &Value) {
+    for entry in items(&live["metadata"]["managedFields"]).iter().filter(|entry| entry["manager"] != FIELD_MANAGER) {
+        forget(old, new, &entry["fieldsV1"]);
+    }
+}
+
+fn forget(old: &mut Value, new: &Value, managed: &Value) {
+    let Some(fields) = old.as_object_mut() else { return };
+    fields.retain(|name, field| {
+        let Some(below) = managed.get(format!("f:{name}")) else { return true };
+        let is_empty = |field: &Value| field.as_object().is_some_and(Map::is_empty);
+        let was_empty = is_empty(field);
+        forget(field, &new[name], below);
+        new.get(name).is_some() || !(is_scalar(field) || (is_empty(field) && !was_empty))
+    });
 }
 
 fn collect<'s>(

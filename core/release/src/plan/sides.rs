@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::deletion::Verdict;
 use super::{Owner, Plan, Step, Verb};
 use crate::cluster::{Key, text};
-use crate::fields::{as_manifest, leave};
+use crate::fields::{as_manifest, forget_shared_fields, leave};
 use crate::manifest::{MANAGED_BY, RELEASE_NAME, RELEASE_NAMESPACE, key_of};
 use crate::write::Method;
 
@@ -72,6 +72,9 @@ impl Sides {
             };
             let mut old = new.clone();
             old.content = content;
+            if view.method.server_side {
+                forget_shared_fields(&mut old.content, &new.content, &step.object);
+            }
             // What was a hook is the same object now.
             let annotations = old.content.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut);
             annotations.and_then(|annotations| annotations.remove("helm.sh/hook"));
