@@ -116,6 +116,16 @@ def test_a_diff_knows_that_a_hook_deletes_its_namesake(charthouse, tmp_path, eve
     )
 
 
+def test_a_hook_that_moves_into_the_manifest_is_modified(charthouse, tmp_path):
+    charthouse.ok("install", "web", chart_of(tmp_path, claim("data", {"annotations": {"helm.sh/hook": "pre-install"}})))
+    changes = charthouse.json("diff", "upgrade", "web", chart_of(tmp_path, claim("data")), "--take-ownership")[
+        "changes"
+    ]
+    (change,) = [each for each in changes if not each["hook"]]
+    assert change["action"] == "modified"
+    assert 'metadata.annotations["helm.sh/hook"]' in [field["path"] for field in change["fields"]]
+
+
 def test_an_object_that_leaves_the_release_is_a_change_even_if_it_is_kept(charthouse, tmp_path):
     charthouse.ok(
         "install", "web", chart_of(tmp_path, claim("data", {"annotations": {"helm.sh/resource-policy": "keep"}}))

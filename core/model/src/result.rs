@@ -43,6 +43,10 @@ pub struct Object {
     /// The whole object.
     #[cfg_attr(feature = "schema", schemars(with = "serde_json::Map<String, serde_json::Value>"))]
     pub content: serde_json::Value,
+    /// A diff has read it from the cluster, where a hook's annotation is only a leftover.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub is_live: bool,
 }
 
 /// An object that Helm creates at some event, outside the release.

@@ -13,7 +13,7 @@ pub struct Pair<'o> {
 }
 
 pub fn is_hook(object: &Object) -> bool {
-    object.content["metadata"]["annotations"].get("helm.sh/hook").is_some()
+    !object.is_live && object.content["metadata"]["annotations"].get("helm.sh/hook").is_some()
 }
 
 /// The API group, which is empty for the core group. It is asked for each field, so only a plausible length is read.

@@ -71,13 +71,10 @@ impl Sides {
                 _ => live,
             };
             let mut old = new.clone();
-            old.content = content;
+            (old.content, old.is_live) = (content, true);
             if view.method.server_side {
                 forget_shared_fields(&mut old.content, &new.content, &step.object);
             }
-            // What was a hook is the same object now.
-            let annotations = old.content.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut);
-            annotations.and_then(|annotations| annotations.remove("helm.sh/hook"));
             self.old.push(old);
         }
         for (earlier, verdict) in view.plan.dropped.objects.iter().zip(view.verdicts) {
