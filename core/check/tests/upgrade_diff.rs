@@ -50,7 +50,7 @@ fn between_manifests_only_a_new_crd_is_applied() {
 }
 
 #[test]
-fn what_an_upgrade_leaves_alone_is_shown_but_is_no_change() {
+fn what_an_upgrade_leaves_alone_is_shown_and_only_a_kept_object_counts() {
     let claim = objects("{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}");
     let [old, new] = ["a", "b"].map(|group| objects(&crd("a/crds/x.yaml", "x", group)));
     let mut comparison = Comparison {
@@ -59,9 +59,12 @@ fn what_an_upgrade_leaves_alone_is_shown_but_is_no_change() {
         ..Comparison::default()
     };
     let diff = comparison.diff(&ManifestDiffRequest::default()).unwrap();
-    assert!(!diff.has_changes());
+    assert!(diff.changes.is_empty() && diff.has_changes());
     assert!(diff.unified.starts_with("# Kept PersistentVolumeClaim data: it asks to be kept\n# Modified"));
     assert_eq!((diff.kept.len(), diff.unapplied.len()), (1, 1));
+
+    comparison.kept.clear();
+    assert!(!comparison.diff(&ManifestDiffRequest::default()).unwrap().has_changes());
 
     comparison.crds[0].applied = true;
     let diff = comparison.diff(&ManifestDiffRequest::default()).unwrap();
