@@ -179,7 +179,11 @@ test("it works by keyboard alone", async (context) => {
   const { keyboard } = preview.page;
   const focused = () => preview.page.evaluate(() => document.activeElement.id || document.activeElement.textContent);
   const press = async (...keys) => {
-    for (const key of keys) await keyboard.press(key);
+    for (const key of keys) {
+      await keyboard.press(key);
+      // An editor moves by lines only once it has measured its new text.
+      await preview.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+    }
   };
   const stops = [];
   while (stops.at(-1) !== "viewer" && stops.length < 20) stops.push(await press("Tab").then(focused));
