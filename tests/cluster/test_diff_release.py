@@ -175,6 +175,12 @@ def test_a_zero_value_can_be_a_change(charthouse, tmp_path, mode):
     ]
 
 
+def test_a_changed_manifest_is_a_change_even_if_the_server_stores_the_same(charthouse, tmp_path):
+    charthouse.ok("install", "web", chart_of(tmp_path, workload("web", replicas=0, minReadySeconds=0)))
+    diff = ["diff", "upgrade", "web", chart_of(tmp_path, workload("web", replicas=0, minReadySeconds=None))]
+    assert [charthouse(*diff, "--detailed-exitcode", *mode).returncode for mode in ([], ["--live"])] == [2, 0]
+
+
 def test_a_diff_shows_that_an_object_changes_hands(charthouse, tmp_path):
     chart = chart_of(tmp_path, config_map("a"))
     charthouse.ok("install", "web", chart)

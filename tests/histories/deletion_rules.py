@@ -105,8 +105,9 @@ def due_hooks(key: str, seen: Observation, memory: Memory) -> list[Hook]:
 
 def hook_policy_allows(key: str, seen: Observation, memory: Memory) -> bool:
     live = seen.before.objects[key]
-    # A takeover may apply these to the hooks of the dead operation.
-    for record in seen.history[-1:] + seen.written:
+    # A takeover may apply these to the hooks of a dead operation, even if others have died or been refused since.
+    since = max((record.revision for record in seen.history[:-1] if record.status == "deployed"), default=0)
+    for record in [record for record in seen.history if record.revision > since] + seen.written:
         if key in record.hooks and record.hooks[key].policies & {"hook-succeeded", "hook-failed"}:
             return True
     cannot_start = "never-ready" in str(live.get("spec"))

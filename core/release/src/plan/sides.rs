@@ -64,7 +64,7 @@ impl Sides {
             let earlier: Vec<Value> = step.strays(view.method).iter().chain(&step.earlier).map(unmarked).collect();
             let live = as_manifest(&step.object, &earlier, &new.content);
             let content = match stored.get(&step.target.key()) {
-                _ if step.verb == Verb::Leave || live == new.content => new.content.clone(),
+                _ if step.verb == Verb::Leave => new.content.clone(),
                 Some(stored) if !view.is_live && !is_off_record(step, view.method) => {
                     wanted(step, &stored.content, owner)
                 }
