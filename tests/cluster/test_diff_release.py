@@ -181,6 +181,17 @@ def test_a_changed_manifest_is_a_change_even_if_the_server_stores_the_same(chart
     assert [charthouse(*diff, "--detailed-exitcode", *mode).returncode for mode in ([], ["--live"])] == [2, 0]
 
 
+def test_a_diff_does_not_trust_a_revision_that_failed_before_it_wrote(charthouse, tmp_path):
+    keep = {"annotations": {"helm.sh/resource-policy": "keep"}}
+    old, new = (thing("v1", "ConfigMap", "a", keep, data={"text": text}) for text in ("one", "two"))
+    charthouse.ok("install", "web", chart_of(tmp_path, old))
+    charthouse.ok("upgrade", "web", chart_of(tmp_path, config_map("b")))
+    failing = hook("h", "pre-upgrade", "Pod", "exit-1")
+    charthouse.fails("upgrade", "web", chart_of(tmp_path, new, config_map("b"), failing))
+    changes = charthouse.json("diff", "upgrade", "web", chart_of(tmp_path, new, config_map("b")))["changes"]
+    assert summary(changes) == [("modified", "ConfigMap", ["data.text"])]
+
+
 def test_a_diff_shows_that_an_object_changes_hands(charthouse, tmp_path):
     chart = chart_of(tmp_path, config_map("a"))
     charthouse.ok("install", "web", chart)

@@ -91,11 +91,12 @@ pub(crate) fn plan(
     for target in targets {
         let earlier = known.get(&target.key());
         let mut step = Step::outside_manifest(target.clone(), live.get(&target.key()).cloned());
+        step.is_deployed = earlier.is_some_and(|earlier| earlier.is_deployed);
         let foreign = step.live.as_ref().and_then(|live| rules.owner.why_foreign(live));
         // As in Helm, what the deployed revision names is not checked.
         if let Some(why) = &foreign
             && adoption != Adoption::Take
-            && !earlier.is_some_and(|earlier| earlier.is_deployed)
+            && !step.is_deployed
         {
             checks.push(Err(not_owned(&target, why, adoption)));
         }

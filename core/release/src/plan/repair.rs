@@ -46,7 +46,12 @@ impl Repair {
             if !lost.is_empty() {
                 left.extend(taken.into_iter().filter_map(|difference| difference.taken));
                 let earlier = vec![target.content.clone()];
-                repair.steps.push(Step { earlier, left, ..Step::outside_manifest(target, Some(live)) });
+                repair.steps.push(Step {
+                    earlier,
+                    is_deployed: true,
+                    left,
+                    ..Step::outside_manifest(target, Some(live))
+                });
             }
         }
         repair

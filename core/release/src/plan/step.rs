@@ -28,6 +28,8 @@ pub(crate) struct Step {
     pub verb: Verb,
     /// What earlier revisions wanted it to be, oldest first.
     pub earlier: Vec<Value>,
+    /// Whether one of them is deployed. Any other may have ended before it wrote the object.
+    pub is_deployed: bool,
     pub live: Option<Meta>,
     /// The whole live object, or null.
     pub object: Value,
@@ -44,6 +46,7 @@ impl Step {
             target,
             verb: if live.is_some() { Verb::Update } else { Verb::Create },
             earlier: Vec::new(),
+            is_deployed: false,
             live: live.as_ref().map(Meta::of),
             object: live.unwrap_or_default(),
             left: Vec::new(),
@@ -67,9 +70,9 @@ impl Step {
     }
 
     /// What others have changed or removed since the one earlier revision wrote the object, and the next write
-    /// touches. None if there is no such revision, or the object has changed hands.
+    /// touches. None if no such revision is deployed, or the object has changed hands.
     pub fn drift(&self, method: Method) -> Option<Vec<Difference>> {
-        let [stored] = &self.earlier[..] else { return None };
+        let ([stored], true) = (&self.earlier[..], self.is_deployed) else { return None };
         // Another release writes as the same manager, so its changes would pass for ours.
         if Owner::of(&Meta::of(&self.object)) != Owner::of(&Meta::of(stored)) {
             return None;
