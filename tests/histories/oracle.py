@@ -134,7 +134,8 @@ def failure_has_a_cause(seen: Observation, _memory: Memory) -> Violations:
 
 
 def may_have_failed_by_outage(seen: Observation) -> bool:
-    if "invalid ownership metadata" in seen.result.stderr:  # The server has answered, about an object of another.
+    # The server has answered, about an object or a field of another. The takeover before it changed the history.
+    if "invalid ownership metadata" in seen.result.stderr or "--force-conflicts takes" in seen.result.stderr:
         return False
     has_failing_hook = any("failing hook" in record.troubles for record in seen.written or seen.history[-1:])
     # A hook without before-hook-creation fails on the object that its last run left, as in Helm.
