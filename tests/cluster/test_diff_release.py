@@ -192,6 +192,13 @@ def test_a_diff_does_not_trust_a_revision_that_failed_before_it_wrote(charthouse
     assert summary(changes) == [("modified", "ConfigMap", ["data.text"])]
 
 
+def test_a_new_field_that_the_object_has_already_is_no_change(charthouse, kubectl, tmp_path):
+    charthouse.ok("install", "web", chart_of(tmp_path, claim("data")))
+    kubectl.ok("annotate", "pvc", "data", "team=blue")
+    annotated = chart_of(tmp_path, claim("data", {"annotations": {"team": "blue"}}))
+    assert charthouse.json("diff", "upgrade", "web", annotated)["changes"] == []
+
+
 def test_a_diff_shows_that_an_object_changes_hands(charthouse, tmp_path):
     chart = chart_of(tmp_path, config_map("a"))
     charthouse.ok("install", "web", chart)

@@ -66,7 +66,11 @@ impl Sides {
             let content = match stored.get(&step.target.key()) {
                 _ if step.verb == Verb::Leave => new.content.clone(),
                 Some(stored) if !view.is_live && !is_off_record(step, view.method) => {
-                    wanted(step, &stored.content, owner)
+                    let stored = wanted(step, &stored.content, owner);
+                    let both = [stored.clone(), new.content.clone()];
+                    // Someone may have set already what the new manifest adds.
+                    let is_done = live == new.content && as_manifest(&step.object, &both, &stored) != stored;
+                    if is_done { live } else { stored }
                 }
                 _ => live,
             };
