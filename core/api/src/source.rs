@@ -21,7 +21,7 @@ use std::fmt;
 pub use charthouse_model::release::{Event, RetryPolicy};
 pub use charthouse_model::source::*;
 pub use charthouse_release::Control;
-use charthouse_source::Client;
+use charthouse_source::{Client, blocking};
 
 use crate::{Chart, Result, SystemHost};
 
@@ -45,67 +45,67 @@ impl Sources {
 
     /// Gets a chart, ready to render or install.
     pub async fn load(&self, request: &PullRequest, control: &Control) -> Result<Chart> {
-        self.run(control, |client| async move { Ok(Chart::new(client.pull(request).await?.1)) }).await
+        self.run(control, |client| async move { Ok(Chart::new(client.downloads().pull(request).await?.1)) }).await
     }
 
     /// Gets a chart's archive.
     pub async fn pull(&self, request: &PullRequest, control: &Control) -> Result<Archive> {
-        self.run(control, |client| async move { Ok(client.pull(request).await?.0) }).await
+        self.run(control, |client| async move { Ok(client.downloads().pull(request).await?.0) }).await
     }
 
     /// Puts an archive in a registry.
     pub async fn push(&self, request: &PushRequest, control: &Control) -> Result<OciLocation> {
-        self.run(control, |client| async move { client.push(request).await }).await
+        self.run(control, |client| async move { client.registries().push(request).await }).await
     }
 
     /// Makes an archive of a folder. The same files give the same bytes.
     pub async fn package(&self, request: &PackageRequest, control: &Control) -> Result<Archive> {
-        self.on_files(request, control, Client::package).await
+        self.on_files(request, control, |client, request| client.archives().package(request)).await
     }
 
     /// Checks an archive on disk against its provenance file.
     pub async fn verify(&self, request: &VerifyRequest, control: &Control) -> Result<Archive> {
-        self.on_files(request, control, Client::verify).await
+        self.on_files(request, control, |client, request| client.archives().verify(request)).await
     }
 
     /// Writes the `index.yaml` of a folder of archives, and gives its path.
     pub async fn write_index(&self, request: &IndexRequest, control: &Control) -> Result<String> {
-        self.on_files(request, control, Client::write_index).await
+        self.on_files(request, control, |client, request| client.publisher().write_index(request)).await
     }
 
     /// Finds charts in the repositories' indexes, the best match first.
     pub async fn search(&self, request: &SearchRequest, control: &Control) -> Result<Vec<SearchResult>> {
-        self.run(control, |client| async move { client.search(request).await }).await
+        self.run(control, |client| async move { client.search().run(request).await }).await
     }
 
     /// Fetches a repository's index, and stores it under a name. False if it is stored with the same settings already.
     pub async fn add_repository(&self, request: &AddRepositoryRequest, control: &Control) -> Result<bool> {
-        self.run(control, |client| async move { client.add_repository(request).await }).await
+        self.run(control, |client| async move { client.repositories().add(request).await }).await
     }
 
     /// Forgets a stored repository and its index.
     pub async fn remove_repository(&self, name: &str, control: &Control) -> Result<()> {
-        self.run(control, |client| async move { client.remove_repository(name).await }).await
+        self.run(control, |client| async move { client.repositories().remove(name).await }).await
     }
 
     /// Fetches the indexes of the named repositories, or else of all. One that fails does not stop the others.
     pub async fn update_repositories(&self, names: &[String], control: &Control) -> Result<Vec<RepositoryUpdate>> {
-        self.run(control, |client| async move { client.update_repositories(names).await }).await
+        self.run(control, |client| async move { client.repositories().update(names).await }).await
     }
 
     /// Lists the names and URLs of the repositories, without credentials or queries.
     pub fn list_repositories(&self) -> Result<Vec<Repository>> {
-        self.0.list_repositories()
+        self.0.repositories().list()
     }
 
     /// Tries credentials on a registry, and stores them.
     pub async fn login(&self, request: &LoginRequest, control: &Control) -> Result<()> {
-        self.run(control, |client| async move { client.login(request).await }).await
+        self.run(control, |client| async move { client.registries().login(request).await }).await
     }
 
     /// Forgets the stored credentials of a registry.
     pub async fn logout(&self, host: &str, control: &Control) -> Result<()> {
-        self.run(control, |client| async move { client.logout(host).await }).await
+        self.run(control, |client| async move { client.registries().logout(host).await }).await
     }
 
     /// Fills `charts/` with the latest versions that `Chart.yaml` allows, and writes `Chart.lock`.
@@ -114,17 +114,17 @@ impl Sources {
         request: &DependencyRequest,
         control: &Control,
     ) -> Result<DependencyUpdate> {
-        self.run(control, |client| async move { client.fill_dependencies(request, false).await }).await
+        self.run(control, |client| async move { client.dependencies().fill(request, false).await }).await
     }
 
     /// Fills `charts/` with the versions of `Chart.lock`. Without a lock, it updates.
     pub async fn build_dependencies(&self, request: &DependencyRequest, control: &Control) -> Result<DependencyUpdate> {
-        self.run(control, |client| async move { client.fill_dependencies(request, true).await }).await
+        self.run(control, |client| async move { client.dependencies().fill(request, true).await }).await
     }
 
     /// Compares what the chart at a path declares with what it has.
     pub async fn list_dependencies(&self, path: &str, control: &Control) -> Result<DependencyList> {
-        self.on_files(&path.to_owned(), control, |client, path| client.list_dependencies(path)).await
+        self.on_files(&path.to_owned(), control, |client, path| client.dependencies().list(path)).await
     }
 
     async fn run<T, F: Future<Output = Result<T>>>(
@@ -142,7 +142,7 @@ impl Sources {
         work: fn(&Client, &R) -> Result<T>,
     ) -> Result<T> {
         let request = request.clone();
-        self.run(control, |client| async move { client.blocking(move |client| work(client, &request)).await }).await
+        self.run(control, |client| blocking(move || work(&client, &request))).await
     }
 }
 

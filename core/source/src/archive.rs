@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use charthouse_chart::{Chart, SizeBudget};
-use charthouse_model::source::{Archive, PackageRequest};
+use charthouse_model::source::{Archive, PackageRequest, VerifyRequest};
 use charthouse_model::{Error, ErrorCode, Limits, Metadata, Result};
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -14,7 +14,9 @@ use serde_json::json;
 
 use crate::digest::Digest;
 use crate::files::{self, Kind};
-use crate::{Client, invalid, yaml};
+use crate::provenance::Provenance;
+use crate::reader::ChartReader;
+use crate::{invalid, yaml};
 
 /// The time of every file in an archive: the start of 2000. Some tools complain of a time of zero.
 const FILE_TIME: u64 = 946_684_800;
@@ -109,10 +111,31 @@ fn append_chart(tar: &mut tar::Builder<impl Write>, chart: &Chart, folder: &str)
     Ok(())
 }
 
-impl Client {
+/// Makes and verifies archives on disk.
+pub struct Archives {
+    pub(crate) reader: ChartReader,
+    pub(crate) provenance: Provenance,
+}
+
+impl Archives {
+    /// Of an archive on disk, with its `.prov` beside it. It blocks.
+    pub fn verify(&self, request: &VerifyRequest) -> Result<Archive> {
+        let path = Path::new(&request.path);
+        if path.is_dir() {
+            return Err(Error::new(ErrorCode::VerificationFailed, "unpacked charts cannot be verified"));
+        }
+        let bytes = self.reader.read_archive(path)?;
+        let mut archive = describe(&self.reader.open(&bytes, &request.path)?, bytes);
+        (archive.file_name, archive.path) = (files::name_of(path), Some(request.path.clone()));
+        let provenance = files::read_if_present(Path::new(&format!("{}.prov", request.path)))?;
+        archive.provenance = provenance.map(|text| String::from_utf8_lossy(&text).into_owned());
+        archive.signer = Some(self.provenance.signer_of(&archive, &request.keyring)?);
+        Ok(archive)
+    }
+
     /// It blocks.
     pub fn package(&self, request: &PackageRequest) -> Result<Archive> {
-        let mut chart = self.load_folder(Path::new(&request.path))?;
+        let mut chart = self.reader.load_folder(Path::new(&request.path))?;
         charthouse_chart::has_dependencies(&chart)?;
         let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
         if let Some(version) = given(&request.version) {
@@ -124,7 +147,7 @@ impl Client {
         chart.metadata.app_version = given(&request.app_version).unwrap_or(chart.metadata.app_version);
         let mut archive = describe(&chart, pack(&chart)?);
         if let Some(signing) = &request.sign {
-            archive.provenance = Some(self.sign(&archive, signing)?);
+            archive.provenance = Some(self.provenance.sign(&archive, signing)?);
         }
         if let Some(folder) = &request.destination {
             save(&mut archive, Path::new(folder))?;

@@ -1,11 +1,8 @@
-//! SHA-256 digests, and the cache that is kept by them. Its layout is Helm's, so each finds what the other fetched.
+//! SHA-256 digests.
 
 use std::fmt;
 
-use bytes::Bytes;
 use charthouse_model::{Error, ErrorCode, Result};
-
-use crate::Client;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Digest(String);
@@ -35,10 +32,6 @@ impl Digest {
         let message = format!("{place} has the digest {actual}, but {promiser} says {self}");
         Err(Error::new(ErrorCode::DigestMismatch, message))
     }
-
-    pub fn cache_name(&self, extension: &str) -> String {
-        format!("{}/{}.{extension}", &self.0[..2], self.0)
-    }
 }
 
 impl fmt::Display for Digest {
@@ -49,18 +42,4 @@ impl fmt::Display for Digest {
 
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-impl Client {
-    /// A damaged entry counts as none, and the next download replaces it.
-    pub(crate) fn cached(&self, digest: &Digest, extension: &str) -> Option<Bytes> {
-        self.store.contents.get(&digest.cache_name(extension)).filter(|bytes| Digest::of(bytes) == *digest)
-    }
-
-    /// A cache that cannot be written is no reason to fail.
-    pub(crate) fn keep(&self, key: &Digest, extension: &str, bytes: &Bytes) {
-        if let Err(error) = self.store.contents.put(&key.cache_name(extension), bytes) {
-            self.warn("cache_not_written", error.message);
-        }
-    }
 }

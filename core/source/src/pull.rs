@@ -8,12 +8,16 @@ use charthouse_model::source::{Access, Archive, OciLocation, PullRequest};
 use charthouse_model::{Error, ErrorCode, Result};
 use http::header;
 
+use crate::contents::Contents;
 use crate::digest::Digest;
-use crate::http::{Request, Secret, Url, is_url, redacted};
-use crate::registry::{Reference, SCHEME};
-use crate::repository::{Freshness, Known, Listed, STALE_INDEX_ADVICE};
+use crate::http::{Http, Request, Secret, Url, is_url, redacted};
+use crate::provenance::Provenance;
+use crate::reader::ChartReader;
+use crate::registry::{Reference, Registries, SCHEME};
+use crate::reporter::Reporter;
+use crate::repository::{Freshness, Indexes, Known, Listed, Repositories, STALE_INDEX_ADVICE};
 use crate::version::Wanted;
-use crate::{Client, archive, invalid, overlay};
+use crate::{archive, invalid, overlay};
 
 /// An archive that is known to hold a chart.
 pub struct Download {
@@ -34,14 +38,26 @@ struct Link<'l> {
     digest: Option<Digest>,
 }
 
-impl Client {
+/// Gets charts from wherever their names lead.
+pub struct Downloads {
+    pub(crate) http: Http,
+    pub(crate) repositories: Repositories,
+    pub(crate) indexes: Indexes,
+    pub(crate) registries: Registries,
+    pub(crate) contents: Contents,
+    pub(crate) reader: ChartReader,
+    pub(crate) provenance: Provenance,
+    pub(crate) reporter: Reporter,
+}
+
+impl Downloads {
     pub async fn pull(&self, request: &PullRequest) -> Result<(Archive, Chart)> {
         let download = self.locate(request).await?;
         let (mut archive, chart) = self.checked(download, request)?;
         if let Some(folder) = request.destination.as_deref() {
             if request.untar {
                 let target = Path::new(folder).join(&archive.metadata.name);
-                archive::unpack(&archive.bytes, &target, self.store.options.limits)?;
+                archive::unpack(&archive.bytes, &target, self.reader.limits())?;
                 archive.path = Some(target.display().to_string());
             } else {
                 archive::save(&mut archive, Path::new(folder))?;
@@ -56,9 +72,9 @@ impl Client {
         (archive.file_name, archive.oci) = (download.file_name, download.oci);
         archive.provenance = download.provenance.map(|text| String::from_utf8_lossy(&text).into_owned());
         if request.verify {
-            archive.signer = Some(self.signer_of(&archive, &request.keyring)?);
+            archive.signer = Some(self.provenance.signer_of(&archive, &request.keyring)?);
         } else if request.provenance && archive.provenance.is_none() {
-            self.warn("provenance_missing", format!("{} has no provenance file", archive.file_name));
+            self.reporter.warn("provenance_missing", format!("{} has no provenance file", archive.file_name));
         }
         Ok((archive, download.chart))
     }
@@ -67,12 +83,12 @@ impl Client {
         let (chart, version) = (request.chart.trim(), request.version.as_deref());
         let with_provenance = request.provenance || request.verify;
         let (mut known, name, freshness) = match request.repo.as_deref().filter(|url| !url.is_empty()) {
-            Some(url) if !url.starts_with(SCHEME) => (self.repository_at(url)?.at(url), chart, Freshness::Latest),
+            Some(url) if !url.starts_with(SCHEME) => (self.repositories.at(url)?.at(url), chart, Freshness::Latest),
             None if is_url(chart) => return self.pull_url(chart, &request.access, with_provenance).await,
             None if !chart.contains("://") => {
                 let unknown = || invalid(format!("{chart:?} is not REPOSITORY/CHART, a URL or an oci:// reference"));
                 let (repository, name) = chart.split_once('/').ok_or_else(unknown)?;
-                let known = self.repository_named(repository)?;
+                let known = self.repositories.named(repository)?;
                 let freshness = Freshness::usual(&known);
                 (known, name, freshness)
             }
@@ -82,11 +98,11 @@ impl Client {
             registry => {
                 let whole = registry.map_or(chart.to_owned(), |url| format!("{}/{chart}", url.trim_end_matches('/')));
                 let (reference, wanted) = (Reference::parse(&whole)?, (version, request.devel));
-                return self.pull_from_registry(&reference, wanted, &request.access, with_provenance).await;
+                return self.registries.pull(&reference, wanted, &request.access, with_provenance).await;
             }
         };
         known.repository.access = overlay(known.repository.access, &request.access);
-        let listed = self.find_listed(&known, freshness, name, Wanted::new(version, request.devel)?).await?;
+        let listed = self.indexes.find(&known, freshness, name, Wanted::new(version, request.devel)?).await?;
         self.pull_listed(&known, listed, with_provenance).await.map_err(|mut error| {
             if known.is_stored && matches!(error.code, ErrorCode::DigestMismatch | ErrorCode::NotFound) {
                 error.message += STALE_INDEX_ADVICE;
@@ -97,7 +113,7 @@ impl Client {
 
     async fn pull_url(&self, text: &str, given: &Access, with_provenance: bool) -> Result<Download> {
         let url = Url::parse(text)?;
-        let owner = self.repository_of(text, &url)?;
+        let owner = self.repositories.owner_of(text, &url)?;
         let access = overlay(owner.as_ref().map(|known| known.repository.access.clone()).unwrap_or_default(), given);
         // What the caller gives is for this URL; what is stored is for the repository's.
         let secret = match (Secret::of(given, &url), owner) {
@@ -129,15 +145,15 @@ impl Client {
             (access.username, access.password, access.token) = (None, None, None);
         }
         if let Some(digest) = listed.digest.as_ref().filter(|_| !with_provenance)
-            && let Some(bytes) = self.cached(digest, "chart")
+            && let Some(bytes) = self.contents.get(digest, "chart")
         {
-            let chart = self.open_in_background(&bytes, listed.url.clone()).await?;
+            let chart = self.reader.open_in_background(&bytes, listed.url.clone()).await?;
             let file_name =
                 format!("{}-{}.tgz", reference.chart_name(), reference.tag.as_ref().unwrap_or(&listed.version));
             return Ok(Download { chart, bytes, file_name, provenance: None, version: None, oci: None });
         }
         let version = (reference.tag.is_none() && reference.digest.is_none()).then_some(listed.version.as_str());
-        let download = self.pull_from_registry(&reference, (version, false), &access, with_provenance).await?;
+        let download = self.registries.pull(&reference, (version, false), &access, with_provenance).await?;
         // Some indexes give the manifest's digest, others the archive's.
         let is_manifest = |digest: &&Digest| download.oci.as_ref().is_some_and(|oci| oci.digest == digest.to_string());
         if let Some(digest) = listed.digest.as_ref().filter(|digest| !is_manifest(digest)) {
@@ -147,22 +163,22 @@ impl Client {
     }
 
     async fn pull_link(&self, link: Link<'_>, with_provenance: bool) -> Result<Download> {
-        let cached = link.digest.as_ref().and_then(|digest| self.cached(digest, "chart"));
+        let cached = link.digest.as_ref().and_then(|digest| self.contents.get(digest, "chart"));
         let is_cached = cached.is_some();
         let bytes = match cached {
             Some(bytes) => bytes,
             None => {
                 let request = Request::download(link.url.clone(), link.secret.clone());
                 let request = request.with_header(header::ACCEPT, "application/gzip,application/octet-stream");
-                self.download(&request, link.access).await?
+                self.http.download(&request, link.access).await?
             }
         };
         if let Some(digest) = link.digest.as_ref().filter(|_| !is_cached) {
             digest.check(&bytes, &link.url, "the index")?;
         }
-        let chart = self.open_in_background(&bytes, link.url.to_string()).await?;
+        let chart = self.reader.open_in_background(&bytes, link.url.to_string()).await?;
         if let Some(digest) = link.digest.as_ref().filter(|_| !is_cached) {
-            self.keep(digest, "chart", &bytes);
+            self.contents.keep(digest, "chart", &bytes);
         }
         let provenance = if with_provenance { self.provenance_of(&link).await? } else { None };
         let file_name = link.url.file_name().unwrap_or_else(|| archive::file_name(&chart.metadata));
@@ -171,12 +187,12 @@ impl Client {
 
     /// No digest vouches for a provenance file, so a cached one serves only while the server is out.
     async fn provenance_of(&self, link: &Link<'_>) -> Result<Option<Bytes>> {
-        let last = link.digest.as_ref().and_then(|digest| self.store.contents.get(&digest.cache_name("prov")));
+        let last = link.digest.as_ref().and_then(|digest| self.contents.get_unchecked(digest, "prov"));
         let request = Request::download(link.url.with_suffix(".prov")?, link.secret.clone());
-        match self.download(&Request { has_fallback: last.is_some(), ..request }, link.access).await {
+        match self.http.download(&Request { has_fallback: last.is_some(), ..request }, link.access).await {
             Ok(text) => {
                 if let Some(digest) = link.digest.as_ref().filter(|_| text.starts_with(b"-----BEGIN PGP")) {
-                    self.keep(digest, "prov", &text);
+                    self.contents.keep(digest, "prov", &text);
                 }
                 Ok(Some(text))
             }
@@ -185,12 +201,5 @@ impl Client {
             Err(Error { code: ErrorCode::NotFound | ErrorCode::Forbidden, .. }) => Ok(None),
             Err(error) => Err(error),
         }
-    }
-
-    /// The content of a URL, such as a file of values or a schema.
-    pub async fn fetch(&self, text: &str) -> Result<Vec<u8>> {
-        let (url, access) = (Url::parse(text)?, Access::default());
-        let secret = Secret::of(&access, &url);
-        Ok(self.download(&Request::download(url, secret), &access).await?.into())
     }
 }

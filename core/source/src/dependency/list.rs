@@ -7,26 +7,24 @@ use charthouse_model::source::{DependencyList, DependencyStatus, ListedDependenc
 use charthouse_model::{Dependency, Metadata, Result};
 use charthouse_template::Constraints;
 
-use crate::{Client, files, version};
+use crate::reader::ChartReader;
+use crate::{files, version};
 
-impl Client {
-    /// Of a folder or an archive. It blocks.
-    pub fn list_dependencies(&self, path: &str) -> Result<DependencyList> {
-        let chart = self.load(Path::new(path))?;
-        let mut paths = files::list(&Path::new(path).join("charts"))?;
-        paths.retain(|path| path.is_dir() || files::is_archive(path));
-        let found = paths.into_iter().filter_map(|path| Some((self.load(&path).ok()?.metadata, path)));
-        let (found, declared): (Vec<_>, _) = (found.collect(), &chart.metadata.dependencies);
-        let mut list = DependencyList::default();
-        for dependency in declared {
-            let mut listed = ListedDependency::default();
-            (listed.status, listed.dependency) = (status(dependency, &chart, &found), dependency.clone());
-            list.dependencies.push(listed);
-        }
-        let undeclared = found.iter().filter(|(metadata, _)| declared.iter().all(|it| it.name != metadata.name));
-        list.undeclared = undeclared.map(|(_, path)| path.display().to_string()).collect();
-        Ok(list)
+pub fn list(reader: &ChartReader, path: &str) -> Result<DependencyList> {
+    let chart = reader.load(Path::new(path))?;
+    let mut paths = files::list(&Path::new(path).join("charts"))?;
+    paths.retain(|path| path.is_dir() || files::is_archive(path));
+    let found = paths.into_iter().filter_map(|path| Some((reader.load(&path).ok()?.metadata, path)));
+    let (found, declared): (Vec<_>, _) = (found.collect(), &chart.metadata.dependencies);
+    let mut list = DependencyList::default();
+    for dependency in declared {
+        let mut listed = ListedDependency::default();
+        (listed.status, listed.dependency) = (status(dependency, &chart, &found), dependency.clone());
+        list.dependencies.push(listed);
     }
+    let undeclared = found.iter().filter(|(metadata, _)| declared.iter().all(|it| it.name != metadata.name));
+    list.undeclared = undeclared.map(|(_, path)| path.display().to_string()).collect();
+    Ok(list)
 }
 
 fn status(dependency: &Dependency, parent: &Chart, found: &[(Metadata, PathBuf)]) -> DependencyStatus {

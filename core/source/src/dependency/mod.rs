@@ -5,16 +5,20 @@ mod lock;
 
 use std::path::{Path, PathBuf};
 
-use charthouse_model::source::{Archive, DependencyRequest, DependencyUpdate, PullRequest, RepositoryUpdate};
+use charthouse_model::source::{
+    Archive, DependencyList, DependencyRequest, DependencyUpdate, PullRequest, RepositoryUpdate,
+};
 use charthouse_model::{Dependency, Error, ErrorCode, Metadata, Result};
 
 use self::lock::Lock;
 use crate::files::{self, Kind};
 use crate::http::{is_outage, is_url, redacted};
-use crate::registry::{Reference, SCHEME};
-use crate::repository::{Freshness, Known};
+use crate::pull::Downloads;
+use crate::reader::ChartReader;
+use crate::registry::{Reference, Registries, SCHEME};
+use crate::repository::{Freshness, Indexes, Known, Repositories};
 use crate::version::Wanted;
-use crate::{Client, archive, concurrently, overlay};
+use crate::{archive, blocking, concurrently, overlay};
 
 /// Where a dependency comes from.
 enum Origin {
@@ -28,12 +32,25 @@ enum Origin {
 /// The version for the lock, and the archive unless the dependency is vendored.
 type Obtained = (String, Option<Archive>);
 
-impl Client {
+pub struct Dependencies {
+    pub(crate) reader: ChartReader,
+    pub(crate) repositories: Repositories,
+    pub(crate) indexes: Indexes,
+    pub(crate) registries: Registries,
+    pub(crate) downloads: Downloads,
+}
+
+impl Dependencies {
+    /// Of a folder or an archive. It blocks.
+    pub fn list(&self, path: &str) -> Result<DependencyList> {
+        list::list(&self.reader, path)
+    }
+
     /// With `follows_lock`, gets the versions of the lock file if there is one.
-    pub async fn fill_dependencies(&self, request: &DependencyRequest, follows_lock: bool) -> Result<DependencyUpdate> {
+    pub async fn fill(&self, request: &DependencyRequest, follows_lock: bool) -> Result<DependencyUpdate> {
         let folder = PathBuf::from(&request.path);
-        let path = folder.clone();
-        let mut metadata = self.blocking(move |client| Ok(client.load_folder(&path)?.metadata)).await?;
+        let (reader, path) = (self.reader.clone(), folder.clone());
+        let mut metadata = blocking(move || Ok(reader.load_folder(&path)?.metadata)).await?;
         let (declared, old) = (metadata.dependencies.clone(), Lock::read(&folder)?);
         self.replace_aliases(&mut metadata)?;
         let lock = old.as_ref().filter(|_| follows_lock);
@@ -62,8 +79,9 @@ impl Client {
         let new = lock.is_none().then(|| Lock::new(&folder, &metadata, update.dependencies.clone()));
         let vendored: Vec<String> =
             wanted.iter().filter(|it| it.repository.is_empty()).map(|it| it.name.clone()).collect();
-        self.blocking(move |client| {
-            client.replace_archives(&folder.join("charts"), &archives, &vendored)?;
+        let reader = self.reader.clone();
+        blocking(move || {
+            replace_archives(&reader, &folder.join("charts"), &archives, &vendored)?;
             new.map_or(Ok(()), |new| new.write(old.as_ref()))
         })
         .await?;
@@ -74,7 +92,7 @@ impl Client {
     fn replace_aliases(&self, metadata: &mut Metadata) -> Result<()> {
         for Dependency { repository, .. } in &mut metadata.dependencies {
             if let Some(name) = repository.strip_prefix('@').or_else(|| repository.strip_prefix("alias:")) {
-                *repository = self.repository_named(name)?.repository.url;
+                *repository = self.repositories.named(name)?.repository.url;
             }
         }
         Ok(())
@@ -90,7 +108,7 @@ impl Client {
             Origin::Registry
         } else if is_url(repository) {
             // A chart chooses its repositories, so they get the request's TLS settings but not its credentials.
-            let (mut known, mut given) = (self.repository_at(repository)?, request.access.clone());
+            let (mut known, mut given) = (self.repositories.at(repository)?, request.access.clone());
             (given.username, given.password, given.token, given.pass_credentials) = (None, None, None, false);
             known.repository.access = overlay(given, &known.repository.access);
             Origin::Repository(Box::new(known))
@@ -111,9 +129,9 @@ impl Client {
                 all.push(known);
             }
         }
-        let updates = concurrently(all.iter().map(|known| self.update_repository(known)).collect()).await;
+        let updates = concurrently(all.iter().map(|known| self.indexes.update(known)).collect()).await;
         for (known, update) in all.iter().zip(&updates) {
-            if let Some(error) = update.error.as_ref().filter(|error| !(is_outage(error) && self.has_index(known))) {
+            if let Some(error) = update.error.as_ref().filter(|error| !(is_outage(error) && self.indexes.has(known))) {
                 return Err(error.clone());
             }
         }
@@ -122,55 +140,54 @@ impl Client {
 
     async fn obtain(&self, dependency: &Dependency, origin: &Origin, request: &DependencyRequest) -> Result<Obtained> {
         let Dependency { name, version, repository, .. } = dependency;
-        let wanted = Wanted::new(Some(version), false)?;
+        let (reader, wanted) = (self.reader.clone(), Wanted::new(Some(version), false)?);
         let download = match origin {
             Origin::Vendored => {
                 let path = Path::new(&request.path).join("charts").join(name);
-                return self
-                    .blocking(move |client| client.local(&path, &wanted).map(drop))
+                return blocking(move || local(&reader, &path, &wanted).map(drop))
                     .await
                     .map(|()| (version.clone(), None));
             }
             Origin::Folder(path) => {
                 let path = path.clone();
-                let packed = self.blocking(move |client| {
-                    let chart = client.local(&path, &wanted)?;
+                let packed = blocking(move || {
+                    let chart = local(&reader, &path, &wanted)?;
                     Ok(archive::describe(&chart, archive::pack(&chart)?))
                 });
                 return packed.await.map(|archive| (archive.metadata.version.clone(), Some(archive)));
             }
             Origin::Registry => {
                 let reference = Reference::parse(&format!("{}/{name}", repository.trim_end_matches('/')))?;
-                self.pull_from_registry(&reference, (Some(version), false), &request.access, request.verify).await?
+                self.registries.pull(&reference, (Some(version), false), &request.access, request.verify).await?
             }
             Origin::Repository(known) => {
-                let listed = self.find_listed(known, Freshness::Cached, name, wanted).await?;
-                self.pull_listed(known, listed, request.verify).await?
+                let listed = self.indexes.find(known, Freshness::Cached, name, wanted).await?;
+                self.downloads.pull_listed(known, listed, request.verify).await?
             }
         };
         let mut checks = PullRequest::default();
         (checks.verify, checks.keyring) = (request.verify, request.keyring.clone());
         let version = download.version.clone().unwrap_or_else(|| download.chart.metadata.version.clone());
-        Ok((version, Some(self.checked(download, &checks)?.0)))
+        Ok((version, Some(self.downloads.checked(download, &checks)?.0)))
     }
+}
 
-    fn local(&self, path: &Path, wanted: &Wanted) -> Result<charthouse_chart::Chart> {
-        let chart = self.load_folder(path)?;
-        wanted.choose(std::slice::from_ref(&chart.metadata.version), &path.display().to_string())?;
-        Ok(chart)
-    }
+fn local(reader: &ChartReader, path: &Path, wanted: &Wanted) -> Result<charthouse_chart::Chart> {
+    let chart = reader.load_folder(path)?;
+    wanted.choose(std::slice::from_ref(&chart.metadata.version), &path.display().to_string())?;
+    Ok(chart)
+}
 
-    /// As in Helm, folders, other files and the archives of vendored charts stay.
-    fn replace_archives(&self, folder: &Path, archives: &[Archive], vendored: &[String]) -> Result<()> {
-        let paths: Vec<PathBuf> = archives.iter().map(|it| folder.join(archive::file_name(&it.metadata))).collect();
-        for (path, archive) in paths.iter().zip(archives) {
-            files::write(path, &archive.bytes, Kind::Ordinary)?;
-        }
-        for path in files::list(folder)?.iter().filter(|path| files::is_archive(path) && !paths.contains(path)) {
-            if self.load(path).is_ok_and(|chart| !vendored.contains(&chart.metadata.name)) {
-                files::remove_if_present(path)?;
-            }
-        }
-        Ok(())
+/// As in Helm, folders, other files and the archives of vendored charts stay.
+fn replace_archives(reader: &ChartReader, folder: &Path, archives: &[Archive], vendored: &[String]) -> Result<()> {
+    let paths: Vec<PathBuf> = archives.iter().map(|it| folder.join(archive::file_name(&it.metadata))).collect();
+    for (path, archive) in paths.iter().zip(archives) {
+        files::write(path, &archive.bytes, Kind::Ordinary)?;
     }
+    for path in files::list(folder)?.iter().filter(|path| files::is_archive(path) && !paths.contains(path)) {
+        if reader.load(path).is_ok_and(|chart| !vendored.contains(&chart.metadata.name)) {
+            files::remove_if_present(path)?;
+        }
+    }
+    Ok(())
 }

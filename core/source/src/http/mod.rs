@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use charthouse_model::release::Event;
-use charthouse_model::source::Access;
+use charthouse_model::source::{Access, SourceOptions};
 use charthouse_model::{Error, ErrorCode, Result};
 use http::{HeaderValue, Method, StatusCode, header};
 use http_body_util::{BodyExt, Full};
@@ -24,7 +24,8 @@ pub use self::message::{Credentials, Request, Response, Secret, basic};
 use self::route::{Proxies, Route};
 use self::tls::Tls;
 pub use self::url::{Url, is_url, redacted};
-use crate::{Client, invalid, locked};
+use crate::reporter::Reporter;
+use crate::{invalid, locked};
 
 const USER_AGENT: &str = concat!("Helm/4.2.0 Charthouse/", env!("CARGO_PKG_VERSION"));
 const MOST_REDIRECTS: usize = 10;
@@ -70,15 +71,37 @@ fn passing(code: ErrorCode, message: String) -> Error {
     error
 }
 
-impl Client {
+/// Sends requests.
+#[derive(Clone)]
+pub struct Http {
+    pub options: Arc<SourceOptions>,
+    pub pools: Arc<Pools>,
+    pub reporter: Reporter,
+}
+
+impl Http {
+    /// The content of a URL, such as a file of values or a schema.
+    pub async fn fetch(&self, text: &str) -> Result<Vec<u8>> {
+        let (url, access) = (Url::parse(text)?, Access::default());
+        let secret = Secret::of(&access, &url);
+        Ok(self.download(&Request::download(url, secret), &access).await?.into())
+    }
+
+    /// Says that a cached answer stands in, unless the caller chose to be offline.
+    pub fn warn_of_outage(&self, error: &Error) {
+        if !self.options.offline {
+            self.reporter.warn("cache_used", format!("using what is cached: {error}"));
+        }
+    }
+
     /// The body of a successful answer.
-    pub(crate) async fn download(&self, request: &Request, access: &Access) -> Result<Bytes> {
+    pub async fn download(&self, request: &Request, access: &Access) -> Result<Bytes> {
         Ok(self.send(request, access).await?.success()?.body)
     }
 
     /// The last answer, whatever its status.
-    pub(crate) async fn send(&self, request: &Request, access: &Access) -> Result<Response> {
-        let options = &self.store.options;
+    pub async fn send(&self, request: &Request, access: &Access) -> Result<Response> {
+        let options = &self.options;
         if options.offline {
             return Err(passing(ErrorCode::Unreachable, format!("{} is not cached, and this is offline", request.url)));
         }
@@ -95,7 +118,7 @@ impl Client {
                 Err(error) if error.retryable => (error.message.clone(), None),
                 _ => return outcome,
             };
-            self.emit(&Event::Retrying { attempt, message });
+            self.reporter.emit(&Event::Retrying { attempt, message });
             tokio::time::sleep(asked.unwrap_or_default().min(LONGEST_PAUSE).max(options.retry.interval)).await;
             attempt += 1;
         }
@@ -169,7 +192,7 @@ impl Client {
         self.check_size(total.unwrap_or(0), url)?;
         let report = |received: usize, total| {
             if shows_progress {
-                self.emit(&Event::Download { url: url.to_string(), received: received as u64, total });
+                self.reporter.emit(&Event::Download { url: url.to_string(), received: received as u64, total });
             }
         };
         let (mut bytes, mut reported) = (Vec::new(), Instant::now());
@@ -191,14 +214,14 @@ impl Client {
     }
 
     fn inflate(&self, packed: &[u8], url: &Url) -> Result<Bytes> {
-        let (mut bytes, longest) = (Vec::new(), self.store.options.max_download_size.saturating_add(1));
+        let (mut bytes, longest) = (Vec::new(), self.options.max_download_size.saturating_add(1));
         let outcome = flate2::bufread::MultiGzDecoder::new(packed).take(longest).read_to_end(&mut bytes);
         let size = outcome.map_err(|error| passing(ErrorCode::Unreachable, format!("{url} came damaged: {error}")))?;
         self.check_size(size as u64, url).map(|()| bytes.into())
     }
 
     fn check_size(&self, size: u64, url: &Url) -> Result<()> {
-        let limit = self.store.options.max_download_size;
+        let limit = self.options.max_download_size;
         if size <= limit {
             return Ok(());
         }

@@ -7,14 +7,14 @@ mod sign;
 
 use std::path::Path;
 
-use charthouse_model::source::{Archive, Keyring, Signer, Signing, VerifyRequest};
+use charthouse_model::source::{Archive, Keyring, Signer, Signing};
 use charthouse_model::{Error, ErrorCode, Result};
 use serde_json::json;
 
 use self::key::{Signature, field};
 use self::keyring::Holder;
 use crate::digest::hex;
-use crate::{Client, archive, files, folders, invalid, yaml};
+use crate::{archive, files, folders, invalid, yaml};
 
 const MESSAGE_START: &str = "-----BEGIN PGP SIGNED MESSAGE-----";
 const SIGNATURE_START: &str = "-----BEGIN PGP SIGNATURE-----";
@@ -75,12 +75,19 @@ pub fn read_provenance(provenance: &str, keyring: &[u8]) -> Result<Result<(Signe
     Ok(signer.map(|signer| (signer, lines.join("\n"))))
 }
 
-impl Client {
+/// Signs archives, and finds who signed them.
+#[derive(Clone, Copy)]
+pub struct Provenance {
+    /// Whether the user's default keyring is out of bounds.
+    pub in_memory: bool,
+}
+
+impl Provenance {
     fn read_keyring(&self, keyring: &Keyring) -> Result<Vec<u8>> {
         let bytes = match keyring {
             Keyring::Text(text) => text.clone().into_bytes(),
             Keyring::Path(path) => files::read(Path::new(path))?,
-            _ if self.store.options.in_memory => {
+            _ if self.in_memory => {
                 return Err(invalid("in memory there is no default keyring: name one"));
             }
             _ => files::read(&folders::default_keyring())?,
@@ -89,7 +96,7 @@ impl Client {
         Ok(armoured.and_then(packet::unarmour).unwrap_or(bytes))
     }
 
-    pub(crate) fn signer_of(&self, archive: &Archive, keyring: &Keyring) -> Result<Signer> {
+    pub fn signer_of(&self, archive: &Archive, keyring: &Keyring) -> Result<Signer> {
         let Archive { file_name, digest, .. } = archive;
         let failed = |why: &str| Error::new(ErrorCode::VerificationFailed, format!("cannot verify {file_name}: {why}"));
         let provenance = archive.provenance.as_deref().ok_or_else(|| failed("it has no provenance file"))?;
@@ -106,23 +113,8 @@ impl Client {
         }
     }
 
-    /// Of an archive on disk, with its `.prov` beside it. It blocks.
-    pub fn verify(&self, request: &VerifyRequest) -> Result<Archive> {
-        let path = Path::new(&request.path);
-        if path.is_dir() {
-            return Err(Error::new(ErrorCode::VerificationFailed, "unpacked charts cannot be verified"));
-        }
-        let bytes = self.read_archive(path)?;
-        let mut archive = archive::describe(&self.open(&bytes, &request.path)?, bytes);
-        (archive.file_name, archive.path) = (files::name_of(path), Some(request.path.clone()));
-        let provenance = files::read_if_present(Path::new(&format!("{}.prov", request.path)))?;
-        archive.provenance = provenance.map(|text| String::from_utf8_lossy(&text).into_owned());
-        archive.signer = Some(self.signer_of(&archive, &request.keyring)?);
-        Ok(archive)
-    }
-
     /// The text of an archive's provenance file.
-    pub(crate) fn sign(&self, archive: &Archive, signing: &Signing) -> Result<String> {
+    pub fn sign(&self, archive: &Archive, signing: &Signing) -> Result<String> {
         let (name, keys) = (&signing.key, self.read_keyring(&signing.keyring)?);
         let holders = read_holders(&keys)?;
         let mut named: Vec<_> =

@@ -2,6 +2,8 @@
 
 use std::env;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -11,7 +13,7 @@ use serde_json::{Value as Json, json};
 
 use crate::storage::Settings;
 use crate::yaml::{malformed, text};
-use crate::{Client, folders, run_program};
+use crate::{blocking, folders, run_program};
 
 /// The user under which a helper keeps an identity token.
 const TOKEN_USER: &str = "<token>";
@@ -99,15 +101,24 @@ fn system_helper(config: &Json) -> Option<String> {
     is_installed(format!("docker-credential-{name}")).then(|| name.to_owned())
 }
 
-impl Client {
+/// The stored logins of registries.
+#[derive(Clone)]
+pub struct Logins {
+    pub settings: Arc<Settings>,
+    /// Whether Docker's file and the system's keychain are out of bounds.
+    pub in_memory: bool,
+    pub helper_timeout: Duration,
+}
+
+impl Logins {
     fn helper(&self, config: &Json, key: &str) -> Option<String> {
-        named_helper(config, key).or_else(|| if self.store.options.in_memory { None } else { system_helper(config) })
+        named_helper(config, key).or_else(|| if self.in_memory { None } else { system_helper(config) })
     }
 
     /// From Helm's file, else from Docker's.
     pub(super) async fn stored_login(&self, host: &str) -> Result<Option<Login>> {
-        let docker = (!self.store.options.in_memory).then(|| Settings::File(folders::docker_config()));
-        for settings in [Some(&self.store.credentials), docker.as_ref()].into_iter().flatten() {
+        let docker = (!self.in_memory).then(|| Settings::File(folders::docker_config()));
+        for settings in [Some(&*self.settings), docker.as_ref()].into_iter().flatten() {
             let (config, key) = (parse(&settings.read()?, settings)?, key_of(host));
             let login = match self.helper(&config, key) {
                 Some(helper) => self.ask_helper(&helper, key).await?,
@@ -122,7 +133,7 @@ impl Client {
 
     /// Stores a login, or with none forgets it.
     pub(super) async fn store_login(&self, host: &str, login: Option<Login>) -> Result<()> {
-        let (settings, key) = (&self.store.credentials, key_of(host).to_owned());
+        let (settings, key) = (&*self.settings, key_of(host).to_owned());
         let config = parse(&settings.read()?, settings)?;
         let helper = self.helper(&config, &key);
         if let Some(helper) = &helper {
@@ -137,9 +148,9 @@ impl Client {
                 return Ok(());
             }
         }
-        self.blocking(move |client| {
-            let settings = &client.store.credentials;
-            settings.edit(|bytes| Ok(format!("{:#}\n", edited(parse(bytes, settings)?, &key, helper, login)).into()))
+        let settings = self.settings.clone();
+        blocking(move || {
+            settings.edit(|bytes| Ok(format!("{:#}\n", edited(parse(bytes, &settings)?, &key, helper, login)).into()))
         })
         .await
     }
@@ -162,7 +173,7 @@ impl Client {
         let mut command = Command::new(&program);
         command.arg(action).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let run = run_program(&mut command, input.as_bytes());
-        let output = tokio::time::timeout(self.store.options.request_timeout, run).await;
+        let output = tokio::time::timeout(self.helper_timeout, run).await;
         let output = output.map_err(|_| failed("it timed out".into()))?.map_err(|error| failed(error.to_string()))?;
         if output.status.success() {
             return Ok(Some(output.stdout));

@@ -6,16 +6,23 @@ mod push;
 mod reference;
 mod session;
 
+use std::collections::BTreeMap;
+
 use charthouse_model::Result;
-use charthouse_model::source::{LoginRequest, OciLocation};
+use charthouse_model::source::{Access, LoginRequest, OciLocation, PushRequest};
 use http::Method;
 
+pub use self::credentials::Logins;
 use self::credentials::{Login, host_of};
+use self::pull::Puller;
 pub use self::reference::{Reference, SCHEME};
 use self::session::Session;
+use crate::contents::Contents;
 use crate::digest::Digest;
-use crate::http::redacted;
-use crate::{Client, invalid};
+use crate::http::{Http, redacted};
+use crate::invalid;
+use crate::pull::Download;
+use crate::reader::ChartReader;
 
 const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 const CONFIG_TYPE: &str = "application/vnd.cncf.helm.config.v1+json";
@@ -35,16 +42,43 @@ fn registry_host(text: &str) -> Result<&str> {
     host.ok_or_else(|| invalid(format!("{:?} is not a registry's host", redacted(text))))
 }
 
-impl Client {
+/// Logs in to registries, and moves charts to and from them.
+pub struct Registries {
+    pub(crate) http: Http,
+    pub(crate) logins: Logins,
+    /// The settings that the options give for each host.
+    pub(crate) configured: BTreeMap<String, Access>,
+    pub(crate) contents: Contents,
+    pub(crate) reader: ChartReader,
+}
+
+impl Registries {
+    /// `version` is a version or a range. The result has the tag as its version.
+    pub(crate) async fn pull(
+        &self,
+        reference: &Reference,
+        (version, devel): (Option<&str>, bool),
+        access: &Access,
+        with_provenance: bool,
+    ) -> Result<Download> {
+        let scope = format!("repository:{}:pull", reference.path);
+        let session = Session::new(self, &reference.host, access, Some(scope))?;
+        Puller { session, reference, registries: self }.pull(version, devel, with_provenance).await
+    }
+
+    pub async fn push(&self, request: &PushRequest) -> Result<OciLocation> {
+        push::push(self, request).await
+    }
+
     pub async fn login(&self, request: &LoginRequest) -> Result<()> {
         let host = registry_host(&request.host)?;
         let login = Login::of(&request.access).ok_or_else(|| invalid("a login needs a password or a token"))?;
         let mut session = Session::new(self, host, &request.access, None)?;
         session.send(session.request(Method::GET, "")?).await?.success()?;
-        self.store_login(host, Some(login)).await
+        self.logins.store_login(host, Some(login)).await
     }
 
     pub async fn logout(&self, host: &str) -> Result<()> {
-        self.store_login(registry_host(host)?, None).await
+        self.logins.store_login(registry_host(host)?, None).await
     }
 }

@@ -3,19 +3,18 @@
 use std::collections::BTreeSet;
 
 use bytes::Bytes;
-use charthouse_model::source::Access;
 use charthouse_model::{Error, ErrorCode, Result};
 use http::{Method, StatusCode, header};
 use serde_json::Value as Json;
 
 use super::reference::tag_of;
-use super::{CHART_TYPE, OLD_CHART_TYPE, PROVENANCE_TYPE, Reference, Session, location};
+use super::{CHART_TYPE, OLD_CHART_TYPE, PROVENANCE_TYPE, Reference, Registries, Session, location};
 use crate::digest::Digest;
 use crate::http::{Request, Response, is_outage};
+use crate::invalid;
 use crate::pull::Download;
 use crate::version::{self, Wanted};
 use crate::yaml::{items, malformed, text};
-use crate::{Client, invalid};
 
 const MANIFEST_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json, \
                               application/vnd.docker.distribution.manifest.v2+json";
@@ -23,27 +22,21 @@ const MOST_PAGES: usize = 10_000;
 /// Of an image index, only so many manifests are searched for a chart.
 const MOST_MANIFESTS: usize = 16;
 
-struct Puller<'p> {
-    session: Session<'p>,
-    reference: &'p Reference,
+/// Gets one chart.
+pub struct Puller<'p> {
+    pub session: Session<'p>,
+    pub reference: &'p Reference,
+    pub registries: &'p Registries,
 }
 
-impl Client {
-    /// `version` is a version or a range. The result has the tag as its version.
-    pub(crate) async fn pull_from_registry(
-        &self,
-        reference: &Reference,
-        (version, devel): (Option<&str>, bool),
-        access: &Access,
-        with_provenance: bool,
-    ) -> Result<Download> {
-        let scope = format!("repository:{}:pull", reference.path);
-        let mut puller = Puller { session: Session::new(self, &reference.host, access, Some(scope))?, reference };
-        let tag = puller.choose_tag(version.map(str::trim).filter(|text| !text.is_empty()), devel).await?;
+impl Puller<'_> {
+    pub async fn pull(mut self, version: Option<&str>, devel: bool, with_provenance: bool) -> Result<Download> {
+        let reference = self.reference;
+        let tag = self.choose_tag(version.map(str::trim).filter(|text| !text.is_empty()), devel).await?;
         let (repository, name) = (reference.repository(), reference.chart_name());
         let (digest, manifest, place, file_name) = match (&reference.digest, &tag) {
             (Some(digest), _) => {
-                let manifest = puller.pinned_manifest(digest, tag.as_deref()).await?;
+                let manifest = self.pinned_manifest(digest, tag.as_deref()).await?;
                 (
                     digest.clone(),
                     manifest,
@@ -53,36 +46,26 @@ impl Client {
             }
             (None, tag) => {
                 let tag = tag.as_deref().unwrap_or_default();
-                let manifest = puller.tagged_manifest(tag).await?;
+                let manifest = self.tagged_manifest(tag).await?;
                 (Digest::of(&manifest), manifest, format!("{repository}:{}", tag_of(tag)), format!("{name}-{tag}.tgz"))
             }
         };
-        let manifest = puller.chart_manifest(&manifest, &place).await?;
+        let manifest = self.chart_manifest(&manifest, &place).await?;
         let no_chart = || {
             Error::new(
                 ErrorCode::InvalidRepository,
                 format!("{place} is not a chart: it has no layer of type {CHART_TYPE}"),
             )
         };
-        let bytes = puller.blob(chart_layer(&manifest).ok_or_else(no_chart)?, "chart").await?;
+        let bytes = self.blob(chart_layer(&manifest).ok_or_else(no_chart)?, "chart").await?;
         let provenance = match layer(&manifest, PROVENANCE_TYPE).filter(|_| with_provenance) {
-            Some(layer) => Some(puller.blob(layer, "blob").await?),
+            Some(layer) => Some(self.blob(layer, "blob").await?),
             None => None,
         };
-        let chart = self.open_in_background(&bytes, place.clone()).await?;
+        let chart = self.registries.reader.open_in_background(&bytes, place.clone()).await?;
         Ok(Download { chart, bytes, file_name, provenance, version: tag, oci: Some(location(place, &digest)) })
     }
-}
 
-fn layer<'m>(manifest: &'m Json, media_type: &str) -> Option<&'m Json> {
-    items(&manifest["layers"]).iter().find(|layer| layer["mediaType"] == media_type)
-}
-
-fn chart_layer(manifest: &Json) -> Option<&Json> {
-    layer(manifest, CHART_TYPE).or_else(|| layer(manifest, OLD_CHART_TYPE))
-}
-
-impl Puller<'_> {
     fn request(&self, path: &str) -> Result<Request> {
         self.session.request(Method::GET, &format!("./{}/{path}", self.reference.path))
     }
@@ -147,21 +130,21 @@ impl Puller<'_> {
 
     /// A tag can move, so the registry is asked. What it said last serves while it is out.
     async fn tagged_manifest(&mut self, version: &str) -> Result<Bytes> {
-        let (client, tag) = (self.session.client, tag_of(version));
+        let (contents, tag) = (&self.registries.contents, tag_of(version));
         let key = Digest::of(format!("{}:{tag}", self.reference.repository()).as_bytes());
-        let last = client.store.contents.get(&key.cache_name("tag"));
-        let last = last.and_then(|digest| client.cached(&Digest::parse(str::from_utf8(&digest).ok()?)?, "manifest"));
+        let last = contents.get_unchecked(&key, "tag");
+        let last = last.and_then(|digest| contents.get(&Digest::parse(str::from_utf8(&digest).ok()?)?, "manifest"));
         match (self.fetch_manifest(&tag, last.is_some()).await, last) {
             (Ok(manifest), last) => {
                 if last.as_ref() != Some(&manifest) {
                     let digest = Digest::of(&manifest);
-                    client.keep(&digest, "manifest", &manifest);
-                    client.keep(&key, "tag", &digest.to_string().into());
+                    contents.keep(&digest, "manifest", &manifest);
+                    contents.keep(&key, "tag", &digest.to_string().into());
                 }
                 Ok(manifest)
             }
             (Err(error), Some(last)) if is_outage(&error) => {
-                client.warn_of_outage(&error);
+                self.registries.http.warn_of_outage(&error);
                 Ok(last)
             }
             (Err(error), _) if error.code == ErrorCode::NotFound => Err(self.missing(version, &error).await),
@@ -179,7 +162,7 @@ impl Puller<'_> {
     async fn pinned_manifest(&mut self, digest: &Digest, tag: Option<&str>) -> Result<Bytes> {
         // As in Helm, a tag beside the digest need not exist, but must not name something else.
         if let Some(tag) = tag {
-            let has_fallback = self.session.client.cached(digest, "manifest").is_some();
+            let has_fallback = self.registries.contents.get(digest, "manifest").is_some();
             if let Ok(tagged) = self.fetch_manifest(&tag_of(tag), has_fallback).await {
                 digest.check(&tagged, format!("{}:{tag}", self.name()), "the reference")?;
             }
@@ -188,7 +171,7 @@ impl Puller<'_> {
     }
 
     async fn manifest(&mut self, digest: &Digest) -> Result<Bytes> {
-        if let Some(manifest) = self.session.client.cached(digest, "manifest") {
+        if let Some(manifest) = self.registries.contents.get(digest, "manifest") {
             return Ok(manifest);
         }
         let manifest = self.fetch_manifest(&digest.to_string(), false).await.map_err(|mut error| {
@@ -196,7 +179,7 @@ impl Puller<'_> {
             error
         })?;
         digest.check(&manifest, format!("the manifest of {}", self.name()), "the reference")?;
-        self.session.client.keep(digest, "manifest", &manifest);
+        self.registries.contents.keep(digest, "manifest", &manifest);
         Ok(manifest)
     }
 
@@ -219,16 +202,24 @@ impl Puller<'_> {
     }
 
     async fn blob(&mut self, layer: &Json, extension: &str) -> Result<Bytes> {
-        let (client, digest) = (self.session.client, self.digest_of(layer)?);
-        if let Some(bytes) = client.cached(&digest, extension) {
+        let (contents, digest) = (&self.registries.contents, self.digest_of(layer)?);
+        if let Some(bytes) = contents.get(&digest, extension) {
             return Ok(bytes);
         }
         let request = Request { shows_progress: true, ..self.request(&format!("blobs/{digest}"))? };
         let bytes = self.session.send(request).await?.success()?.body;
         digest.check(&bytes, format!("the layer of {}", self.name()), "its manifest")?;
-        client.keep(&digest, extension, &bytes);
+        contents.keep(&digest, extension, &bytes);
         Ok(bytes)
     }
+}
+
+fn layer<'m>(manifest: &'m Json, media_type: &str) -> Option<&'m Json> {
+    items(&manifest["layers"]).iter().find(|layer| layer["mediaType"] == media_type)
+}
+
+fn chart_layer(manifest: &Json) -> Option<&Json> {
+    layer(manifest, CHART_TYPE).or_else(|| layer(manifest, OLD_CHART_TYPE))
 }
 
 /// The target of `Link: <…>; rel="next"`.

@@ -10,42 +10,40 @@ use http::{Method, header};
 use serde_json::{Value as Json, json};
 
 use super::reference::tag_of;
-use super::{CHART_TYPE, CONFIG_TYPE, MANIFEST_TYPE, PROVENANCE_TYPE, Reference, Session, location};
+use super::{CHART_TYPE, CONFIG_TYPE, MANIFEST_TYPE, PROVENANCE_TYPE, Reference, Registries, Session, location};
 use crate::digest::Digest;
 use crate::http::Request;
 use crate::yaml::malformed;
-use crate::{Client, files, invalid};
+use crate::{files, invalid};
 
-impl Client {
-    pub async fn push(&self, request: &PushRequest) -> Result<OciLocation> {
-        let path = Path::new(&request.path);
-        if path.is_dir() {
-            return Err(invalid(format!("{} is a folder: package it, and push the .tgz", request.path)));
-        }
-        let archive = Bytes::from(self.read_archive(path)?);
-        let metadata = self.open_in_background(&archive, request.path.clone()).await?.metadata;
-        let (remote, tag) = (request.remote.trim_end_matches('/'), tag_of(&metadata.version));
-        let reference = Reference::parse(&format!("{remote}/{}:{tag}", metadata.name))?;
-        let scope = format!("repository:{}:pull,push", reference.path);
-        let mut session = Session::new(self, &reference.host, &request.access, Some(scope))?;
-
-        let mut layers = vec![upload(&mut session, &reference, CHART_TYPE, archive).await?];
-        if let Some(provenance) = files::read_if_present(Path::new(&format!("{}.prov", request.path)))? {
-            layers.push(upload(&mut session, &reference, PROVENANCE_TYPE, provenance.into()).await?);
-        }
-        let config = upload(&mut session, &reference, CONFIG_TYPE, json!(metadata).to_string().into()).await?;
-        let manifest = json!({
-            "schemaVersion": 2,
-            "mediaType": MANIFEST_TYPE,
-            "config": config,
-            "layers": layers,
-            "annotations": annotations(&metadata, path),
-        });
-        let manifest = Bytes::from(manifest.to_string());
-        let put = session.request(Method::PUT, &format!("./{}/manifests/{tag}", reference.path))?;
-        session.send(put.with_body(MANIFEST_TYPE, manifest.clone())).await?.success()?;
-        Ok(location(format!("{}:{tag}", reference.repository()), &Digest::of(&manifest)))
+pub async fn push(registries: &Registries, request: &PushRequest) -> Result<OciLocation> {
+    let path = Path::new(&request.path);
+    if path.is_dir() {
+        return Err(invalid(format!("{} is a folder: package it, and push the .tgz", request.path)));
     }
+    let archive = Bytes::from(registries.reader.read_archive(path)?);
+    let metadata = registries.reader.open_in_background(&archive, request.path.clone()).await?.metadata;
+    let (remote, tag) = (request.remote.trim_end_matches('/'), tag_of(&metadata.version));
+    let reference = Reference::parse(&format!("{remote}/{}:{tag}", metadata.name))?;
+    let scope = format!("repository:{}:pull,push", reference.path);
+    let mut session = Session::new(registries, &reference.host, &request.access, Some(scope))?;
+
+    let mut layers = vec![upload(&mut session, &reference, CHART_TYPE, archive).await?];
+    if let Some(provenance) = files::read_if_present(Path::new(&format!("{}.prov", request.path)))? {
+        layers.push(upload(&mut session, &reference, PROVENANCE_TYPE, provenance.into()).await?);
+    }
+    let config = upload(&mut session, &reference, CONFIG_TYPE, json!(metadata).to_string().into()).await?;
+    let manifest = json!({
+        "schemaVersion": 2,
+        "mediaType": MANIFEST_TYPE,
+        "config": config,
+        "layers": layers,
+        "annotations": annotations(&metadata, path),
+    });
+    let manifest = Bytes::from(manifest.to_string());
+    let put = session.request(Method::PUT, &format!("./{}/manifests/{tag}", reference.path))?;
+    session.send(put.with_body(MANIFEST_TYPE, manifest.clone())).await?.success()?;
+    Ok(location(format!("{}:{tag}", reference.repository()), &Digest::of(&manifest)))
 }
 
 /// Gives the blob's descriptor.

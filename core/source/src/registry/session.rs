@@ -7,13 +7,15 @@ use charthouse_model::{Error, ErrorCode, Result};
 use http::{Method, StatusCode, header};
 use serde_json::Value as Json;
 
-use super::credentials::Login;
-use crate::http::{Credentials, Request, Response, Secret, Url, basic};
+use super::Registries;
+use super::credentials::{Login, Logins};
+use crate::http::{Credentials, Http, Request, Response, Secret, Url, basic};
+use crate::overlay;
 use crate::yaml::{malformed, text};
-use crate::{Client, overlay};
 
 pub struct Session<'c> {
-    pub client: &'c Client,
+    http: &'c Http,
+    logins: &'c Logins,
     host: String,
     /// Ends in `/v2/`.
     root: Url,
@@ -26,12 +28,13 @@ pub struct Session<'c> {
 }
 
 impl<'c> Session<'c> {
-    pub fn new(client: &'c Client, host: &str, given: &Access, scope: Option<String>) -> Result<Self> {
-        let access = overlay(client.store.options.registries.get(host).cloned().unwrap_or_default(), given);
+    pub fn new(registries: &'c Registries, host: &str, given: &Access, scope: Option<String>) -> Result<Self> {
+        let Registries { http, logins, configured, .. } = registries;
+        let access = overlay(configured.get(host).cloned().unwrap_or_default(), given);
         let scheme = if access.plain_http { "http" } else { "https" };
         let server = if host == "docker.io" { "registry-1.docker.io" } else { host };
         let root = Url::parse(&format!("{scheme}://{server}/v2/"))?;
-        Ok(Self { client, host: host.to_owned(), root, access, scope, secret: None, is_anonymous: false })
+        Ok(Self { http, logins, host: host.to_owned(), root, access, scope, secret: None, is_anonymous: false })
     }
 
     pub fn request(&self, method: Method, path: &str) -> Result<Request> {
@@ -45,7 +48,7 @@ impl<'c> Session<'c> {
             return Ok(response);
         }
         let login = match Login::of(&self.access) {
-            None => self.client.stored_login(&self.host).await?,
+            None => self.logins.stored_login(&self.host).await?,
             given => given,
         };
         self.is_anonymous = login.is_none();
@@ -56,7 +59,7 @@ impl<'c> Session<'c> {
 
     async fn send_once(&self, request: &mut Request) -> Result<Response> {
         request.secret = self.secret.clone();
-        let response = self.client.send(request, &self.access).await?;
+        let response = self.http.send(request, &self.access).await?;
         Ok(if self.is_anonymous { Response { credentials: Credentials::None, ..response } } else { response })
     }
 
@@ -99,7 +102,7 @@ impl<'c> Session<'c> {
             request
         };
         let answer: Json =
-            serde_json::from_slice(&self.client.download(&request, &self.access).await?).unwrap_or_default();
+            serde_json::from_slice(&self.http.download(&request, &self.access).await?).unwrap_or_default();
         let token = [&answer["access_token"], &answer["token"]].into_iter().map(text).find(|token| !token.is_empty());
         token.ok_or_else(|| malformed(&format!("the answer of {realm}"), "it holds no token"))
     }

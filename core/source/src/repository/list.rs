@@ -1,12 +1,16 @@
 //! The repositories that have names: those of `repositories.yaml`, and those of the options.
 
-use charthouse_model::source::{AddRepositoryRequest, Repository, RepositoryUpdate};
+use std::sync::Arc;
+
+use charthouse_model::source::{Access, AddRepositoryRequest, Repository, RepositoryUpdate};
 use charthouse_model::{Error, ErrorCode, Result, nearest};
 use serde_json::{Value as Json, json};
 
-use super::Known;
+use super::{Indexes, Known};
+use crate::http::Url;
+use crate::storage::Settings;
 use crate::yaml::{self, items, text};
-use crate::{Client, concurrently, invalid, redacted};
+use crate::{blocking, concurrently, invalid, redacted};
 
 fn parse(bytes: &[u8], name: &str) -> Result<Json> {
     match yaml::read(bytes).map_err(|problem| yaml::malformed(name, problem))? {
@@ -54,15 +58,52 @@ fn taken(name: &str) -> Error {
     Error::new(ErrorCode::Conflict, format!("repository name ({name}) already exists, please specify a different name"))
 }
 
-pub fn unknown(name: &str, all: &[Known]) -> Error {
+fn unknown(name: &str, all: &[Known]) -> Error {
     let near = nearest(name, all.iter().map(|known| known.repository.name.as_str()));
     let advice = near.map_or("add it with `charthouse repo add`".into(), |near| format!("did you mean {near:?}?"));
     Error::new(ErrorCode::NotFound, format!("repo {name} not found; {advice}"))
 }
 
-impl Client {
-    pub(crate) fn known_repositories(&self) -> Result<Vec<Known>> {
-        let (settings, given) = (&self.store.repositories, &self.store.options.repositories);
+pub struct Repositories {
+    /// `repositories.yaml`.
+    pub(crate) settings: Arc<Settings>,
+    /// Those of the options.
+    pub(crate) configured: Vec<Repository>,
+    pub(crate) indexes: Indexes,
+}
+
+impl Repositories {
+    pub(crate) fn named(&self, name: &str) -> Result<Known> {
+        let all = self.all()?;
+        all.iter().find(|known| known.repository.name == name).cloned().ok_or_else(|| unknown(name, &all))
+    }
+
+    /// The repository that was added with this URL, or else one without a name.
+    pub(crate) fn at(&self, url: &str) -> Result<Known> {
+        let nameless = Known::passing(Repository::new("", url));
+        let wanted = nameless.url()?;
+        let is_same = |known: &Known| known.url().is_ok_and(|other| other.is_same_folder(&wanted));
+        Ok(self.all()?.into_iter().find(is_same).unwrap_or(nameless))
+    }
+
+    /// The repository with settings of its own that an archive's URL lies in, or whose index has that URL.
+    pub(crate) fn owner_of(&self, text: &str, url: &Url) -> Result<Option<Known>> {
+        let mut all = self.all()?;
+        all.retain(|known| known.repository.access != Access::default() || known.repository.url.contains('@'));
+        let holds = |known: &&Known| known.url().is_ok_and(|folder| folder.contains(url));
+        let lists = |known: &&Known| {
+            let ends = [b'\n', b'\r', b'"', b'\''];
+            self.indexes.cached(known).is_some_and(|index| {
+                let mut places = memchr::memmem::find_iter(&index, text);
+                places.any(|at| index.get(at + text.len()).is_none_or(|next| ends.contains(next)))
+            })
+        };
+        let innermost = all.iter().filter(holds).max_by_key(|known| known.repository.url.len());
+        Ok(innermost.or_else(|| all.iter().find(lists)).cloned())
+    }
+
+    pub(crate) fn all(&self) -> Result<Vec<Known>> {
+        let (settings, given) = (&self.settings, &self.configured);
         let file = parse(&settings.read()?, &settings.name())?;
         let stored = items(&file["repositories"]).iter().filter(|entry| entry.is_object()).map(from_entry);
         let stored = stored.filter(|stored| given.iter().all(|given| given.name != stored.name)).map(Known::stored);
@@ -70,74 +111,66 @@ impl Client {
     }
 
     /// Without their credentials.
-    pub fn list_repositories(&self) -> Result<Vec<Repository>> {
-        let all = self.known_repositories()?.into_iter();
+    pub fn list(&self) -> Result<Vec<Repository>> {
+        let all = self.all()?.into_iter();
         Ok(all.map(|Known { repository, .. }| Repository::new(repository.name, redacted(&repository.url))).collect())
     }
 
     /// False if the repository is there already, with the same settings.
-    pub async fn add_repository(&self, request: &AddRepositoryRequest) -> Result<bool> {
+    pub async fn add(&self, request: &AddRepositoryRequest) -> Result<bool> {
         let (repository, replaces) = (&request.repository, request.force_update);
         let (name, entry, access) = (repository.name.clone(), to_entry(repository), &repository.access);
         check_name(&name)?;
         if [&access.token, &access.ca_pem, &access.cert_pem, &access.key_pem].iter().any(|field| field.is_some()) {
             return Err(invalid("a token or PEM text cannot be stored: give such a repository in the options"));
         }
-        match self.known_repositories()?.iter().find(|known| known.repository.name == name) {
+        match self.all()?.iter().find(|known| known.repository.name == name) {
             Some(known) if !replaces && to_entry(&known.repository) == entry => return Ok(false),
             Some(known) if !replaces || !known.is_stored => return Err(taken(&name)),
             _ => {}
         }
         let known = Known::stored(repository.clone());
-        let checked = self.fetch_checked_index(&known).await?;
-        self.edit_repositories(move |client, entries| {
+        let checked = self.indexes.fetch_checked(&known).await?;
+        self.edit(move |indexes, entries| {
             match entries.iter_mut().find(|other| text(&other["name"]) == name) {
                 Some(other) if replaces || to_entry(&from_entry(other)) == entry => *other = entry,
                 Some(_) => return Err(taken(&name)),
                 None => entries.push(entry),
             }
-            client.keep_index(&known, &checked)
+            indexes.keep(&known, &checked)
         })
         .await?;
         Ok(true)
     }
 
-    pub async fn remove_repository(&self, name: &str) -> Result<()> {
-        let all = self.known_repositories()?;
+    pub async fn remove(&self, name: &str) -> Result<()> {
+        let all = self.all()?;
         let known = all.iter().find(|known| known.is_stored && known.repository.name == name).cloned();
         let known = known.ok_or_else(|| Error::new(ErrorCode::NotFound, format!("no repo named {name:?} found")))?;
-        self.edit_repositories(move |client, entries| {
+        self.edit(move |indexes, entries| {
             entries.retain(|entry| text(&entry["name"]) != known.repository.name);
-            client.forget_index(&known)
+            indexes.forget(&known)
         })
         .await
     }
 
     /// Of those that are named, or else of all.
-    pub async fn update_repositories(&self, names: &[String]) -> Result<Vec<RepositoryUpdate>> {
-        let mut all = self.known_repositories()?;
+    pub async fn update(&self, names: &[String]) -> Result<Vec<RepositoryUpdate>> {
+        let mut all = self.all()?;
         if let Some(name) = names.iter().find(|name| all.iter().all(|known| known.repository.name != **name)) {
             return Err(unknown(name, &all));
         }
         all.retain(|known| names.is_empty() || names.contains(&known.repository.name));
-        Ok(concurrently(all.iter().map(|known| self.update_repository(known)).collect()).await)
+        Ok(concurrently(all.iter().map(|known| self.indexes.update(known)).collect()).await)
     }
 
-    pub(crate) async fn update_repository(&self, known: &Known) -> RepositoryUpdate {
-        let outcome = self.fetch_checked_index(known).await.and_then(|checked| self.keep_index(known, &checked));
-        known.update(outcome.err())
-    }
-
-    async fn edit_repositories(
-        &self,
-        change: impl FnOnce(&Self, &mut Vec<Json>) -> Result<()> + Send + 'static,
-    ) -> Result<()> {
-        self.blocking(move |client| {
-            let settings = &client.store.repositories;
+    async fn edit(&self, change: impl FnOnce(&Indexes, &mut Vec<Json>) -> Result<()> + Send + 'static) -> Result<()> {
+        let (settings, indexes) = (self.settings.clone(), self.indexes.clone());
+        blocking(move || {
             settings.edit(|bytes| {
                 let mut file = parse(bytes, &settings.name())?;
                 let mut entries = items(&file["repositories"]).to_vec();
-                change(client, &mut entries)?;
+                change(&indexes, &mut entries)?;
                 file["repositories"] = entries.into();
                 yaml::write(&file)
             })

@@ -11,11 +11,18 @@ use serde_json::{Value as Json, json};
 use super::index::{self, Index};
 use crate::digest::Digest;
 use crate::files::{self, Kind};
-use crate::{Client, yaml};
+use crate::reader::ChartReader;
+use crate::reporter::Reporter;
+use crate::yaml;
 
 const NOT_IN_PATH: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?');
 
-impl Client {
+pub struct Publisher {
+    pub(crate) reader: ChartReader,
+    pub(crate) reporter: Reporter,
+}
+
+impl Publisher {
     /// Gives the path of the index. It blocks.
     pub fn write_index(&self, request: &IndexRequest) -> Result<String> {
         let folder = Path::new(&request.path);
@@ -48,11 +55,11 @@ impl Client {
         }
         let mut charts = BTreeMap::<_, Vec<_>>::new();
         for path in paths.iter().filter(|path| files::is_archive(path)) {
-            let bytes = self.read_archive(path)?;
-            let metadata = match self.open(&bytes, path.display()) {
+            let bytes = self.reader.read_archive(path)?;
+            let metadata = match self.reader.open(&bytes, path.display()) {
                 Ok(chart) => chart.metadata,
                 Err(error) => {
-                    self.warn("archive_skipped", error.message);
+                    self.reporter.warn("archive_skipped", error.message);
                     continue;
                 }
             };

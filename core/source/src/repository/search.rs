@@ -7,10 +7,11 @@ use charthouse_model::{Error, ErrorCode, Result};
 use regex::{Regex, RegexBuilder};
 use serde_json::Value as Json;
 
-use super::{Freshness, Known, index};
+use super::{Freshness, Indexes, Known, Repositories, index};
+use crate::reporter::Reporter;
 use crate::version::Wanted;
 use crate::yaml::{items, text};
-use crate::{Client, concurrently, invalid};
+use crate::{concurrently, invalid};
 
 struct Query {
     pattern: Regex,
@@ -55,9 +56,15 @@ impl Query {
     }
 }
 
-impl Client {
-    pub async fn search(&self, request: &SearchRequest) -> Result<Vec<SearchResult>> {
-        let (query, all) = (Arc::new(Query::new(request)?), self.known_repositories()?);
+pub struct Search {
+    pub(crate) repositories: Repositories,
+    pub(crate) indexes: Indexes,
+    pub(crate) reporter: Reporter,
+}
+
+impl Search {
+    pub async fn run(&self, request: &SearchRequest) -> Result<Vec<SearchResult>> {
+        let (query, all) = (Arc::new(Query::new(request)?), self.repositories.all()?);
         if all.is_empty() {
             return Err(Error::new(ErrorCode::NotFound, "no repositories configured"));
         }
@@ -65,7 +72,7 @@ impl Client {
         for outcome in concurrently(all.iter().map(|known| self.search_in(known, query.clone())).collect()).await {
             match outcome {
                 Ok(results) => found.extend(results),
-                Err(error) => self.warn("repository_skipped", error.message),
+                Err(error) => self.reporter.warn("repository_skipped", error.message),
             }
         }
         found.sort_by(|(rank, result), (other_rank, other)| (rank, &result.name).cmp(&(other_rank, &other.name)));
@@ -74,11 +81,12 @@ impl Client {
 
     async fn search_in(&self, known: &Known, query: Arc<Query>) -> Result<Vec<Ranked>> {
         let name = known.repository.name.clone();
-        self.with_index(known, Freshness::usual(known), move |index| {
-            let mut found = Vec::new();
-            index.each(|chart, entries| found.extend(query.matches(&name, chart, &entries)))?;
-            Ok(found)
-        })
-        .await
+        self.indexes
+            .read(known, Freshness::usual(known), move |index| {
+                let mut found = Vec::new();
+                index.each(|chart, entries| found.extend(query.matches(&name, chart, &entries)))?;
+                Ok(found)
+            })
+            .await
     }
 }
