@@ -29,6 +29,8 @@ FIELD_TYPES = {
 # A request leaves its zero fields out, so a number that is optional or has another default is a pointer. For these,
 # nobody means zero.
 NEVER_ZERO = [
+    "*.helmVersion",
+    "*.newHelmVersion",
     "*.revision",
     "DiffRevisionRequest.new",
     "DiffRevisionRequest.old",

@@ -14,6 +14,8 @@ type DiffRequest struct {
 	OldValues []Values `json:"oldValues,omitempty"`
 	// Further layers of values for the new side alone.
 	NewValues []Values `json:"newValues,omitempty"`
+	// The Helm that renders the new side, 3 or 4; by default that of the old side.
+	NewHelmVersion uint32 `json:"newHelmVersion,omitempty"`
 	// How to show the difference.
 	Options DiffOptions `json:"options"`
 }

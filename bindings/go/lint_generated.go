@@ -10,6 +10,8 @@ type LintRequest struct {
 	Namespace string `json:"namespace,omitempty"`
 	// Layers over the chart's defaults, lowest first.
 	Values []Values `json:"values,omitempty"`
+	// The Helm to match: 3 or 4. By default 4.
+	HelmVersion uint32 `json:"helmVersion,omitempty"`
 	// The Kubernetes version that templates see and objects are checked for, such as 1.34.0; by default Helm's.
 	KubeVersion string `json:"kubeVersion,omitempty"`
 	// Further entries of .Capabilities.APIVersions.

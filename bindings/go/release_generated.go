@@ -65,6 +65,8 @@ type UpgradeRequest struct {
 	CleanupOnFail bool `json:"cleanupOnFail,omitempty"`
 	// Layers over the chart's defaults, lowest first.
 	Values []Values `json:"values,omitempty"`
+	// The Helm to match: 3 or 4. By default 4.
+	HelmVersion uint32 `json:"helmVersion,omitempty"`
 	// Labels for every object, hooks and pod templates included.
 	CommonLabels map[string]string `json:"commonLabels,omitempty"`
 	// Annotations for every object, hooks and pod templates included.
@@ -147,6 +149,8 @@ type InstallRequest struct {
 	Replace bool `json:"replace,omitempty"`
 	// Layers over the chart's defaults, lowest first.
 	Values []Values `json:"values,omitempty"`
+	// The Helm to match: 3 or 4. By default 4.
+	HelmVersion uint32 `json:"helmVersion,omitempty"`
 	// Labels for every object, hooks and pod templates included.
 	CommonLabels map[string]string `json:"commonLabels,omitempty"`
 	// Annotations for every object, hooks and pod templates included.
@@ -246,6 +250,8 @@ type DiffUpgradeRequest struct {
 	Options DiffOptions `json:"options"`
 	// Layers over the chart's defaults, lowest first.
 	Values []Values `json:"values,omitempty"`
+	// The Helm to match: 3 or 4. By default 4.
+	HelmVersion uint32 `json:"helmVersion,omitempty"`
 	// Labels for every object, hooks and pod templates included.
 	CommonLabels map[string]string `json:"commonLabels,omitempty"`
 	// Annotations for every object, hooks and pod templates included.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use charthouse::{Error, ErrorCode, Limits, Result};
+use charthouse::{Error, ErrorCode, HelmVersion, Limits, Result};
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
@@ -43,6 +43,7 @@ pub fn global() -> impl Iterator<Item = Arg> {
         option("namespace", "NAME", "The release's namespace [env: HELM_NAMESPACE, else the kubeconfig's]").short('n'),
         option("kubeconfig", "FILE", "The kubeconfig file [env: KUBECONFIG]"),
         option("kube-context", "NAME", "The kubeconfig's context to use [env: HELM_KUBECONTEXT]"),
+        option("helm-version", "MAJOR", "The Helm to match, 3 or 4 [env: CHARTHOUSE_HELM_VERSION] [default: 4]"),
         switch("debug", "Print more, such as rendered text that is not valid YAML [env: HELM_DEBUG]"),
         option("color", "WHEN", "Colour errors [env: HELM_COLOR, NO_COLOR]")
             .alias("colour")
@@ -72,6 +73,13 @@ pub trait Flags {
 
     fn is_debugging(&self) -> bool {
         self.is_on("debug") || is_set("HELM_DEBUG")
+    }
+
+    fn helm_version(&self) -> Result<HelmVersion> {
+        let (flag, variable) = ("helm-version", "CHARTHOUSE_HELM_VERSION");
+        let origin = if self.text(flag).is_some() { "--helm-version" } else { variable };
+        let parsed = self.setting(flag, variable).map(|text| text.parse()).transpose();
+        Ok(parsed.map_err(|error: Error| usage(format!("{origin}: {}", error.message)))?.unwrap_or_default())
     }
 
     /// The values of a repeated flag of the form `KEY=VALUE`.

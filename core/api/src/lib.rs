@@ -35,14 +35,14 @@ mod source_map;
 #[cfg(feature = "system")]
 mod system;
 
-#[doc(hidden)]
-pub use charthouse_model::DiffSide;
 pub use charthouse_model::{ChangedDefault, DroppedValue, ValuesReport};
 pub use charthouse_model::{
-    Dependency, Diagnostic, Error, ErrorCode, Excerpt, Frame, Hook, HookSchedule, Host, Limits, LoadOptions,
-    LookupQuery, Maintainer, Metadata, Object, Related, RenderRequest, RenderResult, RenderedFile, Result, Severity,
-    Values,
+    Dependency, Diagnostic, Error, ErrorCode, Excerpt, Frame, HelmVersion, Hook, HookSchedule, Host, Limits,
+    LoadOptions, LookupQuery, Maintainer, Metadata, Object, Related, RenderRequest, RenderResult, RenderedFile, Result,
+    Severity, Values,
 };
+#[doc(hidden)]
+pub use charthouse_model::{Dialect, DiffSide};
 pub use charthouse_model::{
     Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff, SparedObject,
 };

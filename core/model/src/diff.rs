@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Limits, RenderRequest, Values, ValuesReport};
+use crate::{Error, HelmVersion, Limits, RenderRequest, Values, ValuesReport};
 
 /// How to show a difference.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,6 +61,8 @@ pub struct DiffRequest {
     pub old_values: Vec<Values>,
     /// Further layers of values for the new side alone.
     pub new_values: Vec<Values>,
+    /// The Helm that renders the new side, 3 or 4; by default that of the old side.
+    pub new_helm_version: Option<HelmVersion>,
     /// How to show the difference.
     pub options: DiffOptions,
 }
@@ -75,7 +77,9 @@ impl DiffRequest {
     /// The request that renders the new side.
     #[doc(hidden)]
     pub fn new_side(&self) -> RenderRequest {
-        self.side_with(&self.new_values)
+        let mut request = self.side_with(&self.new_values);
+        request.helm_version = self.new_helm_version.unwrap_or(request.helm_version);
+        request
     }
 
     /// A diff takes `crds/` apart from the manifest.

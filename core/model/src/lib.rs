@@ -1,6 +1,7 @@
 //! What every Charthouse crate speaks: errors, diagnostics, limits, the host trait, requests and results.
 
 mod diagnostic;
+mod dialect;
 mod diff;
 mod encoding;
 mod error;
@@ -20,6 +21,7 @@ mod suggest;
 mod values_report;
 
 pub use diagnostic::{Diagnostic, Frame, Related, Severity};
+pub use dialect::{Dialect, HelmVersion};
 pub use diff::{
     Diff, DiffAction, DiffOptions, DiffRequest, DiffSide, FieldDiff, ManifestDiffRequest, ObjectDiff, SparedObject,
 };

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, Limits, Severity, Values};
+use crate::{Diagnostic, HelmVersion, Limits, Severity, Values};
 
 /// Where a schema, or a file of CustomResourceDefinitions, comes from.
 ///
@@ -44,6 +44,8 @@ pub struct LintRequest {
     pub namespace: String,
     /// Layers over the chart's defaults, lowest first.
     pub values: Vec<Values>,
+    /// The Helm to match: 3 or 4.
+    pub helm_version: HelmVersion,
     /// The Kubernetes version that templates see and objects are checked for, such as `1.34.0`; by default Helm's.
     pub kube_version: Option<String>,
     /// Further entries of `.Capabilities.APIVersions`.
@@ -73,6 +75,7 @@ impl LintRequest {
             name: name.into(),
             namespace: "default".into(),
             values: Vec::new(),
+            helm_version: HelmVersion::default(),
             kube_version: None,
             api_versions: Vec::new(),
             lookup: Vec::new(),

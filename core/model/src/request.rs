@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Limits, Metadata};
+use crate::{HelmVersion, Limits, Metadata};
 
 /// How to load a chart.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -70,6 +70,8 @@ pub struct RenderRequest {
     pub is_upgrade: bool,
     /// Layers over the chart's defaults, lowest first.
     pub values: Vec<Values>,
+    /// The Helm to match: 3 or 4.
+    pub helm_version: HelmVersion,
     /// The Kubernetes version, such as `1.34.0`; by default Helm's.
     pub kube_version: Option<String>,
     /// Further entries of `.Capabilities.APIVersions`.
@@ -116,6 +118,7 @@ impl RenderRequest {
             revision: 1,
             is_upgrade: false,
             values: Vec::new(),
+            helm_version: HelmVersion::default(),
             kube_version: None,
             api_versions: Vec::new(),
             lookup: Vec::new(),

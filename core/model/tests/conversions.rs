@@ -14,6 +14,7 @@ fn assert_carried_over<T: Default + Serialize + DeserializeOwned + Into<UpgradeR
     given["name"] = json!("web");
     given["namespace"] = json!("shop");
     given["values"] = json!([{ "set": "a=1" }]);
+    given["helmVersion"] = json!(3);
     given["crds"] = json!("update");
     given["limits"]["work"] = json!(7);
 

@@ -15,6 +15,8 @@ export interface RenderRequest {
   isUpgrade?: boolean;
   /** Layers over the chart's defaults, lowest first. */
   values?: ValuesLayers;
+  /** The Helm to match: 3 or 4. By default 4. */
+  helmVersion?: number;
   /** The Kubernetes version, such as `1.34.0`; by default Helm's. */
   kubeVersion?: string;
   /** Further entries of `.Capabilities.APIVersions`. */
@@ -330,6 +332,8 @@ export interface LintRequest {
   namespace?: string;
   /** Layers over the chart's defaults, lowest first. */
   values?: ValuesLayers;
+  /** The Helm to match: 3 or 4. By default 4. */
+  helmVersion?: number;
   /** The Kubernetes version that templates see and objects are checked for, such as `1.34.0`; by default Helm's. */
   kubeVersion?: string;
   /** Further entries of `.Capabilities.APIVersions`. */
@@ -368,6 +372,8 @@ export interface DiffRequest {
   oldValues?: ValuesLayers;
   /** Further layers of values for the new side alone. */
   newValues?: ValuesLayers;
+  /** The Helm that renders the new side, 3 or 4; by default that of the old side. */
+  newHelmVersion?: number;
   /** How to show the difference. */
   options?: DiffOptions;
 }

@@ -83,6 +83,7 @@ macro_rules! read_deploying {
         read_writing!($request, $arguments);
         read_applying!($request, $arguments);
         $request.values = values::layers($arguments);
+        $request.helm_version = $arguments.helm_version()?;
         $request.labels = $arguments.pairs("labels")?;
         $request.common_labels = $arguments.pairs("common-label")?;
         $request.common_annotations = $arguments.pairs("common-annotation")?;

@@ -48,6 +48,7 @@ pub fn commands() -> [Command; 2] {
 pub fn upgrade(arguments: &ArgMatches) -> Result<Diff> {
     let mut request = DiffUpgradeRequest::new(flags::release_name(arguments));
     request.values = values::layers(arguments);
+    request.helm_version = arguments.helm_version()?;
     request.common_labels = arguments.pairs("common-label")?;
     request.common_annotations = arguments.pairs("common-annotation")?;
     request.common_labels_in_selectors = arguments.is_on("common-labels-in-selectors");

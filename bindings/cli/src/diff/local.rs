@@ -1,6 +1,8 @@
 //! `charthouse diff local`.
 
-use charthouse::{Diff, DiffRequest, DiffSide, RenderRequest, Result, Values};
+use std::str::FromStr;
+
+use charthouse::{Diff, DiffRequest, DiffSide, HelmVersion, RenderRequest, Result, Values};
 use clap::{Arg, ArgMatches, Command};
 
 use crate::flags::{Flags, option, repeated};
@@ -43,6 +45,10 @@ pub fn command() -> Command {
         .arg(Arg::new("new").value_name("NEW_CHART").help("The chart of the new side [default: OLD_CHART]"))
         .arg(option("name", "NAME", "The release's name [default: release-name]"))
         .arg(option("new-version", "RANGE", "The version of the new side's chart [default: that of --version]"))
+        .arg(
+            option("new-helm-version", "MAJOR", "The Helm that renders the new side [default: that of --helm-version]")
+                .value_parser(HelmVersion::from_str),
+        )
         .args(super::flags())
         .args(template::request_flags())
         .args(reference::flags())
@@ -59,6 +65,7 @@ pub fn run(arguments: &ArgMatches) -> Result<Diff> {
     request.render = template::request(arguments, name, &host)?;
     request.old_values = OLD_SIDE.layers(arguments);
     request.new_values = NEW_SIDE.layers(arguments);
+    request.new_helm_version = arguments.get_one("new-helm-version").copied();
     request.options = super::options(arguments);
     let (old_name, limits) = (arguments.text("old").unwrap_or_default(), request.render.limits);
     let old = reference::load(arguments, old_name, limits).map_err(|error| DiffSide::Old.blame(error))?;

@@ -97,6 +97,7 @@ fn request(arguments: &ArgMatches, host: &dyn Host) -> Result<LintRequest> {
     let mut request = arguments.text("name").map_or_else(LintRequest::default, LintRequest::new);
     request.namespace = namespace(arguments);
     request.values = values::layers(arguments);
+    request.helm_version = arguments.helm_version()?;
     request.kube_version = arguments.text("kube-version").map(str::to_owned);
     request.api_versions = arguments.texts("api-versions").filter(|version| !version.is_empty()).collect();
     request.lookup = lookup_objects(arguments, host)?;

@@ -85,6 +85,7 @@ pub fn request(arguments: &ArgMatches, name: String, host: &dyn Host) -> Result<
     let mut request = RenderRequest::new(name);
     request.namespace = namespace(arguments);
     request.values = values::layers(arguments);
+    request.helm_version = arguments.helm_version()?;
     request.is_upgrade = arguments.is_on("is-upgrade");
     request.kube_version = arguments.text("kube-version").map(str::to_owned);
     request.api_versions = arguments.texts("api-versions").filter(|version| !version.is_empty()).collect();

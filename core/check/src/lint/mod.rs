@@ -55,6 +55,7 @@ fn render_request(request: &LintRequest) -> RenderRequest {
     let mut render = RenderRequest::new(&request.name);
     render.namespace = request.namespace.clone();
     render.values = request.values.clone();
+    render.helm_version = request.helm_version;
     render.kube_version = request.kube_version.clone();
     render.api_versions = request.api_versions.clone();
     render.lookup = request.lookup.clone();

@@ -4,7 +4,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Seconds, Status};
-use crate::{DiffOptions, Limits, SchemaSource, Values};
+use crate::{DiffOptions, HelmVersion, Limits, SchemaSource, Values};
 
 /// What an operation waits for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -182,6 +182,8 @@ macro_rules! request {
             $($fields)*
             /// Layers over the chart's defaults, lowest first.
             values: Vec<Values>,
+            /// The Helm to match: 3 or 4.
+            helm_version: HelmVersion,
             /// Labels for every object, hooks and pod templates included.
             common_labels: BTreeMap<String, String>,
             /// Annotations for every object, hooks and pod templates included.

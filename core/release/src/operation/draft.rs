@@ -71,6 +71,7 @@ impl Operation {
         let mut render = RenderRequest::new(&self.store.name);
         render.namespace.clone_from(&self.store.namespace);
         render.values.clone_from(&request.values);
+        render.helm_version = request.helm_version;
         render.common_labels.clone_from(&request.common_labels);
         render.common_annotations.clone_from(&request.common_annotations);
         render.common_labels_in_selectors = request.common_labels_in_selectors;

@@ -46,6 +46,8 @@ class ChartDiffOptions(RenderOptions, DiffOptions, total=False):
     """Further layers of values for the new side alone."""
     new_set: Texts | None
     """As `--set`, over the layers of `new_values`."""
+    new_helm_version: int | None
+    """The Helm that renders the new side, 3 or 4; by default that of the old side."""
 
 
 @spreads(options=DiffOptions)

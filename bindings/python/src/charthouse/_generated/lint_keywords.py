@@ -14,6 +14,8 @@ class LintOptions(ValuesOptions, total=False):
 
     namespace: str | None
     """The release's namespace. By default "default"."""
+    helm_version: int | None
+    """The Helm to match: 3 or 4. By default 4."""
     kube_version: str | None
     """The Kubernetes version that templates see and objects are checked for, such as `1.34.0`; by default Helm's."""
     api_versions: Texts | None

@@ -156,6 +156,8 @@ class UpgradeOptions(EventOptions, ValuesOptions, total=False):
     """Puts the given values over the release's, and those over the defaults of the new chart."""
     cleanup_on_fail: bool
     """Deletes the objects that a failed upgrade created."""
+    helm_version: int | None
+    """The Helm to match: 3 or 4. By default 4."""
     common_labels: Mapping[str, str] | None
     """Labels for every object, hooks and pod templates included."""
     common_annotations: Mapping[str, str] | None
@@ -235,6 +237,8 @@ class InstallOptions(EventOptions, ValuesOptions, total=False):
     """The release's namespace; by default that of the cluster handle."""
     replace: bool
     """Reuses the name of a release that failed or was uninstalled."""
+    helm_version: int | None
+    """The Helm to match: 3 or 4. By default 4."""
     common_labels: Mapping[str, str] | None
     """Labels for every object, hooks and pod templates included."""
     common_annotations: Mapping[str, str] | None
@@ -378,6 +382,8 @@ class DiffUpgradeOptions(EventOptions, DiffOptions, ValuesOptions, total=False):
     """Shows the deletion of a CRD or a namespace that is in use."""
     live: bool
     """Compares with the objects in the cluster, not with the stored manifest."""
+    helm_version: int | None
+    """The Helm to match: 3 or 4. By default 4."""
     common_labels: Mapping[str, str] | None
     """Labels for every object, hooks and pod templates included."""
     common_annotations: Mapping[str, str] | None

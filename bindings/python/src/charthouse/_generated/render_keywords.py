@@ -19,6 +19,8 @@ class RenderOptions(ValuesOptions, total=False):
     """`.Release.Revision`. By default 1."""
     is_upgrade: bool
     """Sets `.Release.IsUpgrade` instead of `.Release.IsInstall`."""
+    helm_version: int | None
+    """The Helm to match: 3 or 4. By default 4."""
     kube_version: str | None
     """The Kubernetes version, such as `1.34.0`; by default Helm's."""
     api_versions: Texts | None
