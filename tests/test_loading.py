@@ -28,7 +28,8 @@ def pack(folder, **options):
     return packed.getvalue()
 
 
-def test_links_are_followed_out_of_a_folder(same_as_helm, make_chart, tmp_path):
+def test_links_are_followed_within_a_git_work_tree(same_as_helm, make_chart, tmp_path):
+    (tmp_path / ".git").mkdir()
     chart = make_chart({"templates/t.yaml": LISTING, ".helmignore": "skipped/\n"})
     (tmp_path / "shared").mkdir()
     (tmp_path / "shared/a.txt").write_text("abc")

@@ -151,6 +151,31 @@ func TestLoadFS(t *testing.T) {
 	failsWith(t, err, fs.ErrNotExist)
 }
 
+func TestLinksStayInTheChart(t *testing.T) {
+	root := t.TempDir()
+	folder := filepath.Join(root, "app")
+	equal(t, os.CopyFS(folder, os.DirFS(hello)), nil)
+	equal(t, os.WriteFile(filepath.Join(root, "key.pem"), []byte("secret"), 0o600), nil)
+	loaders := []func(*charthouse.LoadOptions) (*charthouse.Chart, error){
+		func(options *charthouse.LoadOptions) (*charthouse.Chart, error) {
+			return charthouse.Load(folder, options)
+		},
+		func(options *charthouse.LoadOptions) (*charthouse.Chart, error) {
+			return charthouse.LoadFS(os.DirFS(root), "app", options)
+		},
+	}
+	equal(t, os.Symlink("values.yaml", filepath.Join(folder, "inside")), nil)
+	for _, load := range loaders {
+		must(load(nil))
+	}
+	equal(t, os.Symlink("../key.pem", filepath.Join(folder, "outside")), nil)
+	for _, load := range loaders {
+		_, err := load(nil)
+		failsWith(t, err, charthouse.ErrInvalidChart)
+		must(load(&charthouse.LoadOptions{AllowOutsideLinks: true}))
+	}
+}
+
 func TestErrors(t *testing.T) {
 	chart := chartOf(`a: {{ include "x" . }}`, "templates/_x.tpl", "{{ define \"x\" }}\n{{ fail \"no\" }}{{ end }}")
 	_, err := chart.Render(t.Context(), with())

@@ -63,6 +63,9 @@ type LoadOptions struct {
 	Metadata *Metadata `json:"metadata,omitempty"`
 	// Bounds on the chart's size and on its YAML files.
 	Limits Limits `json:"limits,omitzero"`
+	// Lets a link in a chart's folder lead anywhere, as in Helm. By default it must stay in that folder or in the Git
+	// work tree that holds it, and out of .git.
+	AllowOutsideLinks bool `json:"allowOutsideLinks,omitempty"`
 }
 
 // RenderedFile: The text that one template wrote, which need not be YAML.

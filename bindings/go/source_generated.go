@@ -35,6 +35,9 @@ type SourceOptions struct {
 	MaxDownloadSize uint64 `json:"maxDownloadSize,omitempty"`
 	// Bounds on the charts that are read.
 	Limits Limits `json:"limits,omitzero"`
+	// Lets a link in a chart's folder lead anywhere, as in Helm. By default it must stay in that folder or in the Git
+	// work tree that holds it, and out of .git.
+	AllowOutsideLinks bool `json:"allowOutsideLinks,omitempty"`
 }
 
 // PullRequest: Which chart to get.
@@ -217,6 +220,8 @@ type DependencyUpdate struct {
 	Dependencies []Dependency `json:"dependencies"`
 	// The repositories whose indexes were fetched.
 	Repositories []RepositoryUpdate `json:"repositories"`
+	// The paths of the archives that were deleted: other versions, and dependencies that only the old lock had.
+	Deleted []string `json:"deleted"`
 }
 
 // DependencyList: What a chart has in charts/, against what it declares.

@@ -3,7 +3,7 @@
 use charthouse::{Chart, Limits, LoadOptions, Result};
 use clap::{Arg, ArgMatches};
 
-use crate::flags::{Flags, option, switch};
+use crate::flags::{Flags, is_set, option, switch};
 
 pub const HELP: &str = "A folder, a .tgz, REPOSITORY/CHART, a URL or an oci:// reference";
 const HEADING: &str = "Where the chart comes from";
@@ -16,12 +16,23 @@ pub fn flags() -> impl Iterator<Item = Arg> {
         switch("pass-credentials", "Send the credentials also to other hosts that an index or a redirect names"),
         verify_flag(),
         keyring_flag(),
+        links_flag(),
     ];
     flags.into_iter().chain(access_flags()).map(|flag| flag.help_heading(HEADING))
 }
 
 pub fn update_flag() -> Arg {
     switch("dependency-update", "Update the dependencies first, if one is missing").help_heading(HEADING)
+}
+
+pub fn links_flag() -> Arg {
+    let help = "Follow links out of a chart's folder and Git work tree [env: CHARTHOUSE_ALLOW_OUTSIDE_LINKS]";
+    switch("allow-outside-links", help)
+}
+
+pub fn allows_outside_links(arguments: &ArgMatches) -> bool {
+    let given = arguments.try_get_one("allow-outside-links").ok().flatten().copied();
+    given.unwrap_or_else(|| is_set("CHARTHOUSE_ALLOW_OUTSIDE_LINKS"))
 }
 
 pub fn verify_flag() -> Arg {
@@ -58,11 +69,12 @@ pub fn load_version(arguments: &ArgMatches, name: &str, _: Option<&str>, limits:
     if name.contains("://") || arguments.text("repo").is_some() || asks("verify") || asks("dependency-update") {
         return Err(crate::flags::usage("this build cannot fetch or verify charts"));
     }
-    load_path(name, limits)
+    load_path(arguments, name, limits)
 }
 
-pub fn load_path(path: &str, limits: Limits) -> Result<Chart> {
+pub fn load_path(arguments: &ArgMatches, path: &str, limits: Limits) -> Result<Chart> {
     let mut options = LoadOptions::default();
     options.limits = limits;
+    options.allow_outside_links = allows_outside_links(arguments);
     Chart::load_with(path, &options)
 }

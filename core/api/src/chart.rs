@@ -35,7 +35,8 @@ impl Chart {
         Self::load_with(path, &LoadOptions::default())
     }
 
-    /// As [`Self::load`], with other limits, or with metadata for a folder that has no `Chart.yaml`.
+    /// As [`Self::load`], with other limits, with links that lead anywhere, or with metadata for a folder that has no
+    /// `Chart.yaml`.
     ///
     /// ```
     /// use charthouse::{Chart, ErrorCode, LoadOptions};

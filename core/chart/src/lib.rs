@@ -14,7 +14,7 @@ mod values;
 
 pub use chart::{Chart, File};
 pub use charthouse_template::{Drawn, KeyCache};
-pub use load::{IgnoreRules, SizeBudget, from_archive, from_files, unpack};
+pub use load::{IgnoreRules, SizeBudget, from_archive, from_files, journal, unpack};
 pub use output::{Document, ObjectReader, Output, Role, checksum, no_such_template, parse_objects, reserve_role, role};
 pub use pattern::Pattern;
 pub use render::{

@@ -15,6 +15,9 @@ pub struct LoadOptions {
     pub metadata: Option<Metadata>,
     /// Bounds on the chart's size and on its YAML files.
     pub limits: Limits,
+    /// Lets a link in a chart's folder lead anywhere, as in Helm. By default it must stay in that folder or in the Git
+    /// work tree that holds it, and out of `.git`.
+    pub allow_outside_links: bool,
 }
 
 /// One layer of values. Later layers win.

@@ -84,6 +84,7 @@ impl Client {
             indexes: self.indexes(),
             registries: self.registries(),
             downloads: self.downloads(),
+            reporter: self.reporter.clone(),
         }
     }
 

@@ -40,6 +40,10 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
+pub fn holds(path: &Path, bytes: &[u8]) -> bool {
+    path.is_file() && read_at_most(path, bytes.len() as u64).is_ok_and(|found| found == bytes)
+}
+
 pub fn remove_if_present(path: &Path) -> Result<()> {
     match fs::remove_file(path) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failure("delete", path, &error)),

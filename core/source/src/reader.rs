@@ -24,6 +24,7 @@ impl ChartReader {
     pub fn new(given: &SourceOptions, loader: Loader) -> Self {
         let mut options = LoadOptions::default();
         options.limits = given.limits;
+        options.allow_outside_links = given.allow_outside_links;
         Self { loader, options, largest_archive: given.max_download_size }
     }
 

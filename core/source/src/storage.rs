@@ -113,12 +113,18 @@ impl Settings {
 /// The lock that `helm repo add` takes.
 fn lock(path: &Path) -> Result<File> {
     files::create_parent(path)?;
-    let failed = |error| files::failure("lock", path, &error);
-    let (file, start) = (File::options().append(true).create(true).open(path).map_err(failed)?, Instant::now());
+    let file = File::options().append(true).create(true).open(path);
+    let file = file.map_err(|error| files::failure("lock", path, &error))?;
+    wait_for_lock(&file, path).map(|()| file)
+}
+
+/// The lock lasts until `file` is closed.
+pub fn wait_for_lock(file: &File, path: &Path) -> Result<()> {
+    let start = Instant::now();
     loop {
         match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::Error(error)) => return Err(failed(error)),
+            Ok(()) => return Ok(()),
+            Err(TryLockError::Error(error)) => return Err(files::failure("lock", path, &error)),
             Err(TryLockError::WouldBlock) if start.elapsed() > LOCK_PATIENCE => {
                 return Err(Error::new(ErrorCode::Timeout, format!("another process holds {}", path.display())));
             }

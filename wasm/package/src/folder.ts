@@ -1,44 +1,123 @@
 /** Reads a chart from Node's file system. */
 
-import { existsSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import { borrow, run } from "./engine.js";
 import { CharthouseError, ioError } from "./error.js";
 import { FolderRules } from "./generated/charthouse.js";
 import { encode } from "./json.js";
+import { Bounds } from "./links.js";
 import type { LoadOptions } from "./model.js";
 import { archiveSource, filesSource, type Source } from "./source.js";
+import { progressOf, replacements } from "./update.js";
+
+/** A folder is read again if an update of its dependencies came between. */
+const MOST_READINGS = 1000;
 
 export function readChart(path: string, options: LoadOptions): Source {
   if (!stat(path).isDirectory()) return archiveSource(read(path), options);
   // Say so before reading what may be a whole home folder.
   if (!options?.metadata && !existsSync(join(path, "Chart.yaml"))) throw refusal(`${path}: Chart.yaml is missing`);
-  const ignoreFile = join(path, ".helmignore");
-  const ignored = existsSync(ignoreFile) ? read(ignoreFile) : new Uint8Array();
-  const limits = encode(options?.limits ?? {});
-  const files = run(() => borrow(new FolderRules(ignored, limits), (rules) => [...walk(path, "", rules, [])]));
-  return filesSource(files, options);
+  for (let reading = 0; reading < MOST_READINGS; reading++) {
+    const walk = new Walk(path, options);
+    try {
+      const files = walk.run();
+      if (walk.isCurrent()) return filesSource(files, options);
+    } catch (error) {
+      if (walk.isCurrent()) throw error;
+    }
+  }
+  throw new CharthouseError({ code: "conflict", message: `the dependencies of ${path} keep changing` });
 }
 
-function* walk(folder: string, prefix: string, rules: FolderRules, above: string[]): Generator<[string, Uint8Array]> {
-  for (const name of attempt(folder, (path) => readdirSync(path))) {
-    const [location, path] = [join(folder, name), prefix + name];
-    // Helm follows a link wherever it leads, and fails on a broken one even if it is ignored.
+type Files = Generator<[string, Uint8Array]>;
+
+/** How an entry was reached. */
+interface Way {
+  rules: FolderRules;
+  /** The identities of the folders above it. */
+  above: string[];
+  isBehindLink: boolean;
+}
+
+class Walk {
+  readonly #root: string;
+  readonly #options: LoadOptions;
+  /** Found at the first link. */
+  #bounds: Bounds | undefined;
+  /** Of the chart and of each unpacked subchart, from before it was read. */
+  readonly #updates = new Map<string, string>();
+  /** The paths for which an update's journal speaks. */
+  readonly #replaced = new Set<string>();
+
+  constructor(root: string, options: LoadOptions) {
+    this.#root = root;
+    this.#options = options;
+  }
+
+  run(): [string, Uint8Array][] {
+    const ignoreFile = join(this.#root, ".helmignore");
+    const hasRules = existsSync(ignoreFile);
+    if (hasRules && isLink(ignoreFile)) this.#checkLink(ignoreFile);
+    const [ignored, limits] = [hasRules ? read(ignoreFile) : new Uint8Array(), encode(this.#options?.limits ?? {})];
+    const walk = (rules: FolderRules) => [...this.#folder(this.#root, "", { rules, above: [], isBehindLink: false })];
+    return run(() => borrow(new FolderRules(ignored, limits), walk));
+  }
+
+  isCurrent(): boolean {
+    return [...this.#updates].every(([chart, progress]) => progressOf(chart) === progress);
+  }
+
+  *#folder(folder: string, prefix: string, way: Way): Files {
+    if (prefix === "" || prefix.split("/").at(-3) === "charts") yield* this.#journal(folder, prefix, way);
+    for (const name of attempt(folder, (path) => readdirSync(path))) {
+      if (!this.#replaced.has(prefix + name)) yield* this.#entry(join(folder, name), prefix + name, way);
+    }
+  }
+
+  *#journal(chart: string, prefix: string, way: Way): Files {
+    this.#updates.set(chart, progressOf(chart));
+    for (const [path, location] of replacements(chart)) {
+      this.#replaced.add(prefix + path);
+      if (!location) continue;
+      // `charts` itself may be a link.
+      this.#checkLink(location);
+      yield* this.#entry(location, prefix + path, { ...way, isBehindLink: true });
+    }
+  }
+
+  *#entry(location: string, path: string, { rules, above, isBehindLink }: Way): Files {
+    // Helm fails on a broken link even if it is ignored.
     const entry = stat(location);
-    if (!rules.admit(path, entry.isDirectory(), entry.isDirectory() ? 0 : entry.size)) continue;
+    if (isBehindLink && attempt(location, (file) => this.#bounds?.hides(file))) return;
+    if (!rules.admit(path, entry.isDirectory(), entry.isDirectory() ? 0 : entry.size)) return;
+    const leadsElsewhere = isLink(location);
+    if (leadsElsewhere) this.#checkLink(location);
     if (entry.isDirectory()) {
       // The ignore rules may end a loop, so only a second round counts.
       const identity = `${entry.dev}:${entry.ino}`;
       if (above.indexOf(identity) !== above.lastIndexOf(identity)) {
         throw refusal(`${location} is reached through a link to a folder that contains it`);
       }
-      yield* walk(location, `${path}/`, rules, [...above, identity]);
+      const way = { rules, above: [...above, identity], isBehindLink: isBehindLink || leadsElsewhere };
+      yield* this.#folder(location, `${path}/`, way);
     } else if (entry.isFile()) {
       yield [path, read(location)];
     } else {
       throw refusal(`${location} is neither a file nor a folder`);
     }
   }
+
+  #checkLink(link: string): void {
+    if (this.#options?.allowOutsideLinks) return;
+    this.#bounds ??= attempt(this.#root, (root) => new Bounds(root));
+    const objection = attempt(link, (path) => this.#bounds?.objection(path));
+    if (objection) throw refusal(objection);
+  }
+}
+
+function isLink(path: string): boolean {
+  return attempt(path, (file) => lstatSync(file).isSymbolicLink());
 }
 
 function stat(path: string): Stats {

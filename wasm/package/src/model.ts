@@ -64,6 +64,11 @@ export interface LoadOptions {
   metadata?: Metadata;
   /** Bounds on the chart's size and on its YAML files. */
   limits?: Limits;
+  /**
+   * Lets a link in a chart's folder lead anywhere, as in Helm. By default it must stay in that folder or in the Git
+   * work tree that holds it, and out of `.git`.
+   */
+  allowOutsideLinks?: boolean;
 }
 
 /** All that a render gives, parsed. `charthouse template -o json` prints it. */

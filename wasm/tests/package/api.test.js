@@ -149,6 +149,34 @@ test("a folder's ignored files are not read, and a loop of links ends", () => {
   assert.throws(() => Chart.load(folder), { code: "invalid_chart", message: /link/ });
 });
 
+test("a link stays in the chart or its Git work tree, and out of .git", () => {
+  const tree = scratchFolder();
+  const folder = join(tree, "app");
+  mkdirSync(folder);
+  writeFileSync(join(folder, "Chart.yaml"), CHART_YAML);
+  writeFileSync(join(tree, "shared.txt"), "shared");
+  symlinkSync("../shared.txt", join(folder, "shared"));
+  assert.throws(() => Chart.load(folder), { code: "invalid_chart", message: /allowOutsideLinks/ });
+  assert.equal(Chart.load(folder, { allowOutsideLinks: true }).metadata.name, "app");
+  mkdirSync(join(tree, ".git"));
+  assert.equal(Chart.load(folder).metadata.name, "app");
+  symlinkSync("../.git", join(folder, "history"));
+  assert.throws(() => Chart.load(folder), { code: "invalid_chart", message: /Git's own/ });
+});
+
+test("an update of dependencies that was killed counts once its journal is ready", () => {
+  const folder = scratchFolder();
+  const journal = join(folder, "charts/.charthouse-update");
+  mkdirSync(journal, { recursive: true });
+  writeFileSync(join(folder, "Chart.yaml"), CHART_YAML);
+  writeFileSync(join(folder, "charts/old.tgz"), "no archive");
+  writeFileSync(join(journal, "old.tgz.obsolete"), "");
+  execFileSync(CLI, ["package", HELLO, "--destination", journal]);
+  assert.throws(() => Chart.load(folder), { code: "invalid_archive" });
+  writeFileSync(join(journal, "ready"), "");
+  assert.match(Chart.load(folder).render().manifest, /app\/charts\/hello\//);
+});
+
 test("a Jinja chart gives what the command does", () => {
   const folder = `${HELLO}-jinja`;
   const printed = execFileSync(CLI, ["template", "web", folder], { encoding: "utf8" });

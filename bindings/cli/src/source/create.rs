@@ -12,6 +12,7 @@ use clap::{ArgMatches, Command};
 use super::session::{Session, options};
 use super::{given, operand, remark, say, with_settings};
 use crate::flags::{option, usage};
+use crate::reference::links_flag;
 
 const PLACEHOLDER: &str = "<CHARTNAME>";
 const LONGEST_NAME: usize = 250;
@@ -40,6 +41,7 @@ pub fn command() -> Command {
             operand("path", "NAME", "The chart's folder; its last part is the chart's name"),
             option("starter", "CHART", "A chart to copy: a name in HELM_DATA_HOME/starters, or an absolute path")
                 .short('p'),
+            links_flag(),
         ];
         with_settings(command.args(own))
     })

@@ -8,17 +8,17 @@ use charthouse_source::redacted;
 use clap::{Arg, ArgMatches, Command};
 
 use super::session::{Session, access, keyring};
-use super::{group, member, narrow_table, repo, say, width_flag};
+use super::{group, member, narrow_table, remark, repo, say, width_flag};
 use crate::cluster::output::word;
 use crate::flags::{Flags, limit, switch};
-use crate::reference::{access_flags, keyring_flag, verify_flag};
+use crate::reference::{access_flags, keyring_flag, links_flag, verify_flag};
 
 pub fn command() -> Command {
     let command = Command::new("dependency").about("Fetch or list a chart's dependencies");
     command.aliases(["dep", "dependencies"]).defer(|command| {
         let on_chart = |name, about| {
             let chart = Arg::new("chart").value_name("CHART").default_value(".").help("The chart's folder");
-            Command::new(name).about(about).args([chart, limit()])
+            Command::new(name).about(about).args([chart, links_flag(), limit()])
         };
         let fetching = |command: Command| {
             let own = [switch("skip-refresh", "Use the indexes that are cached"), verify_flag(), keyring_flag()];
@@ -34,10 +34,17 @@ pub fn command() -> Command {
     })
 }
 
-pub fn request(arguments: &ArgMatches, path: &str) -> DependencyRequest {
+fn request(arguments: &ArgMatches, path: &str) -> DependencyRequest {
     let mut request = DependencyRequest::default();
     (request.path, request.access, request.keyring) = (path.to_owned(), access(arguments), keyring(arguments));
     request
+}
+
+/// For `--dependency-update`, where standard output belongs to another command.
+pub fn update_first(arguments: &ArgMatches, path: &str, session: &Session) -> Result<()> {
+    let update = session.run(session.sources.update_dependencies(&request(arguments, path), &session.control))?;
+    update.deleted.iter().for_each(|path| remark(format!("Deleted {path}")));
+    Ok(())
 }
 
 pub fn run(arguments: &ArgMatches) -> Result<()> {
@@ -58,7 +65,8 @@ pub fn run(arguments: &ArgMatches) -> Result<()> {
             "" => format!("Kept {name}, which has no repository"),
             _ => format!("Saved {name} {version} from {}", redacted(repository)),
         })
-    })
+    })?;
+    update.deleted.iter().try_for_each(|path| say(format!("Deleted {path}")))
 }
 
 fn list(arguments: &ArgMatches, path: &str, session: &Session) -> Result<()> {

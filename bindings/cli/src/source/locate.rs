@@ -53,9 +53,8 @@ fn load_local(arguments: &ArgMatches, path: &str, limits: Limits) -> Result<Char
         let session = Session::open(arguments, limits)?;
         let list = session.run(session.sources.list_dependencies(path, &session.control))?;
         if list.dependencies.iter().any(|listed| listed.status == DependencyStatus::Missing) {
-            session
-                .run(session.sources.update_dependencies(&dependency::request(arguments, path), &session.control))?;
+            dependency::update_first(arguments, path, &session)?;
         }
     }
-    load_path(path, limits)
+    load_path(arguments, path, limits)
 }

@@ -9,7 +9,7 @@ use clap::{ArgMatches, Command};
 use super::session::{Session, keyring};
 use super::{dependency, given, operand, operands, prompt, say, with_settings};
 use crate::flags::{Flags, limit, option, switch, usage};
-use crate::reference::{access_flags, keyring_flag};
+use crate::reference::{access_flags, keyring_flag, links_flag};
 
 pub fn command() -> Command {
     Command::new("package").about("Make an archive of a chart's folder").defer(|command| {
@@ -27,6 +27,7 @@ pub fn command() -> Command {
                 "FILE",
                 "The key's passphrase, or - for standard input [env: HELM_KEY_PASSPHRASE]",
             ),
+            links_flag(),
             limit(),
         ];
         with_settings(command.args(own).args(access_flags()))
@@ -43,8 +44,7 @@ pub fn run(arguments: &ArgMatches) -> Result<()> {
     let session = Session::open(arguments, arguments.limits()?)?;
     for path in arguments.texts("charts") {
         if arguments.is_on("dependency-update") {
-            session
-                .run(session.sources.update_dependencies(&dependency::request(arguments, &path), &session.control))?;
+            dependency::update_first(arguments, &path, &session)?;
         }
         request.path = path;
         let archive = package(&session, &mut request)?;

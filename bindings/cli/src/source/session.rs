@@ -8,6 +8,7 @@ use clap::ArgMatches;
 use super::given;
 use crate::cluster::runner::Runner;
 use crate::flags::Flags;
+use crate::reference::allows_outside_links;
 
 pub struct Session {
     pub sources: Sources,
@@ -40,6 +41,7 @@ pub fn options(arguments: &ArgMatches) -> SourceOptions {
     options.repository_cache = given(arguments, "repository-cache");
     options.registry_config = given(arguments, "registry-config");
     options.content_cache = given(arguments, "content-cache");
+    options.allow_outside_links = allows_outside_links(arguments);
     options.offline = arguments.is_on("offline");
     options.retry.attempts = arguments.get_one("retry-attempts").copied().unwrap_or(options.retry.attempts);
     options.retry.interval = arguments.get_one("retry-interval").copied().unwrap_or(options.retry.interval);

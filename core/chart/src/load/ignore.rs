@@ -2,6 +2,7 @@
 
 use charthouse_model::{Error, ErrorCode, Result};
 
+use super::journal;
 use crate::pattern::Pattern;
 
 const HIDDEN_TEMPLATES: &str = "templates/.?*";
@@ -72,7 +73,7 @@ impl IgnoreRules {
                 diagnostic.in_file(".helmignore")
             }));
         }
-        Ok(is_ignored)
+        Ok(is_ignored || is_folder && name == journal::FOLDER)
     }
 
     pub(super) fn ignores_file_or_folder_above(&mut self, path: &str) -> Result<bool> {

@@ -3,6 +3,7 @@
 mod archive;
 mod budget;
 mod ignore;
+pub mod journal;
 mod metadata;
 mod paths;
 mod record;

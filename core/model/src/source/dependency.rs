@@ -34,6 +34,8 @@ pub struct DependencyUpdate {
     pub dependencies: Vec<Dependency>,
     /// The repositories whose indexes were fetched.
     pub repositories: Vec<RepositoryUpdate>,
+    /// The paths of the archives that were deleted: other versions, and dependencies that only the old lock had.
+    pub deleted: Vec<String>,
 }
 
 /// What a chart has in `charts/`, against what it declares.

@@ -47,6 +47,9 @@ pub struct SourceOptions {
     pub max_download_size: u64,
     /// Bounds on the charts that are read.
     pub limits: Limits,
+    /// Lets a link in a chart's folder lead anywhere, as in Helm. By default it must stay in that folder or in the Git
+    /// work tree that holds it, and out of `.git`.
+    pub allow_outside_links: bool,
 }
 
 impl Default for SourceOptions {
@@ -65,6 +68,7 @@ impl Default for SourceOptions {
             request_timeout: Duration::from_secs(120),
             max_download_size: 256 << 20,
             limits: Limits::default(),
+            allow_outside_links: false,
         }
     }
 }

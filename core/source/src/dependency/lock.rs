@@ -1,17 +1,19 @@
 //! `Chart.lock`, or `requirements.lock` for a chart of the first format.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use charthouse_chart::journal::LOCKS;
 use charthouse_model::{Dependency, Error, ErrorCode, Metadata, Result};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::digest::Digest;
-use crate::files::{self, Kind};
+use crate::files;
 use crate::yaml::{self, items, text};
 
+#[derive(PartialEq)]
 pub struct Lock {
-    path: PathBuf,
+    pub file_name: &'static str,
     digest: String,
     pub dependencies: Vec<Dependency>,
 }
@@ -33,19 +35,19 @@ fn digest_of(value: &impl Serialize) -> String {
 }
 
 impl Lock {
-    pub fn new(folder: &Path, metadata: &Metadata, dependencies: Vec<Dependency>) -> Self {
-        let path = folder.join(if metadata.api_version == "v1" { "requirements.lock" } else { "Chart.lock" });
-        Self { path, digest: digest_of(&[&metadata.dependencies, &dependencies]), dependencies }
+    pub fn new(metadata: &Metadata, dependencies: Vec<Dependency>) -> Self {
+        let file_name = if metadata.api_version == "v1" { "requirements.lock" } else { "Chart.lock" };
+        Self { file_name, digest: digest_of(&[&metadata.dependencies, &dependencies]), dependencies }
     }
 
     pub fn read(folder: &Path) -> Result<Option<Self>> {
-        let paths = ["requirements.lock", "Chart.lock"].map(|name| folder.join(name));
-        let Some(path) = paths.into_iter().find(|path| path.is_file()) else { return Ok(None) };
+        let Some(file_name) = LOCKS.into_iter().find(|name| folder.join(name).is_file()) else { return Ok(None) };
+        let path = folder.join(file_name);
         let file = yaml::read(&files::read(&path)?)
             .map_err(|problem| Error::new(ErrorCode::InvalidChart, format!("{}: {problem}", path.display())))?;
         let entries = items(&file["dependencies"]).iter();
         let entries = entries.map(|it| locked(text(&it["name"]), text(&it["version"]), text(&it["repository"])));
-        Ok(Some(Self { path, digest: text(&file["digest"]), dependencies: entries.collect() }))
+        Ok(Some(Self { file_name, digest: text(&file["digest"]), dependencies: entries.collect() }))
     }
 
     /// `declared` is as written, and `metadata` has URLs in place of the names of repositories.
@@ -60,19 +62,14 @@ impl Lock {
         {
             return Ok(());
         }
-        let (lock, file) = (files::name_of(&self.path), if is_old { "requirements.yaml" } else { "Chart.yaml" });
+        let (lock, file) = (self.file_name, if is_old { "requirements.yaml" } else { "Chart.yaml" });
         let message = format!(
             "the lock file ({lock}) is out of sync with the dependencies file ({file}); run `charthouse dependency update`"
         );
         Err(Error::new(ErrorCode::StaleLock, message))
     }
 
-    /// Leaves a lock that says the same alone, so that its time does not change.
-    pub fn write(&self, old: Option<&Self>) -> Result<()> {
-        if old.is_some_and(|old| old.digest == self.digest && old.dependencies == self.dependencies) {
-            return Ok(());
-        }
-        let file = json!({"dependencies": self.dependencies, "digest": self.digest, "generated": yaml::now()});
-        files::write(&self.path, &yaml::write(&file)?, Kind::Ordinary)
+    pub fn text(&self) -> Result<Vec<u8>> {
+        yaml::write(&json!({"dependencies": self.dependencies, "digest": self.digest, "generated": yaml::now()}))
     }
 }

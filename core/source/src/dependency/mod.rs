@@ -1,29 +1,34 @@
 //! Fills a chart's `charts/`. Nothing there changes until every dependency has arrived.
 
+mod filling;
+mod journal;
 mod list;
 mod lock;
 
 use std::path::{Path, PathBuf};
 
+use charthouse_chart::Chart;
 use charthouse_model::source::{
     Archive, DependencyList, DependencyRequest, DependencyUpdate, PullRequest, RepositoryUpdate,
 };
 use charthouse_model::{Dependency, Error, ErrorCode, Metadata, Result};
 
+use self::filling::Filling;
+use self::journal::Journal;
 use self::lock::Lock;
-use crate::files::{self, Kind};
 use crate::http::{is_outage, is_url, redacted};
 use crate::pull::Downloads;
 use crate::reader::ChartReader;
 use crate::registry::{Reference, Registries, SCHEME};
+use crate::reporter::Reporter;
 use crate::repository::{Freshness, Indexes, Known, Repositories};
 use crate::version::Wanted;
 use crate::{archive, blocking, concurrently, overlay};
 
 /// Where a dependency comes from.
 enum Origin {
-    /// It is kept in `charts/` by hand.
-    Vendored,
+    /// It is kept in `charts/` by hand, where the chart has these versions of it.
+    Vendored(Vec<String>),
     Folder(PathBuf),
     Registry,
     Repository(Box<Known>),
@@ -38,6 +43,7 @@ pub struct Dependencies {
     pub(crate) indexes: Indexes,
     pub(crate) registries: Registries,
     pub(crate) downloads: Downloads,
+    pub(crate) reporter: Reporter,
 }
 
 impl Dependencies {
@@ -50,18 +56,23 @@ impl Dependencies {
     pub async fn fill(&self, request: &DependencyRequest, follows_lock: bool) -> Result<DependencyUpdate> {
         let folder = PathBuf::from(&request.path);
         let (reader, path) = (self.reader.clone(), folder.clone());
-        let mut metadata = blocking(move || Ok(reader.load_folder(&path)?.metadata)).await?;
-        let (declared, old) = (metadata.dependencies.clone(), Lock::read(&folder)?);
+        let (chart, old) = blocking(move || {
+            let chart = reader.load_folder(&path)?;
+            let _journal = Journal::open(&path)?;
+            Ok((chart, Lock::read(&path)?))
+        })
+        .await?;
+        let (declared, mut metadata) = (&chart.metadata.dependencies, chart.metadata.clone());
         self.replace_aliases(&mut metadata)?;
         let lock = old.as_ref().filter(|_| follows_lock);
-        lock.map_or(Ok(()), |lock| lock.check(&metadata, &declared))?;
+        lock.map_or(Ok(()), |lock| lock.check(&metadata, declared))?;
         let wanted = lock.map_or(&metadata.dependencies, |lock| &lock.dependencies);
         let mut update = DependencyUpdate::default();
         if wanted.is_empty() {
             return Ok(update);
         }
 
-        let origins = wanted.iter().map(|it| self.origin(it, &folder, request)).collect::<Result<Vec<_>>>()?;
+        let origins = wanted.iter().map(|it| self.origin(it, &chart, request)).collect::<Result<Vec<_>>>()?;
         if !request.skip_refresh {
             update.repositories = self.refresh(&origins).await?;
         }
@@ -76,15 +87,10 @@ impl Dependencies {
             archives.extend(archive);
         }
 
-        let new = lock.is_none().then(|| Lock::new(&folder, &metadata, update.dependencies.clone()));
-        let vendored: Vec<String> =
-            wanted.iter().filter(|it| it.repository.is_empty()).map(|it| it.name.clone()).collect();
-        let reader = self.reader.clone();
-        blocking(move || {
-            replace_archives(&reader, &folder.join("charts"), &archives, &vendored)?;
-            new.map_or(Ok(()), |new| new.write(old.as_ref()))
-        })
-        .await?;
+        let new = lock.is_none().then(|| Lock::new(&metadata, update.dependencies.clone()));
+        let filling = Filling { folder, archives, dependencies: update.dependencies.clone(), followed: old, new };
+        let (reader, reporter) = (self.reader.clone(), self.reporter.clone());
+        update.deleted = blocking(move || filling.store(&reader, &reporter)).await?;
         Ok(update)
     }
 
@@ -98,12 +104,13 @@ impl Dependencies {
         Ok(())
     }
 
-    fn origin(&self, dependency: &Dependency, folder: &Path, request: &DependencyRequest) -> Result<Origin> {
+    fn origin(&self, dependency: &Dependency, parent: &Chart, request: &DependencyRequest) -> Result<Origin> {
         let Dependency { name, repository, .. } = dependency;
         Ok(if repository.is_empty() {
-            Origin::Vendored
+            let named = parent.subcharts.iter().filter(|subchart| subchart.metadata.name == *name);
+            Origin::Vendored(named.map(|subchart| subchart.metadata.version.clone()).collect())
         } else if let Some(path) = repository.strip_prefix("file://") {
-            Origin::Folder(folder.join(path))
+            Origin::Folder(Path::new(&request.path).join(path))
         } else if repository.starts_with(SCHEME) {
             Origin::Registry
         } else if is_url(repository) {
@@ -141,10 +148,14 @@ impl Dependencies {
     async fn obtain(&self, dependency: &Dependency, origin: &Origin, request: &DependencyRequest) -> Result<Obtained> {
         let Dependency { name, version, repository, .. } = dependency;
         let (reader, wanted) = (self.reader.clone(), Wanted::new(Some(version), false)?);
+        let vendored_path = Path::new(&request.path).join("charts").join(name);
         let download = match origin {
-            Origin::Vendored => {
-                let path = Path::new(&request.path).join("charts").join(name);
-                return blocking(move || local(&reader, &path, &wanted).map(drop))
+            // Read as a part of its parent, its links may lead anywhere in that.
+            Origin::Vendored(versions) if !versions.is_empty() && vendored_path.is_dir() => {
+                return wanted.choose(versions, &format!("charts/{name}")).map(|_| (version.clone(), None));
+            }
+            Origin::Vendored(_) => {
+                return blocking(move || local(&reader, &vendored_path, &wanted).map(drop))
                     .await
                     .map(|()| (version.clone(), None));
             }
@@ -172,22 +183,8 @@ impl Dependencies {
     }
 }
 
-fn local(reader: &ChartReader, path: &Path, wanted: &Wanted) -> Result<charthouse_chart::Chart> {
+fn local(reader: &ChartReader, path: &Path, wanted: &Wanted) -> Result<Chart> {
     let chart = reader.load_folder(path)?;
     wanted.choose(std::slice::from_ref(&chart.metadata.version), &path.display().to_string())?;
     Ok(chart)
-}
-
-/// As in Helm, folders, other files and the archives of vendored charts stay.
-fn replace_archives(reader: &ChartReader, folder: &Path, archives: &[Archive], vendored: &[String]) -> Result<()> {
-    let paths: Vec<PathBuf> = archives.iter().map(|it| folder.join(archive::file_name(&it.metadata))).collect();
-    for (path, archive) in paths.iter().zip(archives) {
-        files::write(path, &archive.bytes, Kind::Ordinary)?;
-    }
-    for path in files::list(folder)?.iter().filter(|path| files::is_archive(path) && !paths.contains(path)) {
-        if reader.load(path).is_ok_and(|chart| !vendored.contains(&chart.metadata.name)) {
-            files::remove_if_present(path)?;
-        }
-    }
-    Ok(())
 }

@@ -19,8 +19,8 @@ use crate::yaml::{items, malformed, text};
 const MANIFEST_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json, \
                               application/vnd.docker.distribution.manifest.v2+json";
 const MOST_PAGES: usize = 10_000;
-/// Of an image index, only so many manifests are searched for a chart.
-const MOST_MANIFESTS: usize = 16;
+/// In an image index, with those of the indexes in it.
+const MOST_MANIFESTS: usize = 256;
 
 /// Gets one chart.
 pub struct Puller<'p> {
@@ -50,14 +50,9 @@ impl Puller<'_> {
                 (Digest::of(&manifest), manifest, format!("{repository}:{}", tag_of(tag)), format!("{name}-{tag}.tgz"))
             }
         };
-        let manifest = self.chart_manifest(&manifest, &place).await?;
-        let no_chart = || {
-            Error::new(
-                ErrorCode::InvalidRepository,
-                format!("{place} is not a chart: it has no layer of type {CHART_TYPE}"),
-            )
-        };
-        let bytes = self.blob(chart_layer(&manifest).ok_or_else(no_chart)?, "chart").await?;
+        let manifests = self.chart_manifests(&manifest, &place).await?;
+        let manifest = self.choose_chart(manifests, tag.as_deref(), &place).await?;
+        let bytes = self.archive(&manifest).await?;
         let provenance = match layer(&manifest, PROVENANCE_TYPE).filter(|_| with_provenance) {
             Some(layer) => Some(self.blob(layer, "blob").await?),
             None => None,
@@ -183,17 +178,55 @@ impl Puller<'_> {
         Ok(manifest)
     }
 
-    /// The manifest itself, or of an image index the first that has a chart.
-    async fn chart_manifest(&mut self, bytes: &[u8], place: &str) -> Result<Json> {
+    /// The manifests that hold different charts: `outer` itself, or those of an image index and of the indexes in it.
+    async fn chart_manifests(&mut self, outer: &[u8], place: &str) -> Result<Vec<Json>> {
         let read = |bytes: &[u8]| serde_json::from_slice::<Json>(bytes).map_err(|error| malformed(place, error));
-        let outer = read(bytes)?;
-        for descriptor in items(&outer["manifests"]).iter().take(MOST_MANIFESTS) {
-            let inner = read(&self.manifest(&self.digest_of(descriptor)?).await?)?;
-            if chart_layer(&inner).is_some() {
-                return Ok(inner);
+        let (mut unread, mut charts, mut count) = (vec![read(outer)?], Vec::new(), 0);
+        while let Some(manifest) = unread.pop() {
+            for descriptor in items(&manifest["manifests"]).iter().rev() {
+                count += 1;
+                if count > MOST_MANIFESTS {
+                    return Err(malformed(place, format!("it lists more than {MOST_MANIFESTS} manifests")));
+                }
+                unread.push(read(&self.manifest(&self.digest_of(descriptor)?).await?)?);
+            }
+            let digest = |manifest| chart_layer(manifest).map(|layer| &layer["digest"]);
+            if digest(&manifest).is_some() && charts.iter().all(|other| digest(other) != digest(&manifest)) {
+                charts.push(manifest);
             }
         }
-        Ok(outer)
+        Ok(charts)
+    }
+
+    /// Of several charts, the one that has the reference's name and, if that is not enough, its version.
+    async fn choose_chart(&mut self, mut manifests: Vec<Json>, tag: Option<&str>, place: &str) -> Result<Json> {
+        if manifests.len() < 2 {
+            let message = format!("{place} is not a chart: it has no layer of type {CHART_TYPE}");
+            return manifests.pop().ok_or_else(|| Error::new(ErrorCode::InvalidRepository, message));
+        }
+        let (name, mut found, mut named) = (self.reference.chart_name(), Vec::new(), Vec::new());
+        for manifest in manifests {
+            // Only the archive is sure to say what it holds.
+            let bytes = self.archive(&manifest).await?;
+            let metadata = self.registries.reader.open_in_background(&bytes, place.to_owned()).await?.metadata;
+            found.push(format!("{} {}", metadata.name, metadata.version));
+            if metadata.name == name {
+                named.push((tag_of(&metadata.version), manifest));
+            }
+        }
+        let problem = if named.is_empty() { "none" } else { "more than one" };
+        if named.len() > 1 {
+            named.retain(|(version, _)| tag.is_some_and(|tag| tag_of(tag) == *version));
+        }
+        let [(_, manifest)] = <[_; 1]>::try_from(named).map_err(|_| {
+            let message = format!("{place} holds the charts {}, and {problem} is named {name}", found.join(", "));
+            Error::new(ErrorCode::ChartNotFound, message + "; name one by the digest of its manifest")
+        })?;
+        Ok(manifest)
+    }
+
+    async fn archive(&mut self, manifest: &Json) -> Result<Bytes> {
+        self.blob(chart_layer(manifest).unwrap_or(&Json::Null), "chart").await
     }
 
     fn digest_of(&self, descriptor: &Json) -> Result<Digest> {

@@ -68,3 +68,7 @@ class LoadOptions(TypedDict, total=False):
     """
     limits: Limits | None
     """Bounds on the chart's size and on its YAML files."""
+    allow_outside_links: bool
+    """Lets a link in a chart's folder lead anywhere, as in Helm. By default it must stay in that folder or in the
+    Git work tree that holds it, and out of `.git`.
+    """

@@ -121,6 +121,10 @@ class SourceOptions(TypedDict, total=False):
     """The most bytes of one download. By default 256 MiB."""
     limits: Limits | None
     """Bounds on the charts that are read."""
+    allow_outside_links: bool
+    """Lets a link in a chart's folder lead anywhere, as in Helm. By default it must stay in that folder or in the
+    Git work tree that holds it, and out of `.git`.
+    """
 
 
 class AddRepositoryOptions(EventOptions, total=False):

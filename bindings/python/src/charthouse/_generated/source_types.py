@@ -155,6 +155,8 @@ class DependencyUpdate:
     """The name, version and repository of each dependency, as the lock has them."""
     repositories: list[RepositoryUpdate]
     """The repositories whose indexes were fetched."""
+    deleted: list[str]
+    """The paths of the archives that were deleted: other versions, and dependencies that only the old lock had."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
