@@ -27,7 +27,7 @@ export function readChart(path: string, options: LoadOptions): Source {
       if (walk.isCurrent()) throw error;
     }
   }
-  throw new CharthouseError({ code: "conflict", message: `the dependencies of ${path} keep changing` });
+  throw new CharthouseError({ code: "io", message: `the dependencies of ${path} keep changing` });
 }
 
 type Files = Generator<[string, Uint8Array]>;

@@ -54,7 +54,7 @@ fn read_folder(root: &Path, options: &LoadOptions) -> Result<Vec<File>> {
             return outcome.map(|()| walk.files);
         }
     }
-    Err(Error::new(ErrorCode::Conflict, format!("the dependencies of {} keep changing", root.display())))
+    Err(Error::new(ErrorCode::Io, format!("the dependencies of {} keep changing", root.display())))
 }
 
 struct Folder {
