@@ -205,3 +205,25 @@ fn fitting_many_random_values_is_metered() {
     account.infer(&stored, &objects(&output), &drawn, limits);
     assert!(account.is_empty());
 }
+
+/// Stored accounts hold digests of these texts. If one changes, each release that has it looks changed.
+#[test]
+fn stand_in_keys_and_certificates_never_change() {
+    let world = World { renders: Cell::new(0), days: 0, host: "" };
+    let mut request = RenderRequest::new("web");
+    request.now = Some("2030-03-17T17:46:39Z".into());
+    let digest = |expression: &str| {
+        let chart = chart("templates/t.yaml", &format!("v: x{{{{ {expression} | toJson | sha256sum }}}}"), "");
+        let output = STAND_INS.render(&chart, &request, &Basis::default(), &world).unwrap();
+        objects(&output)[0].content["v"].as_str().unwrap()[1..17].to_owned()
+    };
+    let pinned = [
+        (r#"genPrivateKey "rsa""#, "00d987b475c330ee"),
+        (r#"genPrivateKey "dsa""#, "1e478923cc51a883"),
+        (r#"genCAWithKey "é" 36500 (genPrivateKey "ecdsa")"#, "a2ed64a515fff647"),
+        (r#"genSelfSignedCertWithKey "" nil (list "a") -30000 (genPrivateKey "ed25519")"#, "1a0df41eb767468b"),
+        (r#"genSignedCert "*.a" (list "::1" "10.0.0.1") (list "a" "b") 1 (genCA "ca" 1)"#, "bef74a3171012e63"),
+    ];
+    let found = pinned.map(|(expression, _)| digest(expression));
+    assert_eq!(found, pinned.map(|(_, digest)| digest));
+}

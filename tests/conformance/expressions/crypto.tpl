@@ -32,6 +32,15 @@
 {{ $_ := genCAWithKey "x" 1 "-----BEGIN DSA PRIVATE KEY-----\nMBICAQACARcCAQsCAQQCAQICAQY=\n-----END DSA PRIVATE KEY-----" }}
 {{ $k := genPrivateKey "ecdsa" }}{{ eq $k (genCAWithKey "x" 1 (print "note\n" (replace "\n" " \r\n" $k) "more")).Key }}
 {{ $_ := genCAWithKey "x" 1 (genPrivateKey "ecdsa" | indent 1) }}
+{{ $k := genPrivateKey "ecdsa" }}{{ eq $k (genCAWithKey "x" 1 (replace "\n" "\n\n" $k)).Key }}
+{{ $k := genPrivateKey "ecdsa" }}{{ eq $k (genCAWithKey "x" 1 (replace "KEY-----\nM" "KEY-----\nComment: a\n\nM" $k)).Key }}
+{{ $k := genPrivateKey "ecdsa" }}{{ eq $k (genCAWithKey "x" 1 (replace "\n" " " $k)).Key }}
+{{ $k := genPrivateKey "ecdsa" }}{{ eq $k (genCAWithKey "x" 1 (print "-----BEGIN A-----\n!\n-----END A-----\n" $k)).Key }}
+{{ $k := genPrivateKey "ecdsa" }}{{ eq $k (genCAWithKey "x" 1 (print "-----BEGIN A-----\nAAAA\n" $k)).Key }}
+{{ $k := genPrivateKey "ecdsa" }}{{ eq $k (genCAWithKey "x" 1 (print "x " $k)).Key }}
+{{ $k := genPrivateKey "ecdsa" }}{{ eq $k (genCAWithKey "x" 1 (print (trim $k) "x")).Key }}
+{{ $k := genPrivateKey "ecdsa" }}{{ eq $k (genCAWithKey "x" 1 (replace "END EC" "END" $k)).Key }}
+{{ $k := genPrivateKey "ecdsa" }}{{ $_ := buildCustomCert (b64enc (genCAWithKey "x" -30000 $k).Cert) (b64enc $k) }}ok
 {{ $_ := genCAWithKey "x" 1 (genPrivateKey "ecdsa" | replace "EC " "RSA ") }}
 {{ $_ := buildCustomCert "" "" }}
 {{ $c := genCA "x" 1 }}{{ $_ := buildCustomCert (b64enc $c.Key) (b64enc $c.Key) }}

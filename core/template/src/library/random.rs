@@ -32,6 +32,10 @@ impl Stream {
         Self::new(runtime.call_seed.get())
     }
 
+    pub fn generator(&mut self) -> &mut ChaCha20Rng {
+        &mut self.0
+    }
+
     pub fn fill(&mut self, bytes: &mut [u8]) {
         self.0.fill_bytes(bytes);
     }

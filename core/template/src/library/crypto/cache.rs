@@ -5,9 +5,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use charthouse_value::{Heap, Outcome};
 
-use super::key::{self, Kind};
+use super::generate::{self, Kind};
+use super::stand_in;
 use crate::Runtime;
-use crate::library::random::Stream;
 
 /// At most 3.3 KB each.
 const CAPACITY: usize = 256;
@@ -15,18 +15,21 @@ const CAPACITY: usize = 256;
 /// A call's seed, and what it asked for.
 type Identity = ([u8; 32], Kind);
 
+type StandIn = fn(Kind) -> Outcome<Vec<u8>>;
+
 /// A bounded store of seeded private keys, which are slow to make. It is `Send + Sync`.
 #[derive(Default)]
 pub struct KeyCache {
     /// The most recently used key is last.
     entries: Mutex<VecDeque<(Identity, Vec<u8>)>>,
-    is_one_per_kind: bool,
+    /// A pointer, so that a build which makes no stand-ins does not hold their keys.
+    stand_in: Option<StandIn>,
 }
 
 impl KeyCache {
     /// Gives every call the same key of its kind, for renders that are only compared.
     pub const fn one_per_kind() -> Self {
-        Self { entries: Mutex::new(VecDeque::new()), is_one_per_kind: true }
+        Self { entries: Mutex::new(VecDeque::new()), stand_in: Some(stand_in::key) }
     }
 
     /// Holds no lock while a key is made: two threads may both make it, and get the same.
@@ -62,22 +65,19 @@ impl<'a> KeySource<'a> {
         Self { heap: runtime.heap, seed: runtime.call_seed.get(), cache }
     }
 
-    /// Random bytes that are safe to publish: they come before those of the key.
     pub fn serial_number(self) -> [u8; 16] {
-        Stream::new(self.seed).array()
+        generate::serial_number(self.seed)
     }
 
     pub fn pem(self, kind: Kind) -> Outcome<&'a [u8]> {
         // A cached key costs the same, so that the cache never decides whether a render succeeds.
         self.heap.spend(kind.steps())?;
-        let seed = if self.cache.is_some_and(|cache| cache.is_one_per_kind) { [0; 32] } else { self.seed };
-        let make = || {
-            let mut stream = Stream::new(seed);
-            let _serial_number: [u8; 16] = stream.array();
-            key::generate(kind, &mut stream)
-        };
+        let make = || generate::key(kind, self.seed);
         let pem = match self.cache {
-            Some(cache) => cache.get_or_make((seed, kind), make),
+            Some(cache @ KeyCache { stand_in: Some(stand_in), .. }) => {
+                cache.get_or_make(([0; 32], kind), || stand_in(kind))
+            }
+            Some(cache) => cache.get_or_make((self.seed, kind), make),
             None => make(),
         };
         Ok(self.heap.bytes(&pem?))

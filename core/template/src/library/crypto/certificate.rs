@@ -4,11 +4,15 @@ use std::cell::Cell;
 use std::net::IpAddr;
 
 use charthouse_value::{Fault, Field, Heap, List, Outcome, Record, RecordType, Value};
+use der::Encode;
+use der::asn1::Ia5String;
+use x509_cert::ext::pkix::name::GeneralName;
 
 use super::cache::KeySource;
-use super::key::{Key, Kind};
+use super::generate::Kind;
+use super::key::Key;
 use super::x509::{Claims, Issuer};
-use super::{der, pem};
+use super::{pem, too_long};
 use crate::Runtime;
 use crate::function::Args;
 use crate::library::time::Time;
@@ -19,8 +23,6 @@ const KEY: usize = 1;
 const IS_OWN_ROOT: usize = 2;
 
 const NANOS_PER_DAY: i64 = 86_400_000_000_000;
-const DNS_NAME: u8 = der::IMPLICIT + 2;
-const IP_ADDRESS: u8 = der::IMPLICIT + 7;
 
 pub static CERTIFICATE: RecordType = RecordType {
     pointer_name: "*sprig.certificate",
@@ -105,22 +107,21 @@ fn read_issuer(heap: &Heap, record: Record<'_>) -> Outcome<(Issuer, Key)> {
 
 fn alternative_names(heap: &Heap, addresses: List<'_>, dns_names: List<'_>) -> Outcome<Vec<u8>> {
     let mut out = Vec::new();
-    let mut add = |tag, content: &[u8]| {
-        heap.spend_bytes(content.len() + 100)?;
-        out.extend(der::element(tag, &[content]));
+    let mut add = |name: GeneralName| {
+        let element = name.to_der().map_err(too_long)?;
+        heap.spend_bytes(element.len() + 100)?;
+        out.extend(element);
         heap.check_length(out.len())
     };
     for (index, name) in dns_names.iter().enumerate() {
-        let name = name.as_str().filter(|name| name.is_ascii());
-        add(DNS_NAME, name.ok_or_else(|| Fault::new(format!("DNS name {} is not an ASCII string", index + 1)))?)?;
+        let name = name.as_str().and_then(|name| Ia5String::new(name).ok());
+        let name = name.ok_or_else(|| Fault::new(format!("DNS name {} is not an ASCII string", index + 1)))?;
+        add(GeneralName::DnsName(name))?;
     }
     for (index, address) in addresses.iter().enumerate() {
         let address = address.as_str().and_then(|text| str::from_utf8(text).ok()?.parse::<IpAddr>().ok());
-        match address.map(|address| address.to_canonical()) {
-            Some(IpAddr::V4(address)) => add(IP_ADDRESS, &address.octets())?,
-            Some(IpAddr::V6(address)) => add(IP_ADDRESS, &address.octets())?,
-            None => return Err(Fault::new(format!("item {} of the addresses is not an IP address", index + 1))),
-        }
+        let unreadable = || Fault::new(format!("item {} of the addresses is not an IP address", index + 1));
+        add(address.ok_or_else(unreadable)?.to_canonical().into())?;
     }
     Ok(out)
 }

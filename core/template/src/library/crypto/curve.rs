@@ -1,13 +1,13 @@
 //! ECDSA on the NIST curves, over plain bytes.
 
+use der::oid::ObjectIdentifier;
+use der::oid::db::rfc5912;
 use p256::ecdsa::signature::Signer;
 
-use super::der;
-
 pub struct Curve {
-    pub oid: &'static [u8],
+    pub oid: ObjectIdentifier,
     /// ECDSA with the hash that Go pairs with this curve.
-    pub signature_oid: &'static [u8],
+    pub signature_oid: ObjectIdentifier,
     /// The bytes of a private key.
     pub size: usize,
     /// The work of one multiplication of a point.
@@ -18,10 +18,10 @@ pub struct Curve {
 }
 
 macro_rules! curve {
-    ($name:ident, $oid:expr, hash: $hash:expr, size: $size:expr, steps: $steps:expr) => {
+    ($name:ident, $oid:ident, $signature_oid:ident, size: $size:expr, steps: $steps:expr) => {
         Curve {
-            oid: $oid,
-            signature_oid: &[0x2a, 0x86, 0x48, 0xce, 0x3d, 4, 3, $hash],
+            oid: rfc5912::$oid,
+            signature_oid: rfc5912::$signature_oid,
             size: $size,
             steps: $steps,
             public_key: |secret| {
@@ -31,17 +31,16 @@ macro_rules! curve {
             sign: |secret, message| {
                 let key = $name::ecdsa::SigningKey::from_slice(secret).ok()?;
                 let signature: $name::ecdsa::Signature = key.try_sign(message).ok()?;
-                let (r, s) = signature.split_bytes();
-                Some(der::sequence(&[&der::integer(&r), &der::integer(&s)]))
+                Some(signature.to_der().as_bytes().to_vec())
             },
         }
     };
 }
 
-pub static P256: Curve = curve!(p256, &[0x2a, 0x86, 0x48, 0xce, 0x3d, 3, 1, 7], hash: 2, size: 32, steps: 10_000);
-static P384: Curve = curve!(p384, &[0x2b, 0x81, 4, 0, 0x22], hash: 3, size: 48, steps: 30_000);
-static P521: Curve = curve!(p521, &[0x2b, 0x81, 4, 0, 0x23], hash: 4, size: 66, steps: 50_000);
+pub static P256: Curve = curve!(p256, SECP_256_R_1, ECDSA_WITH_SHA_256, size: 32, steps: 10_000);
+static P384: Curve = curve!(p384, SECP_384_R_1, ECDSA_WITH_SHA_384, size: 48, steps: 30_000);
+static P521: Curve = curve!(p521, SECP_521_R_1, ECDSA_WITH_SHA_512, size: 66, steps: 50_000);
 
-pub fn by_oid(oid: &[u8]) -> Option<&'static Curve> {
+pub fn by_oid(oid: ObjectIdentifier) -> Option<&'static Curve> {
     [&P256, &P384, &P521].into_iter().find(|curve| curve.oid == oid)
 }

@@ -4,19 +4,20 @@ mod cache;
 mod certificate;
 mod cipher;
 mod curve;
-mod der;
+mod generate;
 mod key;
 mod password;
 mod pem;
-mod prime;
+mod pkcs1;
+mod stand_in;
 mod x509;
 
-use charthouse_value::{ListType, Outcome, Value};
+use charthouse_value::{Fault, ListType, Outcome, Value};
 
 pub use self::cache::KeyCache;
 use self::cache::KeySource;
 use self::certificate::{CERTIFICATE, Role, issue};
-use self::key::Kind;
+use self::generate::Kind;
 pub use self::password::is_bcrypt_of;
 pub use self::pem::decode_base64;
 pub use self::x509::certified_names;
@@ -65,6 +66,11 @@ fn private_key<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Value<'
         other => return joined(runtime, &[b"Unknown type ", other]),
     };
     KeySource::of_call(runtime).pem(kind).map(Value::Str)
+}
+
+/// Writing DER fails only for an element of 4 GB.
+fn too_long(_: der::Error) -> Fault {
+    Fault::new("the key or certificate is too long")
 }
 
 fn joined<'a>(runtime: &Runtime<'a>, parts: &[&[u8]]) -> Outcome<Value<'a>> {

@@ -1,23 +1,58 @@
 //! X.509 certificates, with the fields and extensions that Go writes, in its order.
 
 use charthouse_value::{Fault, Heap, Outcome};
+use der::asn1::{Any, AnyRef, BitStringRef, OctetString, PrintableStringRef, UintRef};
+use der::oid::AssociatedOid;
+use der::oid::db::rfc4519::COMMON_NAME;
+use der::oid::db::rfc5280::{ID_KP_CLIENT_AUTH, ID_KP_SERVER_AUTH};
+use der::{Decode, Encode, Sequence, Tag, Tagged};
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
+use x509_cert::attr::AttributeTypeAndValue;
+use x509_cert::ext::Extension;
+use x509_cert::ext::pkix::{
+    AuthorityKeyIdentifier, BasicConstraints, ExtendedKeyUsage, KeyUsage, KeyUsages, SubjectAltName,
+    SubjectKeyIdentifier,
+};
+use x509_cert::{AlgorithmIdentifier, SubjectPublicKeyInfo, Version};
 
-use super::der::{self, EXPLICIT, IMPLICIT, Reader, SEQUENCE};
 use super::key::Key;
-use super::pem;
+use super::{pem, too_long};
 use crate::library::time::Civil;
 
-const COMMON_NAME: &[u8] = &[0x55, 4, 3];
-const SUBJECT_KEY_ID: &[u8] = &[0x55, 0x1d, 14];
-const KEY_USAGE: &[u8] = &[0x55, 0x1d, 15];
-const ALTERNATIVE_NAMES: &[u8] = &[0x55, 0x1d, 17];
-const BASIC_CONSTRAINTS: &[u8] = &[0x55, 0x1d, 19];
-const AUTHORITY_KEY_ID: &[u8] = &[0x55, 0x1d, 35];
-const EXTENDED_KEY_USAGE: &[u8] = &[0x55, 0x1d, 37];
-const SERVER_AUTH: &[u8] = &[0x2b, 6, 1, 5, 5, 7, 3, 1];
-const CLIENT_AUTH: &[u8] = &[0x2b, 6, 1, 5, 5, 7, 3, 2];
+/// `x509_cert::Certificate` holds no time before 1970, where a lifetime of over 292 years can end in Helm. It also sorts
+/// the parts of a name, while a certificate must name its issuer byte for byte.
+#[derive(Sequence)]
+struct Certificate<'d> {
+    body: Body<'d>,
+    algorithm: AlgorithmIdentifier,
+    signature: BitStringRef<'d>,
+}
+
+/// The part that is signed.
+#[derive(Sequence)]
+struct Body<'d> {
+    #[asn1(context_specific = "0", optional = "true")]
+    version: Option<Version>,
+    serial_number: UintRef<'d>,
+    algorithm: AlgorithmIdentifier,
+    issuer: Any,
+    validity: Validity,
+    subject: Any,
+    public_key: SubjectPublicKeyInfo,
+    #[asn1(context_specific = "1", tag_mode = "IMPLICIT", optional = "true")]
+    issuer_id: Option<BitStringRef<'d>>,
+    #[asn1(context_specific = "2", tag_mode = "IMPLICIT", optional = "true")]
+    subject_id: Option<BitStringRef<'d>>,
+    #[asn1(context_specific = "3", optional = "true")]
+    extensions: Option<Vec<Extension>>,
+}
+
+#[derive(Sequence)]
+struct Validity {
+    start: Any,
+    end: Any,
+}
 
 /// What a certificate is to say.
 #[derive(Clone, Copy)]
@@ -33,47 +68,40 @@ pub struct Claims<'a> {
 
 /// What an existing certificate gives to those that it signs.
 pub struct Issuer {
-    /// The content of its subject.
-    name: Vec<u8>,
+    name: Any,
     alternative_names: Vec<u8>,
-    key_id: Vec<u8>,
-    public: (Vec<u8>, Vec<u8>),
+    key_id: Option<OctetString>,
+    public_key: SubjectPublicKeyInfo,
 }
 
 impl Issuer {
     pub fn from_pem(heap: &Heap, text: &[u8]) -> Outcome<Self> {
         heap.spend(text.len())?;
-        let (_, der) = pem::decode(text).ok_or_else(|| Fault::new("the certificate is not PEM"))?;
-        Self::from_der(&der).ok_or_else(|| Fault::new("the first PEM block is not a valid X.509 certificate"))
+        let block = pem::decode(text).ok_or_else(|| Fault::new("the certificate is not PEM"))?;
+        let issuer = Self::from_der(block.contents());
+        issuer.ok_or_else(|| Fault::new("the first PEM block is not a valid X.509 certificate"))
     }
 
     fn from_der(der: &[u8]) -> Option<Self> {
-        let mut outer = Reader(der);
-        let mut certificate = outer.enter(SEQUENCE).filter(|_| outer.is_empty())?;
-        let mut fields = certificate.enter(SEQUENCE)?;
-        let algorithm = certificate.content(SEQUENCE)?;
-        certificate.content(der::BIT_STRING)?;
-        if let Some(mut version) = fields.enter(EXPLICIT) {
-            version.unsigned().filter(|number| matches!(number, [] | [1 | 2]))?;
-        }
-        let _serial_number = fields.unsigned()?;
-        fields.content(SEQUENCE).filter(|&inner| inner == algorithm)?;
-        let _issuer = fields.content(SEQUENCE)?;
-        let mut validity = fields.enter(SEQUENCE)?;
-        for _ in 0..2 {
-            validity.content(der::UTC_TIME).or_else(|| validity.content(der::GENERALIZED_TIME))?;
-        }
-        let name = fields.content(SEQUENCE)?.to_vec();
-        let mut key = fields.enter(SEQUENCE)?;
-        let public = (key.content(SEQUENCE)?.to_vec(), key.content(der::BIT_STRING)?.get(1..)?.to_vec());
-        let _unique_ids = (fields.content(IMPLICIT + 1), fields.content(IMPLICIT + 2));
-        let extensions = fields.enter(EXPLICIT + 3).map_or(Some(Extensions::default()), Extensions::read)?;
-        let alternative_names = extensions.alternative_names.to_vec();
-        Some(Self { name, alternative_names, key_id: extensions.key_id.to_vec(), public })
+        let Certificate { body, algorithm, .. } = Certificate::from_der(der).ok()?;
+        let extensions = body.extensions.unwrap_or_default();
+        let mut seen = FxHashSet::default();
+        let times = [body.validity.start.tag(), body.validity.end.tag()];
+        let is_sound = body.algorithm == algorithm
+            && [&body.issuer, &body.subject].iter().all(|name| name.tag() == Tag::Sequence)
+            && times.iter().all(|tag| matches!(tag, Tag::UtcTime | Tag::GeneralizedTime))
+            && extensions.iter().all(|extension| seen.insert(extension.extn_id.as_bytes()));
+        let value = |id| Some(extensions.iter().find(|extension| extension.extn_id == id)?.extn_value.as_bytes());
+        is_sound.then_some(Self {
+            name: body.subject,
+            alternative_names: value(SubjectAltName::OID).unwrap_or_default().to_vec(),
+            key_id: value(SubjectKeyIdentifier::OID).map(OctetString::from_der).transpose().ok()?,
+            public_key: body.public_key,
+        })
     }
 
     pub fn check_key(&self, key: &Key) -> Outcome<()> {
-        if key.public()? != self.public {
+        if key.public()? != self.public_key {
             return Err(Fault::new("the private key of the issuer does not belong to its certificate"));
         }
         Ok(())
@@ -82,102 +110,85 @@ impl Issuer {
 
 /// The subject and the alternative names of a certificate. None if it is not one.
 pub fn certified_names(der: &[u8]) -> Option<[Vec<u8>; 2]> {
-    Issuer::from_der(der).map(|certificate| [certificate.name, certificate.alternative_names])
-}
-
-/// Each is empty if the certificate does not have it.
-#[derive(Default)]
-struct Extensions<'d> {
-    key_id: &'d [u8],
-    alternative_names: &'d [u8],
-}
-
-impl<'d> Extensions<'d> {
-    /// None if they are malformed.
-    fn read(mut field: Reader<'d>) -> Option<Self> {
-        let mut extensions = field.enter(SEQUENCE)?;
-        let (mut seen, mut found) = (FxHashSet::default(), Self::default());
-        while !extensions.is_empty() {
-            let mut extension = extensions.enter(SEQUENCE)?;
-            let oid = extension.content(der::OID).filter(|&oid| seen.insert(oid))?;
-            let _is_critical = extension.content(der::BOOLEAN);
-            let mut value = extension.enter(der::OCTET_STRING)?;
-            match oid {
-                SUBJECT_KEY_ID => found.key_id = value.content(der::OCTET_STRING)?,
-                ALTERNATIVE_NAMES => found.alternative_names = value.0,
-                _ => {}
-            }
-        }
-        Some(found)
-    }
+    Issuer::from_der(der).map(|certificate| [certificate.name.value().to_vec(), certificate.alternative_names])
 }
 
 impl Claims<'_> {
     /// The certificate of `key`, as PEM. Without an issuer it signs itself.
     pub fn sign(self, heap: &Heap, key: &Key, issuer: Option<(&Issuer, &Key)>) -> Outcome<Vec<u8>> {
-        let subject = self.subject();
-        let (issuer_name, issuer_key_id, signer) =
-            issuer.map_or((&subject, &[][..], key), |(issuer, signer)| (&issuer.name, &issuer.key_id, signer));
-        let (key_algorithm, public_key) = key.public()?;
-        // Go takes a certificate with its issuer's name for self-signed, and leaves the issuer's key id out.
-        let extensions = self.extensions(&public_key, if *issuer_name == subject { &[] } else { issuer_key_id });
+        let (issuer, signer) = issuer.map_or((None, key), |(issuer, signer)| (Some(issuer), signer));
         let algorithm = signer.signature_algorithm()?;
-        let signed = der::sequence(&[
-            &der::element(EXPLICIT, &[&der::integer(&[2])]),
-            &der::integer(&self.serial_number),
-            &algorithm,
-            &der::sequence(&[issuer_name]),
-            &der::sequence(&[&self.validity.map(time).concat()]),
-            &der::sequence(&[&subject]),
-            &der::sequence(&[&der::sequence(&[&key_algorithm]), &der::bits(&public_key)]),
-            &der::element(EXPLICIT + 3, &[&der::sequence(&[&extensions])]),
-        ]);
+        let body = self.body(key.public()?, issuer, algorithm.clone()).map_err(too_long)?;
+        let signed = body.to_der().map_err(too_long)?;
         heap.check_length(signed.len())?;
-        let signature = der::bits(&signer.sign(heap, &signed)?);
-        Ok(pem::encode("CERTIFICATE", &der::sequence(&[&signed, &algorithm, &signature])))
+        let signature = signer.sign(heap, &signed)?;
+        let signature = BitStringRef::from_bytes(&signature).map_err(too_long)?;
+        Ok(pem::encode("CERTIFICATE", Certificate { body, algorithm, signature }.to_der().map_err(too_long)?))
     }
 
-    fn subject(self) -> Vec<u8> {
+    fn body(
+        &self,
+        public_key: SubjectPublicKeyInfo,
+        issuer: Option<&Issuer>,
+        algorithm: AlgorithmIdentifier,
+    ) -> der::Result<Body<'_>> {
+        let subject = self.subject()?;
+        // Go takes a certificate with its issuer's name for self-signed, and leaves the issuer's key id out.
+        let issuer_key_id = issuer.filter(|issuer| issuer.name != subject).and_then(|issuer| issuer.key_id.clone());
+        Ok(Body {
+            version: Some(Version::V3),
+            serial_number: UintRef::new(&self.serial_number)?,
+            algorithm,
+            issuer: issuer.map_or(&subject, |issuer| &issuer.name).clone(),
+            validity: Validity { start: time(self.validity[0])?, end: time(self.validity[1])? },
+            subject,
+            extensions: Some(self.extensions(public_key.subject_public_key.raw_bytes(), issuer_key_id)?),
+            public_key,
+            issuer_id: None,
+            subject_id: None,
+        })
+    }
+
+    fn subject(self) -> der::Result<Any> {
         if self.common_name.is_empty() {
-            return Vec::new();
+            return Any::new(Tag::Sequence, []);
         }
-        let is_printable = |byte: &u8| byte.is_ascii_alphanumeric() || b" '()+,-./:=?".contains(byte);
-        let tag = if self.common_name.iter().all(is_printable) { der::PRINTABLE_STRING } else { der::UTF8_STRING };
-        der::element(der::SET, &[&der::sequence(&[&der::oid(COMMON_NAME), &der::element(tag, &[self.common_name])])])
+        let tag = PrintableStringRef::new(self.common_name).map_or(Tag::Utf8String, |_| Tag::PrintableString);
+        let attribute = AttributeTypeAndValue { oid: COMMON_NAME, value: Any::new(tag, self.common_name)? };
+        Any::new(Tag::Sequence, Any::new(Tag::Set, attribute.to_der()?)?.to_der()?)
     }
 
-    fn extensions(self, public_key: &[u8], issuer_key_id: &[u8]) -> Vec<u8> {
-        let mut out = Vec::new();
-        let mut add = |oid, is_critical: bool, value: Vec<u8>| {
-            out.extend(der::sequence(&[
-                &der::oid(oid),
-                if is_critical { der::TRUE } else { &[] },
-                &der::octets(&value),
-            ]));
+    fn extensions(self, public_key: &[u8], issuer_key_id: Option<OctetString>) -> der::Result<Vec<Extension>> {
+        let mut all = Vec::new();
+        let mut add = |extn_id, critical, value: der::Result<Vec<u8>>| {
+            OctetString::new(value?).map(|extn_value| all.push(Extension { extn_id, critical, extn_value }))
         };
-        // The count of unused bits, then digital signature and key encipherment, and for a CA certificate signing.
-        let usage = if self.is_authority { [2, 0b1010_0100] } else { [5, 0b1010_0000] };
-        add(KEY_USAGE, true, der::element(der::BIT_STRING, &[&usage]));
-        add(EXTENDED_KEY_USAGE, false, der::sequence(&[&der::oid(SERVER_AUTH), &der::oid(CLIENT_AUTH)]));
-        add(BASIC_CONSTRAINTS, true, der::sequence(&[if self.is_authority { der::TRUE } else { &[] }]));
+        let usage = KeyUsages::DigitalSignature | KeyUsages::KeyEncipherment;
+        let usage = if self.is_authority { usage | KeyUsages::KeyCertSign } else { usage };
+        add(KeyUsage::OID, true, KeyUsage(usage).to_der())?;
+        add(ExtendedKeyUsage::OID, false, ExtendedKeyUsage(vec![ID_KP_SERVER_AUTH, ID_KP_CLIENT_AUTH]).to_der())?;
+        let constraints = BasicConstraints { ca: self.is_authority, path_len_constraint: None };
+        add(BasicConstraints::OID, true, constraints.to_der())?;
         if self.is_authority {
-            add(SUBJECT_KEY_ID, false, der::octets(&Sha256::digest(public_key)[..20]));
+            add(SubjectKeyIdentifier::OID, false, OctetString::new(&Sha256::digest(public_key)[..20])?.to_der())?;
         }
-        if !issuer_key_id.is_empty() {
-            add(AUTHORITY_KEY_ID, false, der::sequence(&[&der::element(IMPLICIT, &[issuer_key_id])]));
+        if let key_identifier @ Some(_) = issuer_key_id.filter(|id| !id.is_empty()) {
+            let authority = AuthorityKeyIdentifier { key_identifier, ..Default::default() };
+            add(AuthorityKeyIdentifier::OID, false, authority.to_der())?;
         }
         if !self.alternative_names.is_empty() {
-            add(ALTERNATIVE_NAMES, self.common_name.is_empty(), der::sequence(&[self.alternative_names]));
+            let names = AnyRef::new(Tag::Sequence, self.alternative_names)?;
+            add(SubjectAltName::OID, self.common_name.is_empty(), names.to_der())?;
         }
-        out
+        Ok(all)
     }
 }
 
-fn time(seconds: i64) -> Vec<u8> {
+fn time(seconds: i64) -> der::Result<Any> {
     let Civil { year, month, day, hour, minute, second } = Civil::from_seconds(seconds);
     let text = format!("{year:04}{month:02}{day:02}{hour:02}{minute:02}{second:02}Z").into_bytes();
     match year {
-        1950..2050 => der::element(der::UTC_TIME, &[&text[2..]]),
-        _ => der::element(der::GENERALIZED_TIME, &[&text]),
+        1950..2050 => Any::new(Tag::UtcTime, &text[2..]),
+        _ => Any::new(Tag::GeneralizedTime, text),
     }
 }
