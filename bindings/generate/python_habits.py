@@ -49,7 +49,7 @@ FIELD_TYPES = {
     "RenderRequest.now": "datetime | str | None",
 }
 FIELD_DOCS = {
-    "*.keyring": "The keys: a path, or armoured text. By default GnuPG's `pubring.gpg`.",
+    "*.keyring": "The keys: a path, or armoured text. By default GnuPG's public keyring.",
     "*.postRenderer": "A function from YAML documents to YAML documents, or a program and its arguments.",
     "ClusterOptions.kubeconfig": "A path. By default `KUBECONFIG`, else `~/.kube/config`, else the pod's account.",
     "RenderRequest.now": "The time that templates see. A string is in RFC 3339, and a naive datetime is in local time.",

@@ -18,10 +18,10 @@ func InCluster() Kubeconfig { return Kubeconfig{"in_cluster"} }
 // MarshalJSON writes the source as the library reads it.
 func (k Kubeconfig) MarshalJSON() ([]byte, error) { return json.Marshal(k.source) }
 
-// A Keyring has OpenPGP keys, as "gpg --export" writes them. The zero value is GnuPG's pubring.gpg.
+// A Keyring has OpenPGP keys, as "gpg --export" writes them. The zero value is GnuPG's public keyring.
 type Keyring struct{ source map[string]string }
 
-// KeyringPath is a file, binary or armoured.
+// KeyringPath is a file: binary, armoured or a keybox.
 func KeyringPath(path string) Keyring { return Keyring{map[string]string{"path": path}} }
 
 // KeyringText is armoured text.

@@ -49,8 +49,8 @@ def test_what_is_not_sound_is_refused(charthouse, keys, work):
 
 
 def test_a_subkey_must_have_signed_its_primary_key(charthouse, helm, keys, work):
-    # The subpacket with that signature is outside what the primary key signs, so its kind can be changed.
-    embedded, other = b"\x20\x04\x19", b"\x20\x04\x18"
+    # The subpacket with that signature is outside what the primary key signs, so its hash can be changed.
+    embedded, other = b"\x20\x04\x19\x13\x08", b"\x20\x04\x19\x13\x0a"
     archive, public = sign(charthouse, keys, "sub"), (keys / "public").read_bytes()
     before, found, after = public.rpartition(embedded)
     assert found

@@ -40,7 +40,7 @@ pub fn verify_flag() -> Arg {
 }
 
 pub fn keyring_flag() -> Arg {
-    option("keyring", "FILE", "OpenPGP keys [default: ~/.gnupg/pubring.gpg]")
+    option("keyring", "FILE", "OpenPGP keys [default: ~/.gnupg/pubring.gpg, else pubring.kbx]")
 }
 
 pub fn access_flags() -> [Arg; 7] {

@@ -48,8 +48,11 @@ pub fn docker_config() -> PathBuf {
     variable("DOCKER_CONFIG").unwrap_or_else(|| home().join(".docker")).join("config.json")
 }
 
+/// As in Helm, the keybox of GnuPG 2 counts only if the older file is not there.
 pub fn default_keyring() -> PathBuf {
-    variable("GNUPGHOME").unwrap_or_else(|| home().join(".gnupg")).join("pubring.gpg")
+    let folder = variable("GNUPGHOME").unwrap_or_else(|| home().join(".gnupg"));
+    let (older, keybox) = (folder.join("pubring.gpg"), folder.join("pubring.kbx"));
+    if older.try_exists().is_ok_and(|exists| !exists) && keybox.exists() { keybox } else { older }
 }
 
 fn variable(name: &str) -> Option<PathBuf> {

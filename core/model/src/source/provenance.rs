@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Keyring {
-    /// `pubring.gpg` in `GNUPGHOME`, else in `~/.gnupg`.
+    /// `pubring.gpg`, else `pubring.kbx`, in `GNUPGHOME` or `~/.gnupg`.
     #[default]
     Default,
-    /// A file, binary or armoured.
+    /// A file: binary, armoured or a keybox.
     Path(String),
     /// Armoured text.
     Text(String),

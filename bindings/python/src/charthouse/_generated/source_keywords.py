@@ -65,7 +65,7 @@ class PullOptions(EventOptions, total=False):
     verify: bool
     """Fails unless a key of `keyring` signed the chart."""
     keyring: Location | None
-    """The keys: a path, or armoured text. By default GnuPG's `pubring.gpg`."""
+    """The keys: a path, or armoured text. By default GnuPG's public keyring."""
     destination: Location | None
     """A folder to write the archive to, with any provenance file."""
     untar: bool
@@ -76,7 +76,7 @@ class VerifyOptions(EventOptions, total=False):
     """Which archive on disk to check."""
 
     keyring: Location | None
-    """The keys: a path, or armoured text. By default GnuPG's `pubring.gpg`."""
+    """The keys: a path, or armoured text. By default GnuPG's public keyring."""
 
 
 class DependencyOptions(EventOptions, total=False):
@@ -89,7 +89,7 @@ class DependencyOptions(EventOptions, total=False):
     verify: bool
     """Fails unless a key of `keyring` signed each download."""
     keyring: Location | None
-    """The keys: a path, or armoured text. By default GnuPG's `pubring.gpg`."""
+    """The keys: a path, or armoured text. By default GnuPG's public keyring."""
 
 
 class SourceOptions(TypedDict, total=False):

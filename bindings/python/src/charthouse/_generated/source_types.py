@@ -96,7 +96,7 @@ class Signing:
     key: str
     """A part of the key's user ID."""
     keyring: Location | None = dataclasses.field(default=None, repr=False)
-    """The keys: a path, or armoured text. By default GnuPG's `pubring.gpg`."""
+    """The keys: a path, or armoured text. By default GnuPG's public keyring."""
     passphrase: str | None = dataclasses.field(default=None, repr=False)
     """What unlocks the key."""
 
