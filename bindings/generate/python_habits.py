@@ -64,6 +64,7 @@ NOT_IN_REPR = [
     *(f"*.{key}" for key in "*Pem content keyring manifest passphrase password provenance token".split()),
     *(f"Release.{key}" for key in "allValues chart hooks notes record systemLabels values".split()),
     "Outcome.diff",
+    "RefreshedTokens.*",
     "RenderedFile.text",
     "SourceMap.lines",
 ]

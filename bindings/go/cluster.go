@@ -45,6 +45,12 @@ func (c *Cluster) Namespace() string {
 	return namespace
 }
 
+// RefreshedTokens returns the newest tokens of the kubeconfig's OIDC provider, or nil if this cluster has refreshed
+// none. A kubeconfig file has them already. One that was given as text is never written, so keep the new text.
+func (c *Cluster) RefreshedTokens() (*RefreshedTokens, error) {
+	return perform[*RefreshedTokens](context.Background(), c, operation{method: "refreshedTokens", request: struct{}{}})
+}
+
 // Install installs a chart as a new release.
 func (c *Cluster) Install(ctx context.Context, chart *Chart, request InstallRequest) (*Outcome, error) {
 	return c.change(ctx, operation{"install", request, chart, request.OnEvent, request.PostRender})

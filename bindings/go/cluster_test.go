@@ -7,6 +7,7 @@ package charthouse_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"reflect"
 	"strings"
@@ -155,6 +156,16 @@ func full[T any]() (request T) {
 		}
 	}
 	return request
+}
+
+func TestClusterWithoutOIDCHasNoRefreshedTokens(t *testing.T) {
+	cluster, _ := connect(t)
+	if tokens, err := cluster.RefreshedTokens(); tokens != nil || err != nil {
+		t.Errorf("got %v, %v", tokens, err)
+	}
+	if text := fmt.Sprint(&charthouse.RefreshedTokens{RefreshToken: "hunter2"}); strings.Contains(text, "hunter2") {
+		t.Errorf("a token shows in %s", text)
+	}
 }
 
 func TestClusterKnowsEveryField(t *testing.T) {

@@ -17,6 +17,9 @@ func (o ClusterOptions) String() string {
 // String shows no content, which may hold credentials.
 func (Kubeconfig) String() string { return "Kubeconfig(..)" }
 
+// String shows no token.
+func (RefreshedTokens) String() string { return "RefreshedTokens(..)" }
+
 // String shows no URL, which may hold a password.
 func (o SourceOptions) String() string {
 	return fmt.Sprintf("SourceOptions(in memory %t, offline %t)", o.InMemory, o.Offline)

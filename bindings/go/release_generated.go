@@ -17,7 +17,7 @@ type ClusterOptions struct {
 	Namespace string `json:"namespace,omitempty"`
 	// The API server's URL, in place of the context's.
 	APIServer string `json:"apiServer,omitempty"`
-	// A bearer token, in place of the context's credentials.
+	// A bearer token, in place of the context's. The context's client certificate is still shown.
 	Token string `json:"token,omitempty"`
 	// A file of certificate authorities, in place of the context's.
 	CAFile string `json:"caFile,omitempty"`
@@ -653,6 +653,8 @@ const (
 	EventDownload EventType = "download"
 	// A request failed and will be sent again. It sets Attempt, Message.
 	EventRetrying EventType = "retrying"
+	// The kubeconfig's OIDC tokens were refreshed. The cluster gives them on request, as events tend to be logged.
+	EventTokensRefreshed EventType = "tokens_refreshed"
 	// Something that does not stop the operation. It sets Message, Diagnostic.
 	EventWarning EventType = "warning"
 	// A watched object drifted, or matches again. It sets Object, Kind, Fields, Added.
@@ -679,6 +681,17 @@ func (e *Event) UnmarshalJSON(text []byte) error {
 		err = json.Unmarshal(text, &e.Diagnostic)
 	}
 	return err
+}
+
+// RefreshedTokens: The tokens that a kubeconfig's OIDC provider last gave. Many providers take each refresh token
+// only once.
+type RefreshedTokens struct {
+	// The user's new id-token.
+	IDToken string `json:"idToken"`
+	// The user's new refresh-token.
+	RefreshToken string `json:"refreshToken"`
+	// A kubeconfig that was given as text, with these tokens in it. Keep it in place of the old text.
+	Kubeconfig string `json:"kubeconfig"`
 }
 
 // Driver: The kind of object that holds a release's records: Helm's HELM_DRIVER.

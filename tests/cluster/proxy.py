@@ -1,11 +1,8 @@
-"""Proxies on loopback, between a client and the test cluster."""
+"""A proxy on loopback, between a client and the test cluster."""
 
-import base64
 import http.client
 import json
 import re
-import select
-import socket
 import ssl
 import threading
 from collections.abc import Callable
@@ -130,24 +127,3 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = relay
-
-
-class Tunnel(Server):
-    """An HTTP proxy that leads only to the API server's port, and notes who logged in."""
-
-    def __init__(self, upstream: int) -> None:
-        super().__init__(TunnelHandler)
-        self.upstream, self.address = upstream, f"{HOST}:{self.server_port}"
-        self.logins: set[str] = set()
-
-
-class TunnelHandler(BaseHTTPRequestHandler):
-    server: Tunnel
-
-    def do_CONNECT(self) -> None:
-        self.server.logins.add(base64.b64decode(self.headers.get("Proxy-Authorization", "")[len("Basic ") :]).decode())
-        with suppress(OSError), socket.create_connection((HOST, self.server.upstream)) as upstream:
-            self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
-            peers = {self.connection: upstream, upstream: self.connection}
-            while data := (ready := select.select(peers, [], [])[0][0]).recv(1 << 16):
-                peers[ready].sendall(data)

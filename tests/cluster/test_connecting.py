@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import pytest
 from control_plane import PROGRAMS, environment
-from proxy import Tunnel
 from releases import maps_chart, write_chart
+from tunnel import Tunnel
 
 YAML = """apiVersion: v1
 kind: Config
@@ -194,10 +194,10 @@ def test_a_proxy_is_the_kubeconfigs_or_the_environments(home, charthouse):
             (remote, {"HTTP_PROXY": tunnel.address}, False),
             ({}, {"HTTPS_PROXY": tunnel.address}, False),
         ]:
-            tunnel.logins.clear()
+            tunnel.seen.clear()
             path = home.write("config", home.variant(cluster))
             assert charthouse.ok("list", "-q", "--kubeconfig", path, env=env) == "web\n"
-            assert tunnel.logins == ({"user:p@ss"} if is_used else set()), (cluster, env)
+            assert {login for _, login in tunnel.seen} == ({"user:p@ss"} if is_used else set()), (cluster, env)
 
 
 def test_a_user_and_its_groups_can_be_impersonated(home, both_list, charthouse):

@@ -13,7 +13,8 @@ import charthouse as package
 import pytest
 from charthouse import Access, Repository, RetryPolicy, Signing, Sources, Values
 from keyrings import PHRASE
-from servers import BASIC, answer, proxying
+from servers import BASIC, answer
+from tunnel import Tunnel
 from users import PASSWORD, contents, sha256, write_chart, write_files
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -97,9 +98,10 @@ def test_urls_are_fetched_only_where_that_is_allowed(site, work):
 
 
 def test_options(serve):
-    site, proxy = serve(), serve(default=proxying)
+    site = serve()
     url = site.url + "/db-0.5.0.tgz"
-    assert Sources(proxy=f"http://gate:keeper@{proxy.host}").pull(url).file_name == "db-0.5.0.tgz" and proxy.seen
+    with Tunnel(site.server_port, login="gate:keeper") as proxy:
+        assert Sources(proxy=f"http://gate:keeper@{proxy.address}").pull(url).file_name == "db-0.5.0.tgz" and proxy.seen
     for options in ({"max_download_size": 10}, {"limits": package.Limits(file_size=10)}):
         with pytest.raises(package.LimitError):
             Sources(**options).load(url)

@@ -1,13 +1,10 @@
-"""Servers on loopback: a web server whose answers a test can replace, a proxy, and the real docker-registry."""
+"""Servers on loopback: a web server whose answers a test can replace, and the real docker-registry."""
 
 import base64
 import contextlib
 import http.client
 import json
 import re
-import select
-import socket
-import socketserver
 import ssl
 import subprocess
 import threading
@@ -15,6 +12,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
+from pki import openssl
 from users import PASSWORD
 
 BASIC = "Basic " + base64.b64encode(f"ada:{PASSWORD}".encode()).decode()
@@ -33,7 +31,7 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.server.rules.get(self.route, self.server.default)(self)
 
-    do_GET = do_HEAD = do_POST = do_PUT = do_CONNECT = serve
+    do_GET = do_HEAD = do_POST = do_PUT = serve
 
     def reply(self, status=200, body=b"", headers=None):
         self.send_response(status)
@@ -99,46 +97,12 @@ def in_turn(*rules):
     return lambda handler: (left.pop(0) if len(left) > 1 else left[0])(handler)
 
 
-def proxying(handler):
-    """An HTTP proxy, to which every host is this machine."""
-    if handler.headers.get("Proxy-Authorization") != "Basic " + base64.b64encode(b"gate:keeper").decode():
-        return handler.reply(407)
-    if handler.command != "CONNECT":
-        return handler.forward(urlsplit(handler.path).port)
-    handler.close_connection = True
-    handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
-    relay(handler.connection, int(handler.path.rsplit(":", 1)[1]))
-
-
-class Socks(socketserver.BaseRequestHandler):
-    """A SOCKS 5 proxy without authentication, to which every host is this machine."""
-
-    def handle(self):
-        self.request.recv(512)
-        self.request.sendall(b"\5\0")
-        port = int.from_bytes(self.request.recv(512)[-2:], "big")
-        self.request.sendall(b"\5\0\0\1" + bytes(6))
-        self.server.seen.append(port)
-        relay(self.request, port)
-
-
-def relay(near, port):
-    with socket.create_connection(("127.0.0.1", port)) as far:
-        ends = {far: near, near: far}
-        while (ready := select.select(list(ends), [], [], 30)[0]) and (data := ready[0].recv(1 << 16)):
-            ends[ready[0]].sendall(data)
-
-
-def openssl(*args, **options):
-    return subprocess.run(["openssl", *map(str, args)], check=True, capture_output=True, **options).stdout
-
-
 class Certificates:
     """ca.pem, which signed server.pem and client.pem, and lone.pem, which signed itself. Each has a .key."""
 
     def __init__(self, folder):
         self.folder = folder
-        names = "subjectAltName=IP:127.0.0.1,IP:::ffff:127.0.0.1"
+        names = "subjectAltName=IP:127.0.0.1"
         signed = ("-CA", self["ca.pem"], "-CAkey", self["ca.key"], "-addext", "basicConstraints=CA:FALSE")
         for name, more in {"ca": (), "lone": (), "server": signed, "client": signed}.items():
             key = ("rsa:2048",) if name == "lone" else ("ec", "-pkeyopt", "ec_paramgen_curve:P-256")

@@ -1,4 +1,4 @@
-"""TLS, proxies, and where credentials go."""
+"""TLS, and where credentials go."""
 
 import os
 import pty
@@ -8,7 +8,7 @@ import termios
 import time
 
 import pytest
-from servers import BASIC, Socks, answer, proxying
+from servers import BASIC, answer
 from users import LOGIN, PASSWORD, sha256, write_chart
 
 
@@ -20,7 +20,7 @@ def test_tls(charthouse, serve, certificates):
     site, lone = serve(tls=certificates.context()), serve(tls=certificates.context("lone"))
     for flags in ((), ("--ca-file", certificates["lone.pem"])):
         assert "--ca-file" in charthouse.fails("pull", "app", "--repo", site.url, *flags)
-    assert "no PEM certificate" in charthouse.fails(
+    assert "no certificate in PEM form" in charthouse.fails(
         "pull", "app", "--repo", site.url, "--ca-file", certificates["ca.key"]
     )
     assert not site.seen
@@ -83,22 +83,6 @@ def test_a_charts_repositories_and_urls_of_values_see_no_credentials(charthouse,
     chart = write_chart(work, dependencies=[{"name": "db", "version": "*", "repository": site.url}])
     charthouse.ok("template", chart, "--dependency-update", "-f", site.url + "/values.yaml", *LOGIN)
     assert credentials_seen(site) == {None}
-
-
-@pytest.mark.parametrize("scheme", ["http", "https"])
-def test_proxies(charthouse, serve, certificates, scheme):
-    site, proxy = serve(tls=scheme == "https" and certificates.context()), serve(default=proxying)
-    # The usual names of this machine bypass a proxy.
-    url = site.url.replace("127.0.0.1", "[::ffff:127.0.0.1]") + "/db-0.5.0.tgz"
-    flags = ("--ca-file", certificates["ca.pem"], "--retry-attempts=1")
-    variable = f"{scheme.upper()}_PROXY"
-    through = charthouse.setting(**{variable: f"http://gate:keeper@{proxy.host}"})
-    assert through.version(site.url + "/db-0.5.0.tgz", *flags) == "0.5.0" and not proxy.seen
-    assert through.version(url, *flags) == "0.5.0" and len(proxy.seen) == 1
-    assert "proxy" in charthouse.setting(**{variable: proxy.url}).fails("pull", url, *flags)
-    proxy.RequestHandlerClass, proxy.seen = Socks, []
-    assert charthouse.setting(**{variable: f"socks5://{proxy.host}"}).version(url, *flags) == "0.5.0"
-    assert proxy.seen == [site.server_port]
 
 
 @pytest.mark.parametrize("login", ["", "token@", "ada:hunter2@"])

@@ -55,6 +55,21 @@ impl Cluster {
         self.0.namespace()
     }
 
+    /// The newest tokens of the kubeconfig's OIDC provider, if this cluster has refreshed them. A kubeconfig file has
+    /// them already. One that was given as text is never written, so keep the new text.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # fn example(cluster: Cluster, mut stored_text: String) {
+    /// if let Some(text) = cluster.refreshed_tokens().and_then(|tokens| tokens.kubeconfig) {
+    ///     stored_text = text;
+    /// }
+    /// # }
+    /// ```
+    pub fn refreshed_tokens(&self) -> Option<RefreshedTokens> {
+        self.0.refreshed_tokens()
+    }
+
     /// Installs a chart as a new release.
     ///
     /// ```no_run

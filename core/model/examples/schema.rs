@@ -37,7 +37,7 @@ fn main() {
                 RollbackRequest, UninstallRequest, TestRequest, GetRequest, HistoryRequest, ListRequest, StatusRequest,
                 WaitRequest, DriftRequest, EndpointsRequest,
             ],
-            gives [Outcome, Release, ReleaseStatus, Drift, Endpoint, Event]),
+            gives [Outcome, Release, ReleaseStatus, Drift, Endpoint, Event, RefreshedTokens]),
         topic!("error", "Errors", takes [], gives [Error]),
         topic!("source", "Repositories and registries",
             takes [

@@ -167,6 +167,11 @@ pub struct Error {
     #[cfg(feature = "release")]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Box<crate::release::Outcome>>,
+    /// What an operation on a release steers by, where the code is too coarse.
+    #[cfg(feature = "release")]
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub cause: Option<crate::release::Cause>,
 }
 
 impl Error {
@@ -179,7 +184,16 @@ impl Error {
             diagnostics: Vec::new(),
             #[cfg(feature = "release")]
             outcome: None,
+            #[cfg(feature = "release")]
+            cause: None,
         }
+    }
+
+    #[cfg(feature = "release")]
+    #[doc(hidden)]
+    #[must_use]
+    pub fn caused_by(self, cause: crate::release::Cause) -> Self {
+        Self { cause: Some(cause), ..self }
     }
 
     /// An error whose message is that of its first error-level diagnostic, with its place.

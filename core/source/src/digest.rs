@@ -9,7 +9,7 @@ pub struct Digest(String);
 
 impl Digest {
     pub fn of(bytes: &[u8]) -> Self {
-        Self(hex(ring::digest::digest(&ring::digest::SHA256, bytes).as_ref()))
+        Self(hex(&<sha2::Sha256 as sha2::Digest>::digest(bytes)))
     }
 
     /// With or without `sha256:`.

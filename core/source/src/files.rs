@@ -5,7 +5,6 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use charthouse_model::{Error, ErrorCode, Result};
-use ring::rand::{SystemRandom, generate};
 
 use crate::digest::hex;
 
@@ -77,8 +76,8 @@ pub fn create_parent(path: &Path) -> Result<()> {
 
 /// A name beside `path` that no other writer has. Its dot hides it from a chart's `charts/`.
 pub fn draft_beside(path: &Path) -> Result<PathBuf> {
-    let noise = generate::<[u8; 8]>(&SystemRandom::new());
-    let noise = noise.map_err(|_| Error::new(ErrorCode::Io, "the system has no entropy"))?.expose();
+    let mut noise = [0; 8];
+    getrandom::fill(&mut noise).map_err(|_| Error::new(ErrorCode::Io, "the system has no entropy"))?;
     Ok(path.with_file_name(format!(".{}.tmp", hex(&noise))))
 }
 

@@ -12,7 +12,6 @@ mod digest;
 mod files;
 mod folders;
 mod http;
-mod program;
 mod provenance;
 mod pull;
 mod reader;
@@ -31,12 +30,9 @@ use futures_util::{StreamExt, stream};
 
 pub use self::client::Client;
 pub use self::folders::Folders;
-pub use self::http::redacted;
-pub use self::program::run_program;
 
 /// What reads a server's words, for the fuzz targets.
 pub mod parsers {
-    pub use crate::http::Url;
     pub use crate::provenance::read_provenance;
     pub use crate::registry::Reference;
     pub use crate::repository::index::Index;
@@ -53,7 +49,9 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send
 /// `stored`, with whatever `given` sets.
 fn overlay(mut stored: Access, given: &Access) -> Access {
     let given = given.clone();
-    if given.username.is_some() || given.password.is_some() || given.token.is_some() {
+    // A pipeline's unset variable gives an empty flag, and a user alone does not replace a whole login.
+    let is_set = |field: &Option<String>| field.as_ref().is_some_and(|text| !text.is_empty());
+    if is_set(&given.password) || is_set(&given.token) || (is_set(&given.username) && !is_set(&stored.password)) {
         (stored.username, stored.password, stored.token) = (given.username, given.password, given.token);
     }
     if given.ca_file.is_some() || given.ca_pem.is_some() {

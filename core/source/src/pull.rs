@@ -6,11 +6,12 @@ use bytes::Bytes;
 use charthouse_chart::Chart;
 use charthouse_model::source::{Access, Archive, OciLocation, PullRequest};
 use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_net::{Url, is_url, redacted};
 use http::header;
 
 use crate::contents::Contents;
 use crate::digest::Digest;
-use crate::http::{Http, Request, Secret, Url, is_url, redacted};
+use crate::http::{Http, Request, Secret};
 use crate::provenance::Provenance;
 use crate::reader::ChartReader;
 use crate::registry::{Reference, Registries, SCHEME};
@@ -188,7 +189,7 @@ impl Downloads {
     /// No digest vouches for a provenance file, so a cached one serves only while the server is out.
     async fn provenance_of(&self, link: &Link<'_>) -> Result<Option<Bytes>> {
         let last = link.digest.as_ref().and_then(|digest| self.contents.get_unchecked(digest, "prov"));
-        let request = Request::download(link.url.with_suffix(".prov")?, link.secret.clone());
+        let request = Request::download(link.url.with_suffix(".prov"), link.secret.clone());
         match self.http.download(&Request { has_fallback: last.is_some(), ..request }, link.access).await {
             Ok(text) => {
                 if let Some(digest) = link.digest.as_ref().filter(|_| text.starts_with(b"-----BEGIN PGP")) {

@@ -39,6 +39,7 @@ pub fn prepare(cluster: Cluster, method: &str, request: &[u8], chart: Option<Cha
         "watchDrift" => work!(watch_drift),
         "endpoints" => work!(endpoints),
         "namespace" => Box::pin(async move { Ok(Outcome::Text(to_json(&cluster.namespace()))) }),
+        "refreshedTokens" => Box::pin(async move { Ok(Outcome::Text(to_json(&cluster.refreshed_tokens()))) }),
         _ => return Err(unknown_method("a cluster", method)),
     })
 }

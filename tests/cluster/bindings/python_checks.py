@@ -14,6 +14,9 @@ import charthouse as package
 import pytest
 from charthouse import AsyncCluster, Chart, Cluster
 from charthouse._generated import release_keywords
+from gateway import Gateway, Provider
+from pki import certificate
+from test_oidc import Login
 
 CHART = Chart.load(Path(__file__).with_name("chart"))
 READER = Chart.from_files(
@@ -204,3 +207,19 @@ def test_asyncio(kubeconfig, kubectl):
 
     asyncio.run(main())
     assert kubectl.json("get", "configmap", "a")["data"]["text"] == "awaited"
+
+
+def test_a_kubeconfig_in_text_hands_its_new_tokens_to_the_caller(kubeconfig, tmp_path):
+    ca, events = certificate(tmp_path, "ca"), []
+    with Gateway(kubeconfig, ca.serving()) as gateway, Provider(ca.serving()) as provider:
+        login = Login(tmp_path, gateway, provider, ca.pem)
+        login.write()
+        with Cluster.connect(kubeconfig_text=login.path.read_text()) as client:
+            assert client.refreshed_tokens() is None
+            client.render(CHART, name="web", on_event=events.append)
+            tokens = client.refreshed_tokens()
+        assert ([tokens.id_token], {tokens.refresh_token}) == (provider.issued, provider.valid)
+        assert "tokens_refreshed" in {event.type for event in events}
+        assert tokens.refresh_token not in f"{events} {tokens}"
+        with Cluster.connect(kubeconfig_text=tokens.kubeconfig) as client:
+            assert (client.list(), client.refreshed_tokens()) == ([], None)

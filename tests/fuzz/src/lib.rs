@@ -22,7 +22,8 @@ use base64::prelude::BASE64_STANDARD;
 use charthouse::{Chart, Values};
 use charthouse_bridge::{Reply, read_request};
 use charthouse_model::release as requests;
-use charthouse_source::parsers::{Index, Reference, Url, read_provenance};
+use charthouse_net::Url;
+use charthouse_source::parsers::{Index, Reference, read_provenance};
 use charthouse_value::{Heap, yaml};
 
 use self::sandbox::{Offline, chart, examine, limits, load_options, render};
@@ -140,7 +141,7 @@ pub fn sources(input: &[u8]) {
     let (text, keyring) = input.split_at(input.iter().position(|&byte| byte == 0).unwrap_or(input.len()));
     let text = String::from_utf8_lossy(text);
     let _ = read_provenance(&text, keyring.get(1..).unwrap_or_default());
-    let _ = (Reference::parse(&text), charthouse_source::redacted(&text));
+    let _ = (Reference::parse(&text), charthouse_net::redacted(&text));
     let base = Url::parse("https://charts.example/stable?key=1").expect("the URL is sound");
     for url in [Url::parse(&text), base.file(&text), base.join(&text)].into_iter().flatten() {
         let name = url.file_name().unwrap_or_default();

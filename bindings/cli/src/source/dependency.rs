@@ -4,7 +4,7 @@ use std::path::Path;
 
 use charthouse::source::{DependencyRequest, ListedDependency};
 use charthouse::{Dependency, Result};
-use charthouse_source::redacted;
+use charthouse_net::redacted;
 use clap::{Arg, ArgMatches, Command};
 
 use super::session::{Session, access, keyring};

@@ -9,7 +9,7 @@ from ._errors import error
 from ._events import EventOptions
 from ._generated import release_keywords as keywords
 from ._generated.diff_types import Diff
-from ._generated.release_types import Drift, Endpoint, Outcome, Release, ReleaseStatus
+from ._generated.release_types import Drift, Endpoint, Outcome, RefreshedTokens, Release, ReleaseStatus
 from ._generated.render_keywords import RenderOptions
 from ._json import decode
 from ._native import Handle, Result
@@ -42,6 +42,14 @@ class _Connection:
     def namespace(self) -> str:
         """The namespace of operations that name none."""
         return self._namespace
+
+    def refreshed_tokens(self) -> RefreshedTokens | None:
+        """The newest tokens of the kubeconfig's OIDC provider, if this cluster has refreshed them.
+
+        A kubeconfig file has them already. One that was given as text is never written, so keep the new text.
+        """
+        tokens = self._start("refreshedTokens", EventOptions, {}).result().json()
+        return None if tokens is None else decode(RefreshedTokens, tokens)
 
     def close(self) -> None:
         """Frees the connections and threads once running operations have ended, as dropping the last reference does."""

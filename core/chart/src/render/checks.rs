@@ -79,6 +79,8 @@ pub struct KubeVersion<'a> {
     pub full: &'a str,
     /// Without what follows the numbers.
     pub normalized: &'a str,
+    /// The major and minor version, if a cluster gave them.
+    pub discovered: Option<[&'a str; 2]>,
 }
 
 impl<'a> KubeVersion<'a> {
@@ -87,7 +89,12 @@ impl<'a> KubeVersion<'a> {
         let numbers = leading_numbers(text)
             .ok_or_else(|| invalid(format!("invalid Kubernetes version {text:?}: write it as 1.34 or v1.34.0")))?;
         let full = format!("v{}", text.strip_prefix('v').unwrap_or(text));
-        Ok(Self { full: heap.str(&full), normalized: heap.str(&format!("v{}", numbers.join("."))) })
+        Ok(Self { full: heap.str(&full), normalized: heap.str(&format!("v{}", numbers.join("."))), discovered: None })
+    }
+
+    pub fn major_and_minor(self) -> [&'a str; 2] {
+        let mut numbers = self.normalized.trim_start_matches('v').split('.');
+        self.discovered.unwrap_or_else(|| std::array::from_fn(|_| numbers.next().unwrap_or_default()))
     }
 
     pub fn check(self, chart: &Chart) -> Result<()> {

@@ -38,16 +38,16 @@ pub fn templates<'a>(
     values: &'a Dict<'a>,
     request: &'a RenderRequest,
     kube_version: KubeVersion<'a>,
-    is_discovered: bool,
 ) -> Outcome<Vec<BoundTemplate<'a>>> {
     let api_versions: Vec<&str> = API_VERSIONS
         .split(' ')
-        .filter(|_| !is_discovered)
+        .filter(|_| kube_version.discovered.is_none())
         .chain(request.api_versions.iter().map(String::as_str))
         .collect();
     let capabilities = Capabilities {
         kube_version: kube_version.full,
-        normalized_kube_version: kube_version.normalized,
+        normalized_kube_version: if kube_version.discovered.is_none() { kube_version.normalized } else { "" },
+        major_and_minor: kube_version.major_and_minor(),
         api_versions: heap.copy_slice(&api_versions),
         helm_version: HELM_VERSION,
     };

@@ -63,8 +63,6 @@ struct Job<'a> {
     kube_version: KubeVersion<'a>,
     layers: Layers<'a>,
     root: Node<'a>,
-    /// Whether the request's API versions replace Helm's built-in ones.
-    is_discovered: bool,
 }
 
 impl<'a> Job<'a> {
@@ -97,7 +95,7 @@ impl<'a> Job<'a> {
         let layers = Layers::new(heap, &request.values, host)?;
         is_fit(chart)?;
         let root = Node::resolve(heap, chart, layers.merged)?;
-        Ok(Self { heap, request, settings, kube_version, layers, root, is_discovered: false })
+        Ok(Self { heap, request, settings, kube_version, layers, root })
     }
 
     fn output(&self) -> Result<Output> {
@@ -131,8 +129,7 @@ impl<'a> Job<'a> {
     }
 
     fn run<T: Tracer<'a>>(&self, values: &'a Dict<'a>, tracer: T) -> Result<(Pass<'a>, T)> {
-        let templates =
-            context::templates(self.heap, &self.root, values, self.request, self.kube_version, self.is_discovered)?;
+        let templates = context::templates(self.heap, &self.root, values, self.request, self.kube_version)?;
         pass::run(self.heap, self.settings, templates, tracer, &self.root, &mut |_, error| Err(error))
     }
 

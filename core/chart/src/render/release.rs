@@ -15,8 +15,9 @@ type Table = Map<String, Json>;
 /// What a release and its cluster add to a request.
 #[derive(Clone, Default)]
 pub struct Basis {
-    /// The request's API versions are all that there are.
-    pub is_discovered: bool,
+    /// The major and minor version as a cluster gives them, such as `1` and `33+`. The request's API versions are then
+    /// all that there are.
+    pub discovered: Option<[String; 2]>,
     /// The user's values of an earlier revision. They count only if the request gives none, unless `merges_earlier`.
     pub earlier: Table,
     pub merges_earlier: bool,
@@ -88,7 +89,8 @@ pub fn all_values(defaults: &Table, values: &Table) -> Result<Table> {
 impl Job<'_> {
     pub(super) fn on(mut self, basis: &Basis) -> Result<Self> {
         let (heap, given) = (self.heap, self.layers.merged);
-        self.is_discovered = basis.is_discovered;
+        self.kube_version.discovered =
+            basis.discovered.as_ref().map(|numbers| numbers.each_ref().map(|text| heap.str(text)));
         let inherits = !basis.earlier.is_empty() && (basis.merges_earlier || given.is_empty());
         let defaults = basis.defaults.as_ref().map(|defaults| from_json(heap, defaults)).transpose()?;
         if inherits {

@@ -34,6 +34,34 @@ impl fmt::Debug for Kubeconfig {
     }
 }
 
+/// The tokens that a kubeconfig's OIDC provider last gave. Many providers take each refresh token only once.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RefreshedTokens {
+    /// The user's new `id-token`.
+    pub id_token: String,
+    /// The user's new `refresh-token`.
+    pub refresh_token: String,
+    /// A kubeconfig that was given as text, with these tokens in it. Keep it in place of the old text.
+    pub kubeconfig: Option<String>,
+}
+
+impl RefreshedTokens {
+    #[doc(hidden)]
+    pub fn new(id_token: String, refresh_token: String, kubeconfig: Option<String>) -> Self {
+        Self { id_token, refresh_token, kubeconfig }
+    }
+}
+
+/// Shows no credentials.
+impl fmt::Debug for RefreshedTokens {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RefreshedTokens").finish_non_exhaustive()
+    }
+}
+
 /// The kind of object that holds a release's records: Helm's `HELM_DRIVER`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -80,7 +108,7 @@ pub struct ClusterOptions {
     pub namespace: Option<String>,
     /// The API server's URL, in place of the context's.
     pub api_server: Option<String>,
-    /// A bearer token, in place of the context's credentials.
+    /// A bearer token, in place of the context's. The context's client certificate is still shown.
     pub token: Option<String>,
     /// A file of certificate authorities, in place of the context's.
     #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]

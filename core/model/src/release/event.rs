@@ -112,6 +112,8 @@ pub enum Event {
         /// Why it failed.
         message: String,
     },
+    /// The kubeconfig's OIDC tokens were refreshed. The cluster gives them on request, as events tend to be logged.
+    TokensRefreshed {},
     /// Something that does not stop the operation.
     Warning(Diagnostic),
     /// A watched object drifted, or matches again.

@@ -1,6 +1,7 @@
 //! The requests, results and events of operations on a cluster. In JSON, fields are in camelCase, the names of variants
 //! in snake_case, and durations in seconds.
 
+mod cause;
 mod cluster;
 mod event;
 mod inspection;
@@ -8,7 +9,9 @@ mod outcome;
 mod request;
 mod seconds;
 
-pub use cluster::{ClusterOptions, Driver, Kubeconfig, RetryPolicy};
+#[doc(hidden)]
+pub use cause::Cause;
+pub use cluster::{ClusterOptions, Driver, Kubeconfig, RefreshedTokens, RetryPolicy};
 pub use event::{Event, Phase};
 pub use inspection::{Drift, DriftKind, Endpoint, ObjectState, ObjectStatus, ReleaseStatus};
 pub use outcome::{

@@ -1,17 +1,24 @@
 //! Which kinds the cluster serves, and at which paths.
+//!
+//! The documents are read into kube's types. Its `Discovery` fails as a whole if one group's server is down, or else
+//! takes that group for empty, which would orphan the group's objects.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use charthouse_model::{ErrorCode, Result};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResourceList};
+use k8s_openapi::apimachinery::pkg::version::Info;
+use kube::core::GroupVersion;
+use kube::core::discovery::v2::{ACCEPT_AGGREGATED_DISCOVERY_V2, APIGroupDiscovery, GroupVersionKind};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::{Call, Client, concurrently, items, retryable, text};
+use super::{Call, Client, concurrently, retryable};
 
-/// Servers from 1.30 answer with every group's kinds at once. Older ones list only the groups.
-const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b':');
 
 /// A kind in one version.
@@ -58,10 +65,19 @@ fn root_of(api_version: &str) -> String {
     format!("/{}/{api_version}", if api_version.contains('/') { "apis" } else { "api" })
 }
 
+/// What `/api` and `/apis` answer. Newer servers give every group's kinds at once, and older ones only its versions.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Listing {
+    items: Vec<APIGroupDiscovery>,
+    /// Those of the core group.
+    versions: Vec<String>,
+    groups: Vec<APIGroup>,
+}
+
 /// What the cluster served at one time.
 pub(crate) struct Discovery {
-    /// Such as `v1.34.0`.
-    pub kube_version: String,
+    pub version: Info,
     /// `.Capabilities.APIVersions`: each `group/version` and `group/version/Kind`.
     pub api_versions: BTreeSet<String>,
     /// By kind, each group's preferred version first.
@@ -101,25 +117,23 @@ impl Discovery {
         }
     }
 
-    fn add_aggregated(&mut self, group: &Value) {
-        for version in items(&group["versions"]) {
-            let api_version = match text(&group["metadata"]["name"]) {
-                "" => text(&version["version"]).to_owned(),
-                group => format!("{group}/{}", text(&version["version"])),
-            };
-            if version["freshness"] == "Stale" {
+    fn add_aggregated(&mut self, group: APIGroupDiscovery) {
+        let name = group.metadata.and_then(|metadata| metadata.name).unwrap_or_default();
+        let kind_of = |kind: Option<GroupVersionKind>| kind?.kind.filter(|kind| !kind.is_empty());
+        for version in group.versions {
+            let api_version = GroupVersion::gv(&name, &version.version.unwrap_or_default()).api_version();
+            if version.freshness.as_deref() == Some("Stale") {
                 self.unavailable.insert(api_version);
                 continue;
             }
-            for resource in items(&version["resources"]) {
-                let kind = text(&resource["responseKind"]["kind"]);
-                if !kind.is_empty() {
-                    self.add(&api_version, kind, text(&resource["resource"]), resource["scope"] == "Namespaced");
+            for resource in version.resources {
+                if let (Some(kind), Some(plural)) = (kind_of(resource.response_kind), resource.resource) {
+                    self.add(&api_version, &kind, &plural, resource.scope.as_deref() == Some("Namespaced"));
                 }
                 // Helm lists the kinds of subresources too, such as `apps/v1/Scale`.
-                for subresource in items(&resource["subresources"]) {
-                    self.api_versions.insert(format!("{api_version}/{}", text(&subresource["responseKind"]["kind"])));
-                }
+                let kinds =
+                    resource.subresources.into_iter().filter_map(|subresource| kind_of(subresource.response_kind));
+                self.api_versions.extend(kinds.map(|kind| format!("{api_version}/{kind}")));
             }
             self.api_versions.insert(api_version);
         }
@@ -176,7 +190,7 @@ impl Client {
             return Ok(known.clone());
         }
         let fresh = Arc::new(self.discover().await?);
-        if cached.replace(fresh.clone()).is_none_or(|old| old.kube_version != fresh.kube_version) {
+        if cached.replace(fresh.clone()).is_none_or(|old| old.version != fresh.version) {
             self.connection.documents.lock().await.clear();
         }
         Ok(fresh)
@@ -184,41 +198,40 @@ impl Client {
 
     async fn discover(&self) -> Result<Discovery> {
         let read_at = Instant::now();
-        let read = |call: Call| async move { self.send(&call).await?.json() };
         let (version, core, groups) = tokio::try_join!(
-            read(Call::get("/version")),
-            read(Call::get("/api").accept(AGGREGATED)),
-            read(Call::get("/apis").accept(AGGREGATED)),
+            self.document::<Info>(Call::get("/version")),
+            self.document::<Listing>(Call::get("/api").accept(ACCEPT_AGGREGATED_DISCOVERY_V2)),
+            self.document::<Listing>(Call::get("/apis").accept(ACCEPT_AGGREGATED_DISCOVERY_V2)),
         )?;
-        let kube_version = text(&version["gitVersion"]).to_owned();
         let mut found = Discovery {
-            kube_version,
+            version,
             api_versions: BTreeSet::new(),
             resources: HashMap::new(),
             unavailable: BTreeSet::new(),
             read_at,
         };
-        for group in items(&core["items"]).iter().chain(items(&groups["items"])) {
-            found.add_aggregated(group);
-        }
-        let mut unlisted: Vec<String> = items(&core["versions"]).iter().map(|name| text(name).to_owned()).collect();
-        for group in items(&groups["groups"]) {
-            unlisted.extend(items(&group["versions"]).iter().map(|version| text(&version["groupVersion"]).to_owned()));
-        }
-        let calls: Vec<Call> = unlisted.iter().map(|api_version| Call::get(root_of(api_version))).collect();
-        let lists: Vec<_> = concurrently(calls.into_iter().map(read)).await;
+        core.items.into_iter().chain(groups.items).for_each(|group| found.add_aggregated(group));
+        let mut unlisted = core.versions;
+        unlisted
+            .extend(groups.groups.into_iter().flat_map(|group| group.versions).map(|version| version.group_version));
+        let reads: Vec<_> =
+            unlisted.iter().map(|name| self.document::<APIResourceList>(Call::get(root_of(name)))).collect();
+        let lists = concurrently(reads).await;
         // As in Helm, a group whose own server is down is left out.
-        for (api_version, list) in unlisted.iter().zip(lists) {
+        for (api_version, list) in unlisted.into_iter().zip(lists) {
             let Ok(list) = list else {
-                found.unavailable.insert(api_version.clone());
+                found.unavailable.insert(api_version);
                 continue;
             };
-            found.api_versions.insert(api_version.clone());
-            for resource in items(&list["resources"]) {
-                let namespaced = resource["namespaced"] == true;
-                found.add(api_version, text(&resource["kind"]), text(&resource["name"]), namespaced);
+            for resource in list.resources {
+                found.add(&api_version, &resource.kind, &resource.name, resource.namespaced);
             }
+            found.api_versions.insert(api_version);
         }
         Ok(found)
+    }
+
+    async fn document<T: DeserializeOwned>(&self, call: Call) -> Result<T> {
+        self.send(&call).await?.typed()
     }
 }

@@ -1,12 +1,9 @@
 //! The API server: connecting, sending with retries, discovery, and objects as JSON values.
 
 mod concealed;
-mod config;
-mod credentials;
 mod discovery;
 mod fence;
 mod foreseen;
-mod kubeconfig;
 mod meta;
 mod objects;
 mod outage;
@@ -19,7 +16,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use charthouse_model::release::{ClusterOptions, Event, Phase};
+use charthouse_model::release::{ClusterOptions, Event, Phase, RefreshedTokens};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use futures_util::StreamExt;
 use serde_json::Value;
@@ -34,7 +31,7 @@ pub(crate) use self::foreseen::resources_of;
 pub(crate) use self::meta::{Meta, is_control_plane};
 pub(crate) use self::objects::{Applied, FIELD_MANAGER, Key, PatchKind, Preconditions, Selector, Target, WriteOptions};
 use self::outage::Patience;
-pub(crate) use self::refusal::{DENIED_BY_POLICY, DENIED_BY_WEBHOOK, FIELD_CONFLICT, INVALID_FIELD, LOST_VERSION};
+pub(crate) use self::refusal::{DENIED_BY_POLICY, DENIED_BY_WEBHOOK, FIELD_CONFLICT, INVALID_FIELD};
 pub(crate) use self::send::{Call, is_outage, retryable};
 use self::transport::Transport;
 pub(crate) use self::watch::{Watch, WatchEvent};
@@ -78,6 +75,11 @@ impl Connection {
     /// The namespace of requests that name none.
     pub fn namespace(&self) -> &str {
         self.transport.namespace()
+    }
+
+    /// The newest OIDC tokens, if this connection has refreshed them.
+    pub fn refreshed_tokens(&self) -> Option<RefreshedTokens> {
+        self.transport.refreshed_tokens()
     }
 }
 
@@ -216,9 +218,11 @@ impl Client {
     pub(crate) async fn cancellable<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         tokio::select! {
             biased;
-            () = self.control.cancellation.cancelled() => Err(Error::new(ErrorCode::Cancelled, "the operation was cancelled")),
-            result = work => result,
+            () = self.control.cancellation.cancelled() => {}
+            result = work => return result,
         }
+        self.connection.transport.finish_refresh().await;
+        Err(Error::new(ErrorCode::Cancelled, "the operation was cancelled"))
     }
 }
 
@@ -252,4 +256,17 @@ pub(crate) fn text(value: &Value) -> &str {
 /// The items of a JSON array, or none.
 pub(crate) fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Go writes an empty list or map as null, which a typed reader refuses where it would take an absent field.
+fn without_nulls(value: Value) -> Value {
+    match value {
+        Value::Object(fields) => fields
+            .into_iter()
+            .filter(|(_, field)| !field.is_null())
+            .map(|(name, field)| (name, without_nulls(field)))
+            .collect(),
+        Value::Array(items) => items.into_iter().map(without_nulls).collect(),
+        value => value,
+    }
 }

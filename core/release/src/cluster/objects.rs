@@ -110,7 +110,7 @@ impl Selector {
         Self { fields: fields.into(), ..Self::default() }
     }
 
-    pub(super) fn call(&self, resource: &Resource, namespace: &str) -> Call {
+    fn call(&self, resource: &Resource, namespace: &str) -> Call {
         Call::get(resource.path(namespace, ""))
             .query("labelSelector", &self.labels)
             .query("fieldSelector", &self.fields)

@@ -5,15 +5,19 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use charthouse_model::release::Cause;
 use charthouse_model::{Diagnostic, Error, ErrorCode};
 use http::StatusCode;
-use serde::Deserialize;
+use kube::core::response::{Status, StatusCause, StatusDetails};
 use serde_json::Value;
 
 use super::retryable;
 
 /// What server-side apply says of an object whose `managedFields` name a version that its CRD has dropped.
-pub(crate) const LOST_VERSION: &str = "request to convert CR to an invalid group/version";
+const LOST_VERSION: &str = "request to convert CR to an invalid group/version";
+/// The causes that the server tells by its words alone. Nothing but this reads them.
+const CAUSES: [(&str, Cause); 3] =
+    [(LOST_VERSION, Cause::LostVersion), ("already allocated", Cause::AlreadyAllocated), ("dry run", Cause::NoDryRun)];
 /// What admission says when several writes count against one quota at once. The write has had no effect.
 const QUOTA_RACE: &str = "Operation cannot be fulfilled on resourcequotas";
 /// The codes of the diagnostics that say why a write was refused.
@@ -46,34 +50,16 @@ const MANAGER: &str = "conflict with";
 const SECRET_FIELDS: [&str; 7] = ["apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData"];
 
 /// The `Status` in the answer to a request that failed.
-#[derive(Default, Deserialize)]
-#[serde(default)]
 pub(super) struct Refusal {
-    #[serde(skip)]
     status: StatusCode,
     pub message: String,
-    details: Details,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Details {
-    kind: String,
-    name: String,
-    causes: Vec<Cause>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Cause {
-    reason: String,
-    field: String,
-    message: String,
+    details: Option<StatusDetails>,
 }
 
 impl Refusal {
     pub fn read(status: StatusCode, body: &[u8]) -> Self {
-        Self { status, ..serde_json::from_slice(body).unwrap_or_default() }
+        let Status { message, details, .. } = serde_json::from_slice(body).unwrap_or_default();
+        Self { status, message, details }
     }
 
     /// In the server's own words.
@@ -86,11 +72,13 @@ impl Refusal {
 
     /// In our words. `secret` is the Secret that was sent, or null.
     pub fn rebuilt(&self, secret: &Value) -> Error {
-        let Details { kind, name, causes } = &self.details;
-        if self.status == StatusCode::NOT_FOUND && kind == "namespaces" {
+        if let Some(StatusDetails { kind, name, .. }) = &self.details
+            && self.status == StatusCode::NOT_FOUND
+            && kind == "namespaces"
+        {
             return self.error(format!("namespaces {name:?} not found"));
         }
-        let mut facts: Vec<String> = causes.iter().filter_map(Cause::describe).collect();
+        let mut facts: Vec<String> = self.causes().filter_map(describe).collect();
         facts.extend(known_parts(&self.message));
         if matches!(self.classified(String::new()).code, ErrorCode::Rejected) {
             facts.extend(flaws(secret));
@@ -101,8 +89,13 @@ impl Refusal {
         error
     }
 
+    fn causes(&self) -> impl Iterator<Item = &StatusCause> {
+        self.details.iter().flat_map(|details| &details.causes)
+    }
+
     fn error(&self, message: String) -> Error {
         let mut error = self.classified(message);
+        error.cause = CAUSES.iter().find(|(words, _)| self.message.contains(words)).map(|&(_, cause)| cause);
         let denial = |title, code| {
             let mut diagnostic = Diagnostic::error(code, format!("the {title} denies it"));
             diagnostic.manager = Some(name_after(title, &self.message)?.to_owned());
@@ -110,7 +103,7 @@ impl Refusal {
         };
         error.diagnostics = match denial(WEBHOOK, DENIED_BY_WEBHOOK).or_else(|| denial(POLICY, DENIED_BY_POLICY)) {
             Some(denial) => vec![denial],
-            None => self.details.causes.iter().filter_map(Cause::diagnostic).collect(),
+            None => self.causes().filter_map(diagnostic_of).collect(),
         };
         error
     }
@@ -135,35 +128,33 @@ impl Refusal {
     }
 }
 
-impl Cause {
-    /// These come from the server's own checks, which put no value into a path but the key of a list's item.
-    fn diagnostic(&self) -> Option<Diagnostic> {
-        let field = Some(self.field.trim_start_matches('.')).filter(|field| !field.is_empty())?;
-        let mut diagnostic = Diagnostic::error(INVALID_FIELD, format!("{field} is invalid"));
-        if self.reason == "FieldManagerConflict" {
-            let manager = self.message.split('"').nth(1).unwrap_or_default();
-            diagnostic = Diagnostic::error(FIELD_CONFLICT, format!("conflict with {manager:?} over {field}"));
-            diagnostic.manager = Some(manager.to_owned());
-        }
-        diagnostic.field = Some(field.to_owned());
-        Some(diagnostic)
+/// These come from the server's own checks, which put no value into a path but the key of a list's item.
+fn diagnostic_of(cause: &StatusCause) -> Option<Diagnostic> {
+    let field = Some(cause.field.trim_start_matches('.')).filter(|field| !field.is_empty())?;
+    let mut diagnostic = Diagnostic::error(INVALID_FIELD, format!("{field} is invalid"));
+    if cause.reason == "FieldManagerConflict" {
+        let manager = cause.message.split('"').nth(1).unwrap_or_default();
+        diagnostic = Diagnostic::error(FIELD_CONFLICT, format!("conflict with {manager:?} over {field}"));
+        diagnostic.manager = Some(manager.to_owned());
     }
+    diagnostic.field = Some(field.to_owned());
+    Some(diagnostic)
+}
 
-    /// A webhook can write anything into a cause, so only a path into an object and a known reason pass.
-    fn describe(&self) -> Option<String> {
-        let path = self.field.trim_start_matches('.');
-        let reason = match &*self.reason {
-            "FieldValueRequired" => "is required",
-            "FieldValueDuplicate" => "is a duplicate",
-            "FieldValueNotSupported" => "is not supported",
-            "FieldValueForbidden" => "is forbidden",
-            "FieldValueTooLong" | "FieldValueTooMany" => "is too large",
-            "FieldValueTypeInvalid" => "has the wrong type",
-            "FieldManagerConflict" => "has another manager",
-            _ => "is invalid",
-        };
-        is_path(path).then(|| format!("{path} {reason}"))
-    }
+/// A webhook can write anything into a cause, so only a path into an object and a known reason pass.
+fn describe(cause: &StatusCause) -> Option<String> {
+    let path = cause.field.trim_start_matches('.');
+    let reason = match &*cause.reason {
+        "FieldValueRequired" => "is required",
+        "FieldValueDuplicate" => "is a duplicate",
+        "FieldValueNotSupported" => "is not supported",
+        "FieldValueForbidden" => "is forbidden",
+        "FieldValueTooLong" | "FieldValueTooMany" => "is too large",
+        "FieldValueTypeInvalid" => "has the wrong type",
+        "FieldManagerConflict" => "has another manager",
+        _ => "is invalid",
+    };
+    is_path(path).then(|| format!("{path} {reason}"))
 }
 
 fn is_path(text: &str) -> bool {

@@ -1,26 +1,27 @@
 //! One request, with its deadline and its retries.
 
 use std::fmt::Write;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use charthouse_model::release::Event;
+use charthouse_model::release::{Cause, Event};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use http::{Method, Response, StatusCode, header};
 use kube::client::Body;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::Client;
 use super::refusal::{Refusal, known_parts};
 use super::transport::{Login, was_connected};
+use super::{Client, without_nulls};
 
 /// The longest pause that a server's `Retry-After` can ask for.
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 /// client-go repeats a request this often while the answers have a `Retry-After`. The policy's tries come on top.
 const INVITED_RETRIES: u32 = 10;
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
-const SILENCE: &str = "the API server did not answer within";
 
 /// A request to the API server.
 pub(crate) struct Call {
@@ -109,6 +110,11 @@ impl Reply {
             .map_err(|error| retryable(ErrorCode::Unavailable, format!("the server's answer is not JSON: {error}")))
     }
 
+    pub fn typed<T: DeserializeOwned>(self) -> Result<T> {
+        serde_json::from_value(without_nulls(self.json()?))
+            .map_err(|error| retryable(ErrorCode::Unavailable, format!("the server's answer is malformed: {error}")))
+    }
+
     /// None for 404.
     pub fn optional_json(self) -> Result<Option<Value>> {
         if self.status == StatusCode::NOT_FOUND { Ok(None) } else { self.json().map(Some) }
@@ -124,12 +130,12 @@ impl Client {
         })
     }
 
-    /// As [`Self::send`], for a body that is read as it comes. None for 410, when a resource version is too old.
-    pub(super) async fn stream(&self, call: &Call) -> Result<Option<Body>> {
+    /// As [`Self::send`], for a body that is read as it comes. It is empty for 410, when a resource version is too old.
+    pub(super) async fn stream(&self, call: &Call) -> Result<Body> {
         match self.persist(call, true).await? {
-            Answer::Begun(body) => Ok(Some(body)),
-            Answer::Whole(reply) if reply.status == StatusCode::GONE => Ok(None),
-            Answer::Whole(reply) => reply.success().map(|_| None),
+            Answer::Begun(body) => Ok(body),
+            Answer::Whole(reply) if reply.status == StatusCode::GONE => Ok(Body::empty()),
+            Answer::Whole(reply) => reply.success().map(Body::from),
         }
     }
 
@@ -172,13 +178,21 @@ impl Client {
     async fn try_logged_in(&self, call: &Call, streams: bool) -> Result<Result<Answer, Failure>> {
         let transport = &self.connection.transport;
         let _slot = if self.is_urgent { None } else { self.connection.slots.acquire().await.ok() };
-        let login = transport.login().await?;
+        let login = self.login().await?;
         match self.try_once(&login, call, streams).await {
             Ok(Answer::Whole(reply)) if reply.status == StatusCode::UNAUTHORIZED && transport.discard(&login) => {
-                Ok(self.try_once(&*transport.login().await?, call, streams).await)
+                Ok(self.try_once(&*self.login().await?, call, streams).await)
             }
             tried => Ok(tried),
         }
+    }
+
+    async fn login(&self) -> Result<Arc<Login>> {
+        let report = |event| match event {
+            Event::Warning(warning) => self.warn(warning),
+            event => self.emit(event),
+        };
+        self.connection.transport.login(report).await
     }
 
     async fn try_once(&self, login: &Login, call: &Call, streams: bool) -> Result<Answer, Failure> {
@@ -198,7 +212,10 @@ impl Client {
             Ok(Answer::Whole(Reply { status, is_repeated: false, body }))
         };
         let limit = self.options().request_timeout;
-        let late = |_| retryable(ErrorCode::Timeout, format!("{SILENCE} {limit:?}"));
+        let late = |_| {
+            retryable(ErrorCode::Timeout, format!("the API server did not answer within {limit:?}"))
+                .caused_by(Cause::Silence)
+        };
         match tokio::time::timeout(limit, exchange).await.map_err(late).flatten() {
             Ok(Answer::Whole(Reply { status, body: Err(error), .. })) if error.retryable => {
                 let may_have_acted = !matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::CONFLICT);
@@ -211,7 +228,7 @@ impl Client {
 
     /// Whether the server is up, with its storage. Any user may ask, and even a refusal shows that it is.
     pub(super) async fn is_serving(&self) -> bool {
-        let Ok(login) = self.connection.transport.login().await else { return true };
+        let Ok(login) = self.login().await else { return true };
         let call = Call::get("/readyz").accept("*/*");
         let Ok(Ok(response)) = tokio::time::timeout(PROBE_TIMEOUT, self.start(&login, &call)).await else {
             return false;
@@ -275,6 +292,5 @@ pub(crate) fn retryable(code: ErrorCode, message: impl Into<String>) -> Error {
 
 /// Whether the network or the server is at fault. A wait that runs out has the code of a request that does, but is not.
 pub(crate) fn is_outage(error: &Error) -> bool {
-    matches!(error.code, ErrorCode::Unreachable | ErrorCode::Unavailable)
-        || (error.code == ErrorCode::Timeout && error.message.contains(SILENCE))
+    matches!(error.code, ErrorCode::Unreachable | ErrorCode::Unavailable) || error.cause == Some(Cause::Silence)
 }

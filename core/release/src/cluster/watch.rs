@@ -1,19 +1,27 @@
 //! Following objects through dropped connections and expired versions.
+//!
+//! kube makes the request and reads the events. Its `watcher` cannot start from a given version, and where a proxy
+//! lets no watch through it never lists again.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use charthouse_model::Result;
-use http_body_util::BodyExt;
+use charthouse_model::{Error, Result};
+use futures_util::stream::{BoxStream, StreamExt};
+use http::{Request, Response};
+use kube::api::{WatchEvent as Sent, WatchParams};
 use kube::client::Body;
 use serde_json::Value;
 
-use super::{Client, Resource, Selector, text};
+use super::{Call, Client, Resource, Selector, text};
+use crate::store::internal;
 
 /// The server ends each watch after this long, so a silence that is longer means a dead connection.
-const SERVER_SECONDS: u64 = 50;
-const LONGEST_SILENCE: Duration = Duration::from_secs(SERVER_SECONDS + 10);
+const SERVER_SECONDS: u32 = 50;
+const LONGEST_SILENCE: Duration = Duration::from_secs(SERVER_SECONDS as u64 + 10);
 const RECONNECT_PAUSE: Duration = Duration::from_millis(250);
+
+type Events = BoxStream<'static, kube::Result<Sent<Value>>>;
 
 pub(crate) enum WatchEvent {
     /// All that match now: the first event, and again whenever the watch lost its place.
@@ -32,8 +40,7 @@ pub(crate) struct Watch {
     selector: Selector,
     /// None until the objects are listed.
     version: Option<String>,
-    body: Option<Body>,
-    unread: Vec<u8>,
+    events: Option<Events>,
     /// Whether the present connection has brought anything.
     has_spoken: bool,
 }
@@ -41,15 +48,24 @@ pub(crate) struct Watch {
 impl Client {
     pub(crate) fn watch(&self, resource: &Arc<Resource>, namespace: &str, selector: Selector) -> Watch {
         let (client, resource, namespace) = (self.clone(), resource.clone(), namespace.to_owned());
-        Watch {
-            client,
-            resource,
-            namespace,
-            selector,
-            version: None,
-            body: None,
-            unread: Vec::new(),
-            has_spoken: false,
+        Watch { client, resource, namespace, selector, version: None, events: None, has_spoken: false }
+    }
+
+    /// The events of one request, which is sent by the retry policy.
+    async fn events(&self, path: String, selector: &Selector, version: &str) -> Result<Events> {
+        let mut parameters = WatchParams::default().timeout(SERVER_SECONDS);
+        parameters.label_selector = Some(selector.labels.clone()).filter(|labels| !labels.is_empty());
+        parameters.field_selector = Some(selector.fields.clone()).filter(|fields| !fields.is_empty());
+        let request = kube::core::Request::new(path).watch(&parameters, version).map_err(internal)?;
+        let client = self.clone();
+        let send = tower::service_fn(move |request: Request<Body>| {
+            let client = client.clone();
+            async move { client.stream(&Call::get(request.uri().to_string())).await.map(Response::new) }
+        });
+        match kube::Client::new(send, "").request_events(request).await {
+            Ok(events) => Ok(events.boxed()),
+            Err(kube::Error::Service(error)) => Err(error.downcast::<Error>().map_or_else(internal, |error| *error)),
+            Err(error) => Err(internal(error)),
         }
     }
 }
@@ -68,48 +84,44 @@ impl Watch {
                 self.version = Some(list.resource_version);
                 return Ok(WatchEvent::Listed(list.items));
             };
-            let Some(body) = &mut self.body else {
-                let call = self.selector.call(&self.resource, &self.namespace).query("watch", "true");
-                let call = call.query("resourceVersion", version).query("allowWatchBookmarks", "true");
-                (self.unread, self.has_spoken) = (Vec::new(), false);
-                match self.client.stream(&call.query("timeoutSeconds", &SERVER_SECONDS.to_string())).await {
-                    Ok(Some(body)) => self.body = Some(body),
-                    Ok(None) => self.start_over().await,
-                    Err(error) => {
-                        self.version = None;
-                        return Err(error);
-                    }
-                }
+            let Some(events) = &mut self.events else {
+                let opened = self.client.events(self.resource.path(&self.namespace, ""), &self.selector, version).await;
+                self.events = Some(opened.inspect_err(|_| self.version = None)?);
+                self.has_spoken = false;
                 continue;
             };
-            let Some(end) = self.unread.iter().position(|&byte| byte == b'\n') else {
-                match tokio::time::timeout(LONGEST_SILENCE, body.frame()).await {
-                    Ok(Some(Ok(frame))) => self.unread.extend(frame.into_data().unwrap_or_default()),
-                    // Where a proxy lets no watch through, lists still make progress.
-                    _ if !self.has_spoken => self.start_over().await,
-                    _ => {
-                        self.body = None;
-                        tokio::time::sleep(RECONNECT_PAUSE).await;
-                    }
+            let event = match tokio::time::timeout(LONGEST_SILENCE, events.next()).await {
+                Ok(Some(Ok(event))) => event,
+                // The connection has ended or dropped, so the next one goes on from here.
+                Ok(None | Some(Err(kube::Error::ReadEvents(_)))) | Err(_) if self.has_spoken => {
+                    self.events = None;
+                    tokio::time::sleep(RECONNECT_PAUSE).await;
+                    continue;
                 }
-                continue;
+                // Where a proxy lets no watch through, lists still make progress.
+                _ => {
+                    self.start_over().await;
+                    continue;
+                }
             };
-            let mut event: Value = serde_json::from_slice(&self.unread[..end]).unwrap_or_default();
-            self.unread.drain(..=end);
             self.has_spoken = true;
-            let object = event.get_mut("object").map(Value::take).unwrap_or_default();
-            self.version = Some(text(&object["metadata"]["resourceVersion"]).to_owned());
-            match text(&event["type"]) {
-                "ADDED" | "MODIFIED" => return Ok(WatchEvent::Changed(object)),
-                "DELETED" => return Ok(WatchEvent::Deleted(object)),
-                "BOOKMARK" => {}
-                _ => self.start_over().await,
+            match event {
+                Sent::Added(object) | Sent::Modified(object) => return Ok(WatchEvent::Changed(self.seen(object))),
+                Sent::Deleted(object) => return Ok(WatchEvent::Deleted(self.seen(object))),
+                Sent::Bookmark(bookmark) => self.version = Some(bookmark.metadata.resource_version),
+                Sent::Error(_) => self.start_over().await,
             }
         }
     }
 
+    fn seen(&mut self, object: Value) -> Value {
+        self.version = Some(text(&object["metadata"]["resourceVersion"]).to_owned());
+        object
+    }
+
     async fn start_over(&mut self) {
-        (self.version, self.body) = (None, None);
+        self.version = None;
+        self.events = None;
         tokio::time::sleep(RECONNECT_PAUSE).await;
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use charthouse_model::release::Cause;
 use charthouse_model::{Error, ErrorCode, Result};
 use serde_json::Value;
 
@@ -61,7 +62,7 @@ fn is_denied(error: &Error) -> bool {
 /// The server checks an object before it finds that its name is taken. A Service's own ports are taken too.
 async fn is_valid_when_new(client: &Client, target: &Target) -> bool {
     match client.create(target, &target.content, WriteOptions { dry_run: true, ..WriteOptions::default() }).await {
-        Err(error) => error.code == ErrorCode::Conflict || error.message.contains("already allocated"),
+        Err(error) => error.code == ErrorCode::Conflict || error.cause == Some(Cause::AlreadyAllocated),
         Ok(_) => true,
     }
 }

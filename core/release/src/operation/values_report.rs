@@ -50,7 +50,7 @@ fn compare(charts: &[String; 2], [earlier, config]: [Table; 2], renderer: &Rende
     let old = from_files(files_of(&old, chart)?, &options).ok()?;
     let keys = KeyCache::one_per_kind();
     let environment = Environment { host: &renderer.host, keys: Some(&keys) };
-    let mut basis = Basis { is_discovered: renderer.basis.is_discovered, ..Basis::default() };
+    let mut basis = Basis { discovered: renderer.basis.discovered.clone(), ..Basis::default() };
     let usage = Usage::of(&Subject::new(&old, request.clone(), &basis, environment))?;
     basis.defaults.clone_from(&renderer.basis.defaults);
     let mut report = values_report::compare(&usage, &Subject::new(chart, request, &basis, environment));

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use charthouse_model::release::Cause;
 use charthouse_model::{Error, ErrorCode};
 use serde_json::Value;
 
@@ -73,7 +74,7 @@ pub(crate) fn may_become_valid(refused: &Refused, plan: &Plan, prelude: &Prelude
     }
     if has(DENIED_BY_WEBHOOK) {
         // What it looks at is its own affair, and it may take no trial at all.
-        return !before.is_empty() || error.message.contains("dry run");
+        return !before.is_empty() || error.cause == Some(Cause::NoDryRun);
     }
     if has(DENIED_BY_POLICY) {
         let Some(policy) = &refused.policy else { return !before.is_empty() };
@@ -88,7 +89,7 @@ pub(crate) fn may_become_valid(refused: &Refused, plan: &Plan, prelude: &Prelude
         // Another Service may give up the port or the address.
         _ => {
             writes_named(&id.kind, &id.name)
-                || (id.kind == "Service" && writes("Service") && error.message.contains("already allocated"))
+                || (id.kind == "Service" && writes("Service") && error.cause == Some(Cause::AlreadyAllocated))
         }
     }
 }

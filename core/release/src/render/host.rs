@@ -75,6 +75,12 @@ impl LiveHost {
     async fn ask(&self, query: &LookupQuery<'_>) -> Result<Option<Value>> {
         let LookupQuery { api_version, kind, namespace, name, .. } = *query;
         let Some(resource) = self.client.resource(api_version, kind).await? else {
+            // Helm finds nothing of a kind that its group lacks, but fails if the cluster lacks the group's version.
+            let is_foreseen =
+                self.client.foreseen_resources().iter().any(|resource| resource.api_version == api_version);
+            if is_foreseen || self.client.discovery().await?.api_versions.contains(api_version) {
+                return Ok(None);
+            }
             return Err(Error::new(ErrorCode::NotFound, format!("the cluster does not serve {kind} in {api_version}")));
         };
         if !name.is_empty() {

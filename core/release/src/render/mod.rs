@@ -63,7 +63,7 @@ impl Renderer {
     /// Makes `.Capabilities` the cluster's.
     pub async fn discover(&mut self) -> Result<()> {
         let discovery = self.host.client.discovery().await?;
-        self.request.kube_version = Some(discovery.kube_version.clone());
+        self.request.kube_version = Some(discovery.version.git_version.clone());
         self.request.api_versions = discovery.api_versions.iter().cloned().collect();
         for resource in self.host.client.foreseen_resources() {
             let versions = [resource.api_version.clone(), format!("{}/{}", resource.api_version, resource.kind)];
@@ -73,7 +73,7 @@ impl Renderer {
         }
         self.request.api_versions.sort();
         self.request.api_versions.dedup();
-        self.basis.is_discovered = true;
+        self.basis.discovered = Some([discovery.version.major.clone(), discovery.version.minor.clone()]);
         Ok(())
     }
 

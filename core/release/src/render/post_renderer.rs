@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use charthouse_chart::Output;
 use charthouse_model::{Error, ErrorCode, Result};
-use charthouse_source::run_program;
+use charthouse_net::run_program;
 
 /// Takes what a post-renderer printed.
 pub(crate) fn accept(output: &mut Output, text: String) -> Result<()> {

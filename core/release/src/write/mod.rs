@@ -5,14 +5,14 @@ mod migrate;
 
 use std::borrow::Cow;
 
-use charthouse_model::release::{Action, ApplyMethod, ServerSide};
+use charthouse_model::release::{Action, ApplyMethod, Cause, ServerSide};
 use charthouse_model::{Error, ErrorCode, Result};
 use serde_json::Value;
 
 use self::leftovers::{dropped_keys, without_nulls};
 use self::migrate::{leave_lost_versions, migrate, needs_migration};
 use crate::cluster::{
-    Applied, Client, FIELD_CONFLICT, FIELD_MANAGER, INVALID_FIELD, LOST_VERSION, Meta, PatchKind, Target, WriteOptions,
+    Applied, Client, FIELD_CONFLICT, FIELD_MANAGER, INVALID_FIELD, Meta, PatchKind, Target, WriteOptions,
 };
 use crate::failure::invalid_request;
 use crate::plan::{Owner, Step};
@@ -145,7 +145,7 @@ impl Writer<'_> {
             migrate(self.client, target, metadata).await?;
         }
         match self.client.apply(target, options).await {
-            Err(error) if error.message.contains(LOST_VERSION) => {
+            Err(error) if error.cause == Some(Cause::LostVersion) => {
                 leave_lost_versions(self.client, target).await?;
                 self.client.apply(target, options).await
             }
@@ -157,7 +157,7 @@ impl Writer<'_> {
     async fn try_as_owner(&self, live: Option<&Meta>, target: &Target) -> Result<Applied> {
         let options = self.method.options();
         match self.client.apply(target, options).await {
-            Err(error) if error.message.contains(LOST_VERSION) => {
+            Err(error) if error.cause == Some(Cause::LostVersion) => {
                 Ok(Applied { object: Value::Null, may_be_new: false })
             }
             Err(mut error) if has(&error, FIELD_CONFLICT) && live.is_some_and(needs_migration) => {

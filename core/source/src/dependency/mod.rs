@@ -12,11 +12,12 @@ use charthouse_model::source::{
     Archive, DependencyList, DependencyRequest, DependencyUpdate, PullRequest, RepositoryUpdate,
 };
 use charthouse_model::{Dependency, Error, ErrorCode, Metadata, Result};
+use charthouse_net::{is_url, redacted};
 
 use self::filling::Filling;
 use self::journal::Journal;
 use self::lock::Lock;
-use crate::http::{is_outage, is_url, redacted};
+use crate::http::is_outage;
 use crate::pull::Downloads;
 use crate::reader::ChartReader;
 use crate::registry::{Reference, Registries, SCHEME};

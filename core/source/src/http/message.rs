@@ -2,16 +2,14 @@
 
 use std::time::Duration;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use bytes::Bytes;
 use charthouse_model::source::Access;
 use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_net::{Login, Url};
 use http::header::{self, HeaderName};
 use http::{HeaderMap, Method, StatusCode};
 use serde_json::Value as Json;
 
-use super::Url;
 use crate::yaml::{items, text};
 
 /// An `Authorization` header, and the server that it is for.
@@ -29,10 +27,12 @@ impl Secret {
 
     /// The credentials of `access`, else those in the URL itself.
     pub fn of(access: &Access, owner: &Url) -> Option<Self> {
-        let header = match (&access.token, &access.username, &owner.login) {
+        let [token, user] =
+            [&access.token, &access.username].map(|field| field.as_ref().filter(|text| !text.is_empty()));
+        let header = match (token, user, &owner.login) {
             (Some(token), ..) => format!("Bearer {token}"),
-            (_, Some(user), _) => basic(user, access.password.as_deref().unwrap_or_default()),
-            (.., Some((user, password))) => basic(user, password),
+            (_, Some(user), _) => Login::new(user, access.password.as_deref().unwrap_or_default()).basic(),
+            (.., Some(login)) => login.basic(),
             _ => return None,
         };
         Some(Self::new(header, owner, access))
@@ -41,10 +41,6 @@ impl Secret {
     pub fn may_go_to(&self, url: &Url) -> bool {
         self.goes_anywhere || self.owner.trusts(url)
     }
-}
-
-pub fn basic(user: &str, password: &str) -> String {
-    format!("Basic {}", STANDARD.encode(format!("{user}:{password}")))
 }
 
 #[derive(Clone)]

@@ -1,64 +1,30 @@
 //! Sends requests: with retries, redirects, a time limit and a size limit.
 
 mod message;
-mod route;
-mod tls;
-mod url;
+mod pools;
 
 use std::io::Read;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use charthouse_model::release::Event;
 use charthouse_model::source::{Access, SourceOptions};
 use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_net::{Fault, Handshake, Login, Url, Web};
 use http::{HeaderValue, Method, StatusCode, header};
-use http_body_util::{BodyExt, Full};
-use hyper::body::{Body, Incoming};
-use hyper_rustls::HttpsConnector;
-use hyper_util::client::legacy;
-use hyper_util::rt::{TokioExecutor, TokioTimer};
 
-pub use self::message::{Credentials, Request, Response, Secret, basic};
-use self::route::{Proxies, Route};
-use self::tls::Tls;
-pub use self::url::{Url, is_url, redacted};
+pub use self::message::{Credentials, Request, Response, Secret};
+pub use self::pools::Pools;
+use crate::invalid;
 use crate::reporter::Reporter;
-use crate::{invalid, locked};
 
 const USER_AGENT: &str = concat!("Helm/4.2.0 Charthouse/", env!("CARGO_PKG_VERSION"));
 const MOST_REDIRECTS: usize = 10;
-const MOST_POOLS: usize = 16;
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// Of an answer that is not a success, only this much is read.
 const LONGEST_REFUSAL: usize = 64 << 10;
-
-#[derive(Clone)]
-struct Pool {
-    client: legacy::Client<HttpsConnector<Route>, Full<Bytes>>,
-    proxies: Arc<Proxies>,
-}
-
-/// Open connections, by their TLS settings. They belong to the runtime that opened them.
-#[derive(Default)]
-pub struct Pools(Mutex<Vec<(Tls, Pool)>>);
-
-impl Pools {
-    fn get(&self, access: &Access, proxy: Option<&str>) -> Result<Pool> {
-        let (tls, mut pools) = (Tls::of(access)?, locked(&self.0));
-        if let Some((_, pool)) = pools.iter().find(|(known, _)| *known == tls) {
-            return Ok(pool.clone());
-        }
-        let (config, proxies) = (Arc::new(tls.config()?), Arc::new(Proxies::new(proxy)?));
-        let connector = HttpsConnector::from((Route::new(proxies.clone(), config.clone()), config));
-        let client = legacy::Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).build(connector);
-        pools.insert(0, (tls, Pool { client, proxies }));
-        pools.truncate(MOST_POOLS);
-        Ok(pools[0].1.clone())
-    }
-}
 
 /// Whether a cached answer may stand in for the one that did not come.
 pub fn is_outage(error: &Error) -> bool {
@@ -105,11 +71,11 @@ impl Http {
         if options.offline {
             return Err(passing(ErrorCode::Unreachable, format!("{} is not cached, and this is offline", request.url)));
         }
-        let (pool, limit) = (self.pools.get(access, options.proxy.as_deref())?, options.request_timeout);
+        let (web, limit) = (self.pools.get(access, options.proxy.as_deref())?, options.request_timeout);
         let mut attempt = 1;
         loop {
             // A server that used up all its time once is not given as much again.
-            let outcome = tokio::time::timeout(limit, self.follow(&pool, request.clone())).await;
+            let outcome = tokio::time::timeout(limit, self.follow(&web, request.clone())).await;
             let late = |_| passing(ErrorCode::Timeout, format!("{} timed out after {limit:?}", request.url));
             let outcome = outcome.map_err(late)?;
             let (message, asked) = match &outcome {
@@ -124,10 +90,10 @@ impl Http {
         }
     }
 
-    async fn follow(&self, pool: &Pool, mut request: Request) -> Result<Response> {
+    async fn follow(&self, web: &Web, mut request: Request) -> Result<Response> {
         let first = request.url.clone();
         for _ in 0..=MOST_REDIRECTS {
-            let response = self.exchange(pool, &request, &first).await?;
+            let response = self.exchange(web, &request, &first).await?;
             let location = response.header(header::LOCATION);
             let Some(location) = location.filter(|_| matches!(response.status.as_u16(), 301..=303 | 307 | 308)) else {
                 return Ok(response);
@@ -144,19 +110,18 @@ impl Http {
         Err(Error::new(ErrorCode::InvalidRepository, format!("{first} redirects more than {MOST_REDIRECTS} times")))
     }
 
-    async fn exchange(&self, pool: &Pool, request: &Request, first: &Url) -> Result<Response> {
+    async fn exchange(&self, web: &Web, request: &Request, first: &Url) -> Result<Response> {
         let url = request.url.clone();
-        let mut builder = http::Request::builder().method(request.method.clone()).uri(url.uri());
-        builder = builder.header(header::USER_AGENT, USER_AGENT);
+        let mut builder = web.request(request.method.clone(), &url)?.header(header::USER_AGENT, USER_AGENT);
         for (name, value) in &request.headers {
             builder = builder.header(name, *value);
         }
         if matches!(request.method, Method::POST | Method::PUT) {
-            builder = builder.header(header::CONTENT_LENGTH, request.body.len());
+            builder = builder.header(header::CONTENT_LENGTH, request.body.len()).body(request.body.clone());
         }
         let secret = request.secret.as_ref().filter(|secret| secret.may_go_to(&url));
         let header = secret.map(|secret| secret.header.clone());
-        let header = header.or_else(|| url.login.as_ref().map(|(user, password)| basic(user, password)));
+        let header = header.or_else(|| url.login.as_ref().map(Login::basic));
         let credentials = match (&header, &request.secret) {
             (Some(_), _) => Credentials::Sent,
             (None, Some(_)) => Credentials::Withheld,
@@ -166,19 +131,13 @@ impl Http {
             let value = HeaderValue::try_from(header).map_err(|_| invalid("the token holds a control character"))?;
             builder = builder.header(header::AUTHORIZATION, value);
         }
-        let proxy = pool.proxies.of(url.uri()).filter(|_| !url.is_secure());
-        if let Some(login) = proxy.as_ref().and_then(|proxy| proxy.basic_auth()) {
-            builder = builder.header(header::PROXY_AUTHORIZATION, login);
+        let answer = builder.send().await.map_err(|error| no_answer(web, &url, &Fault::of(&error)))?;
+        let (status, headers) = (answer.status(), answer.headers().clone());
+        let mut response = Response { url, status, headers, body: Bytes::new(), credentials };
+        if !status.is_success() {
+            return Ok(Response { body: beginning_of(answer).await, ..response });
         }
-        let outgoing = builder.body(Full::new(request.body.clone())).map_err(|error| invalid(error.to_string()))?;
-        let (head, body) = pool.client.request(outgoing).await.map_err(|error| no_answer(&url, &error))?.into_parts();
-        let mut response =
-            Response { url, status: head.status, headers: head.headers, body: Bytes::new(), credentials };
-        if !response.status.is_success() {
-            let refusal = http_body_util::Limited::new(body, LONGEST_REFUSAL).collect().await;
-            return Ok(Response { body: refusal.map(|body| body.to_bytes()).unwrap_or_default(), ..response });
-        }
-        response.body = self.receive(body, first, request.shows_progress).await?;
+        response.body = self.receive(answer, first, request.shows_progress).await?;
         // Some servers call a `.tgz` gzip-encoded too, so this is undone only where it was asked for.
         let has_asked = request.headers.iter().any(|(name, _)| name == header::ACCEPT_ENCODING);
         if has_asked && response.header(header::CONTENT_ENCODING) == Some("gzip") {
@@ -187,8 +146,8 @@ impl Http {
         Ok(response)
     }
 
-    async fn receive(&self, mut body: Incoming, url: &Url, shows_progress: bool) -> Result<Bytes> {
-        let total = body.size_hint().exact();
+    async fn receive(&self, mut answer: reqwest::Response, url: &Url, shows_progress: bool) -> Result<Bytes> {
+        let total = answer.content_length();
         self.check_size(total.unwrap_or(0), url)?;
         let report = |received: usize, total| {
             if shows_progress {
@@ -197,12 +156,12 @@ impl Http {
         };
         let (mut bytes, mut reported) = (Vec::new(), Instant::now());
         let _ = bytes.try_reserve_exact(total.unwrap_or(0) as usize);
-        while let Some(frame) = body.frame().await {
-            let frame = frame.map_err(|_| {
+        while let Some(chunk) = answer.chunk().await.transpose() {
+            let chunk = chunk.map_err(|_| {
                 let whole = total.map(|total| format!(" of {total}")).unwrap_or_default();
                 passing(ErrorCode::Unreachable, format!("{url} was truncated after {}{whole} bytes", bytes.len()))
             })?;
-            bytes.extend_from_slice(frame.data_ref().map_or(&[][..], |data| data));
+            bytes.extend_from_slice(&chunk);
             self.check_size(bytes.len() as u64, url)?;
             if reported.elapsed() > PROGRESS_INTERVAL && total != Some(bytes.len() as u64) {
                 report(bytes.len(), total);
@@ -229,22 +188,24 @@ impl Http {
     }
 }
 
-fn no_answer(url: &Url, error: &(dyn std::error::Error + 'static)) -> Error {
-    let mut cause = error;
-    // `io::Error::source` skips the error that it wraps.
-    let wrapped = |error: &std::io::Error| error.get_ref().is_some();
-    while let Some(next) = match cause.downcast_ref::<std::io::Error>().filter(|error| wrapped(error)) {
-        Some(error) => error.get_ref().map(|inner| inner as &(dyn std::error::Error + 'static)),
-        None => cause.source(),
-    } {
-        cause = next;
+async fn beginning_of(mut refusal: reqwest::Response) -> Bytes {
+    let mut bytes = Vec::new();
+    while bytes.len() < LONGEST_REFUSAL
+        && let Ok(Some(chunk)) = refusal.chunk().await
+    {
+        bytes.extend_from_slice(&chunk);
     }
-    let advice = match cause.downcast_ref::<rustls::Error>() {
-        None => return passing(ErrorCode::Unreachable, format!("cannot reach {url}: {cause}")),
-        Some(rustls::Error::InvalidCertificate(_)) => "; name its certificate authority with --ca-file",
-        Some(rustls::Error::InvalidMessage(_)) => "; a registry that has no TLS needs --plain-http",
-        Some(rustls::Error::AlertReceived(_)) => "; it may want a client certificate",
-        Some(_) => "",
+    bytes.into()
+}
+
+fn no_answer(web: &Web, url: &Url, fault: &Fault<'_>) -> Error {
+    let route = if web.has_proxy_for(url) { " through a proxy" } else { "" };
+    let advice = match fault.handshake() {
+        None => return passing(ErrorCode::Unreachable, format!("cannot reach {url}{route}: {fault}")),
+        Some(Handshake::UntrustedServer) => "; name its certificate authority with --ca-file",
+        Some(Handshake::UntrustedClient) => "; it may want a client certificate",
+        Some(Handshake::NotTls) => "; a registry that has no TLS needs --plain-http",
+        Some(Handshake::Other) => "",
     };
-    Error::new(ErrorCode::Unreachable, format!("the TLS handshake with {url} failed: {cause}{advice}"))
+    Error::new(ErrorCode::Unreachable, format!("the TLS handshake with {url}{route} failed: {fault}{advice}"))
 }

@@ -1,6 +1,7 @@
 //! Charts in OCI registries.
 
 mod credentials;
+mod docker_config;
 mod pull;
 mod push;
 mod reference;
@@ -10,16 +11,18 @@ use std::collections::BTreeMap;
 
 use charthouse_model::Result;
 use charthouse_model::source::{Access, LoginRequest, OciLocation, PushRequest};
+use charthouse_net::redacted;
 use http::Method;
 
+use self::credentials::Login;
 pub use self::credentials::Logins;
-use self::credentials::{Login, host_of};
+use self::docker_config::host_of;
 use self::pull::Puller;
 pub use self::reference::{Reference, SCHEME};
 use self::session::Session;
 use crate::contents::Contents;
 use crate::digest::Digest;
-use crate::http::{Http, redacted};
+use crate::http::Http;
 use crate::invalid;
 use crate::pull::Download;
 use crate::reader::ChartReader;

@@ -92,7 +92,7 @@ impl Puller<'_> {
     async fn versions(&mut self) -> Result<Vec<String>> {
         let (mut request, mut seen, mut versions) = (self.request("tags/list")?, BTreeSet::new(), Vec::new());
         let name = format!("the list of tags of {}", self.name());
-        while seen.insert(request.url.uri().to_string()) && seen.len() <= MOST_PAGES {
+        while seen.insert(request.url.exact().clone()) && seen.len() <= MOST_PAGES {
             let response = self.session.send(request).await?;
             if response.status == StatusCode::NOT_FOUND {
                 let message = format!("{} not found: {}", self.name(), response.error());

@@ -56,7 +56,7 @@ async fn upload(session: &mut Session<'_>, reference: &Reference, media_type: &s
     let started = session.send(session.request(Method::POST, &format!("{blobs}/uploads/"))?).await?.success()?;
     let nowhere = || malformed(&format!("the answer of {}", started.url), "it has no Location to upload to");
     let url = started.url.join(started.header(header::LOCATION).ok_or_else(nowhere)?)?;
-    let put = Request::new(Method::PUT, url.with_parameters(&[("digest", &digest)])?);
+    let put = Request::new(Method::PUT, url.with_parameters(&[("digest", &digest)]));
     session.send(put.with_body("application/octet-stream", bytes)).await?.success()?;
     Ok(descriptor)
 }

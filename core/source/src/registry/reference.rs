@@ -1,9 +1,9 @@
 //! `oci://host/path:tag@digest`.
 
 use charthouse_model::Result;
+use charthouse_net::redacted;
 
 use crate::digest::Digest;
-use crate::http::redacted;
 use crate::invalid;
 
 pub const SCHEME: &str = "oci://";

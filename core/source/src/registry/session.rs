@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use charthouse_model::source::Access;
 use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_net::Url;
 use http::{Method, StatusCode, header};
 use serde_json::Value as Json;
 
 use super::Registries;
 use super::credentials::{Login, Logins};
-use crate::http::{Credentials, Http, Request, Response, Secret, Url, basic};
+use crate::http::{Credentials, Http, Request, Response, Secret};
 use crate::overlay;
 use crate::yaml::{malformed, text};
 
@@ -95,7 +96,7 @@ impl<'c> Session<'c> {
             request.with_body("application/x-www-form-urlencoded", form.into())
         } else {
             fields.extend(scopes.iter().map(|&scope| ("scope", scope)));
-            let mut request = Request::new(Method::GET, realm.with_parameters(&fields)?);
+            let mut request = Request::new(Method::GET, realm.with_parameters(&fields));
             if let Some(Login::Password(user, password)) = &login {
                 request.secret = Some(Secret::new(basic(user, password), &realm, &self.access));
             }
@@ -106,6 +107,10 @@ impl<'c> Session<'c> {
         let token = [&answer["access_token"], &answer["token"]].into_iter().map(text).find(|token| !token.is_empty());
         token.ok_or_else(|| malformed(&format!("the answer of {realm}"), "it holds no token"))
     }
+}
+
+fn basic(user: &str, password: &str) -> String {
+    charthouse_net::Login::new(user, password).basic()
 }
 
 /// The scheme and the parameters of a `WWW-Authenticate` header, with names in lower case.

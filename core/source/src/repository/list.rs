@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use charthouse_model::source::{Access, AddRepositoryRequest, Repository, RepositoryUpdate};
 use charthouse_model::{Error, ErrorCode, Result, nearest};
+use charthouse_net::{Url, redacted};
 use serde_json::{Value as Json, json};
 
 use super::{Indexes, Known};
-use crate::http::Url;
 use crate::storage::Settings;
 use crate::yaml::{self, items, text};
-use crate::{blocking, concurrently, invalid, redacted};
+use crate::{blocking, concurrently, invalid};
 
 fn parse(bytes: &[u8], name: &str) -> Result<Json> {
     match yaml::read(bytes).map_err(|problem| yaml::malformed(name, problem))? {

@@ -8,13 +8,13 @@ mod search;
 
 use charthouse_model::source::{Repository, RepositoryUpdate};
 use charthouse_model::{Error, Result};
+use charthouse_net::{Url, redacted};
 
 pub use self::indexes::{Freshness, Indexes, Listed};
 pub use self::list::Repositories;
 pub use self::publish::Publisher;
 pub use self::search::Search;
 use crate::digest::Digest;
-use crate::http::{Url, redacted};
 use crate::invalid;
 
 pub const STALE_INDEX_ADVICE: &str = " (try `charthouse repo update`)";

@@ -10,8 +10,9 @@ use crate::function::{Args, Function};
 pub struct Capabilities<'c> {
     /// As given, such as `v1.30.2-gke.5`.
     pub kube_version: &'c str,
-    /// Its numbers alone, such as `v1.30.2`.
+    /// Its numbers alone, such as `v1.30.2`. Helm leaves it empty for a cluster's version.
     pub normalized_kube_version: &'c str,
+    pub major_and_minor: [&'c str; 2],
     pub api_versions: &'c [&'c str],
     /// The version, commit, tree state, Go version and client version.
     pub helm_version: [&'static str; 5],
@@ -62,8 +63,7 @@ static BUILD_INFO: RecordType = plain_struct(
 
 impl<'a> Capabilities<'a> {
     pub fn to_value(&self, heap: &'a Heap) -> Value<'a> {
-        let mut numbers = self.normalized_kube_version.trim_start_matches('v').split('.');
-        let (major, minor) = (numbers.next().unwrap_or_default(), numbers.next().unwrap_or_default());
+        let [major, minor] = self.major_and_minor;
         let kube_version = [self.kube_version, self.normalized_kube_version, major, minor].map(Value::str);
         let versions = self.api_versions;
         let fields = [

@@ -80,7 +80,7 @@ class ClusterOptions(TypedDict, total=False):
     api_server: str | None
     """The API server's URL, in place of the context's."""
     token: str | None
-    """A bearer token, in place of the context's credentials."""
+    """A bearer token, in place of the context's. The context's client certificate is still shown."""
     ca_file: Location | None
     """A file of certificate authorities, in place of the context's."""
     tls_server_name: str | None

@@ -37,6 +37,18 @@ class IgnoreRule:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class RefreshedTokens:
+    """The tokens that a kubeconfig's OIDC provider last gave. Many providers take each refresh token only once."""
+
+    id_token: str = dataclasses.field(repr=False)
+    """The user's new `id-token`."""
+    refresh_token: str = dataclasses.field(repr=False)
+    """The user's new `refresh-token`."""
+    kubeconfig: str | None = dataclasses.field(repr=False)
+    """A kubeconfig that was given as text, with these tokens in it. Keep it in place of the old text."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Endpoint:
     """An address at which a release can be reached from outside the cluster."""
 
@@ -121,6 +133,7 @@ class Event:
     - "log": object, container, text
     - "download": url, received, total
     - "retrying": attempt, message
+    - "tokens_refreshed":
     - "warning": message, diagnostic
     - "drift": object, kind, fields, added
     """

@@ -1,0 +1,182 @@
+//! From options and a kubeconfig to the settings of a connection.
+
+use std::{env, fs};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use charthouse_model::Result;
+use charthouse_model::release::{ClusterOptions, Kubeconfig};
+use charthouse_net::{Proxies, Proxy, Tls, Url};
+use kube::config::{AuthInfo, Cluster};
+use secrecy::ExposeSecret;
+
+use super::credentials::Source;
+use super::kubeconfig::{Context, Files, invalid};
+use super::pem::Pem;
+
+const SERVICE_ACCOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+pub(super) struct Settings {
+    pub server: Url,
+    pub proxy: Option<Proxy>,
+    pub server_name: Option<String>,
+    pub tls: TlsFiles,
+    pub compresses: bool,
+    pub namespace: String,
+    /// It has only the fields that say whom to impersonate.
+    pub impersonation: AuthInfo,
+    pub source: Source,
+}
+
+#[derive(Default)]
+pub(super) struct TlsFiles {
+    authorities: Option<Pem>,
+    certificate: Option<Pem>,
+    key: Option<Pem>,
+    is_insecure: bool,
+}
+
+impl Settings {
+    pub fn load(options: &ClusterOptions) -> Result<Self> {
+        let mut context = choose(options)?;
+        override_with(&mut context, options);
+        let Context { mut cluster, mut user, namespace, token_store } = context;
+        let server = server_of(&cluster, &user)?;
+        let proxy = Proxies::new(cluster.proxy_url.as_deref()).of(&server).map_err(|error| invalid(error.message))?;
+        let impersonation = AuthInfo {
+            impersonate: user.impersonate.take(),
+            impersonate_uid: user.impersonate_uid.take(),
+            impersonate_groups: user.impersonate_groups.take(),
+            impersonate_user_extra: user.impersonate_user_extra.take(),
+            ..AuthInfo::default()
+        };
+        // Helm sends credentials only over TLS. A server on this machine is as safe.
+        if !server.is_secure() && (!server.is_loopback() || proxy.is_some()) {
+            user = AuthInfo::default();
+        }
+        let tls = TlsFiles::of(&cluster, &user)?;
+        // A plugin may be told of the authority, and its file may be a pipe.
+        cluster.certificate_authority = None;
+        cluster.certificate_authority_data = tls.read()?.authorities.map(|pem| BASE64_STANDARD.encode(pem));
+        Ok(Self {
+            source: Source::of(user, &cluster, token_store, options)?,
+            namespace: given(&options.namespace).or(namespace).unwrap_or("default".into()),
+            server_name: cluster.tls_server_name,
+            compresses: cluster.disable_compression != Some(true),
+            server,
+            proxy,
+            tls,
+            impersonation,
+        })
+    }
+}
+
+impl TlsFiles {
+    fn of(cluster: &Cluster, user: &AuthInfo) -> Result<Self> {
+        let mut files = Self { is_insecure: cluster.insecure_skip_tls_verify == Some(true), ..Self::default() };
+        if !files.is_insecure {
+            let data = cluster.certificate_authority_data.as_deref();
+            files.authorities = Pem::of("certificate-authority", data, cluster.certificate_authority.as_deref())?;
+        }
+        let data = user.client_certificate_data.as_deref();
+        files.certificate = Pem::of("client-certificate", data, user.client_certificate.as_deref())?;
+        if files.certificate.is_some() {
+            let data = user.client_key_data.as_ref().map(ExposeSecret::expose_secret);
+            files.key = Pem::of("client-key", data, user.client_key.as_deref())?;
+        }
+        Ok(files)
+    }
+
+    pub fn read(&self) -> Result<Tls> {
+        let read = |pem: &Option<Pem>| pem.as_ref().map(Pem::read).transpose();
+        Ok(Tls {
+            authorities: read(&self.authorities)?,
+            certificate: read(&self.certificate)?,
+            key: read(&self.key)?,
+            is_insecure: self.is_insecure,
+        })
+    }
+}
+
+fn choose(options: &ClusterOptions) -> Result<Context> {
+    let (files, server) = (Files::load(&options.kubeconfig)?, given(&options.api_server));
+    let (name, pod) = match options.kubeconfig {
+        Kubeconfig::InCluster => (None, of_pod()),
+        Kubeconfig::Text(_) => (given(&options.context), None),
+        _ => (given(&options.context), of_pod()),
+    };
+    match (files.context(name.as_deref())?, pod) {
+        // As in Helm, a context that names no namespace gets the pod's, even on another cluster.
+        (Some(context), pod) => {
+            Ok(Context { namespace: context.namespace.or(pod.and_then(|pod| pod.namespace)), ..context })
+        }
+        (None, Some(pod)) if server.is_none() || options.kubeconfig == Kubeconfig::InCluster => Ok(pod),
+        (None, _) if options.kubeconfig == Kubeconfig::InCluster => Err(invalid(format!(
+            "not in a pod: that needs KUBERNETES_SERVICE_HOST, KUBERNETES_SERVICE_PORT and {SERVICE_ACCOUNT}/token"
+        ))),
+        (None, _) if server.is_some() => Ok(Context::default()),
+        (None, _) => Err(files.lack()),
+    }
+}
+
+/// The service account of the pod that this process runs in, if it runs in one.
+fn of_pod() -> Option<Context> {
+    let (host, port) = (variable("KUBERNETES_SERVICE_HOST")?, variable("KUBERNETES_SERVICE_PORT")?);
+    let [token, authority, namespace] =
+        ["token", "ca.crt", "namespace"].map(|name| format!("{SERVICE_ACCOUNT}/{name}"));
+    let host = if host.contains(':') { format!("[{host}]") } else { host };
+    let server = Some(format!("https://{host}:{port}"));
+    let namespace = || Some(fs::read_to_string(namespace).ok()?.trim().to_owned()).filter(|name| !name.is_empty());
+    fs::exists(&token).ok()?.then(|| Context {
+        cluster: Cluster { server, certificate_authority: Some(authority), ..Cluster::default() },
+        user: AuthInfo { token_file: Some(token), ..AuthInfo::default() },
+        namespace: variable("POD_NAMESPACE").or_else(namespace),
+        token_store: None,
+    })
+}
+
+fn override_with(Context { cluster, user, .. }: &mut Context, options: &ClusterOptions) {
+    cluster.server = given(&options.api_server).or(cluster.server.take());
+    cluster.proxy_url = given(&options.proxy).or(cluster.proxy_url.take());
+    cluster.tls_server_name = given(&options.tls_server_name).or(cluster.tls_server_name.take());
+    if let Some(path) = given(&options.ca_file) {
+        cluster.certificate_authority = Some(path);
+        cluster.certificate_authority_data = None;
+        cluster.insecure_skip_tls_verify = None;
+    }
+    if options.insecure_skip_tls_verify {
+        cluster.insecure_skip_tls_verify = Some(true);
+    }
+    // The client certificate stays, as a gateway before the API server may ask for it.
+    if let Some(token) = given(&options.token) {
+        user.token = Some(token.into());
+        user.token_file = None;
+    }
+    user.impersonate = given(&options.as_user).or(user.impersonate.take());
+    if !options.as_groups.is_empty() {
+        user.impersonate_groups = Some(options.as_groups.clone());
+    }
+}
+
+/// As in Helm, an address without a scheme gets TLS only if there are settings for it.
+fn server_of(cluster: &Cluster, user: &AuthInfo) -> Result<Url> {
+    let address = cluster.server.as_deref().ok_or_else(|| invalid("the kubeconfig's cluster has no server"))?;
+    let certificates = [
+        &cluster.certificate_authority,
+        &cluster.certificate_authority_data,
+        &user.client_certificate,
+        &user.client_certificate_data,
+    ];
+    let has_tls = cluster.insecure_skip_tls_verify == Some(true) || certificates.iter().any(|field| field.is_some());
+    let scheme = if has_tls { "https" } else { "http" };
+    let whole = if address.contains("://") { address.to_owned() } else { format!("{scheme}://{address}") };
+    Url::parse(&whole).map_err(|error| invalid(format!("the address of the API server: {error}")))
+}
+
+fn given(option: &Option<String>) -> Option<String> {
+    option.clone().filter(|text| !text.is_empty())
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
