@@ -61,19 +61,7 @@ impl Sides {
                 .into_iter()
                 .flatten()
                 .for_each(|side| side.content = wanted(step, &side.content, owner));
-            let earlier: Vec<Value> = step.strays(view.method).iter().chain(&step.earlier).map(unmarked).collect();
-            let live = as_manifest(&step.object, &earlier, &new.content);
-            let content = match stored.get(&step.target.key()) {
-                _ if step.verb == Verb::Leave => new.content.clone(),
-                Some(stored) if !view.is_live && !is_off_record(step, view.method) => {
-                    let stored = wanted(step, &stored.content, owner);
-                    let both = [stored.clone(), new.content.clone()];
-                    // Someone may have set already what the new manifest adds.
-                    let is_done = live == new.content && as_manifest(&step.object, &both, &stored) != stored;
-                    if is_done { live } else { stored }
-                }
-                _ => live,
-            };
+            let content = old_side(step, stored.get(&step.target.key()), &new.content, view);
             let mut old = new.clone();
             (old.content, old.is_live) = (content, true);
             if view.method.server_side {
@@ -107,11 +95,27 @@ impl Sides {
     }
 }
 
-/// Whether the stored manifest is not what the step starts from. Over a conflict it fails, and changes nothing.
-fn is_off_record(step: &Step, method: Method) -> bool {
+/// What a step starts from: the stored document while that tells as much, and else the live object.
+fn old_side(step: &Step, stored: Option<&Object>, new: &Value, view: &View<'_>) -> Value {
+    if step.verb == Verb::Leave {
+        return new.clone();
+    }
+    let strays = step.strays(view.method);
+    let earlier: Vec<Value> = strays.iter().chain(&step.earlier).map(unmarked).collect();
+    let live = as_manifest(&step.object, &earlier, new);
+    let Some(stored) = stored.filter(|_| !view.is_live && strays.is_none() && !has_drifted(step, view.method)) else {
+        return live;
+    };
+    let stored = wanted(step, &stored.content, &view.plan.dropped.rules.owner);
+    // Someone may have set already what the new manifest adds.
+    let is_done = live == *new && as_manifest(&step.object, &[stored.clone(), new.clone()], &stored) != stored;
+    if is_done { live } else { stored }
+}
+
+/// Drift in a conflict does not count, as the step then fails and changes nothing.
+fn has_drifted(step: &Step, method: Method) -> bool {
     let conflicts = step.conflicts(method);
-    step.strays(method).is_some()
-        || step.drift(method).is_none_or(|drift| drift.iter().any(|difference| !conflicts.contains(&difference.path)))
+    step.drift(method).is_none_or(|drift| drift.iter().any(|difference| !conflicts.contains(&difference.path)))
 }
 
 /// A document as the step would write it. The marks of ownership show only where they change.
