@@ -63,6 +63,10 @@ def trusted_servers(folder):
     ca, lone, old = make("ca"), make("lone", key="rsa:2048"), version_1(folder, "old")
     p521, p384, between = make("p521", key="P-521"), make("p384", key="P-384"), make("between", issuer=ca)
     leaf = make("leaf", *LEAF, issuer=ca)
+    big = make("big", *LEAF, issuer=ca, key="P-521")
+    on_tls_12, on_one_curve = big.serving(), big.serving()
+    on_tls_12.maximum_version = ssl.TLSVersion.TLSv1_2
+    on_one_curve.set_ecdh_curve("secp521r1")
     return {
         "signed by the authority": (leaf.serving(), ca),
         "its own certificate as the authority": (leaf.serving(), leaf),
@@ -75,7 +79,9 @@ def trusted_servers(folder):
             old,
         ),
         "a P-521 authority": (make("of-p521", *LEAF, issuer=p521).serving(), p521),
-        "a P-521 server": (make("big", *LEAF, issuer=ca, key="P-521").serving(), ca),
+        "a P-521 server": (big.serving(), ca),
+        "a P-521 server on TLS 1.2": (on_tls_12, ca),
+        "a key exchange on P-521": (on_one_curve, ca),
         "P-384 with SHA-512": (make("of-p384", *LEAF, "-sha512", issuer=p384).serving(), p384),
         "P-256 with SHA-512": (make("of-p256", *LEAF, "-sha512", issuer=ca).serving(), ca),
         "Ed25519": (make("edwards", *LEAF, issuer=ca, key="ed25519").serving(), ca),

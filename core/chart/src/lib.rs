@@ -22,5 +22,4 @@ pub use render::{
     render_release, resolve, schema_violations, source_map,
 };
 pub use rules::install_rank;
-pub use schema::join_url;
 pub use values::{Node, Origins, Source, Supplier, installed_name, validate_against, value_at};

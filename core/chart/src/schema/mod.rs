@@ -20,7 +20,6 @@ use charthouse_model::{ErrorCode, Host};
 use charthouse_value::{Dict, Fault, Heap, Outcome};
 
 use self::program::Program;
-pub use self::uri::join as join_url;
 
 /// One schema file once it has been compiled, with the bytes and steps that this took.
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 mod authorities;
 mod authority_as_server;
+mod p521;
 mod verifier;
 
 use std::sync::Arc;
@@ -34,7 +35,9 @@ pub struct Tls {
 
 impl Tls {
     pub fn config(&self) -> Result<ClientConfig> {
-        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+        let mut provider = rustls::crypto::aws_lc_rs::default_provider();
+        provider.kx_groups.push(&p521::P521);
+        let provider = Arc::new(provider);
         let verifier = match &self.authorities {
             _ if self.is_insecure => Verifier::of_anyone(&provider),
             Some(text) => Verifier::of(Authorities::new(certificates(text, "the certificate authority")?), &provider),
