@@ -8,6 +8,7 @@ use std::path::Path;
 use charthouse_chart::{Chart, SizeBudget};
 use charthouse_model::source::{Archive, PackageRequest, VerifyRequest};
 use charthouse_model::{Error, ErrorCode, Limits, Metadata, Result};
+use charthouse_value::semver::is_version;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::json;
@@ -139,7 +140,7 @@ impl Archives {
         charthouse_chart::has_dependencies(&chart)?;
         let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
         if let Some(version) = given(&request.version) {
-            if !charthouse_template::is_version(&version) {
+            if !is_version(&version) {
                 return Err(invalid(format!("{version:?} is not a semantic version, such as 1.2.3")));
             }
             chart.metadata.version = version;

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use charthouse_model::{Error, ErrorCode, Result};
-use charthouse_template::{Constraints, Version};
+use charthouse_value::semver::{Constraints, Version};
 
 use crate::invalid;
 

@@ -24,7 +24,6 @@ pub use library::capabilities::Capabilities;
 pub use library::crypto::KeyCache;
 pub use library::paths::is_url;
 pub use library::regex::Pattern;
-pub use library::semver::{Constraints, Version, is_version, satisfies};
 pub use program::{Compiled, Place, Trail};
 pub use runtime::{Runtime, Settings};
 pub use trace::{Forgiven, Passing, Read, Trace, Tracer, Untraced};

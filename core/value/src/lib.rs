@@ -1,4 +1,4 @@
-//! Go's values as charts see them, and YAML, JSON and TOML as Helm reads and writes them.
+//! Go's values as charts see them, and versions, YAML, JSON and TOML as Helm reads and writes them.
 //!
 //! A [`Value`] is `Copy` and lives in a [`Heap`], which frees everything at once, cycles included, and meters memory
 //! and work. [`Frozen`] keeps a value between renders.
@@ -16,6 +16,7 @@ mod value;
 
 pub mod format;
 pub mod json;
+pub mod semver;
 pub mod toml;
 pub mod yaml;
 

@@ -2,8 +2,8 @@
 
 use bytes::Bytes;
 use charthouse_model::{Dependency, Diagnostic, Error, ErrorCode, Maintainer, Metadata, Result};
-use charthouse_template::is_version;
 use charthouse_value::format::is_print;
+use charthouse_value::semver::is_version;
 use charthouse_value::{Heap, Value, yaml};
 use rustc_hash::FxHashSet;
 

@@ -1,8 +1,8 @@
 //! What Helm checks of a request and a chart before it renders.
 
 use charthouse_model::{Diagnostic, Error, ErrorCode, RenderRequest, Result};
-use charthouse_template::satisfies;
 use charthouse_value::Heap;
+use charthouse_value::semver::satisfies;
 
 use crate::chart::Chart;
 use crate::load::fault_at;

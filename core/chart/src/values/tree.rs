@@ -1,7 +1,7 @@
 //! The charts of one render: subcharts under their aliases, without those that are switched off.
 
 use charthouse_model::Dependency;
-use charthouse_template::satisfies;
+use charthouse_value::semver::satisfies;
 use charthouse_value::{Dict, Heap, Outcome, Value};
 use rustc_hash::FxHashSet;
 

@@ -2,7 +2,7 @@
 
 use charthouse_chart::Chart;
 use charthouse_model::{Diagnostic, Limits, Severity, nearest};
-use charthouse_template::satisfies;
+use charthouse_value::semver::satisfies;
 use charthouse_value::yaml::{Outline, coerce_to_string, read_object};
 use charthouse_value::{Heap, Value};
 use rustc_hash::FxHashSet;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use charthouse_chart::Chart;
 use charthouse_model::source::{DependencyList, DependencyStatus, ListedDependency};
 use charthouse_model::{Dependency, Metadata, Result};
-use charthouse_template::Constraints;
+use charthouse_value::semver::{Constraints, satisfies};
 
 use crate::reader::ChartReader;
 use crate::{files, version};
@@ -45,7 +45,7 @@ fn status(dependency: &Dependency, parent: &Chart, found: &[(Metadata, PathBuf)]
         ([], Some(subchart)) => (&subchart.metadata.version, DependencyStatus::Unpacked),
         ([], None) => return DependencyStatus::Missing,
     };
-    if *actual == dependency.version || charthouse_template::satisfies(&dependency.version, actual) {
+    if *actual == dependency.version || satisfies(&dependency.version, actual) {
         met
     } else if Constraints::parse(&dependency.version).is_ok() {
         DependencyStatus::WrongVersion

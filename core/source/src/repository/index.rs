@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use charthouse_model::{Error, ErrorCode, Result, nearest};
-use charthouse_template::Version;
+use charthouse_value::semver::Version;
 use serde::Deserialize;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;

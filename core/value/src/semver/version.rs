@@ -7,7 +7,7 @@ const LONGEST_VERSION: usize = 256;
 
 /// Why a text is not a version or a constraint. It holds none of the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SemverError(pub(super) &'static str);
+pub struct SemverError(pub &'static str);
 
 impl fmt::Display for SemverError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -116,7 +116,7 @@ impl Version {
         }
     }
 
-    pub(super) fn with_prerelease(self, text: &[u8]) -> Result<Self, SemverError> {
+    pub fn with_prerelease(self, text: &[u8]) -> Result<Self, SemverError> {
         let prerelease = checked_identifiers(text, "a pre-release is letters, digits and hyphens, with dots between")?;
         if identifiers(text).any(|part| matches!(part, [b'0', _, ..]) && part.iter().all(u8::is_ascii_digit)) {
             return Err(SemverError("a number in the version's pre-release starts with 0"));
@@ -124,7 +124,7 @@ impl Version {
         Ok(Self { prerelease, ..self })
     }
 
-    pub(super) fn with_metadata(self, text: &[u8]) -> Result<Self, SemverError> {
+    pub fn with_metadata(self, text: &[u8]) -> Result<Self, SemverError> {
         let metadata = checked_identifiers(text, "build metadata is letters, digits and hyphens, with dots between")?;
         Ok(Self { metadata, ..self })
     }

@@ -1,14 +1,10 @@
 //! `semver`, `semverCompare`, and the methods of the version that `semver` returns.
 
-mod constraints;
-mod version;
-
 use std::cmp::Ordering;
 
+use charthouse_value::semver::{Constraints, SemverError, Version};
 use charthouse_value::{Fault, Field, Heap, IntType, Outcome, Record, RecordType, Value};
 
-pub use self::constraints::Constraints;
-pub use self::version::{SemverError, Version};
 use crate::Runtime;
 use crate::function::Param::Str;
 use crate::function::{Args, Function, Param};
@@ -26,22 +22,6 @@ pub static FUNCTIONS: &[Function] = &[
         Ok(Constraints::parse(args.str(0))?.admits(&Version::parse(args.str(1))?).into())
     }),
 ];
-
-/// Whether Masterminds' `NewVersion` accepts the text.
-pub fn is_version(text: &str) -> bool {
-    Version::parse(text).is_ok()
-}
-
-/// Whether both texts parse and the version meets the constraint.
-pub fn satisfies(constraint: &str, version: &str) -> bool {
-    matches!((Constraints::parse(constraint), Version::parse(version)), (Ok(set), Ok(version)) if set.admits(&version))
-}
-
-impl From<SemverError> for Fault {
-    fn from(error: SemverError) -> Self {
-        Self::new(error.0)
-    }
-}
 
 static VERSION: RecordType = RecordType {
     pointer_name: "*semver.Version",
