@@ -50,15 +50,12 @@ pub fn unpack(bytes: &[u8], target: &Path, limits: Limits) -> Result<()> {
         let message = format!("failed to untar: a file or directory with the name {} already exists", target.display());
         return Err(Error::new(ErrorCode::Io, message));
     }
-    let (contents, draft) =
-        (charthouse_chart::unpack(bytes, &mut SizeBudget::new(limits))?, files::draft_beside(target)?);
-    let write = |file: &charthouse_chart::File| {
-        let path = draft.join(&file.path);
-        fs::create_dir_all(path.parent().unwrap_or(&draft)).and_then(|()| fs::write(path, &file.data))
-    };
-    contents.iter().try_for_each(write).and_then(|()| fs::rename(&draft, target)).map_err(|error| {
-        let _ = fs::remove_dir_all(&draft);
-        files::failure("write", target, &error)
+    let contents = charthouse_chart::unpack(bytes, &mut SizeBudget::new(limits))?;
+    files::write_folder(target, |draft| {
+        contents.iter().try_for_each(|file| {
+            let path = draft.join(&file.path);
+            fs::create_dir_all(path.parent().unwrap_or(draft)).and_then(|()| fs::write(path, &file.data))
+        })
     })
 }
 

@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 
 use charthouse_model::{Error, ErrorCode, Result};
 
-use crate::digest::hex;
-
 /// Settings hold passwords, and cannot be fetched again after a crash.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -70,15 +68,31 @@ pub fn is_archive(path: &Path) -> bool {
 }
 
 pub fn create_parent(path: &Path) -> Result<()> {
-    let parent = path.parent().unwrap_or(Path::new(""));
+    let parent = parent_of(path);
     fs::create_dir_all(parent).map_err(|error| failure("create", parent, &error))
 }
 
-/// A name beside `path` that no other writer has. Its dot hides it from a chart's `charts/`.
-pub fn draft_beside(path: &Path) -> Result<PathBuf> {
-    let mut noise = [0; 8];
-    getrandom::fill(&mut noise).map_err(|_| Error::new(ErrorCode::Io, "the system has no entropy"))?;
-    Ok(path.with_file_name(format!(".{}.tmp", hex(&noise))))
+/// Makes names that no other writer has. Their dot hides them from a chart's `charts/`.
+fn drafts(mode: u32) -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    builder.prefix(".").suffix(".tmp");
+    builder
+}
+
+fn parent_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+/// Makes the folder `path` of what `fill` puts into a draft, whole or not at all.
+pub fn write_folder(path: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
+    create_parent(path)?;
+    let write = || {
+        let draft = drafts(0o777).tempdir_in(parent_of(path))?;
+        fill(draft.path()).and_then(|()| fs::rename(draft.path(), path)).map(|()| drop(draft.keep()))
+    };
+    write().map_err(|error| failure("write", path, &error))
 }
 
 pub fn write(path: &Path, bytes: &[u8], kind: Kind) -> Result<()> {
@@ -86,18 +100,13 @@ pub fn write(path: &Path, bytes: &[u8], kind: Kind) -> Result<()> {
     let target = if kind == Kind::Settings { path.canonicalize().ok() } else { None };
     let target = target.as_deref().unwrap_or(path);
     create_parent(target)?;
-    let draft = draft_beside(target)?;
-    write_new(&draft, bytes, kind).and_then(|()| fs::rename(&draft, target)).map_err(|error| {
-        let _ = fs::remove_file(&draft);
-        failure("write", path, &error)
-    })
-}
-
-fn write_new(path: &Path, bytes: &[u8], kind: Kind) -> io::Result<()> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if kind == Kind::Settings { 0o600 } else { 0o644 });
-    let mut file = options.write(true).create_new(true).open(path)?;
-    file.write_all(bytes)?;
-    if kind == Kind::Settings { file.sync_all() } else { Ok(()) }
+    let write = || {
+        let mut draft = drafts(if kind == Kind::Settings { 0o600 } else { 0o644 }).tempfile_in(parent_of(target))?;
+        draft.as_file_mut().write_all(bytes)?;
+        if kind == Kind::Settings {
+            draft.as_file().sync_all()?;
+        }
+        draft.persist(target).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(|error| failure("write", path, &error))
 }

@@ -19,6 +19,7 @@ mod registry;
 mod reporter;
 mod repository;
 mod storage;
+mod typed_yaml;
 mod version;
 mod yaml;
 

@@ -1,26 +1,16 @@
-//! YAML files as JSON values, read and written as Helm does.
+//! Writes YAML and JSON byte for byte as Helm does, for what is published, and reads the fields of untyped JSON.
 
 use charthouse_model::{Error, ErrorCode, Limits, Result};
 use charthouse_value::{Heap, Value, json, yaml};
 use serde_json::Value as Json;
 
 /// An index can be larger than the limits of a render allow.
-fn heap(size: usize) -> Heap {
+pub fn heap(size: usize) -> Heap {
     let mut limits = Limits::default();
     let room = (size as u64).saturating_mul(64);
     (limits.memory, limits.work) = (limits.memory.max(room), limits.work.max(room));
     limits.output_size = u64::from(u32::MAX);
     Heap::new(limits)
-}
-
-/// The error says where, and never quotes the text, which may hold passwords.
-pub fn read(text: &[u8]) -> Result<Json, String> {
-    let heap = heap(text.len());
-    let value = yaml::read(&heap, text).map_err(|error| {
-        let line = memchr::memchr_iter(b'\n', &text[..error.offset.min(text.len())]).count() + 1;
-        format!("line {line}: {}", error.fault.message())
-    })?;
-    value.to_json(&heap).map_err(|fault| fault.message().to_owned())
 }
 
 pub fn write(data: &Json) -> Result<Vec<u8>> {

@@ -4,12 +4,29 @@ use std::path::Path;
 
 use charthouse_chart::journal::LOCKS;
 use charthouse_model::{Dependency, Error, ErrorCode, Metadata, Result};
-use serde::Serialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
-use crate::files;
-use crate::yaml::{self, items, text};
+use crate::typed_yaml::{self, Text, or_default};
+use crate::{files, yaml};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct LockFile {
+    #[serde(deserialize_with = "or_default")]
+    dependencies: Vec<Entry>,
+    digest: Text,
+    generated: Text,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Entry {
+    name: Text,
+    #[serde(skip_serializing_if = "Text::is_empty")]
+    version: Text,
+    repository: Text,
+}
 
 #[derive(PartialEq)]
 pub struct Lock {
@@ -43,11 +60,11 @@ impl Lock {
     pub fn read(folder: &Path) -> Result<Option<Self>> {
         let Some(file_name) = LOCKS.into_iter().find(|name| folder.join(name).is_file()) else { return Ok(None) };
         let path = folder.join(file_name);
-        let file = yaml::read(&files::read(&path)?)
-            .map_err(|problem| Error::new(ErrorCode::InvalidChart, format!("{}: {problem}", path.display())))?;
-        let entries = items(&file["dependencies"]).iter();
-        let entries = entries.map(|it| locked(text(&it["name"]), text(&it["version"]), text(&it["repository"])));
-        Ok(Some(Self { file_name, digest: text(&file["digest"]), dependencies: entries.collect() }))
+        let malformed = |problem| Error::new(ErrorCode::InvalidChart, format!("{}: {problem}", path.display()));
+        let file: Option<LockFile> = typed_yaml::read(&files::read(&path)?).map_err(malformed)?;
+        let LockFile { dependencies, digest, .. } = file.unwrap_or_default();
+        let entries = dependencies.into_iter().map(|it| locked(it.name.0, it.version.0, it.repository.0));
+        Ok(Some(Self { file_name, digest: digest.0, dependencies: entries.collect() }))
     }
 
     /// `declared` is as written, and `metadata` has URLs in place of the names of repositories.
@@ -70,6 +87,12 @@ impl Lock {
     }
 
     pub fn text(&self) -> Result<Vec<u8>> {
-        yaml::write(&json!({"dependencies": self.dependencies, "digest": self.digest, "generated": yaml::now()}))
+        let entry = |Dependency { name, version, repository, .. }: Dependency| Entry {
+            name: Text(name),
+            version: Text(version),
+            repository: Text(repository),
+        };
+        let dependencies = self.dependencies.iter().cloned().map(entry).collect();
+        typed_yaml::write(&LockFile { dependencies, digest: Text(self.digest.clone()), generated: Text(yaml::now()) })
     }
 }

@@ -44,8 +44,11 @@ impl Provenance {
         let provenance = archive.provenance.as_deref().ok_or_else(|| failed("it has no provenance file"))?;
         let (signer, message) =
             read_provenance(provenance, &self.read_keyring(keyring)?)?.map_err(|why| failed(&why))?;
-        let sums =
-            message.split(SEPARATOR).nth(1).and_then(|sums| yaml::read(sums.as_bytes()).ok()).unwrap_or_default();
+        let sums: serde_json::Value = message
+            .split(SEPARATOR)
+            .nth(1)
+            .and_then(|sums| crate::typed_yaml::read(sums.as_bytes()).ok())
+            .unwrap_or_default();
         // A chart that is pulled by its digest does not have the name under which it was signed.
         let signed_name = if archive.oci.is_some() { &archive::file_name(&archive.metadata) } else { file_name };
         match sums["files"][signed_name].as_str() {

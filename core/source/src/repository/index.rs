@@ -10,10 +10,11 @@ use bytes::Bytes;
 use charthouse_model::{Error, ErrorCode, Result, nearest};
 use charthouse_value::semver::Version;
 use serde::Deserialize;
-use serde_json::Value as Json;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use crate::yaml::{self, items, text};
+use super::index_file::{Entry, IndexFile, Versions};
+use crate::typed_yaml;
 
 pub struct Index {
     /// What errors call it.
@@ -27,7 +28,7 @@ enum Listing {
     /// With the chart's key.
     Yaml(Range<usize>),
     Json(Bytes),
-    Parsed(Json),
+    Parsed(Versions),
 }
 
 impl Index {
@@ -48,28 +49,23 @@ impl Index {
     }
 
     /// The entries of a chart, the newest first. As in Helm, one without a name or a sound version is left out.
-    pub fn versions(&mut self, chart: &str) -> Result<Vec<Json>> {
+    pub fn versions(&mut self, chart: &str) -> Result<Vec<Entry>> {
         let Some(listing) = self.charts.get(chart) else { return Err(self.missing(chart)) };
         let parsed = match listing {
-            Listing::Yaml(range) => yaml::read(&self.text[range.clone()]).ok().and_then(|piece| only(piece, chart)),
+            Listing::Yaml(range) => typed_yaml::read(&self.text[range.clone()]).ok().and_then(|it| only(it, chart)),
             Listing::Json(piece) => serde_json::from_slice(piece).ok(),
             Listing::Parsed(versions) => Some(versions.clone()),
         };
-        let entries = match parsed {
-            Some(Json::Array(entries)) => entries,
-            Some(Json::Null) => Vec::new(),
-            Some(_) => return Err(self.invalid(format!("the versions of {chart:?} are not a list"))),
-            // Such as an alias of something in another chart's text.
-            None => {
-                self.charts = self.parse_whole()?;
-                return self.versions(chart);
-            }
+        // A piece may hold an alias of something in another chart's text, and only the whole can tell a fault's place.
+        let Some(versions) = parsed else {
+            self.charts = self.parse_whole()?;
+            return self.versions(chart);
         };
-        Ok(newest_first(entries))
+        Ok(newest_first(versions.into_iter().flatten().flatten()))
     }
 
     /// Reads every chart, and so finds any fault.
-    pub fn each(&mut self, mut visit: impl FnMut(&str, Vec<Json>)) -> Result<()> {
+    pub fn each(&mut self, mut visit: impl FnMut(&str, Vec<Entry>)) -> Result<()> {
         for name in self.names().cloned().collect::<Vec<_>>() {
             if self.charts.contains_key(&name) {
                 visit(&name, self.versions(&name)?);
@@ -79,15 +75,11 @@ impl Index {
     }
 
     fn parse_whole(&self) -> Result<BTreeMap<String, Listing>> {
-        let mut whole = yaml::read(&self.text).map_err(|problem| self.invalid(problem))?;
-        if text(&whole["apiVersion"]).is_empty() {
+        let whole: IndexFile = typed_yaml::read(&self.text).map_err(|problem| self.invalid(problem))?;
+        if whole.api_version.is_empty() {
             return Err(self.invalid("it has no apiVersion"));
         }
-        match whole["entries"].take() {
-            Json::Object(charts) => Ok(charts.into_iter().map(|(name, all)| (name, Listing::Parsed(all))).collect()),
-            Json::Null => Ok(BTreeMap::new()),
-            _ => Err(self.invalid("its entries are not a map")),
-        }
+        Ok(whole.entries.into_iter().map(|(name, versions)| (name, Listing::Parsed(versions))).collect())
     }
 
     fn invalid(&self, problem: impl std::fmt::Display) -> Error {
@@ -101,23 +93,15 @@ impl Index {
     }
 }
 
-pub fn newest_first(entries: Vec<Json>) -> Vec<Json> {
-    let named = entries.into_iter().filter(|entry| !text(&entry["name"]).is_empty());
-    let mut sound: Vec<_> = named.filter_map(|entry| Some((Version::parse(version(&entry)).ok()?, entry))).collect();
+pub fn newest_first(entries: impl IntoIterator<Item = Entry>) -> Vec<Entry> {
+    let named = entries.into_iter().filter(|entry| !entry.name.is_empty());
+    let mut sound: Vec<_> = named.filter_map(|entry| Some((Version::parse(&entry.version.0).ok()?, entry))).collect();
     sound.sort_by(|(first, _), (second, _)| second.compare(first));
     sound.into_iter().map(|(_, entry)| entry).collect()
 }
 
-pub fn version(entry: &Json) -> String {
-    text(&entry["version"])
-}
-
-pub fn first_url(entry: &Json) -> Option<String> {
-    items(&entry["urls"]).first().map(text).filter(|url| !url.is_empty())
-}
-
-fn only(mut piece: Json, chart: &str) -> Option<Json> {
-    piece.as_object_mut().filter(|map| map.len() == 1)?.remove(chart)
+fn only(mut piece: BTreeMap<String, Versions>, chart: &str) -> Option<Versions> {
+    piece.remove(chart).filter(|_| piece.is_empty())
 }
 
 fn cut_json(text: &Bytes) -> Option<BTreeMap<String, Listing>> {
@@ -152,17 +136,16 @@ fn cut_yaml(whole: &[u8]) -> Option<BTreeMap<String, Listing>> {
         }
         start = end;
     }
-    let around = yaml::read(&[&whole[..first], &whole[start..]].concat()).ok()?;
+    let around: IndexFile = typed_yaml::read(&[&whole[..first], &whole[start..]].concat()).ok()?;
     let ends: Vec<usize> = starts.iter().skip(1).map(|&(_, start)| start).chain([start]).collect();
     let count = starts.len();
     let listings = starts.into_iter().zip(ends).map(|((name, start), end)| (name, Listing::Yaml(start..end)));
     let charts: BTreeMap<_, _> = listings.collect();
-    (charts.len() == count && around["entries"].is_null() && !text(&around["apiVersion"]).is_empty()).then_some(charts)
+    (charts.len() == count && around.entries.is_empty() && !around.api_version.is_empty()).then_some(charts)
 }
 
 fn chart_name(line: &[u8]) -> Option<String> {
-    let Json::Object(map) = yaml::read(line).ok()? else { return None };
-    map.into_iter().next().map(|(name, _)| name)
+    typed_yaml::read::<BTreeMap<String, IgnoredAny>>(line).ok()?.into_keys().next()
 }
 
 #[cfg(test)]
@@ -171,7 +154,7 @@ mod tests {
 
     fn versions(text: &str, chart: &str) -> Result<Vec<String>> {
         let mut index = Index::new(Bytes::copy_from_slice(text.as_bytes()), "the index".into())?;
-        Ok(index.versions(chart)?.iter().map(version).collect())
+        Ok(index.versions(chart)?.into_iter().map(|entry| entry.version.0).collect())
     }
 
     #[test]

@@ -6,9 +6,9 @@ use bytes::Bytes;
 use charthouse_model::source::RepositoryUpdate;
 use charthouse_model::{ErrorCode, Result};
 use http::header;
-use serde_json::Value as Json;
 
-use super::index::{self, Index};
+use super::index::Index;
+use super::index_file::Entry;
 use super::{Known, STALE_INDEX_ADVICE};
 use crate::digest::Digest;
 use crate::http::{Http, Request, Secret, is_outage};
@@ -146,8 +146,8 @@ impl Indexes {
         let (chart, place) = (chart.to_owned(), known.index_name());
         self.read(known, freshness, move |index| {
             let mut entries = index.versions(&chart)?;
-            entries.retain(|entry| index::first_url(entry).is_some());
-            let versions: Vec<String> = entries.iter().map(index::version).collect();
+            entries.retain(|entry| entry.url().is_some());
+            let versions: Vec<String> = entries.iter().map(|entry| entry.version.0.clone()).collect();
             let chart = format!("chart {chart:?} in {place}");
             listed(&entries[wanted.choose(&versions, &chart)?], &chart)
         })
@@ -155,9 +155,9 @@ impl Indexes {
     }
 }
 
-fn listed(entry: &Json, chart: &str) -> Result<Listed> {
-    let (version, url) = (index::version(entry), index::first_url(entry).unwrap_or_default());
-    let digest = match yaml::text(&entry["digest"]).as_str() {
+fn listed(entry: &Entry, chart: &str) -> Result<Listed> {
+    let (version, url) = (entry.version.0.clone(), entry.url().unwrap_or_default().to_owned());
+    let digest = match entry.digest.0.as_str() {
         "" => None,
         text => Some(Digest::parse(text).ok_or_else(|| yaml::malformed(chart, "its digest is not a SHA-256"))?),
     };

@@ -5,45 +5,15 @@ use std::sync::Arc;
 use charthouse_model::source::{Access, AddRepositoryRequest, Repository, RepositoryUpdate};
 use charthouse_model::{Error, ErrorCode, Result, nearest};
 use charthouse_net::{Url, redacted};
-use serde_json::{Value as Json, json};
 
+use super::file::{Entry, RepositoryFile};
 use super::{Indexes, Known};
 use crate::storage::Settings;
-use crate::yaml::{self, items, text};
 use crate::{blocking, concurrently, invalid};
 
-fn parse(bytes: &[u8], name: &str) -> Result<Json> {
-    match yaml::read(bytes).map_err(|problem| yaml::malformed(name, problem))? {
-        Json::Null => Ok(json!({"apiVersion": "", "generated": "0001-01-01T00:00:00Z"})),
-        file if file.is_object() && matches!(file["repositories"], Json::Null | Json::Array(_)) => Ok(file),
-        _ => Err(yaml::malformed(name, "it has no list of repositories")),
-    }
-}
-
-fn from_entry(entry: &Json) -> Repository {
-    let field = |name: &str| Some(text(&entry[name])).filter(|text| !text.is_empty());
-    let mut repository = Repository::new(text(&entry["name"]), text(&entry["url"]));
-    let access = &mut repository.access;
-    (access.username, access.password) = (field("username"), field("password"));
-    (access.ca_file, access.cert_file, access.key_file) = (field("caFile"), field("certFile"), field("keyFile"));
-    access.insecure_skip_tls_verify = entry["insecure_skip_tls_verify"] == true;
-    access.pass_credentials = entry["pass_credentials_all"] == true;
-    repository
-}
-
-fn to_entry(Repository { name, url, access, .. }: &Repository) -> Json {
-    let field = |value: &Option<String>| value.clone().unwrap_or_default();
-    json!({
-        "name": name,
-        "url": url,
-        "username": field(&access.username),
-        "password": field(&access.password),
-        "caFile": field(&access.ca_file),
-        "certFile": field(&access.cert_file),
-        "keyFile": field(&access.key_file),
-        "insecure_skip_tls_verify": access.insecure_skip_tls_verify,
-        "pass_credentials_all": access.pass_credentials,
-    })
+/// Whether both would be stored alike.
+fn is_same(first: &Repository, second: &Repository) -> bool {
+    Entry::from(first) == Entry::from(second)
 }
 
 /// A name becomes part of a file's name.
@@ -82,8 +52,8 @@ impl Repositories {
     pub(crate) fn at(&self, url: &str) -> Result<Known> {
         let nameless = Known::passing(Repository::new("", url));
         let wanted = nameless.url()?;
-        let is_same = |known: &Known| known.url().is_ok_and(|other| other.is_same_folder(&wanted));
-        Ok(self.all()?.into_iter().find(is_same).unwrap_or(nameless))
+        let has_url = |known: &Known| known.url().is_ok_and(|other| other.is_same_folder(&wanted));
+        Ok(self.all()?.into_iter().find(has_url).unwrap_or(nameless))
     }
 
     /// The repository with settings of its own that an archive's URL lies in, or whose index has that URL.
@@ -104,9 +74,9 @@ impl Repositories {
 
     pub(crate) fn all(&self) -> Result<Vec<Known>> {
         let (settings, given) = (&self.settings, &self.configured);
-        let file = parse(&settings.read()?, &settings.name())?;
-        let stored = items(&file["repositories"]).iter().filter(|entry| entry.is_object()).map(from_entry);
-        let stored = stored.filter(|stored| given.iter().all(|given| given.name != stored.name)).map(Known::stored);
+        let file = RepositoryFile::read(&settings.read()?, &settings.name())?;
+        let stored =
+            file.repositories().filter(|stored| given.iter().all(|given| given.name != stored.name)).map(Known::stored);
         Ok(given.iter().cloned().map(Known::passing).chain(stored).collect())
     }
 
@@ -119,24 +89,24 @@ impl Repositories {
     /// False if the repository is there already, with the same settings.
     pub async fn add(&self, request: &AddRepositoryRequest) -> Result<bool> {
         let (repository, replaces) = (&request.repository, request.force_update);
-        let (name, entry, access) = (repository.name.clone(), to_entry(repository), &repository.access);
+        let (name, access) = (repository.name.clone(), &repository.access);
         check_name(&name)?;
         if [&access.token, &access.ca_pem, &access.cert_pem, &access.key_pem].iter().any(|field| field.is_some()) {
             return Err(invalid("a token or PEM text cannot be stored: give such a repository in the options"));
         }
         match self.all()?.iter().find(|known| known.repository.name == name) {
-            Some(known) if !replaces && to_entry(&known.repository) == entry => return Ok(false),
+            Some(known) if !replaces && is_same(&known.repository, repository) => return Ok(false),
             Some(known) if !replaces || !known.is_stored => return Err(taken(&name)),
             _ => {}
         }
         let known = Known::stored(repository.clone());
         let checked = self.indexes.fetch_checked(&known).await?;
-        self.edit(move |indexes, entries| {
-            match entries.iter_mut().find(|other| text(&other["name"]) == name) {
-                Some(other) if replaces || to_entry(&from_entry(other)) == entry => *other = entry,
-                Some(_) => return Err(taken(&name)),
-                None => entries.push(entry),
+        self.edit(move |indexes, file| {
+            let is_in_the_way = |other: Repository| other.name == name && !is_same(&other, &known.repository);
+            if !replaces && file.repositories().any(is_in_the_way) {
+                return Err(taken(&name));
             }
+            file.put(&known.repository);
             indexes.keep(&known, &checked)
         })
         .await?;
@@ -147,8 +117,8 @@ impl Repositories {
         let all = self.all()?;
         let known = all.iter().find(|known| known.is_stored && known.repository.name == name).cloned();
         let known = known.ok_or_else(|| Error::new(ErrorCode::NotFound, format!("no repo named {name:?} found")))?;
-        self.edit(move |indexes, entries| {
-            entries.retain(|entry| text(&entry["name"]) != known.repository.name);
+        self.edit(move |indexes, file| {
+            file.remove(&known.repository.name);
             indexes.forget(&known)
         })
         .await
@@ -164,15 +134,16 @@ impl Repositories {
         Ok(concurrently(all.iter().map(|known| self.indexes.update(known)).collect()).await)
     }
 
-    async fn edit(&self, change: impl FnOnce(&Indexes, &mut Vec<Json>) -> Result<()> + Send + 'static) -> Result<()> {
+    async fn edit(
+        &self,
+        change: impl FnOnce(&Indexes, &mut RepositoryFile) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
         let (settings, indexes) = (self.settings.clone(), self.indexes.clone());
         blocking(move || {
             settings.edit(|bytes| {
-                let mut file = parse(bytes, &settings.name())?;
-                let mut entries = items(&file["repositories"]).to_vec();
-                change(&indexes, &mut entries)?;
-                file["repositories"] = entries.into();
-                yaml::write(&file)
+                let mut file = RepositoryFile::read(bytes, &settings.name())?;
+                change(&indexes, &mut file)?;
+                file.text()
             })
         })
         .await

@@ -1,6 +1,8 @@
 //! Repositories: servers of an `index.yaml` and of the archives that it lists.
 
+mod file;
 pub mod index;
+mod index_file;
 mod indexes;
 mod list;
 mod publish;

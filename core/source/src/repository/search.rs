@@ -5,12 +5,11 @@ use std::sync::Arc;
 use charthouse_model::source::{SearchRequest, SearchResult};
 use charthouse_model::{Error, ErrorCode, Result};
 use regex::{Regex, RegexBuilder};
-use serde_json::Value as Json;
 
-use super::{Freshness, Indexes, Known, Repositories, index};
+use super::index_file::Entry;
+use super::{Freshness, Indexes, Known, Repositories};
 use crate::reporter::Reporter;
 use crate::version::Wanted;
-use crate::yaml::{items, text};
 use crate::{concurrently, invalid};
 
 struct Query {
@@ -33,23 +32,23 @@ impl Query {
     }
 
     /// Helm searches one line of four fields, and ranks by the field in which the match starts.
-    fn rank(&self, repository: &str, entry: &Json) -> Option<usize> {
-        let keywords: Vec<String> = items(&entry["keywords"]).iter().map(text).collect();
-        let (name, description) = (text(&entry["name"]), text(&entry["description"]));
+    fn rank(&self, repository: &str, entry: &Entry) -> Option<usize> {
+        let keywords: Vec<&str> = entry.keywords.iter().map(|word| word.0.as_str()).collect();
+        let (name, description) = (&entry.name.0, &entry.description.0);
         let line = format!("{name}\x0B{repository}/{name}\x0B{description}\x0B{}", keywords.join(" "));
         self.pattern.find(&line).map(|found| line[..found.start()].matches('\x0B').count())
     }
 
-    fn matches(&self, repository: &str, chart: &str, entries: &[Json]) -> Vec<Ranked> {
-        let admitted = entries.iter().filter(|entry| self.wanted.admits(&index::version(entry)));
+    fn matches(&self, repository: &str, chart: &str, entries: &[Entry]) -> Vec<Ranked> {
+        let admitted = entries.iter().filter(|entry| self.wanted.admits(&entry.version.0));
         let mut found: Vec<_> = admitted.filter_map(|entry| Some((self.rank(repository, entry)?, entry))).collect();
         found.sort_by_key(|&(rank, _)| rank);
         found.truncate(if self.lists_versions { usize::MAX } else { 1 });
-        let result = |entry: &Json| {
+        let result = |entry: &Entry| {
             let mut result = SearchResult::default();
-            (result.name, result.version) = (format!("{repository}/{chart}"), index::version(entry));
-            result.app_version = text(&entry["appVersion"]);
-            result.description = text(&entry["description"]).replace(char::is_whitespace, " ");
+            (result.name, result.version) = (format!("{repository}/{chart}"), entry.version.0.clone());
+            result.app_version = entry.app_version.0.clone();
+            result.description = entry.description.0.replace(char::is_whitespace, " ");
             result
         };
         found.into_iter().map(|(rank, entry)| (rank, result(entry))).collect()

@@ -19,5 +19,6 @@ pub use build::{coerce_to_string, read, read_list, read_object, read_table};
 pub use error::YamlError;
 pub use head::{Head, read_head};
 pub use outline::{Outline, RepeatedKey, Spot};
+pub use resolve::resolve;
 pub use values::{locate, merge_tables, read_values};
-pub use write::{write, write_pretty};
+pub use write::{is_typed, write, write_pretty};

@@ -9,6 +9,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 pub(super) use json_pass::replace_invalid;
+pub use text::is_typed;
 
 use crate::format::{write_duration, write_float, write_int, write_typed_int};
 use crate::{Depth, Fault, Heap, IntType, Outcome, Record, Value};

@@ -193,9 +193,7 @@ impl Writer<'_, '_> {
             let text = without_underscores(text);
             text.strip_prefix(b"0o").is_some_and(|digits| parse_int(digits, 8).is_some())
         };
-        resolve(text).is_some()
-            || (matches!(text[0], b'0'..=b'9' | b'+' | b'-')
-                && (is_timestamp(text) || is_sexagesimal(text) || (self.is_pretty() && is_signed_octal())))
+        is_typed(text) || (self.is_pretty() && matches!(text[0], b'0'..=b'9' | b'+' | b'-') && is_signed_octal())
     }
 
     fn column(&self) -> usize {
@@ -374,4 +372,11 @@ fn wrapped_base64(bytes: &[u8]) -> String {
         return digits;
     }
     digits.as_bytes().chunks(BINARY_WIDTH).flat_map(|line| line.iter().chain(b"\n")).copied().map(char::from).collect()
+}
+
+/// Whether the bare text would read as a null, a boolean, a number or a time in YAML 1.1.
+#[inline]
+pub fn is_typed(text: &[u8]) -> bool {
+    resolve(text).is_some()
+        || (matches!(text[0], b'0'..=b'9' | b'+' | b'-') && (is_timestamp(text) || is_sexagesimal(text)))
 }
