@@ -1,5 +1,5 @@
-//! What a download runs in: a runtime, the settings and progress. Every file is written in one step, so Ctrl-C may
-//! simply end the process.
+//! What a download runs in: a runtime, the settings and progress. Every change to files takes effect in one step, so
+//! Ctrl-C may simply end the process.
 
 use charthouse::source::{Access, Control, Keyring, SourceOptions, Sources};
 use charthouse::{Limits, Result};

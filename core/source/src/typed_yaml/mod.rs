@@ -33,9 +33,14 @@ pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
 }
 
 pub fn from_json<T: DeserializeOwned>(data: Json) -> Result<T, String> {
+    let no_map = || "it is not a map".to_owned();
+    // serde would take the items of a list for the fields of a struct.
+    if data.is_array() {
+        return Err(no_map());
+    }
     serde_path_to_error::deserialize(data).map_err(|error| match error.path().iter().next() {
         Some(_) => format!("{} has the wrong type", error.path()),
-        None => "it is not a map".to_owned(),
+        None => no_map(),
     })
 }
 
@@ -134,7 +139,7 @@ mod tests {
     #[test]
     fn it_reads_what_the_reader_of_charts_reads() {
         let texts = [
-            "[yes, 'yes', \"y\x65s\", !!str yes, Off, 0123, 1_000, 1.5, 0x1f, 2024-01-01, 1:20, ~, !own text]",
+            "a: [yes, 'yes', \"y\x65s\", !!str yes, Off, 0123, 1_000, 1.5, 0x1f, 2024-01-01, 1:20, ~, !own text]",
             "base: &base {a: 1, b: 2}\nmerged: {<<: *base, b: 3}\nboth: {<<: [{a: 4}, *base]}\nown: {'<<': 5}",
             "{twice: 1, twice: 2, on: 3, 4: 5}",
             "first: 1\n---\nsecond: [",
