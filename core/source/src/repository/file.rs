@@ -55,7 +55,7 @@ impl RepositoryFile {
     }
 
     pub fn repositories(&self) -> impl Iterator<Item = Repository> {
-        self.repositories.iter().flatten().map(Repository::from)
+        self.repositories.iter().flatten().map(Entry::to_repository)
     }
 
     /// In the place of any of the same name.
@@ -71,18 +71,18 @@ impl RepositoryFile {
     }
 }
 
-impl From<&Entry> for Repository {
-    fn from(entry: &Entry) -> Self {
+impl Entry {
+    fn to_repository(&self) -> Repository {
         let given = |field: &Text| (!field.is_empty()).then(|| field.0.clone());
-        let mut repository = Self::new(&entry.name.0, &entry.url.0);
+        let mut repository = Repository::new(&self.name.0, &self.url.0);
         let access = &mut repository.access;
-        access.username = given(&entry.username);
-        access.password = given(&entry.password);
-        access.ca_file = given(&entry.ca_file);
-        access.cert_file = given(&entry.cert_file);
-        access.key_file = given(&entry.key_file);
-        access.insecure_skip_tls_verify = entry.insecure_skip_tls_verify;
-        access.pass_credentials = entry.pass_credentials_all;
+        access.username = given(&self.username);
+        access.password = given(&self.password);
+        access.ca_file = given(&self.ca_file);
+        access.cert_file = given(&self.cert_file);
+        access.key_file = given(&self.key_file);
+        access.insecure_skip_tls_verify = self.insecure_skip_tls_verify;
+        access.pass_credentials = self.pass_credentials_all;
         repository
     }
 }
