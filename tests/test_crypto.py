@@ -135,6 +135,19 @@ def test_each_tool_signs_with_an_authority_of_the_other(evaluate, verify, charth
     verify(authority, evaluate(expression, values=authority, tool=signer))
 
 
+@pytest.mark.parametrize("signing", ["req -x509", "x509 -req"], ids=["version 3", "version 1"])
+def test_an_authority_from_openssl_signs_as_in_helm(evaluate, helm, tmp_path, signing):
+    key = openssl("ecparam", "-name", "prime256v1", "-genkey", "-noout")
+    (tmp_path / "key.pem").write_text(key)
+    request = openssl("req", "-new", "-key", tmp_path / "key.pem", "-subj", "/C=DE/O=b+OU=a/CN=root")
+    (tmp_path / "request.pem").write_text(request)
+    cert = openssl(*signing.split(), "-in", tmp_path / "request.pem", "-key", tmp_path / "key.pem", "-text")
+    setup = "{{ $ca := buildCustomCert (b64enc .Values.cert) (b64enc .Values.key) }}"
+    call = 'genSignedCertWithKey "leaf" nil nil 1 $ca .Values.key'
+    options = {"setup": setup, "values": {"cert": cert, "key": key}}
+    assert structure(evaluate(call, **options)) == structure(evaluate(call, tool=helm, **options))
+
+
 def test_an_unread_certificate_costs_no_key(evaluate):
     setup = '{{ $ca := genCA "root" 1 }}{{ range until 1000 }}{{ $_ := genSignedCert "leaf" nil nil 1 $ca }}{{ end }}'
     assert evaluate("1", setup=setup) == 1

@@ -62,7 +62,7 @@ lint-npm: npm-package
 	cd wasm && $(NPM_BIN)/biome ci --error-on-warnings . ../examples/javascript ../tests/bindings/drivers
 
 test-npm: npm-package $(COMMAND) chromium
-	node wasm/scripts/check-size.js charthouse.wasm 1000000 $(NPM_PACKAGE)/dist/charthouse.wasm
+	node wasm/scripts/check-size.js charthouse.wasm 1150000 $(NPM_PACKAGE)/dist/charthouse.wasm
 	node --test --test-reporter=spec --test-concurrency=2 wasm/tests/package/*.test.js
 
 bench-npm: npm-package $(COMMAND)

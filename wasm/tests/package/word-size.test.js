@@ -102,8 +102,12 @@ test("numbers that do not fit 32 bits", () => {
   assert.deepEqual(all.flatMap(differences), []);
 });
 
-test("a certificate, and a derived password", () => {
-  const costly = ['{{ genCA "x" 1 }}', '{{ derivePassword 4294967297 "long" "p" "u" "s" }}'];
+test("a certificate, a DSA key, and a derived password", () => {
+  const costly = [
+    '{{ genCA "x" 1 }}',
+    '{{ genPrivateKey "dsa" }}',
+    '{{ derivePassword 4294967297 "long" "p" "u" "s" }}',
+  ];
   assert.deepEqual(costly.flatMap(differences), []);
 });
 

@@ -7,7 +7,7 @@ import { archiveOf, HELLO, ROOT, scratchFolder, serve } from "../support.js";
 import { eventually, newPage, Preview, SITE } from "./driver.js";
 import { browser, site, start } from "./setup.js";
 
-const FIRST_LOAD = 1_800_000;
+const FIRST_LOAD = 1_950_000;
 
 test("the first load is small, and after it the page works with the network off", async (context) => {
   const folder = scratchFolder();
