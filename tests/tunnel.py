@@ -10,7 +10,7 @@ from contextlib import suppress
 
 
 class Tunnel(socketserver.ThreadingTCPServer):
-    """`seen` has the host that each connection asked for, and its `USER:PASSWORD`. With a `login` it lets no other in."""
+    """`seen` has the host that each connection asked for, and its `USER:PASSWORD`. With a `login`, no other enters."""
 
     daemon_threads = True
 

@@ -44,7 +44,7 @@ class JsonHandler(BaseHTTPRequestHandler):
 
 
 class Gateway(TlsServer):
-    """Passes reads on as the administrator's. It notes the credentials that it is shown, and `answers` replace paths."""
+    """Passes reads on as the administrator's. It notes the credentials that it is shown. `answers` replace paths."""
 
     def __init__(self, kubeconfig: Path, tls: ssl.SSLContext | None) -> None:
         super().__init__(GatewayHandler, tls)

@@ -156,7 +156,11 @@ impl Provider {
         let request = web(redirect::Policy::default())?.request(Method::GET, &description)?;
         let (status, described) = exchange(request, &description, patience).await?;
         let lack = || refusal(status, format!("{description} answered {status}, with no token_endpoint"));
-        let endpoint = described.token_endpoint.and_then(|text| Url::parse(&text).ok()).ok_or_else(lack)?;
+        let endpoint = described
+            .token_endpoint
+            .filter(|_| status.is_success())
+            .and_then(|text| Url::parse(&text).ok())
+            .ok_or_else(lack)?;
 
         // A redirect must not take the token elsewhere.
         let web = web(redirect::Policy::none())?;
