@@ -1,4 +1,4 @@
-"""Times `helm pull` and `charthouse pull` of one chart from a 25 MB index on loopback, and prints the ratios.
+"""Times Helm and Charthouse on a 25 MB index on loopback, and prints the ratios.
 
 Usage: bench.py MEASURE CHARTHOUSE
 """
@@ -56,15 +56,19 @@ def measure(measurer, user, runs, *args):
 def main(measurer, binary, scratch):
     helm, ours = tool(shutil.which("helm"), scratch / "helm"), tool(binary, scratch / "ours")
     folder, chart = publish(helm)
-    print(f"pull of one chart from an index of {(folder / 'index.yaml').stat().st_size / 1e6:.1f} MB")
+    print(f"an index of {(folder / 'index.yaml').stat().st_size / 1e6:.1f} MB")
     with WebServer(folder) as site:
-        for name, reference in (("fetched", (chart, "--repo", site.url)), ("cached", (f"big/{chart}",))):
-            for user in (helm, ours) if name == "cached" else ():
-                user.ok("repo", "add", "big", site.url)
-            command = ("pull", *reference, "--version=~1.70")
+        for user in (helm, ours):
+            user.ok("repo", "add", "big", site.url)
+        for name, command in {
+            "pull, index fetched": ("pull", chart, "--repo", site.url, "--version=~1.70"),
+            "pull, index cached": ("pull", f"big/{chart}", "--version=~1.70"),
+            "repo update": ("repo", "update"),
+            "search repo": ("search", "repo", chart),
+        }.items():
             (slow, large), (fast, small) = measure(measurer, helm, 3, *command), measure(measurer, ours, 9, *command)
             print(
-                f"  index {name:8} helm {slow:7.1f} ms {large:4.0f} MiB   ours {fast:6.1f} ms {small:5.1f} MiB"
+                f"  {name:19} helm {slow:7.1f} ms {large:4.0f} MiB   ours {fast:6.1f} ms {small:5.1f} MiB"
                 f"   {slow / fast:5.1f}x faster, {small / large:.2f} of the memory"
             )
 

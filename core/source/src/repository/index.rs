@@ -64,6 +64,15 @@ impl Index {
         Ok(newest_first(versions.into_iter().flatten().flatten()))
     }
 
+    /// Finds a fault in the syntax of any chart, several times as fast as reading them all.
+    pub fn check(&mut self) -> Result<()> {
+        let is_faulty = |listing: &Listing| matches!(listing, Listing::Yaml(range) if typed_yaml::check_syntax(&self.text[range.clone()]).is_err());
+        if self.charts.values().any(is_faulty) {
+            self.charts = self.parse_whole()?;
+        }
+        Ok(())
+    }
+
     /// Reads every chart, and so finds any fault.
     pub fn each(&mut self, mut visit: impl FnMut(&str, Vec<Entry>)) -> Result<()> {
         for name in self.names().cloned().collect::<Vec<_>>() {
@@ -181,6 +190,7 @@ mod tests {
         let text = "apiVersion: v1\nentries:\n  a:\n  - x: [\n  b:\n  - {name: b, version: 1.0.0}\n";
         assert_eq!(versions(text, "b").unwrap(), ["1.0.0"]);
         assert_eq!(versions(text, "a").unwrap_err().code, ErrorCode::InvalidRepository);
+        assert!(Index::new(text.into(), "the index".into()).unwrap().check().is_err());
     }
 
     #[test]

@@ -17,7 +17,7 @@ use crate::storage::Cache;
 use crate::version::Wanted;
 use crate::{blocking, yaml};
 
-/// An index whose every chart was read, and the names of those on lines.
+/// An index whose syntax is sound, and the names of its charts on lines.
 pub struct Checked {
     text: Bytes,
     names: Bytes,
@@ -83,8 +83,9 @@ impl Indexes {
     pub async fn fetch_checked(&self, known: &Known) -> Result<Checked> {
         let (text, name) = self.fetch(known, false).await?;
         blocking(move || {
-            let mut names = String::new();
-            Index::new(text.clone(), name)?.each(|chart, _| names.extend([chart, "\n"]))?;
+            let mut index = Index::new(text.clone(), name)?;
+            index.check()?;
+            let names: String = index.names().flat_map(|chart| [chart, "\n"]).collect();
             Ok(Checked { text, names: names.into() })
         })
         .await

@@ -24,7 +24,9 @@ pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     if is_damaged {
         return Err(format!("it is not valid {}", encoding.name()));
     }
-    check_depth(&text)?;
+    if memchr::memchr2_iter(b'[', b'{', text.as_bytes()).nth(MOST_UNCHECKED_BRACKETS).is_some() {
+        check_syntax(text.as_bytes())?;
+    }
     let Some(document) = serde_yaml::Deserializer::from_str(&text).next() else { return from_json(Json::Null) };
     from_json(meaning::read(document, &text).map_err(|error| match error.location() {
         Some(place) => format!("line {}: {}", place.line(), without_quotation(&error.to_string())),
@@ -48,19 +50,17 @@ fn without_quotation(message: &str) -> &str {
     message.split(['"', '`']).next().unwrap_or_default().trim_end()
 }
 
-fn check_depth(text: &str) -> Result<(), String> {
+/// With the reader of charts, which limits the depth and builds nothing.
+pub fn check_syntax(text: &[u8]) -> Result<(), String> {
     struct Unheard;
     impl Sink<'_> for Unheard {
         fn event(&mut self, _: Event<'_>) -> Step<()> {
             Ok(())
         }
     }
-    if memchr::memchr2_iter(b'[', b'{', text.as_bytes()).nth(MOST_UNCHECKED_BRACKETS).is_none() {
-        return Ok(());
-    }
     let heap = crate::yaml::heap(text.len());
-    syntax::parse(&heap, text.as_bytes(), || Unheard).map(drop).map_err(|error| {
-        let line = memchr::memchr_iter(b'\n', &text.as_bytes()[..error.offset.min(text.len())]).count() + 1;
+    syntax::parse(&heap, text, || Unheard).map(drop).map_err(|error| {
+        let line = memchr::memchr_iter(b'\n', &text[..error.offset.min(text.len())]).count() + 1;
         format!("line {line}: {}", error.fault.message())
     })
 }
