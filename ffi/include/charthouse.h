@@ -12,7 +12,7 @@
 // Handles may be freed in any order. A `const char *` that a function returns lives as long as its result.
 //
 // Threads. Any number of threads may use one handle at once, so long as none is freeing it. The library has no
-// thread-local error, and works on a thread whose stack is small. Loading and rendering start no thread, so charts and
+// thread-local error, and works on a thread whose stack is small. Loading and rendering leave no thread, so charts and
 // results stay usable in a child that is forked between calls.
 
 #ifndef CHARTHOUSE_H

@@ -53,6 +53,10 @@ impl Host for CommandHost {
         self.system.fill_random(bytes)
     }
 
+    fn share_work(&self, work: &(dyn Fn() + Sync)) {
+        self.system.share_work(work);
+    }
+
     fn resolve_name(&self, name: &str) -> Vec<String> {
         self.system.resolve_name(name)
     }

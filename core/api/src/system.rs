@@ -3,15 +3,17 @@
 use std::net::ToSocketAddrs;
 use std::path::{Component, Path};
 use std::time::{SystemTime, UNIX_EPOCH};
-use std::{env, fs, io};
+use std::{env, fs, io, panic, thread};
 
 use crate::{Error, ErrorCode, Host, Result};
+
+const MOST_THREADS: usize = 4;
 
 /// Where Go looks for time zones.
 const ZONE_FOLDERS: [&str; 4] =
     ["/usr/share/zoneinfo", "/usr/share/lib/zoneinfo", "/usr/lib/locale/TZ", "/etc/zoneinfo"];
 
-/// The system's clock, entropy, files, resolver and time zones. It has no cluster, and fetches no URL unless
+/// The system's clock, entropy, files, threads, resolver and time zones. It has no cluster, and fetches no URL unless
 /// `Sources::host` made it.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -46,6 +48,17 @@ impl Host for SystemHost {
     #[cfg(feature = "native-unpinned")]
     fn fetch_schema(&self, url: &str) -> Result<Option<Vec<u8>>> {
         self.sources.as_ref().map(|sources| sources.0.fetch_blocking(url)).transpose()
+    }
+
+    fn share_work(&self, work: &(dyn Fn() + Sync)) {
+        let count = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        thread::scope(|scope| {
+            // Where no thread can start, this one does it all.
+            let others: Vec<_> = (1..count).flat_map(|_| thread::Builder::new().spawn_scoped(scope, work)).collect();
+            work();
+            // The scope alone would return before the threads are gone.
+            others.into_iter().for_each(|other| other.join().unwrap_or_else(|fault| panic::resume_unwind(fault)));
+        });
     }
 
     fn resolve_name(&self, name: &str) -> Vec<String> {

@@ -39,6 +39,12 @@ pub trait Host {
     fn fetch_schema(&self, _url: &str) -> Result<Option<Vec<u8>>> {
         Ok(None)
     }
+
+    /// Calls `work` on one or more threads at once, and returns when all have ended. The search for a key's primes is
+    /// shared so, and gives the same key on any number of threads.
+    fn share_work(&self, work: &(dyn Fn() + Sync)) {
+        work();
+    }
 }
 
 /// The arguments of a template's `lookup` call.

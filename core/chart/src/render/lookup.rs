@@ -65,6 +65,10 @@ impl Host for RequestHost<'_> {
         self.host.read_file(path)
     }
 
+    fn share_work(&self, work: &(dyn Fn() + Sync)) {
+        self.host.share_work(work);
+    }
+
     fn resolve_name(&self, name: &str) -> Vec<String> {
         self.host.resolve_name(name)
     }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use charthouse_model::Host;
 use charthouse_value::{Heap, Outcome};
 
 use super::generate::{self, Kind};
@@ -15,7 +16,7 @@ const CAPACITY: usize = 256;
 /// A call's seed, and what it asked for.
 type Identity = ([u8; 32], Kind);
 
-type StandIn = fn(Kind) -> Outcome<Vec<u8>>;
+type StandIn = fn(Kind, &dyn Host) -> Outcome<Vec<u8>>;
 
 /// A bounded store of seeded private keys, which are slow to make. It is `Send + Sync`.
 #[derive(Default)]
@@ -54,6 +55,7 @@ impl KeyCache {
 #[derive(Clone, Copy)]
 pub struct KeySource<'a> {
     heap: &'a Heap,
+    host: &'a dyn Host,
     seed: [u8; 32],
     cache: Option<&'a KeyCache>,
 }
@@ -62,7 +64,7 @@ impl<'a> KeySource<'a> {
     pub fn of_call(runtime: &Runtime<'a>) -> Self {
         // A key made from real entropy is a secret, and is never asked for again.
         let cache = runtime.settings.keys.filter(|_| runtime.settings.seed.is_some());
-        Self { heap: runtime.heap, seed: runtime.call_seed.get(), cache }
+        Self { heap: runtime.heap, host: runtime.settings.host, seed: runtime.call_seed.get(), cache }
     }
 
     pub fn serial_number(self) -> [u8; 16] {
@@ -72,10 +74,10 @@ impl<'a> KeySource<'a> {
     pub fn pem(self, kind: Kind) -> Outcome<&'a [u8]> {
         // A cached key costs the same, so that the cache never decides whether a render succeeds.
         self.heap.spend(kind.steps())?;
-        let make = || generate::key(kind, self.seed);
+        let make = || generate::key(kind, self.seed, self.host);
         let pem = match self.cache {
             Some(cache @ KeyCache { stand_in: Some(stand_in), .. }) => {
-                cache.get_or_make(([0; 32], kind), || stand_in(kind))
+                cache.get_or_make(([0; 32], kind), || stand_in(kind, self.host))
             }
             Some(cache) => cache.get_or_make((self.seed, kind), make),
             None => make(),

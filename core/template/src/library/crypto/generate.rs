@@ -1,17 +1,17 @@
 //! Makes private keys. Each depends on its seed alone.
 
+use charthouse_model::Host;
 use charthouse_value::Outcome;
 use crypto_bigint::modular::{BoxedMontyForm, BoxedMontyParams};
 use crypto_bigint::{BoxedUint, NonZero, RandomBits, RandomMod, Resize};
+use crypto_primes::Flavor;
 use crypto_primes::fips::{self, FipsOptions};
-use crypto_primes::hazmat::{SetBits, SmallFactorsSieveFactory};
-use crypto_primes::{Flavor, is_prime, sieve_and_find};
 use der::Encode;
 
 use super::curve::P256;
 use super::key::{ED25519_STEPS, Key};
 use super::pkcs1::integer;
-use super::{pem, too_long};
+use super::{pem, prime, too_long};
 use crate::library::random::Stream;
 
 const SERIAL_NUMBER_SIZE: usize = 16;
@@ -45,14 +45,14 @@ pub fn serial_number(seed: [u8; 32]) -> [u8; SERIAL_NUMBER_SIZE] {
 }
 
 /// A new key, as PEM.
-pub fn key(kind: Kind, seed: [u8; 32]) -> Outcome<Vec<u8>> {
+pub fn key(kind: Kind, seed: [u8; 32], host: &dyn Host) -> Outcome<Vec<u8>> {
     let stream = &mut Stream::new(seed);
     stream.array::<SERIAL_NUMBER_SIZE>();
     loop {
         let key = match kind {
-            Kind::Rsa2048 => rsa_of(prime(1024, stream), prime(1024, stream)),
-            Kind::Rsa4096 => rsa_of(prime(2048, stream), prime(2048, stream)),
-            Kind::Dsa => return dsa(stream),
+            Kind::Rsa2048 => rsa_of(prime::find(1024, stream, host), prime::find(1024, stream, host)),
+            Kind::Rsa4096 => rsa_of(prime::find(2048, stream, host), prime::find(2048, stream, host)),
+            Kind::Dsa => return dsa(stream, host),
             Kind::Ecdsa => Key::on_curve(&P256, &stream.array::<32>()),
             Kind::Ed25519 => Some(Key::Ed25519(stream.array())),
         };
@@ -62,24 +62,17 @@ pub fn key(kind: Kind, seed: [u8; 32]) -> Outcome<Vec<u8>> {
     }
 }
 
-/// Its two highest bits are set, so that the product of two has twice as many bits.
-fn prime(bits: u32, stream: &mut Stream) -> BoxedUint {
-    let sieves = SmallFactorsSieveFactory::new(Flavor::Any, bits, SetBits::TwoMsb).expect("primes of this size exist");
-    let found = sieve_and_find(stream.generator(), sieves, |_, candidate| is_prime(Flavor::Any, candidate));
-    found.ok().flatten().expect("the sieves never run out")
-}
-
 /// None for the rare prime that is one more than a multiple of the exponent. Unlike `PrivateKey::new`, this gives the
 /// smallest private exponent, as Go does and FIPS 186 demands.
 pub fn rsa_of(p: BoxedUint, q: BoxedUint) -> Option<Key> {
     rsa::PrivateKey::from_p_q(p, q, 65_537_u32.into()).ok().map(|key| Key::Rsa(Box::new(key)))
 }
 
-fn dsa(stream: &mut Stream) -> Outcome<Vec<u8>> {
+fn dsa(stream: &mut Stream, host: &dyn Host) -> Outcome<Vec<u8>> {
     const BITS: u32 = 2048;
     // The tests that FIPS 186-4 asks of this size.
     const TESTS: FipsOptions = FipsOptions::with_mr_iterations(3).with_lucas_test().with_trial_division_test();
-    let q = NonZero::new(prime(256, stream)).expect("a prime is positive");
+    let q = NonZero::new(prime::find(256, stream, host)).expect("a prime is positive");
     let step = NonZero::new(q.as_ref().resize(BITS).shl(1)).expect("a prime is positive");
     let generator = stream.generator();
     loop {

@@ -9,6 +9,7 @@ mod key;
 mod password;
 mod pem;
 mod pkcs1;
+mod prime;
 mod stand_in;
 mod x509;
 

@@ -3,18 +3,19 @@
 //! Stored releases hold digests of them, so their primes are written down: no crate promises to find the same ones in
 //! its next version.
 
+use charthouse_model::Host;
 use charthouse_value::Outcome;
 use crypto_bigint::{U256, U1024, U2048};
 
 use super::generate::{self, Kind};
 
-pub fn key(kind: Kind) -> Outcome<Vec<u8>> {
+pub fn key(kind: Kind, host: &dyn Host) -> Outcome<Vec<u8>> {
     let rsa = |p, q| generate::rsa_of(p, q).expect("these primes make a key").to_pem();
     match kind {
         Kind::Rsa2048 => rsa(RSA_2048_P.into(), RSA_2048_Q.into()),
         Kind::Rsa4096 => rsa(RSA_4096_P.into(), RSA_4096_Q.into()),
         Kind::Dsa => generate::dsa_of(&DSA_P.into(), &DSA_Q.into(), &DSA_X.into()),
-        Kind::Ecdsa | Kind::Ed25519 => generate::key(kind, [0; 32]),
+        Kind::Ecdsa | Kind::Ed25519 => generate::key(kind, [0; 32], host),
     }
 }
 
