@@ -1,12 +1,12 @@
 # `make test` installs the tools that it needs into .tools/. Each part of the project adds its own steps to `tools`,
 # `lint`, `test`, `test-corpus`, `bench` and `dist` in a build.mk.
 
-TOOLS ?= $(CURDIR)/.tools
+export TOOLS ?= $(CURDIR)/.tools
 # For `test-corpus` and `bench`: a folder of charts, each in a folder with its chart.tgz and any values files.
 CHARTS ?= $(or $(wildcard ../shared/corpus),$(error name a folder of charts, as in CHARTS=path/to/charts))
 INSTALL := tests/tools/install
 PYTHON := $(TOOLS)/python/bin/python
-export PATH := $(TOOLS)/helm/bin:$(PATH)
+export PATH := $(TOOLS)/helm-4/bin:$(PATH)
 
 # release, dev, or quick: dev with an optimised renderer. A release build takes longer than all the tests.
 PROFILE ?= $(if $(filter test%,$(MAKECMDGOALS)),quick,release)
@@ -47,7 +47,7 @@ system-tools:
 		{ echo "the tests need more programs: apt-get install $$missing" >&2; exit 1; }
 
 helm-tool:
-	@$(INSTALL) $(TOOLS)/helm kubernetes-helm=4.2.0
+	@tests/tools/build-helms $(TOOLS) 4.3.3 3.22.2
 
 python-tools:
 	@$(INSTALL) $(TOOLS)/python python=3.12 pytest=9 pytest-xdist=3 ruff=0.15 mypy=1 openssl=3

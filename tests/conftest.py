@@ -14,7 +14,9 @@ CHART_YAML = "apiVersion: v2\nname: app\nversion: 0.1.0\n"
 
 def runner(program):
     def run(*args, env=None, **options):
-        clean = {name: value for name, value in os.environ.items() if not name.startswith("HELM_")}
+        clean = {
+            name: value for name, value in os.environ.items() if not name.startswith(("HELM_", "CHARTHOUSE_HELM_"))
+        }
         env = clean | {"KUBECONFIG": os.devnull, "TZ": "UTC"} | (env or {})
         options = {"capture_output": True, "text": True, "timeout": 120} | options
         return subprocess.run([program, *map(str, args)], env=env, **options)
@@ -38,8 +40,15 @@ def charthouse(binary):
 def helm():
     assert shutil.which("helm"), "helm is not on PATH: run `make test`"
     run = runner("helm")
-    assert run("version", "--short").stdout.startswith("v4.2.0"), "the reference is Helm 4.2.0"
+    assert run("version", "--short").stdout.startswith("v4.3.3"), "the reference is Helm 4.3.3"
     return run
+
+
+@pytest.fixture(scope="session")
+def helm3():
+    path = Path(os.environ.get("TOOLS", ROOT / ".tools"), "helm-3/bin/helm")
+    assert path.exists(), f"{path} is missing: run `make helm-tool`"
+    return runner(path)
 
 
 @pytest.fixture

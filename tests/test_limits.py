@@ -119,9 +119,9 @@ def archive(files):
 
 def test_archive_sizes(charthouse, refusal, tmp_path):
     path, full = tmp_path / "app.tgz", bytes(5 << 20)
-    path.write_bytes(archive({"app/big": full + b"x"}))
+    path.write_bytes(archive({"app/big": full * 4 + b"x"}))
     assert "fileSize" in refusal(path)["message"]
-    assert charthouse("template", path, "--limit", "fileSize=6Mi").returncode == 0
+    assert charthouse("template", path, "--limit", "fileSize=21Mi").returncode == 0
     path.write_bytes(archive({f"app/{n}": full for n in range(21)}))
     assert "chartSize" in refusal(path)["message"]
     inner = archive({f"app/{n}": full for n in range(8)})

@@ -20,7 +20,7 @@ EXPORTS = {
     "_version": "HELM_VERSION",
 }
 PACKAGE_DOC = '''\
-"""Helm as a small, fast library: renders unmodified Helm charts, byte for byte as Helm 4.2.0 does.
+"""Helm as a small, fast library: renders unmodified Helm charts, byte for byte as Helm 4.3.3 does.
 
 Load a `Chart` once, then render it any number of times, from any number of threads:
 

@@ -1,4 +1,4 @@
-// Package charthouse renders Helm charts in process, byte for byte as Helm 4.2.0 does.
+// Package charthouse renders Helm charts in process, byte for byte as Helm 4.3.3 does.
 //
 // Load a [Chart] once, then render it any number of times, from any number of goroutines:
 //
@@ -12,7 +12,7 @@
 package charthouse
 
 // HelmVersion is the version of Helm whose output Charthouse matches.
-const HelmVersion = "4.2.0"
+const HelmVersion = "4.3.3"
 
 // Version returns the version of Charthouse.
 func Version() string {

@@ -29,7 +29,7 @@ static const char WITH_A[] = "{\"values\": [{\"set\": \"a=1\"}]}";
 
 static void check_methods(void) {
     CHECK(charthouse_abi_version() == CHARTHOUSE_ABI_VERSION);
-    CHECK(gives(charthouse_call("version", NULL, 0, NULL, 0), "\"helmVersion\":\"4.2.0\""));
+    CHECK(gives(charthouse_call("version", NULL, 0, NULL, 0), "\"helmVersion\":\"4.3.3\""));
     CHECK(gives(charthouse_call("parseObjects", TEXT("{\"source\": \"f\"}"), TEXT("kind: Pod")), "\"kind\":\"Pod\""));
     CharthouseChart *chart = chart_of(NEEDS_A);
     CHECK(gives(charthouse_chart_call(chart, "metadata", NULL, 0), "\"name\":\"app\""));

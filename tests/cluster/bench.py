@@ -80,7 +80,7 @@ def print_growth(path):
 
 
 def print_comparison(path):
-    programs = {TOOLS / "helm/bin/helm": [], path: ["--skip-unchanged"]}
+    programs = {TOOLS / "helm-4/bin/helm": [], path: ["--skip-unchanged"]}
     with tempfile.TemporaryDirectory() as folder:
         chart = chart_of(folder, *(config_map(f"map-{number}", key="value") for number in range(200)))
         rounds = [[list(measure(path, chart, flags)) for path, flags in programs.items()] for _ in range(ROUNDS)]

@@ -13,7 +13,6 @@ SOAK_SECONDS ?= 600
 cluster-tools: helm-tool
 	@$(INSTALL) $(TOOLS)/kubernetes kubernetes-server=1.34 kubernetes-client=1.34 etcd=3 openssl=3 \
 		python=3.12 pytest=9 pytest-xdist=3
-	@$(INSTALL) $(TOOLS)/helm3 kubernetes-helm=3.19.0
 
 # The tests mostly wait for the cluster, so more of them than there are cores run at once.
 test-cluster: $(CLUSTER_NEEDS) test-build

@@ -50,12 +50,12 @@ def charthouse(binary, kubeconfig):
 
 @pytest.fixture
 def helm(kubeconfig):
-    return Program(TOOLS / "helm/bin/helm", kubeconfig)
+    return Program(TOOLS / "helm-4/bin/helm", kubeconfig)
 
 
 @pytest.fixture
 def helm3(kubeconfig):
-    return Program(TOOLS / "helm3/bin/helm", kubeconfig)
+    return Program(TOOLS / "helm-3/bin/helm", kubeconfig)
 
 
 @pytest.fixture

@@ -17,5 +17,5 @@ def test_an_account_is_confined_and_its_requests_are_recorded(kubectl, account):
 
 
 def test_both_helms_are_the_pinned_ones(helm, helm3):
-    assert helm.ok("version", "--short").startswith("v4.2.0")
-    assert helm3.ok("version", "--short").startswith("v3.19.0")
+    assert helm.ok("version", "--short").startswith("v4.3.3")
+    assert helm3.ok("version", "--short").startswith("v3.22.2")

@@ -32,6 +32,23 @@ def test_a_release_of_the_first_version_lives_on(charthouse, kubectl):
     assert statuses(kubectl) == {1: "failed", 2: "deployed"}
 
 
+@pytest.mark.parametrize("helm_version", [3, 4])
+def test_white_space_between_documents_is_no_change(charthouse, kubectl, helm_version):
+    """The first version cut documents as neither Helm does now, and its account of random values rests on that."""
+    kubectl.ok("create", "-f", STORED / "spacing.json")
+    chart = ("spacing", STORED / "spacing", f"--helm-version={helm_version}")
+    stored = charthouse.ok("get", "manifest", "spacing")
+    assert "text: one\n" in stored and "\n---\napiVersion" in stored
+
+    results = [charthouse.json("upgrade", *chart, "--skip-unchanged") for _ in range(2)]
+    assert [(each["reason"], each["version"]) for each in results] == [("objects_missing", 1), ("unchanged", 1)]
+    diff = charthouse.json("diff", "upgrade", *chart)
+    assert diff["changes"] == []
+    assert sorted(each["name"] for each in diff["regenerated"]) == ["last-in-the-record", "login"]
+    changed = charthouse.json("diff", "upgrade", *chart, "--set=text=two")["changes"]
+    assert [each["name"] for each in changed] == ["web"]
+
+
 @pytest.mark.parametrize(("name", "hooks"), [("cancelled", ["seed"]), ("killed", ["seed"]), ("leaving", [])])
 def test_what_the_first_version_left_unfinished_is_resumed(charthouse, kubectl, namespace, name, hooks):
     """Two installs that ended while they waited, by SIGTERM and by SIGKILL, and an uninstall that was killed."""

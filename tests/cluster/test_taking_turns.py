@@ -1,4 +1,4 @@
-"""Helm 4.2.0, Helm 3.19 and Charthouse share releases. Each story is told twice, in two namespaces: once with
+"""Helm 4.3.3, Helm 3.22.2 and Charthouse share releases. Each story is told twice, in two namespaces: once with
 Charthouse, and once with a Helm in its place. The live objects must agree after every step."""
 
 import itertools

@@ -1,19 +1,26 @@
-# Comparisons with the Helm binary.
+# Comparisons with the binaries of Helm 4 and Helm 3.
 
 COMPARE := $(PYTHON) tests/conformance/run.py --diff $(CHARTHOUSE)
+COMPARE_3 := $(COMPARE) --helm $(TOOLS)/helm-3/bin/helm
+OWN_CASES := tests/conformance/expressions/*.tpl tests/conformance/probes/*.jsonl
+RANDOM_CASES = --seed $(or $(SEED),0) --random-templates 36000 --random-yaml 12000 --random-trees 500 \
+	--random-overrides 1500 --charts $(CHARTS)
 
 .PHONY: lint-conformance test-conformance test-corpus-template test-corpus-folders test-corpus-notes test-random
 
 lint-conformance: python-tools
 	$(PYTHON) -m mypy --strict tests/conformance
 
+# The two versions share their libraries, so Helm 3 gets the cases about what is Helm's own.
 test-conformance: helm-tool python-tools $(COMMAND)
-	$(COMPARE) tests/conformance/expressions/*.tpl tests/conformance/probes/*.jsonl \
-		--random-templates 1000 --random-yaml 500 --random-trees 40
+	$(COMPARE) $(OWN_CASES) --random-templates 1000 --random-yaml 500 --random-trees 40
+	$(COMPARE_3) tests/conformance/expressions/objects.tpl tests/conformance/probes/versions.jsonl \
+		--random-templates 200 --random-trees 40
 
-# PROBES names further files of probes.
+# PROBES names further files of probes. With EVERY=10, Helm 3 gets every tenth case.
 test-corpus-template: helm-tool python-tools $(COMMAND)
 	$(COMPARE) $(CHARTS) $(PROBES)
+	$(COMPARE_3) $(CHARTS) $(PROBES) $(OWN_CASES) --every $(or $(EVERY),1)
 
 test-corpus-folders: helm-tool python-tools $(COMMAND)
 	$(COMPARE) $(CHARTS) --unpacked
@@ -23,8 +30,8 @@ test-corpus-notes: helm-tool python-tools $(COMMAND)
 
 # SEED=100000 gives other cases.
 test-random: helm-tool python-tools $(COMMAND)
-	$(COMPARE) --seed $(or $(SEED),0) --random-templates 36000 --random-yaml 12000 --random-trees 500 \
-		--random-overrides 1500 --charts $(CHARTS)
+	$(COMPARE) $(RANDOM_CASES)
+	$(COMPARE_3) $(RANDOM_CASES)
 
 lint:: lint-conformance
 test:: test-conformance

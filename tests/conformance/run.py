@@ -1,7 +1,7 @@
 """Renders the same inputs with Helm and with Charthouse, and compares the bytes.
 
 An INPUT is a file of expressions (.tpl), a file of probes (.jsonl), or a corpus folder. A case passes when both tools
-print the same, or both fail cleanly. Needs Helm 4.2.0 on PATH.
+print the same, or both fail cleanly. Charthouse is given the version of the Helm that it is compared with.
 """
 
 import argparse
@@ -36,14 +36,14 @@ def execute(command: list[str], folder: Path) -> Run:
     return Run(done.returncode, *(s.decode(errors="surrogateescape") for s in (done.stdout, done.stderr)))
 
 
-def not_refused_by_helm(cases: list[Case]) -> list[Case]:
+def not_refused_by_helm(helm: str, cases: list[Case]) -> list[Case]:
     """`helm lint` runs the templates of many charts in one call. It ignores `fail` and `required`, so those remain."""
     if not cases:
         return []
     with tempfile.TemporaryDirectory() as tmp:
         for number, case in enumerate(cases):
             case.lay_out(Path(tmp, str(number)))
-        run = execute(["helm", "lint", *(f"{number}/chart" for number in range(len(cases)))], Path(tmp))
+        run = execute([helm, "lint", *(f"{number}/chart" for number in range(len(cases)))], Path(tmp))
     reports = dict(re.findall(r"^==> Linting (\d+)/chart\n(.*?)(?=^==> Linting |\Z)", run.stdout, re.M | re.S))
     return [case for number, case in enumerate(cases) if "[ERROR] templates/: " not in reports.get(str(number), "")]
 
@@ -51,23 +51,26 @@ def not_refused_by_helm(cases: list[Case]) -> list[Case]:
 @dataclass
 class Comparison:
     tool: str
+    reference: str
+    version: str
     notes: bool = False
 
     def ours(self, args: list[str], folder: Path) -> Run:
+        command = [self.tool, "template", f"--helm-version={self.version}", *args]
         if not self.notes:
-            return execute([self.tool, "template", *args], folder)
-        run = execute([self.tool, "template", *args, "-o", "json"], folder)
+            return execute(command, folder)
+        run = execute([*command, "-o", "json"], folder)
         return Run(run.status, json.loads(run.stdout).get("notes", ""), run.stderr)
 
     def helm(self, args: list[str], folder: Path) -> Run:
         if not self.notes:
-            return execute(["helm", "template", *args], folder)
-        run = execute(["helm", "install", *args, "--dry-run=client", "-o", "json"], folder)
+            return execute([self.reference, "template", *args], folder)
+        run = execute([self.reference, "install", *args, "--dry-run=client", "-o", "json"], folder)
         return Run(run.status, json.loads(run.stdout)["info"].get("notes", "") if run.status == 0 else "", run.stderr)
 
     def difference(self, case: Case) -> str | None:
         with tempfile.TemporaryDirectory() as tmp:
-            folder, cached = Path(tmp), CACHE / f"{case.digest()}-{self.notes}"
+            folder, cached = Path(tmp), CACHE / f"{case.digest()}-{self.version}-{self.notes}"
             args = case.lay_out(folder)
             if self.notes:  # `helm install` has neither flag
                 args = [arg for arg in args if arg not in ("--kube-version", "1.34.0", "--include-crds")]
@@ -103,7 +106,7 @@ class Comparison:
             return batch
         differing = set(got.stdout.split("---\n")) ^ set(wanted.stdout.split("---\n"))
         numbers = {int(number) for text in differing for number in re.findall(r"templates/t(\d{5})\.yaml", text)}
-        return not_refused_by_helm(refused) + [batch[number] for number in sorted(numbers)]
+        return not_refused_by_helm(self.reference, refused) + [batch[number] for number in sorted(numbers)]
 
     def differences(self, cases: list[Case]) -> Iterable[tuple[Case, str]]:
         expressions = [case for case in cases if case.expression is not None]
@@ -122,11 +125,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tool", type=Path)
     parser.add_argument("inputs", nargs="*", type=Path, metavar="INPUT")
+    parser.add_argument("--helm", default="helm", help="the Helm to compare with")
     for kind in KINDS:
         parser.add_argument(f"--random-{kind}", type=int, default=0, metavar="COUNT", help="add generated cases")
     parser.add_argument("--seed", type=int, default=0, help="the number of the first generated case of each kind")
     parser.add_argument("--charts", type=Path, help="the corpus that random overrides are for")
     parser.add_argument("--only", default="", help="run the cases whose name matches this regex")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="run only every Nth case")
     parser.add_argument("--diff", action="store_true", help="show how each failing case differs")
     parser.add_argument("--unpacked", action="store_true", help="render corpus charts from folders")
     parser.add_argument("--notes", action="store_true", help="compare notes, with `helm install --dry-run=client`")
@@ -135,13 +140,15 @@ def main() -> int:
     for kind in KINDS:
         if count := getattr(options, f"random_{kind}"):
             cases += generated_cases(kind, range(options.seed, options.seed + count), options.charts)
-    cases = [case for case in cases if re.search(options.only, case.name)]
+    cases = [case for case in cases if re.search(options.only, case.name)][:: options.every]
+    version = subprocess.check_output([options.helm, "version", "--template={{.Version}}"], text=True)
+    comparison = Comparison(str(options.tool.resolve()), options.helm, version, options.notes)
     failed = 0
-    for case, difference in Comparison(str(options.tool.resolve()), options.notes).differences(cases):
+    for case, difference in comparison.differences(cases):
         failed += 1
         report = f"FAIL {case.name}" + (f"\n{difference}\n" if options.diff else "")
         print(report.encode(errors="backslashreplace").decode(), flush=True)
-    print(f"{len(cases) - failed} passed, {failed} failed")
+    print(f"{len(cases) - failed} passed, {failed} failed, beside Helm {version}")
     return 0 if cases and not failed else 1
 
 

@@ -17,7 +17,7 @@ from place import Place
 from records import Record, read_record
 from steps import US, Fault, Operation
 
-HELMS = {"helm4": TOOLS / "helm/bin/helm", "helm3": TOOLS / "helm3/bin/helm"}
+HELMS = {"helm4": TOOLS / "helm-4/bin/helm", "helm3": TOOLS / "helm-3/bin/helm"}
 # The timeout of a step in which no wait is meant to fail. Even a crowded machine is far from it.
 PATIENCE = 90
 # A short run of Helm costs less without a collector and threads.

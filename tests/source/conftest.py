@@ -35,7 +35,7 @@ def helm(home):
 @pytest.fixture(scope="session")
 def publisher(tmp_path_factory):
     helm = tool("helm", tmp_path_factory.mktemp("publisher"))
-    assert helm.ok("version", "--short").startswith("v4.2.0"), "the reference is Helm 4.2.0"
+    assert helm.ok("version", "--short").startswith("v4.3.3"), "the reference is Helm 4.3.3"
     return helm
 
 

@@ -109,9 +109,9 @@ def test_env_is_helms(charthouse, helm, home):
 
 def test_version(charthouse):
     own = charthouse.ok("--version").split()[1]
-    assert charthouse.ok("version") == f"charthouse {own}, which matches Helm v4.2.0\n"
-    assert charthouse.ok("version", "--short") == f"v4.2.0+charthouse.{own}\n"
-    assert json.loads(charthouse.ok("version", "--template={{ .Version | quote }}")) == f"v4.2.0+charthouse.{own}"
+    assert charthouse.ok("version") == f"charthouse {own}, which matches Helm v4.3.3\n"
+    assert charthouse.ok("version", "--short") == f"v4.3.3+charthouse.{own}\n"
+    assert json.loads(charthouse.ok("version", "--template={{ .Version | quote }}")) == f"v4.3.3+charthouse.{own}"
 
 
 def test_completion(charthouse):

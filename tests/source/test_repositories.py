@@ -184,16 +184,27 @@ def test_lint_and_diff_take_references(charthouse, site):
     assert re.search(r'^- +version: "?1.0.0"?\n\+ +version: "?2.0.0', diff, re.MULTILINE), diff
 
 
-def test_values_and_schemas_come_from_urls(charthouse, helm, site, work):
-    write_files(site.folder, {"blue.yaml": "colour: blue", "word": "green", "colour.json": '{"enum": ["red", "blue"]}'})
-    schema = json.dumps({"properties": {"colour": {"$ref": site.url + "/colour.json"}}})
+def test_values_come_from_urls(charthouse, helm, site, work):
+    write_files(site.folder, {"blue.yaml": "colour: blue", "word": "green"})
+    schema = json.dumps({"properties": {"colour": {"enum": ["red", "blue"]}}})
     chart = write_chart(work, files={"values.schema.json": schema})
     ours, helms = (tool.ok("template", chart, "-f", site.url + "/blue.yaml") for tool in (charthouse, helm))
     assert "colour: blue" in ours and ours == helms
     assert charthouse.error(chart, f"--set-file=colour={site.url}/word")["code"] == "schema_violation"
     assert charthouse.error(chart, "-f", site.url + "/absent.yaml")["code"] == "not_found"
-    assert "schema_violation" in charthouse("lint", chart, "--set=colour=green").stdout
     assert "blue" in charthouse.ok("diff", "local", chart, "--new-values", site.url + "/blue.yaml")
+
+
+def test_only_the_callers_schema_may_refer_to_a_url(charthouse, helm, site, work):
+    write_files(site.folder, {"colour.json": '{"enum": ["red", "blue"]}'})
+    schema = json.dumps({"properties": {"colour": {"$ref": site.url + "/colour.json"}}})
+    chart = write_chart(work, files={"values.schema.json": schema})
+    helm.fails("template", chart)
+    assert charthouse.error(chart)["code"] == "invalid_schema"
+    assert "invalid_schema" in charthouse("lint", chart).stdout
+    assert not site.seen
+    flags = ("--skip-schema-validation", f"--schema={chart}/values.schema.json", "--set=colour=green")
+    assert "schema_violation" in charthouse("lint", chart, *flags).stdout
 
 
 def test_progress_is_reported(charthouse, site):

@@ -53,7 +53,7 @@ pub fn global() -> impl Iterator<Item = Arg> {
 }
 
 pub fn limit() -> Arg {
-    repeated("limit", "NAME=NUMBER", "Change a limit, such as work=500000000 or fileSize=20Mi").value_delimiter(',')
+    repeated("limit", "NAME=NUMBER", "Change a limit, such as work=500000000 or fileSize=40Mi").value_delimiter(',')
 }
 
 /// Reads the flags that the functions above declare.

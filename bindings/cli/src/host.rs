@@ -45,6 +45,11 @@ impl Host for CommandHost {
         self.system.fetch_schema(url)
     }
 
+    /// As in Helm, a chart's schema cannot make the command send a request.
+    fn fetch_chart_schema(&self, _: &str) -> Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+
     fn now(&self) -> i128 {
         self.system.now()
     }

@@ -39,7 +39,7 @@ def test_chart_information():
     assert (chart.metadata.name, chart.default_values["replicaCount"]) == ("hello", 1)
     texts = [(HELLO / name).read_text() for name in ("values.yaml", "values.schema.json", "README.md")]
     assert [chart.default_values_yaml, chart.schema, chart.readme] == texts
-    assert (chart_of("").readme, repr(chart_of("")), charthouse.HELM_VERSION) == (None, "<Chart app 1.0.0>", "4.2.0")
+    assert (chart_of("").readme, repr(chart_of("")), charthouse.HELM_VERSION) == (None, "<Chart app 1.0.0>", "4.3.3")
 
 
 def test_metadata_goes_in_and_comes_out():

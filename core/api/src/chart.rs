@@ -126,7 +126,7 @@ impl Chart {
     /// ```
     pub fn default_values(&self) -> Result<serde_json::Value> {
         let heap = Heap::default();
-        Ok(Value::from(self.0.chart.values.thaw(&heap)).to_json(&heap)?)
+        Ok(Value::from(self.0.chart.values.get(crate::HelmVersion::default().dialect())?.thaw(&heap)).to_json(&heap)?)
     }
 
     /// The text of `values.yaml`, with its comments.

@@ -1,4 +1,4 @@
-//! Helm as a small, fast library: renders unmodified Helm charts, byte for byte as Helm 4.2.0 does.
+//! Helm as a small, fast library: renders unmodified Helm charts, byte for byte as Helm 4.3.3 or 3.22.2 does.
 //!
 //! Load a [`Chart`] once, then render it any number of times, from any number of threads.
 //!
@@ -58,8 +58,8 @@ pub use self::system::SystemHost;
 /// The version of Charthouse.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// The version of Helm whose output Charthouse matches.
-pub const HELM_VERSION: &str = "4.2.0";
+/// The version of Helm whose output Charthouse matches by default. [`HelmVersion`] has the others.
+pub const HELM_VERSION: &str = HelmVersion::V4.release();
 
 /// Reads a file of YAML or JSON documents as Kubernetes objects, such as those for [`RenderRequest::lookup`].
 /// `source` is what the objects and any error call the file.

@@ -3,11 +3,12 @@
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use charthouse_model::Metadata;
+use charthouse_model::{Dialect, ErrorCode, Metadata};
 use charthouse_template::{Compiled, SyntaxError, compile};
-use charthouse_value::Frozen;
 
+use crate::load::fault_at;
 use crate::schema::SchemaCache;
+use crate::values::Defaults;
 
 /// A file of a chart. Those of an archive share one buffer.
 #[derive(Clone, Debug)]
@@ -43,8 +44,12 @@ pub struct Chart {
     pub(crate) declares_dependencies: bool,
     /// Helm's `.Chart.Annotations` is a nil map without the key.
     pub(crate) declares_annotations: bool,
+    /// Where `.Chart` is a struct, each of these lists is nil without its key.
+    pub(crate) declares_sources: bool,
+    pub(crate) declares_keywords: bool,
+    pub(crate) declares_maintainers: bool,
     pub lock_text: Option<Bytes>,
-    pub values: Frozen,
+    pub values: Defaults,
     pub values_text: Option<Bytes>,
     pub schema_text: Option<Bytes>,
     pub(crate) schema: SchemaCache,
@@ -57,6 +62,21 @@ pub struct Chart {
 impl Chart {
     pub(crate) fn is_library(&self) -> bool {
         self.metadata.chart_type == "library"
+    }
+
+    /// Fails where this version of Helm would not load the chart. Loading has refused what none of them takes.
+    pub fn check_loadable(&self, dialect: &Dialect) -> charthouse_model::Result<()> {
+        let api_version = &self.metadata.api_version;
+        if dialect.checks_api_version && !matches!(api_version.as_str(), "v1" | "v2") {
+            let message = format!("apiVersion {api_version:?} is not supported; it must be v1 or v2");
+            return Err(fault_at(self, &self.metadata.name, &["apiVersion"], ErrorCode::InvalidChart, message));
+        }
+        self.check_defaults(dialect)
+    }
+
+    fn check_defaults(&self, dialect: &Dialect) -> charthouse_model::Result<()> {
+        self.values.get(dialect)?;
+        self.subcharts.iter().try_for_each(|subchart| subchart.check_defaults(dialect))
     }
 
     /// A release's record holds its chart without subcharts, so that chart can render only with another's.

@@ -1,7 +1,7 @@
 //! Loading charts, merging values, rendering, and splitting the output into manifests.
 //!
 //! Data goes one way: bytes become a [`Chart`] in `load`; `values` and `render` make text of it; `output` reads that
-//! text as documents. What differs between Helm versions is in `rules`.
+//! text as documents. `rules` has those of Helm's rules that its versions change most.
 
 mod chart;
 mod load;

@@ -28,6 +28,8 @@ pub struct Dialect {
     /// The minor version of Kubernetes 1 that Helm's client is for, and that a render without a cluster assumes.
     pub kube_minor_version: u32,
 
+    /// A chart's `apiVersion` must be `v1` or `v2`. Otherwise any text passes.
+    pub checks_api_version: bool,
     /// A values file may hold several documents, which are merged. Otherwise only the first is read.
     pub merges_values_documents: bool,
     /// `--set-json` takes a whole object, beside `key=value`.
@@ -55,6 +57,15 @@ pub struct Dialect {
     /// A post-renderer is given the hooks too.
     pub post_renders_hooks: bool,
 
+    /// Lint warns of unknown keys and a loose version in `Chart.yaml`, and of a chart without templates.
+    pub lints_layout_strictly: bool,
+    /// Lint reads `crds/`, and the output of templates that end in `.yml`.
+    pub lints_all_manifests: bool,
+    /// Lint searches the text of templates for `.Release.Time` and the hook `crd-install`.
+    pub lints_helm_2_remnants: bool,
+    /// Lint checks the chart's own values against its schema even if it is told to skip that.
+    pub always_lints_schema: bool,
+
     /// A new release is applied server-side. Otherwise by three-way merge.
     pub applies_server_side: bool,
     /// `list` shows releases in every state. Otherwise the deployed and the failed ones, unless it is given `--all`.
@@ -65,6 +76,7 @@ const HELM_4: Dialect = Dialect {
     version: "4.3.3",
     go_version: "go1.26.8",
     kube_minor_version: 37,
+    checks_api_version: true,
     merges_values_documents: true,
     sets_json_objects: true,
     drops_null_defaults: true,
@@ -77,6 +89,10 @@ const HELM_4: Dialect = Dialect {
     trims_documents: false,
     orders_webhooks: true,
     post_renders_hooks: true,
+    lints_layout_strictly: true,
+    lints_all_manifests: true,
+    lints_helm_2_remnants: false,
+    always_lints_schema: false,
     applies_server_side: true,
     lists_every_state: true,
 };
@@ -85,6 +101,7 @@ const HELM_3: Dialect = Dialect {
     version: "3.22.2",
     go_version: "go1.26.8",
     kube_minor_version: 37,
+    checks_api_version: false,
     merges_values_documents: false,
     sets_json_objects: false,
     drops_null_defaults: false,
@@ -111,6 +128,10 @@ const HELM_3: Dialect = Dialect {
     trims_documents: true,
     orders_webhooks: false,
     post_renders_hooks: false,
+    lints_layout_strictly: false,
+    lints_all_manifests: false,
+    lints_helm_2_remnants: true,
+    always_lints_schema: true,
     applies_server_side: false,
     lists_every_state: false,
 };

@@ -40,6 +40,12 @@ pub trait Host {
         Ok(None)
     }
 
+    /// As [`Self::fetch_schema`], for a `$ref` in a chart's own schema rather than in one of the caller's. Helm
+    /// refuses these, and a host does the same by giving `None`.
+    fn fetch_chart_schema(&self, url: &str) -> Result<Option<Vec<u8>>> {
+        self.fetch_schema(url)
+    }
+
     /// Calls `work` on one or more threads at once, and returns when all have ended. The search for a key's primes is
     /// shared so, and gives the same key on any number of threads.
     fn share_work(&self, work: &(dyn Fn() + Sync)) {

@@ -35,7 +35,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             chart_size: 100 * MIB,
-            file_size: 5 * MIB,
+            file_size: 20 * MIB,
             value_depth: 500,
             alias_nodes: 1_000_000,
             template_depth: 100_000,

@@ -134,6 +134,7 @@ impl Archives {
     /// It blocks.
     pub fn package(&self, request: &PackageRequest) -> Result<Archive> {
         let mut chart = self.reader.load_folder(Path::new(&request.path))?;
+        chart.check_loadable(charthouse_model::HelmVersion::default().dialect())?;
         charthouse_chart::has_dependencies(&chart)?;
         let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
         if let Some(version) = given(&request.version) {

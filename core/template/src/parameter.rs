@@ -35,7 +35,7 @@ impl Param {
             | (Self::Bool, Some(Value::Bool(_)))
             | (Self::Float, Some(Value::Float(_))) => value,
             (Self::Int(wanted), Some(Value::Int(_, ty))) if wanted == ty => value,
-            (Self::Map, Some(Value::Map(map))) if matches!(map.ty, MapType::Any | MapType::Values) => {
+            (Self::Map, Some(Value::Map(map))) if matches!(map.ty, MapType::Any | MapType::Values(_)) => {
                 Some(Value::Map(Map { ty: MapType::Any, ..map }))
             }
             _ => self.accept_rare(heap, value),
@@ -48,7 +48,7 @@ impl Param {
             (Self::Pointer(_), None) => Some(Value::Nil),
             (Self::List(ty), None) => Some(List::nil(ty).into()),
             (Self::List(ty), Some(Value::List(list)))
-                if list.ty == ty || (list.ty, ty) == (ListType::VersionSet, ListType::Strings) =>
+                if list.ty == ty || matches!((list.ty, ty), (ListType::VersionSet(_), ListType::Strings)) =>
             {
                 Some(List { ty, ..list }.into())
             }

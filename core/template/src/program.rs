@@ -1,7 +1,9 @@
 //! The instructions that templates compile to, and places in their sources.
 
+use charthouse_model::Dialect;
 use charthouse_value::{Heap, IntType};
 
+use crate::SyntaxError;
 use crate::function::Function;
 
 /// A run of bytes in the source, or in the pool of text that the compiler made.
@@ -158,9 +160,20 @@ pub struct Compiled {
     pub(crate) pool: Vec<u8>,
     pub(crate) root: Body,
     pub(crate) definitions: Vec<Definition>,
+    /// Each function that it names and that some version of Helm lacks, with the offset of its first use.
+    pub(crate) unportable: Vec<(&'static str, usize)>,
 }
 
 impl Compiled {
+    /// One compilation serves every version of Helm. As in Go, an unknown function fails even where it never runs.
+    pub(crate) fn check_functions(&self, dialect: &Dialect) -> Result<(), SyntaxError> {
+        let missing = self.unportable.iter().find(|(name, _)| dialect.missing_functions.contains(name));
+        missing.map_or(Ok(()), |&(name, offset)| {
+            let message = format!("function {name:?} is not defined in Helm {}", dialect.version);
+            Err(SyntaxError { offset, message: message.into() })
+        })
+    }
+
     /// The bytes that it holds, which can be ten times its source.
     pub(crate) fn size(&self) -> usize {
         size_of_val(&self.code[..]) + size_of_val(&self.offsets[..]) + self.pool.len()
@@ -181,7 +194,7 @@ pub(crate) struct Script<'a> {
 
 impl<'a> Script<'a> {
     pub fn of_file(file: &'a str, source: &'a [u8], compiled: &'a Compiled) -> Self {
-        let Compiled { code, offsets, pool, root, definitions } = compiled;
+        let Compiled { code, offsets, pool, root, definitions, .. } = compiled;
         Self { file: Some(file), source, code, offsets, pool, root: *root, definitions }
     }
 

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
-use charthouse_model::Host;
+use charthouse_model::{Dialect, Host};
 use charthouse_value::{Heap, Outcome, Value};
 
 use crate::library::crypto::KeyCache;
@@ -12,6 +12,7 @@ use crate::library::{lists, regex, time};
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
     pub host: &'a dyn Host,
+    pub dialect: &'static Dialect,
     /// Makes each random value depend only on this and on its place.
     pub seed: Option<u64>,
     /// A fixed time, in nanoseconds since 1970 UTC.

@@ -3,7 +3,7 @@ use std::hash::Hasher;
 
 use rustc_hash::FxHasher;
 
-use crate::{Depth, Heap, Outcome, Value};
+use crate::{Depth, Heap, Outcome, Package, Value};
 
 /// Up to this many entries, comparing hashes one by one beats an index.
 const LONGEST_SCAN: usize = 8;
@@ -21,7 +21,7 @@ pub struct Map<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MapType {
     Any,
-    Values,
+    Values(Package),
     Strings,
     Files,
 }
@@ -30,7 +30,8 @@ impl MapType {
     pub fn name(self) -> &'static str {
         match self {
             Self::Any => "map[string]interface {}",
-            Self::Values => "common.Values",
+            Self::Values(Package::Common) => "common.Values",
+            Self::Values(Package::Chartutil) => "chartutil.Values",
             Self::Strings => "map[string]string",
             Self::Files => "engine.files",
         }
@@ -40,7 +41,7 @@ impl MapType {
     #[inline]
     pub fn zero<'a>(self) -> Value<'a> {
         match self {
-            Self::Any | Self::Values => Value::Nil,
+            Self::Any | Self::Values(_) => Value::Nil,
             Self::Strings => Value::EMPTY,
             Self::Files => Value::Bytes(b""),
         }

@@ -26,6 +26,6 @@ pub use fault::{Fault, Outcome};
 pub use frozen::Frozen;
 pub use heap::{Depth, Heap};
 pub use list::{List, ListType};
-pub use record::{Field, Record, RecordType};
+pub use record::{Field, Record, RecordType, Tag};
 pub use sort::{sort_by, sort_by_key};
-pub use value::{IntType, Value};
+pub use value::{IntType, Package, Value};

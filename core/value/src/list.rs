@@ -1,7 +1,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use crate::{Depth, Heap, Outcome, Value};
+use crate::{Depth, Heap, Outcome, Package, Value};
 
 /// A Go slice. Copies and subslices share their items, which only `sortAlpha` changes.
 #[derive(Clone, Copy)]
@@ -20,7 +20,9 @@ pub enum ListType {
     Ints,
     Lists,
     Maps,
-    VersionSet,
+    VersionSet(Package),
+    Maintainers,
+    Dependencies,
 }
 
 impl ListType {
@@ -31,7 +33,10 @@ impl ListType {
             Self::Ints => "[]int",
             Self::Lists => "[][]interface {}",
             Self::Maps => "[]map[string]interface {}",
-            Self::VersionSet => "common.VersionSet",
+            Self::VersionSet(Package::Common) => "common.VersionSet",
+            Self::VersionSet(Package::Chartutil) => "chartutil.VersionSet",
+            Self::Maintainers => "[]*chart.Maintainer",
+            Self::Dependencies => "[]*chart.Dependency",
         }
     }
 }

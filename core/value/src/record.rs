@@ -16,19 +16,49 @@ pub struct RecordType {
     pub marshal: Option<Writer>,
 }
 
+impl RecordType {
+    /// A struct with no method that writes it.
+    pub const fn plain(pointer_name: &'static str, fields: &'static [Field]) -> Self {
+        Self { pointer_name, fields, display: None, display_needs_pointer: false, marshal: None }
+    }
+}
+
 /// Appends a record's text.
 pub type Writer = for<'a> fn(Record<'a>, &mut Vec<u8>) -> Outcome<()>;
 
 /// A field of a Go struct.
 pub struct Field {
     pub name: &'static str,
-    /// The name in its `json` tag. All such tags that charts meet say `omitempty`.
-    pub json_name: Option<&'static str>,
+    pub json: Option<Tag>,
+    /// Only `toYamlPretty` reads it. The other functions go through JSON.
+    pub yaml: Option<Tag>,
+    /// It is a struct whose fields count as those of the outer one.
+    pub is_embedded: bool,
+}
+
+/// What a field is called in one format.
+#[derive(Clone, Copy)]
+pub struct Tag {
+    pub name: &'static str,
+    pub omits_empty: bool,
 }
 
 impl Field {
     pub const fn new(name: &'static str) -> Self {
-        Self { name, json_name: None }
+        Self { name, json: None, yaml: None, is_embedded: false }
+    }
+
+    /// A field that JSON has under another name, unless it is empty.
+    pub const fn tagged(name: &'static str, json_name: &'static str) -> Self {
+        Self { json: Some(Tag { name: json_name, omits_empty: true }), ..Self::new(name) }
+    }
+
+    /// Its key under one of its tags, or None if the value is left out.
+    pub fn key(&self, tag: Option<Tag>, value: Value<'_>) -> Option<&'static [u8]> {
+        match tag {
+            Some(tag) => (!tag.omits_empty || value.is_true()).then_some(tag.name.as_bytes()),
+            None => Some(self.name.as_bytes()),
+        }
     }
 
     pub fn is_exported(&self) -> bool {
@@ -116,5 +146,32 @@ impl<'a> Record<'a> {
             cell.set(compute(index)?);
         }
         Ok(cell.get())
+    }
+
+    /// The exported field of this name, which may be that of an embedded struct.
+    pub fn field_named(self, name: &[u8]) -> Outcome<Option<Value<'a>>> {
+        let fields = self.ty().fields;
+        if let Some(index) = fields.iter().position(|field| field.name.as_bytes() == name && field.is_exported()) {
+            return self.field(index).map(Some);
+        }
+        self.embedded()?.map_or(Ok(None), |inner| inner.field_named(name))
+    }
+
+    /// No struct that charts meet embeds more than one.
+    pub fn embedded(self) -> Outcome<Option<Self>> {
+        let Some(index) = self.ty().fields.iter().position(|field| field.is_embedded) else { return Ok(None) };
+        Ok(if let Value::Record(inner) = self.field(index)? { Some(inner) } else { None })
+    }
+
+    /// The exported fields. If `flattens`, those of an embedded struct stand in its place.
+    pub fn exported_fields(self, flattens: bool) -> Outcome<Vec<(&'static Field, Value<'a>)>> {
+        let mut fields = Vec::new();
+        for (index, field) in self.ty().fields.iter().enumerate().filter(|(_, field)| field.is_exported()) {
+            match self.field(index)? {
+                Value::Record(inner) if flattens && field.is_embedded => fields.extend(inner.exported_fields(true)?),
+                value => fields.push((field, value)),
+            }
+        }
+        Ok(fields)
     }
 }

@@ -1,5 +1,7 @@
 use std::fmt;
 
+use charthouse_model::Dialect;
+
 use crate::{Depth, Dict, Heap, List, ListType, Map, MapType, Outcome, Record};
 
 /// A Go value, with the distinctions that a chart can see.
@@ -23,6 +25,19 @@ pub enum Value<'a> {
 }
 
 const _: () = assert!(size_of::<Value<'_>>() <= 24);
+
+/// The Go package of Helm's own types, which `typeOf` shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Package {
+    Common,
+    Chartutil,
+}
+
+impl Package {
+    pub fn of(dialect: &Dialect) -> Self {
+        if dialect.has_chartutil_types { Self::Chartutil } else { Self::Common }
+    }
+}
 
 /// The Go type of an integer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

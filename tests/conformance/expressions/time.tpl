@@ -48,3 +48,17 @@
 {{ range list "1s" "1001ms" "60s" "61s" "1h" "24h" "25h" "720h" "721h" "8760h" "8761h" "-2h" "x" 5000000000 (int64 5000000000) }}{{ durationRound . }} {{ end }}
 {{ now | dateModify "-1h" | durationRound }} {{ now | dateModify "2h" | durationRound }}
 {{ ago now }} {{ ago "x" }} {{ now | dateModify "-90m" | ago }} {{ now | dateModify "90s" | ago }} {{ ago (toDate "" "") }}
+
+# Helm's own duration functions
+{{ range list "1h30m" " 90s\n" "2.5" "-0x10" "1e3" "1_0" "inf" "nan" "" "1d" 3 -1.5 nil true (list 1) }}{{ durationSeconds . }} {{ durationNanoseconds . }};{{ end }}
+{{ $d := "200h1m2.003004005s" }}{{ durationWeeks $d }} {{ durationDays $d }} {{ durationHours $d }} {{ durationMinutes $d }} {{ durationMilliseconds $d }} {{ durationMicroseconds $d }}
+{{ range list 9223372036 9223372037 -9223372036 -9223372037 9223372036.854775 9223372036.854776 -9223372036.854776 9223372036.854778 }}{{ durationNanoseconds . }};{{ end }}
+{{ typeOf (durationSeconds 1) }} {{ typeOf (durationMilliseconds 1) }} {{ typeOf (durationRoundTo 1 1) }} {{ typeOf (mustToDuration 1) }}
+{{ durationRoundTo "90s" "1m" }} {{ durationRoundTo -90 60 }} {{ durationRoundTo "90s" "x" }} {{ durationRoundTo "x" 1 }} {{ durationRoundTo 90 -1 }} {{ durationRoundTo "2562047h" "1000000h" }}
+{{ durationTruncateTo "90s" "1m" }} {{ durationTruncateTo -90 60 }} {{ durationTruncateTo 90 0 }} {{ durationTruncateTo 90 nil }}
+{{ $d := mustToDuration "1h" }}{{ $d }} {{ $d.Minutes }} {{ durationSeconds $d }} {{ toJson $d }} {{ toYaml $d }} {{ int $d }} {{ add $d 1 }} {{ duration $d }} {{ durationRound $d }} {{ quote $d }} {{ gt $d 1 }}
+{{ durationSeconds (toDate "2006-01-02" "2020-03-01").Month }} {{ durationSeconds (index "a" 0) }} {{ durationSeconds (semver "1.18446744073709551615.0").Minor }}
+{{ mustToDuration "" }}
+{{ mustToDuration nil }}
+{{ mustToDuration "1d" }}
+{{ mustToDuration 1e10 }}

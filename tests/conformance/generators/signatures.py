@@ -44,6 +44,8 @@ FUNCTIONS = {
         "numeric numeric*": "add mul max min biggest maxf minf addf subf mulf divf",
         "numeric small": "round",
         "sized": "len",
+        "span": "durationSeconds durationMilliseconds durationDays durationWeeks",
+        "seconds": "durationNanoseconds durationMicroseconds durationMinutes durationHours",
     },
     "truth": {
         "piece text": "contains hasPrefix hasSuffix",

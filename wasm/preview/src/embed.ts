@@ -15,7 +15,7 @@ async function fetchChart(url: string | null): Promise<Blob> {
 }
 
 class CharthousePreview extends HTMLElement {
-  static observedAttributes = ["chart", "mode", "values", "release-name", "namespace", "kube-version"];
+  static observedAttributes = ["chart", "mode", "values", "release-name", "namespace", "kube-version", "helm-version"];
 
   readonly #root = this.attachShadow({ mode: "open" });
   #frame?: HTMLIFrameElement;
@@ -62,7 +62,12 @@ class CharthousePreview extends HTMLElement {
       type: "chart",
       chart: await fetchChart(this.getAttribute("chart")).catch(messageOf),
       values: text("values"),
-      settings: { name: text("release-name"), namespace: text("namespace"), kubeVersion: text("kube-version") },
+      settings: {
+        name: text("release-name"),
+        namespace: text("namespace"),
+        kubeVersion: text("kube-version"),
+        helmVersion: text("helm-version"),
+      },
     };
     preview.postMessage(message, page.origin);
   };

@@ -31,7 +31,7 @@ test("a chart tells about itself", () => {
   assert.equal(JSON.parse(chart.schema).type, "object");
   assert.match(chart.readme, /hello/i);
   assert.equal(chartOf("").readme, null);
-  assert.equal(version().helmVersion, "4.2.0");
+  assert.equal(version().helmVersion, "4.3.3");
 });
 
 test("templates alone make a chart", () => {

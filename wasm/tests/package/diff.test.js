@@ -18,6 +18,17 @@ test("a chart with other values gives the command's diff", () => {
   assert.equal(printed.changes[0].fields[0].old, 2);
 });
 
+test("each side may have a Helm of its own", () => {
+  const chart = Chart.fromFiles({
+    "Chart.yaml": CHART_YAML,
+    "values.yaml": "unset: null",
+    "templates/t": "kind: Note\ncount: {{ len .Values }}",
+  });
+  const [field] = chart.diff(chart, { render: { helmVersion: 3 }, newHelmVersion: 4 }).changes[0].fields;
+  assert.deepEqual([field.path, field.old, field.new], ["count", 1, 0]);
+  assert.throws(() => chart.render({ helmVersion: 2 }), { code: "invalid_request" });
+});
+
 test("two charts differ by their real changes, and Secret data is masked unless asked for", () => {
   const fieldsOf = (request) => secretOf("a: one").diff(secretOf("a: two"), request).changes[0].fields;
   assert.deepEqual(

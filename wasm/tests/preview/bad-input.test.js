@@ -84,7 +84,7 @@ test("a chart that does not load names the cause, and the work stays", async (co
     [Buffer.from("<html>"), /looks like a web page/],
     [archiveOf(HELLO).subarray(0, 400), /cut short/],
     [archiveOf(chartFolder({ "values.yaml": "a: b: c" })), /values\.yaml:1/],
-    [archiveOf(chartFolder({ big: Buffer.alloc(6 << 20) })), /fileSize/],
+    [archiveOf(chartFolder({ big: Buffer.alloc(21 << 20) })), /fileSize/],
   ];
   for (const [archive, cause] of refusals) {
     await preview.pickArchive(archive);

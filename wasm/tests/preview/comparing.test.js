@@ -47,6 +47,36 @@ test("the diff is against the defaults, a pinned state or a second version, and 
   await preview.says("#changes", /replicas: 3/);
 });
 
+test("either Helm renders, the diff shows what moving to Helm 4 changes, and a reload keeps the choice", async (context) => {
+  const preview = await start(context);
+  await preview.openChart({
+    "values.yaml": "annotations: {team: shop, unset: null}",
+    "templates/t.yaml": `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  template:
+    metadata:
+      annotations: {count: "{{ len .Values.annotations }}"}
+# {{ .Capabilities.HelmVersion.Version }}`,
+  });
+  await preview.shows("viewer", /count: "1"}\n# v4\./);
+  await preview.tab("Release");
+  await preview.$("#helm-version").selectOption("Helm 3");
+  await preview.shows("viewer", /count: "2"}\n# v3\./);
+  await preview.tab("Diff");
+  await preview.$("#baseline").selectOption("the other Helm");
+  const move = /1 object changed from Helm 3 to Helm 4.*Deployment\s*web\s*restarts pods.*-\s+count: "2".*\+\s+count: "1"/s;
+  await preview.says("#changes", move);
+
+  await preview.page.reload();
+  await preview.settled();
+  await preview.shows("viewer", /# v3\./);
+  assert.equal(await preview.$("#helm-version").inputValue(), "3");
+  await preview.tab("Diff");
+  await preview.says("#changes", move);
+});
+
 test("the picture leads from Ingress to Service to workload to what that uses", async (context) => {
   const preview = await start(context);
   await preview.tab("Relations");

@@ -120,9 +120,9 @@ fn fill_metadata<'a>(heap: &'a Heap, record: Record<'a>, chart: &mut Chart) -> D
         ("kubeVersion", &mut metadata.kube_version),
         ("type", &mut metadata.chart_type),
     ])?;
-    record.fill("sources", &mut metadata.sources, list_of(string))?;
-    record.fill("keywords", &mut metadata.keywords, list_of(string))?;
-    record.fill("maintainers", &mut metadata.maintainers, list_of(maintainer))?;
+    chart.declares_sources |= record.fill("sources", &mut metadata.sources, list_of(string))?;
+    chart.declares_keywords |= record.fill("keywords", &mut metadata.keywords, list_of(string))?;
+    chart.declares_maintainers |= record.fill("maintainers", &mut metadata.maintainers, list_of(maintainer))?;
     record.fill("deprecated", &mut metadata.deprecated, boolean)?;
     chart.declares_annotations |= record.fill("annotations", &mut metadata.annotations, string_map)?;
     chart.declares_dependencies |=

@@ -12,8 +12,7 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use charthouse_model::{Error, ErrorCode, LoadOptions, Metadata, Result};
-use charthouse_value::yaml::read_values;
-use charthouse_value::{Allowance, Frozen, sort_by};
+use charthouse_value::{Allowance, sort_by};
 use rustc_hash::FxHashMap;
 
 pub use self::archive::unpack;
@@ -22,12 +21,12 @@ pub use self::ignore::IgnoreRules;
 pub(crate) use self::metadata::fault_at;
 pub(crate) use self::paths::{APPLE_DOUBLE_HELP, is_apple_double};
 use crate::chart::{Chart, CompiledOnce, File, Template};
-use crate::values::yaml_error;
+use crate::values::Defaults;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
-/// Subcharts are walked by recursion, and an archive can contain itself.
-const MAX_SUBCHART_DEPTH: usize = 32;
+/// As in Helm. Subcharts are walked by recursion, and an archive can contain itself.
+const MAX_SUBCHART_DEPTH: usize = 30;
 
 /// Loads a chart from the bytes of a `.tgz`.
 pub fn from_archive(bytes: &[u8], options: &LoadOptions) -> Result<Chart> {
@@ -80,14 +79,7 @@ impl Loader {
             };
             files.iter_mut().filter(|file| !stays(&file.path)).for_each(|file| file.path.insert_str(0, "templates/"));
         }
-        let chart = self.chart(files, "", given)?;
-        match chart.metadata.api_version.as_str() {
-            "v1" | "v2" => Ok(chart),
-            other => {
-                let message = format!("apiVersion {other:?} is not supported; it must be v1 or v2");
-                Err(fault_at(&chart, &chart.metadata.name, &["apiVersion"], ErrorCode::InvalidChart, message))
-            }
-        }
+        self.chart(files, "", given)
     }
 
     /// `folder` is what errors call a subchart's folder, such as `app/charts/db`; the root goes by its name.
@@ -107,7 +99,8 @@ impl Loader {
                 "Chart.lock" => chart.lock_text = Some(file.data),
                 "requirements.yaml" | "requirements.lock" if chart.metadata.api_version != "v1" => {}
                 "values.yaml" => {
-                    chart.values = self.values(&file.data, &folder)?;
+                    let name = format!("{folder}/values.yaml");
+                    chart.values = Defaults::load(file.data.clone(), name, &mut self.allowance)?;
                     chart.values_text = Some(file.data);
                 }
                 "values.schema.json" => chart.schema_text = Some(file.data),
@@ -153,17 +146,6 @@ impl Loader {
         let chart = self.chart(files, folder, None);
         self.depth -= 1;
         chart
-    }
-
-    fn values(&mut self, text: &[u8], folder: &str) -> Result<Frozen> {
-        let heap = self.allowance.heap();
-        let name = || format!("{folder}/values.yaml");
-        let table =
-            read_values(&heap, text).map_err(|error| yaml_error(error, ErrorCode::InvalidValues, name(), text))?;
-        let values = Frozen::new(&heap, table)
-            .map_err(|fault| Error::located(fault.code(), fault.message(), |diagnostic| diagnostic.in_file(name())))?;
-        self.allowance.settle(&heap, values.size());
-        Ok(values)
     }
 
     fn template(&mut self, file: File) -> Template {

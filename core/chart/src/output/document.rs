@@ -36,11 +36,17 @@ impl ObjectReader {
 
     /// The object, unless the document is empty or holds only comments.
     pub fn document(&mut self, document: &Document) -> Result<Option<Object>> {
-        self.parse(&document.source, &document.text, 0..document.text.len())
+        // A manifest has a line break after each document, which a block scalar may keep. A hook is stored by itself.
+        let adds_break = document.schedule.is_none() || !document.text.ends_with(b"\n");
+        let text = [&document.text[..], if adds_break { b"\n" } else { b"" }].concat();
+        self.parse(&document.source, &text, 0..text.len())
     }
 
-    /// The file is cut at each `---` line, as Kubernetes' clients do.
+    /// As Kubernetes' clients do, this cuts the file at each `---` line, and ends its last line.
     pub fn file(&mut self, source: &str, text: &[u8]) -> Result<Vec<Object>> {
+        if text.last().is_some_and(|&last| last != b'\n') && charthouse_model::wide_encoding(text).is_none() {
+            return self.file(source, &[text, b"\n"].concat());
+        }
         let is_separator =
             |at: &usize| (*at == 0 || text[at - 1] == b'\n') && text.get(at + 3).is_none_or(u8::is_ascii_whitespace);
         let separators: Vec<usize> = memchr::memmem::find_iter(text, "---").filter(is_separator).collect();

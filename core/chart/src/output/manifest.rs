@@ -32,7 +32,7 @@ impl Output {
 
     /// Helm cuts the finished text into documents again, and goes by their `# Source:` comments.
     fn show_only(&mut self, patterns: &[String]) -> Result<()> {
-        let documents = split_documents(&self.manifest).into_iter().map(|range| &self.manifest[range]);
+        let documents = split_documents(&self.manifest, self.dialect).into_iter().map(|range| &self.manifest[range]);
         let named: Vec<(String, &[u8])> = documents.filter_map(|text| Some((commented_source(text)?, text))).collect();
         let mut shown = Vec::new();
         for text in patterns {

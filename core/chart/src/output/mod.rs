@@ -7,7 +7,7 @@ mod manifest;
 mod post_render;
 
 use bytes::Bytes;
-use charthouse_model::{Diagnostic, Hook, Limits, Object, RenderRequest, Result};
+use charthouse_model::{Diagnostic, Dialect, Hook, Limits, Object, RenderRequest, Result};
 use charthouse_value::yaml::{YamlError, read_head};
 use charthouse_value::{Heap, Outcome, sort_by_key};
 use sha2::{Digest, Sha256};
@@ -17,7 +17,7 @@ pub use self::hooks::{Role, reserve_role, role};
 pub use self::manifest::no_such_template;
 use crate::chart::File;
 use crate::render::Pass;
-use crate::rules::{install_rank, split_documents};
+use crate::rules::{install_rank_in, split_documents};
 use crate::values::Node;
 
 /// A rendered document that Helm would refuse.
@@ -41,6 +41,7 @@ pub struct Output {
     pub notes: String,
     pub warnings: Vec<Diagnostic>,
     limits: Limits,
+    dialect: &'static Dialect,
 }
 
 impl Output {
@@ -54,10 +55,11 @@ impl Output {
     ) -> Result<Result<Self>, Box<InvalidDocument>> {
         let notes = notes(&pass, root.name, request.render_subchart_notes);
         let (manifest, documents, hooks, crds) = Default::default();
-        let mut output = Self { manifest, documents, hooks, crds, notes, warnings, limits: request.limits };
+        let (limits, dialect) = (request.limits, root.dialect);
+        let mut output = Self { manifest, documents, hooks, crds, notes, warnings, limits, dialect };
         let text = Bytes::from(pass.text);
         for file in pass.files.iter().filter(|file| !file.is_notes()) {
-            for range in split_documents(&text[file.range.clone()]) {
+            for range in split_documents(&text[file.range.clone()], dialect) {
                 let offset = file.range.start + range.start;
                 let text = text.slice(offset..offset + range.len());
                 heap.account(size_of::<Document>() + file.path.len());
@@ -79,7 +81,9 @@ impl Output {
 
     fn sort(&mut self) {
         for documents in [&mut self.documents, &mut self.hooks] {
-            sort_by_key(documents, |document| (install_rank(&document.head.kind), document.head.kind.clone()));
+            sort_by_key(documents, |document| {
+                (install_rank_in(&document.head.kind, self.dialect), document.head.kind.clone())
+            });
         }
     }
 
@@ -148,5 +152,5 @@ pub(crate) fn collect_crds(heap: &Heap, node: &Node<'_>, folder: &str, crds: &mu
         crds.push(File { path: format!("{folder}/{}", file.path), data: file.data.clone() });
     }
     let mut children = node.children.iter();
-    children.try_for_each(|child| collect_crds(heap, child, &format!("{folder}/charts/{}", child.name), crds))
+    children.try_for_each(|child| collect_crds(heap, child, &child.folder_below(folder), crds))
 }

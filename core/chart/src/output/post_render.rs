@@ -12,14 +12,29 @@ use crate::rules::split_documents;
 use crate::values::yaml_error;
 
 impl Output {
-    /// Replaces the objects and hooks with those in `text`. Each keeps the source of its namesake, if it has one.
+    /// What a post-renderer reads.
+    pub fn post_renderer_input(&mut self) -> Result<String> {
+        let withheld = if self.dialect.post_renders_hooks { Vec::new() } else { std::mem::take(&mut self.hooks) };
+        let written = self.write_manifest(&RenderRequest::default());
+        self.hooks.extend(withheld);
+        written.map(|()| String::from_utf8_lossy(&self.manifest).into_owned())
+    }
+
+    /// Whether a post-renderer is given any document.
+    pub fn has_post_renderer_input(&self) -> bool {
+        !self.documents.is_empty() || (self.dialect.post_renders_hooks && !self.hooks.is_empty())
+    }
+
+    /// Replaces what a post-renderer was given with the documents in `text`.
+    /// Each keeps the source of its namesake, if it has one.
     pub fn replace_documents(&mut self, text: String) -> Result<()> {
         let mut reader = ObjectReader::new(self.limits);
         let mut identity = |document: &Document| reader.document(document).ok()?.map(|it| (it.kind, it.name));
-        let earlier = self.documents.drain(..).chain(self.hooks.drain(..));
+        let given_hooks = if self.dialect.post_renders_hooks { self.hooks.len() } else { 0 };
+        let earlier = self.documents.drain(..).chain(self.hooks.drain(..given_hooks));
         let sources: HashMap<_, _> = earlier.filter_map(|old| Some((identity(&old)?, old.source))).collect();
         let (text, heap, request) = (Bytes::from(text), Heap::new(self.limits), RenderRequest::default());
-        for (number, range) in split_documents(&text).into_iter().enumerate() {
+        for (number, range) in split_documents(&text, self.dialect).into_iter().enumerate() {
             let offset = range.start;
             let (commented, text) = without_source(text.slice(range));
             let head = read_head(&heap, &text).map_err(|error| {

@@ -6,7 +6,6 @@ use charthouse_value::semver::satisfies;
 
 use crate::chart::Chart;
 use crate::load::fault_at;
-use crate::rules::KUBE_VERSION;
 
 const LONGEST_RELEASE_NAME: usize = 53;
 
@@ -85,7 +84,8 @@ pub struct KubeVersion<'a> {
 
 impl<'a> KubeVersion<'a> {
     pub fn of(heap: &'a Heap, request: &RenderRequest) -> Result<Self> {
-        let text = request.kube_version.as_deref().filter(|text| !text.is_empty()).unwrap_or(KUBE_VERSION);
+        let default = format!("v1.{}.0", request.helm_version.dialect().kube_minor_version);
+        let text = request.kube_version.as_deref().filter(|text| !text.is_empty()).unwrap_or(&default);
         let numbers = leading_numbers(text)
             .ok_or_else(|| invalid(format!("invalid Kubernetes version {text:?}: write it as 1.34 or v1.34.0")))?;
         let full = format!("v{}", text.strip_prefix('v').unwrap_or(text));

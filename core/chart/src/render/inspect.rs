@@ -75,16 +75,18 @@ impl<'a> Job<'a> {
     /// `helm lint` also checks the chart's own values without what its subcharts add, and with their nulls.
     fn validate_as_lint(&self, values: &'a Dict<'a>) -> Result<()> {
         let (heap, chart, host) = (self.heap, self.root.chart, self.settings.host);
-        if self.request.skip_schema_validation {
+        let dialect = self.root.dialect;
+        if !self.request.skip_schema_validation {
+            values::validate(heap, &self.root, values, &self.layers, host)?;
+        } else if !dialect.always_lints_schema {
             return Ok(());
         }
-        values::validate(heap, &self.root, values, &self.layers, host)?;
         if chart.schema_text.is_none() || chart.values_text.is_none() {
             return Ok(());
         }
         let own = self.layers.merged.deep_copy(heap)?;
-        Merger::new(heap).fill(own, chart.values.thaw(heap), Nulls::Delete, heap.depth())?;
-        values::validate(heap, &self.root.alone(), own, &self.layers, host)
+        Merger::new(heap).fill(own, chart.values.thaw(heap, dialect), Nulls::Delete, heap.depth())?;
+        values::validate(heap, &Node::alone(chart, dialect), own, &self.layers, host)
     }
 }
 
@@ -92,7 +94,9 @@ impl Inspection<'_, '_> {
     /// Where the documents are in a part of the output.
     pub fn documents(&self, file: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let start = file.start;
-        split_documents(&self.pass.text[file]).into_iter().map(move |range| start + range.start..start + range.end)
+        split_documents(&self.pass.text[file], self.root.dialect)
+            .into_iter()
+            .map(move |range| start + range.start..start + range.end)
     }
 
     /// What Helm reads of a document that the template `source` wrote.

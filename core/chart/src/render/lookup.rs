@@ -80,4 +80,8 @@ impl Host for RequestHost<'_> {
     fn fetch_schema(&self, url: &str) -> Result<Option<Vec<u8>>> {
         self.host.fetch_schema(url)
     }
+
+    fn fetch_chart_schema(&self, url: &str) -> Result<Option<Vec<u8>>> {
+        self.host.fetch_chart_schema(url)
+    }
 }

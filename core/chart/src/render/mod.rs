@@ -1,6 +1,7 @@
 //! Runs a chart's templates.
 
 mod blame;
+mod chart_object;
 mod checks;
 mod context;
 mod inspect;
@@ -83,8 +84,10 @@ impl<'a> Job<'a> {
         is_fit: fn(&Chart) -> Result<()>,
     ) -> Result<Self> {
         let Environment { host, keys } = environment;
+        let dialect = request.helm_version.dialect();
         let settings = Settings {
             host,
+            dialect,
             seed: request.seed,
             now: checks::fixed_time(request)?,
             enable_dns: request.enable_dns,
@@ -92,9 +95,10 @@ impl<'a> Job<'a> {
         };
         let kube_version = KubeVersion::of(heap, request)?;
         checks::release_name(&request.name)?;
-        let layers = Layers::new(heap, &request.values, host)?;
+        let layers = Layers::new(heap, &request.values, dialect, host)?;
+        chart.check_loadable(dialect)?;
         is_fit(chart)?;
-        let root = Node::resolve(heap, chart, layers.merged)?;
+        let root = Node::resolve(heap, chart, dialect, layers.merged)?;
         Ok(Self { heap, request, settings, kube_version, layers, root })
     }
 

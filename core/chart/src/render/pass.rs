@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use charthouse_model::{Error, Result};
 use charthouse_template::{Engine, Runtime, Settings, Tracer};
-use charthouse_value::{Dict, Heap, Map, MapType, Value, sort_by_key};
+use charthouse_value::{Dict, Heap, Map, MapType, Package, Value, sort_by_key};
 
 use super::context::BoundTemplate;
 use super::jinja::{self, JinjaFiles};
@@ -55,16 +55,19 @@ pub fn run<'a, T: Tracer<'a>>(
             continue;
         }
         let source = &bound.template.file.data[..];
+        // The code is counted once it exists, and can be ten times the size of its source.
+        heap.reserve::<[u8; 10]>(source.len())?;
         let linked =
             bound.template.compiled().map_err(Clone::clone).and_then(|code| engine.link(bound.path, source, code));
         linked.or_else(|error| tolerate(bound.path, report::syntax_error(heap, &error, bound.path, source)))?;
     }
+    let values_type = MapType::Values(Package::of(settings.dialect));
     let mut files = Vec::with_capacity(templates.len());
     for bound in templates.iter().filter(|bound| !bound.is_partial()) {
         let about =
             Dict::from_entries(heap, [("Name", Value::str(bound.path)), ("BasePath", Value::str(bound.base_path))]);
-        bound.context.insert(heap, "Template", Value::Map(Map::new(about, MapType::Values)));
-        let dot = Value::Map(Map::new(bound.context, MapType::Values));
+        bound.context.insert(heap, "Template", Value::Map(Map::new(about, values_type)));
+        let dot = Value::Map(Map::new(bound.context, values_type));
         let (rendered, path) = if bound.is_jinja {
             let notes = bound.path.strip_suffix(jinja::EXTENSION).filter(|path| path.ends_with("NOTES.txt"));
             (jinja.render(&mut engine, bound.path, dot, root), notes.unwrap_or(bound.path))

@@ -1,6 +1,6 @@
 //! What a render for a cluster needs beyond `helm template`: earlier values, and the chart as a record stores it.
 
-use charthouse_model::{Diagnostic, Host, Limits, Metadata, RenderRequest, Result};
+use charthouse_model::{Diagnostic, Dialect, Host, Limits, Metadata, RenderRequest, Result};
 use charthouse_value::{Dict, Heap, Value};
 use serde_json::{Map, Value as Json};
 
@@ -79,10 +79,10 @@ pub fn schema_violations<'s>(
 }
 
 /// A record's values over its chart's defaults. A record has no subcharts.
-pub fn all_values(defaults: &Table, values: &Table) -> Result<Table> {
+pub fn all_values(defaults: &Table, values: &Table, dialect: &'static Dialect) -> Result<Table> {
     let (heap, chart) = (Heap::new(Limits::default()), Chart::default());
     let values = from_json(&heap, values)?;
-    let root = Node::resolve_over(&heap, &chart, Some(from_json(&heap, defaults)?), values)?;
+    let root = Node::resolve_over(&heap, &chart, dialect, Some(from_json(&heap, defaults)?), values)?;
     to_json(&heap, Merger::new(&heap).coalesce(&root, values, Nulls::Delete)?)
 }
 
@@ -94,10 +94,10 @@ impl Job<'_> {
         let inherits = !basis.earlier.is_empty() && (basis.merges_earlier || given.is_empty());
         let defaults = basis.defaults.as_ref().map(|defaults| from_json(heap, defaults)).transpose()?;
         if inherits {
-            reuse(heap, self.root.chart, given, from_json(heap, &basis.earlier)?, defaults)?;
+            reuse(heap, &self.root, given, from_json(heap, &basis.earlier)?, defaults)?;
         }
         if inherits || basis.defaults.is_some() {
-            self.root = Node::resolve_over(heap, self.root.chart, defaults, given)?;
+            self.root = Node::resolve_over(heap, self.root.chart, self.root.dialect, defaults, given)?;
         }
         Ok(self)
     }

@@ -1,10 +1,11 @@
 //! What a null does when values meet a chart's defaults.
 
+use charthouse_model::Dialect;
 use charthouse_value::{Dict, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Nulls {
-    /// A null deletes the default beneath it, and null defaults vanish.
+    /// A null deletes the default beneath it, and null defaults vanish if the dialect says so.
     Delete,
     /// Nulls stay, for a later pass or a subchart to act on.
     Keep,
@@ -12,11 +13,14 @@ pub enum Nulls {
 
 impl Nulls {
     /// Removes the nulls of a default's tables, but not those inside lists. Returns whether it is left to be used.
-    pub fn clean_default(self, default: Value<'_>) -> bool {
-        if let (Self::Delete, Some(table)) = (self, default.as_table()) {
+    pub fn clean_default(self, default: Value<'_>, dialect: &Dialect) -> bool {
+        if self == Self::Keep || !dialect.drops_null_defaults {
+            return true;
+        }
+        if let Some(table) = default.as_table() {
             remove_nulls(table);
         }
-        self == Self::Keep || !default.is_nil()
+        !default.is_nil()
     }
 
     /// Whether a null that is given takes its key away. At a chart's top level, even a null default is deleted.

@@ -1,5 +1,7 @@
 //! The order in which kinds are installed.
 
+use charthouse_model::Dialect;
+
 const INSTALL_ORDER: [&str; 38] = [
     "PriorityClass",
     "Namespace",
@@ -44,4 +46,10 @@ const INSTALL_ORDER: [&str; 38] = [
 /// Kinds sort by this, then by name: those that Helm does not know come last.
 pub fn install_rank(kind: &str) -> usize {
     INSTALL_ORDER.iter().position(|&known| known == kind).unwrap_or(INSTALL_ORDER.len())
+}
+
+/// As [`install_rank`], for the Helm that renders.
+pub fn install_rank_in(kind: &str, dialect: &Dialect) -> usize {
+    let is_unknown = !dialect.orders_webhooks && kind.ends_with("WebhookConfiguration");
+    if is_unknown { INSTALL_ORDER.len() } else { install_rank(kind) }
 }

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering::{Greater, Less};
 
-use charthouse_model::Host;
 use charthouse_template::Pattern;
 use charthouse_value::{Dict, Heap, Outcome, Value};
 use rustc_hash::FxHashMap;
@@ -13,10 +12,10 @@ use super::documents::{Documents, ResourceId, Target, address};
 use super::program::{ANYTHING, Anchors, Measure, NOTHING, Name, Node, NodeId, Program, Properties, Rule};
 use super::{formats, invalid, keywords, uri};
 
-pub fn compile<'a>(heap: &'a Heap, text: &'a [u8], host: &'a dyn Host) -> Outcome<Program> {
+pub fn compile<'a>(heap: &'a Heap, text: &'a [u8], fetch: super::Fetch<'a>) -> Outcome<Program> {
     let mut compiler = Compiler {
         heap,
-        documents: Documents::new(heap, text, host)?,
+        documents: Documents::new(heap, text, fetch)?,
         nodes: vec![Node::default(), Node::default()],
         known: FxHashMap::default(),
         waiting: Vec::new(),

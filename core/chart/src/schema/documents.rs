@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 
-use charthouse_model::Host;
 use charthouse_value::{Depth, Dict, Fault, Heap, Outcome, Value, json};
 use rustc_hash::FxHashMap;
 
 use super::dialect::{Dialect, Draft};
 use super::keywords::{self, Shape, Step};
-use super::{invalid, uri};
+use super::{Fetch, invalid, uri};
 
 /// The address that Helm gives every chart's schema.
 const ROOT_URL: &str = "file:///values.schema.json";
@@ -36,7 +35,7 @@ pub enum Target<'a> {
 
 pub struct Documents<'a> {
     heap: &'a Heap,
-    host: &'a dyn Host,
+    fetch: Fetch<'a>,
     pub resources: Vec<Resource<'a>>,
     fetched: FxHashMap<String, Value<'a>>,
     by_url: FxHashMap<String, ResourceId>,
@@ -69,10 +68,10 @@ fn parse<'a>(heap: &'a Heap, text: &'a [u8], name: &str) -> Outcome<Value<'a>> {
 
 impl<'a> Documents<'a> {
     /// Resource 0 is the chart's own schema.
-    pub fn new(heap: &'a Heap, text: &'a [u8], host: &'a dyn Host) -> Outcome<Self> {
+    pub fn new(heap: &'a Heap, text: &'a [u8], fetch: Fetch<'a>) -> Outcome<Self> {
         let mut documents = Self {
             heap,
-            host,
+            fetch,
             resources: Vec::new(),
             fetched: FxHashMap::default(),
             by_url: FxHashMap::default(),
@@ -140,16 +139,14 @@ impl<'a> Documents<'a> {
                 return Err(invalid(format!("the schema refers to more than {MOST_DOCUMENTS} other documents")));
             }
             "http" | "https" => {
-                let text = self.host.fetch_schema(url)?;
+                let text = (self.fetch)(url)?;
                 let text =
                     text.ok_or_else(|| invalid(format!("the schema needs {shown}, which may not be fetched")))?;
                 parse(self.heap, self.heap.bytes(&text), &shown)?
             }
-            // Helm looks for a relative reference at the root of the file system, never in the chart.
+            // Helm reads no file for a reference, not even one of the chart.
             _ => {
-                return Err(invalid(format!(
-                    "the schema needs {shown:?}, but can refer only to itself and to HTTP URLs"
-                )));
+                return Err(invalid(format!("the schema needs {shown:?}, but cannot refer to a file")));
             }
         };
         self.fetched.insert(url.to_owned(), document);

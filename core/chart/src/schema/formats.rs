@@ -166,10 +166,10 @@ fn is_email(text: &str) -> bool {
         !atom.is_empty()
             && atom.iter().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-/=?^_`{|}~".contains(byte))
     };
-    // Helm accepts an empty local part, and does not look for the closing quote.
+    // Helm accepts an empty local part.
     let local_is_sound = match local.as_bytes() {
         [] => true,
-        [b'"', quoted @ .., _] => !quoted.contains(&b'"') && !quoted.contains(&b'\\'),
+        [b'"', quoted @ .., b'"'] => !quoted.contains(&b'"') && !quoted.contains(&b'\\'),
         atoms => atoms.split(|&byte| byte == b'.').all(is_atom),
     };
     let domain_is_sound = match domain.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {

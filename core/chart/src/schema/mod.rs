@@ -16,10 +16,13 @@ mod wording;
 
 use std::sync::OnceLock;
 
-use charthouse_model::{ErrorCode, Host};
+use charthouse_model::{ErrorCode, Result};
 use charthouse_value::{Dict, Fault, Heap, Outcome};
 
 use self::program::Program;
+
+/// Gives the text at a URL, or None if it may not be fetched.
+pub type Fetch<'f> = &'f dyn Fn(&str) -> Result<Option<Vec<u8>>>;
 
 /// One schema file once it has been compiled, with the bytes and steps that this took.
 #[derive(Default)]
@@ -47,13 +50,13 @@ pub fn validate<'a>(
     text: &[u8],
     heap: &'a Heap,
     values: &'a Dict<'a>,
-    host: &dyn Host,
+    fetch: Fetch<'_>,
 ) -> Outcome<Vec<Violation>> {
     let (program, (bytes, steps)) = match cache.0.get() {
         Some(compiled) => compiled,
         None => {
             let scratch = Heap::new(*heap.limits());
-            let program = compile::compile(&scratch, text, host)?;
+            let program = compile::compile(&scratch, text, fetch)?;
             cache.0.get_or_init(|| (program, scratch.usage()))
         }
     };

@@ -34,7 +34,7 @@ fn run(cache: &SchemaCache, host: &Shelf, schema: &str, values: &str) -> Outcome
     limits.work = 2_000_000;
     let heap = Heap::new(limits);
     let values = json::read(&heap, values.as_bytes()).unwrap().as_table().unwrap();
-    let violations = validate(cache, schema.as_bytes(), &heap, values, host)?;
+    let violations = validate(cache, schema.as_bytes(), &heap, values, &|url| host.fetch_schema(url))?;
     Ok(violations.iter().map(|violation| format!("{} {}", violation.path.join("."), violation.message)).collect())
 }
 

@@ -53,14 +53,14 @@ impl<'a> Merger<'a> {
         values.reserve(self.heap, defaults.len());
         for (key, default) in defaults.iter() {
             match self.look_up(values, key) {
-                None if nulls.clean_default(default) => values.push(self.heap, key, default),
+                None if nulls.clean_default(default, node.dialect) => values.push(self.heap, key, default),
                 Some(Value::Nil) if nulls.deletes(default, true) => self.remove(values, key)?,
                 Some(given @ Value::Map(_)) => {
                     // A subchart's nulls must last until they meet its own defaults.
                     self.heap.spend(node.children.len() / 4)?;
                     let is_subchart = node.children.iter().any(|child| child.name.as_bytes() == key.text);
                     let nulls = if is_subchart { Nulls::Keep } else { nulls };
-                    nulls.clean_default(default);
+                    nulls.clean_default(default, node.dialect);
                     self.fill_entry(key, given, default, nulls, depth)?;
                 }
                 _ => {}

@@ -1,6 +1,8 @@
 //! `import-values`.
 
+use charthouse_model::Dependency;
 use charthouse_value::{Dict, Heap, Outcome, Value};
+use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
 use super::{Merger, Node, find};
@@ -22,8 +24,13 @@ pub fn import_paths(entry: &Json) -> Option<(String, String)> {
 
 impl<'a> Node<'a> {
     /// Even with nothing to import, Helm folds the defaults of subcharts into those of a parent that declares any.
-    pub(super) fn import_values(&mut self, heap: &'a Heap) -> Outcome<()> {
-        self.children.iter_mut().try_for_each(|child| child.import_values(heap))?;
+    /// `imported_by` has the dependencies that have had their turn, in a dialect whose aliases share them.
+    pub(super) fn import_values(
+        &mut self,
+        heap: &'a Heap,
+        imported_by: &mut FxHashSet<*const Dependency>,
+    ) -> Outcome<()> {
+        self.children.iter_mut().try_for_each(|child| child.import_values(heap, imported_by))?;
         if self.dependencies.is_empty() {
             return Ok(());
         }
@@ -31,6 +38,10 @@ impl<'a> Node<'a> {
         let defaults = merger.coalesce(self, Dict::new(heap), Nulls::Keep)?;
         let imported = Dict::new(heap);
         for dependency in &self.dependencies {
+            // Helm rewrites the entries in a form that it does not read again.
+            if !self.dialect.copies_aliased_dependencies && self.is_declared && !imported_by.insert(*dependency) {
+                continue;
+            }
             heap.spend(8 * dependency.import_values.len())?;
             for (child, parent) in dependency.import_values.iter().filter_map(import_paths) {
                 heap.spend(child.len() + parent.len())?;

@@ -1,15 +1,17 @@
 //! The values that the caller gives.
 
-use charthouse_model::{Error, ErrorCode, Host, Result, Values};
-use charthouse_value::yaml::{merge_tables, read_values};
+use charthouse_model::{Dialect, Error, ErrorCode, Host, Result, Values};
+use charthouse_value::yaml::merge_tables;
 use charthouse_value::{Dict, Fault, Heap, Outcome, Value, json};
 
+use super::defaults::read_values_file;
 use super::set::{SetKind, apply};
 use super::yaml_error;
 
 pub struct Layer<'a> {
     values: &'a Values,
     number: usize,
+    dialect: &'static Dialect,
     /// The YAML of a layer that has any. A file is read once: it may be standard input.
     pub text: Option<&'a [u8]>,
 }
@@ -20,7 +22,7 @@ pub struct Layers<'a> {
 }
 
 impl<'a> Layers<'a> {
-    pub fn new(heap: &'a Heap, given: &'a [Values], host: &dyn Host) -> Result<Self> {
+    pub fn new(heap: &'a Heap, given: &'a [Values], dialect: &'static Dialect, host: &dyn Host) -> Result<Self> {
         let (mut layers, merged) = (Vec::with_capacity(given.len()), Dict::new(heap));
         for (number, values) in given.iter().enumerate() {
             let text = match values {
@@ -28,7 +30,7 @@ impl<'a> Layers<'a> {
                 Values::File(path) => Some(heap.bytes(&host.read_file(path)?)),
                 _ => None,
             };
-            let layer = Layer { values, number, text };
+            let layer = Layer { values, number, dialect, text };
             layer.apply(heap, merged, &|path| Ok(host.read_file(path)?))?;
             layers.push(layer);
         }
@@ -62,12 +64,12 @@ impl<'a> Layer<'a> {
         let set = |kind, text| apply(heap, table, kind, text, read_file);
         let outcome = match (self.values, self.text) {
             (_, Some(text)) => {
-                let over = read_values(heap, text)
+                let over = read_values_file(heap, text, self.dialect)
                     .map_err(|error| yaml_error(error, ErrorCode::InvalidValues, self.name(), text))?;
                 merge(over.into())
             }
             (Values::Map(map), _) => Value::from_json_map(heap, map).and_then(merge),
-            (Values::SetJson(text), _) if text.trim_start().starts_with('{') => {
+            (Values::SetJson(text), _) if self.dialect.sets_json_objects && text.trim_start().starts_with('{') => {
                 json::read(heap, text.trim().as_bytes()).and_then(merge)
             }
             (Values::SetJson(text), _) => set(SetKind::Json, text),

@@ -1,6 +1,8 @@
 //! From the caller's layers and the charts' defaults to the values that templates see.
 
 mod coalesce;
+mod defaults;
+mod folders;
 mod imports;
 mod layers;
 mod origin;
@@ -13,6 +15,7 @@ mod yaml_error;
 use charthouse_value::{Dict, Value};
 
 pub use self::coalesce::Merger;
+pub use self::defaults::Defaults;
 pub use self::imports::import_paths;
 pub use self::layers::Layers;
 pub use self::origin::{Origins, Source, Supplier, value_at};

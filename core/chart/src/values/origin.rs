@@ -50,7 +50,8 @@ impl<'a> Origins<'a> {
             return;
         }
         if let text @ Some(_) = node.chart.values_text.as_deref() {
-            let (name, table, scope) = (format!("{folder}/values.yaml"), node.chart.values.thaw(heap), scope.clone());
+            let (name, table, scope) =
+                (format!("{folder}/values.yaml"), node.chart.values.thaw(heap, node.dialect), scope.clone());
             self.sources.push(Source { heap, name, text, table, is_given: false, scope, outline: OnceCell::new() });
         }
         for child in &node.children {

@@ -6,13 +6,12 @@
 use charthouse_value::{Depth, Dict, Heap, Key, Outcome, Value};
 
 use super::{Merger, Node};
-use crate::chart::Chart;
 use crate::rules::Nulls;
 
-/// Completes `given` by `earlier`. `defaults` are those that replace the chart's own, if any do.
+/// Completes `given`, the values for the chart of `node`, by `earlier`. `defaults` are those that replace the chart's own, if any do.
 pub fn reuse<'a>(
     heap: &'a Heap,
-    chart: &'a Chart,
+    node: &Node<'a>,
     given: &'a Dict<'a>,
     earlier: &'a Dict<'a>,
     defaults: Option<&'a Dict<'a>>,
@@ -23,7 +22,7 @@ pub fn reuse<'a>(
     if cancelled.is_empty() {
         return Ok(());
     }
-    let root = Node::resolve(heap, chart, given)?;
+    let root = Node::resolve(heap, node.chart, node.dialect, given)?;
     let own_defaults = Merger::new(heap).coalesce(&root, Dict::new(heap), Nulls::Delete)?;
     for path in &cancelled {
         let Some((&key, parent)) = path.split_last() else { continue };

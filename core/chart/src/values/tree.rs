@@ -1,6 +1,6 @@
 //! The charts of one render: subcharts under their aliases, without those that are switched off.
 
-use charthouse_model::Dependency;
+use charthouse_model::{Dependency, Dialect};
 use charthouse_value::semver::satisfies;
 use charthouse_value::{Dict, Heap, Outcome, Value};
 use rustc_hash::FxHashSet;
@@ -11,6 +11,7 @@ use crate::rules::Nulls;
 
 pub struct Node<'a> {
     pub chart: &'a Chart,
+    pub dialect: &'static Dialect,
     /// The alias, or else the chart's name.
     pub name: &'a str,
     /// The declared dependencies that are enabled.
@@ -18,6 +19,10 @@ pub struct Node<'a> {
     pub children: Vec<Node<'a>>,
     /// Whether aliases and switches were applied. Helm stops at the first chart that declares no dependencies.
     pub is_selected: bool,
+    /// Whether a dependency of its parent names it. Helm then works on a copy, and else on the chart as packaged.
+    pub(super) is_declared: bool,
+    /// Where its files are said to be, if that is not below its parent's folder and under its name.
+    pub(super) folder: Option<&'a str>,
     /// The defaults once those of subcharts and imports have joined them.
     pub(super) imported_defaults: Option<&'a Dict<'a>>,
 }
@@ -27,50 +32,54 @@ pub fn installed_name(dependency: &Dependency) -> &str {
     if dependency.alias.is_empty() { &dependency.name } else { &dependency.alias }
 }
 
-fn is_meant(heap: &Heap, dependency: &Dependency, chart: &Chart) -> bool {
+/// `is_renamed` says that the dependency's alias has replaced its name already.
+fn is_meant(heap: &Heap, dependency: &Dependency, is_renamed: bool, chart: &Chart) -> bool {
     let (constraint, version) = (&dependency.version, &chart.metadata.version);
-    chart.metadata.name == dependency.name
+    chart.metadata.name == if is_renamed { installed_name(dependency) } else { &dependency.name }
         && heap.affords(20 + constraint.len() + version.len())
         && satisfies(constraint, version)
 }
 
 impl<'a> Node<'a> {
     /// Applies aliases, tags, conditions and `import-values`.
-    pub fn resolve(heap: &'a Heap, chart: &'a Chart, given: &'a Dict<'a>) -> Outcome<Self> {
-        Self::resolve_over(heap, chart, None, given)
+    pub fn resolve(heap: &'a Heap, chart: &'a Chart, dialect: &'static Dialect, given: &'a Dict<'a>) -> Outcome<Self> {
+        Self::resolve_over(heap, chart, dialect, None, given)
     }
 
     /// As [`Self::resolve`], with other defaults than the chart's own, if there are any.
     pub(crate) fn resolve_over(
         heap: &'a Heap,
         chart: &'a Chart,
+        dialect: &'static Dialect,
         defaults: Option<&'a Dict<'a>>,
         given: &'a Dict<'a>,
     ) -> Outcome<Self> {
-        let mut root = Self::as_packaged(heap, chart, &chart.metadata.name)?;
+        let mut root = Self::as_packaged(heap, chart, dialect)?;
         root.imported_defaults = defaults;
-        root.select_children(heap, given, "")?;
-        root.import_values(heap)?;
+        root.select_children(heap, given, "", &mut FxHashSet::default())?;
+        root.import_values(heap, &mut FxHashSet::default())?;
+        root.assign_folders(heap)?;
         Ok(root)
     }
 
-    fn as_packaged(heap: &Heap, chart: &'a Chart, name: &'a str) -> Outcome<Self> {
+    fn as_packaged(heap: &Heap, chart: &'a Chart, dialect: &'static Dialect) -> Outcome<Self> {
         // Aliases can multiply subcharts at each level.
         heap.account(size_of::<Self>() + size_of_val(&chart.metadata.dependencies[..]));
         heap.spend(10)?;
-        let children =
-            chart.subcharts.iter().map(|subchart| Self::as_packaged(heap, subchart, &subchart.metadata.name));
+        let children = chart.subcharts.iter().map(|subchart| Self::as_packaged(heap, subchart, dialect));
         let dependencies = chart.metadata.dependencies.iter().collect();
         let children = children.collect::<Outcome<_>>()?;
-        Ok(Self { chart, name, dependencies, children, is_selected: false, imported_defaults: None })
+        Ok(Self { dependencies, children, ..Self::alone(chart, dialect) })
     }
 
     /// The chart as if it had no subcharts.
-    pub(crate) fn alone(&self) -> Self {
-        let (chart, name) = (self.chart, self.name);
+    pub(crate) fn alone(chart: &'a Chart, dialect: &'static Dialect) -> Self {
         Self {
             chart,
-            name,
+            dialect,
+            name: &chart.metadata.name,
+            is_declared: false,
+            folder: None,
             dependencies: Vec::new(),
             children: Vec::new(),
             is_selected: false,
@@ -85,21 +94,31 @@ impl<'a> Node<'a> {
 
     /// A fresh copy of the defaults.
     pub(crate) fn defaults(&self, heap: &'a Heap) -> Outcome<&'a Dict<'a>> {
-        self.imported_defaults.map_or_else(|| Ok(self.chart.values.thaw(heap)), |defaults| defaults.deep_copy(heap))
+        self.imported_defaults
+            .map_or_else(|| Ok(self.chart.values.thaw(heap, self.dialect)), |defaults| defaults.deep_copy(heap))
     }
 
     /// `prefix` leads from the root's values to this chart's, where its conditions are looked up.
-    fn select_children(&mut self, heap: &'a Heap, given: &'a Dict<'a>, prefix: &str) -> Outcome<()> {
+    fn select_children(
+        &mut self,
+        heap: &'a Heap,
+        given: &'a Dict<'a>,
+        prefix: &str,
+        visited: &mut FxHashSet<*const Chart>,
+    ) -> Outcome<()> {
         self.is_selected = self.chart.declares_dependencies;
         if !self.is_selected {
             return Ok(());
         }
         heap.spend(self.children.len() * self.dependencies.len())?;
-        self.children
-            .retain(|child| !self.dependencies.iter().any(|dependency| is_meant(heap, dependency, child.chart)));
+        // Where the aliases of a chart share its dependencies, the first leaves them under their own aliases.
+        let is_renamed = !self.dialect.copies_aliased_dependencies && self.is_declared && !visited.insert(self.chart);
+        let is_meant = |dependency: &Dependency, chart: &Chart| is_meant(heap, dependency, is_renamed, chart);
+        self.children.retain(|child| !self.dependencies.iter().any(|dependency| is_meant(dependency, child.chart)));
         for dependency in &self.dependencies {
-            if let Some(chart) = self.chart.subcharts.iter().find(|chart| is_meant(heap, dependency, chart)) {
-                self.children.push(Self::as_packaged(heap, chart, installed_name(dependency))?);
+            if let Some(chart) = self.chart.subcharts.iter().find(|chart| is_meant(dependency, chart)) {
+                let packaged = Self::as_packaged(heap, chart, self.dialect)?;
+                self.children.push(Self { name: installed_name(dependency), is_declared: true, ..packaged });
             }
         }
         // Coalescing is the costly part, and most charts have nothing to decide by it.
@@ -110,7 +129,7 @@ impl<'a> Node<'a> {
         self.children.retain(|child| !disabled.contains(child.name));
         self.children
             .iter_mut()
-            .try_for_each(|child| child.select_children(heap, values, &format!("{prefix}{}.", child.name)))
+            .try_for_each(|child| child.select_children(heap, values, &format!("{prefix}{}.", child.name), visited))
     }
 
     fn has_switches(&self) -> bool {

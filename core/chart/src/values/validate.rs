@@ -35,7 +35,7 @@ pub fn validate_against<'a>(
     origins: &Origins<'a>,
     host: &dyn Host,
 ) -> Result<Vec<Diagnostic>> {
-    let violations = schema::validate(&SchemaCache::default(), text, heap, values, host)
+    let violations = schema::validate(&SchemaCache::default(), text, heap, values, &|url| host.fetch_schema(url))
         .map_err(|fault| Error::located(fault.code(), fault.message(), |diagnostic| diagnostic.in_file(name)))?;
     Ok(place(violations.into_iter().map(|violation| (violation, name.to_owned())).collect(), origins))
 }
@@ -62,7 +62,7 @@ fn check_chart<'a>(
 ) -> Result<()> {
     if let Some(text) = &node.chart.schema_text {
         let file = || format!("{}/values.schema.json", names.join("/charts/"));
-        let violations = schema::validate(&node.chart.schema, text, heap, values, host)
+        let violations = schema::validate(&node.chart.schema, text, heap, values, &|url| host.fetch_chart_schema(url))
             .map_err(|fault| Error::located(fault.code(), fault.message(), |diagnostic| diagnostic.in_file(file())))?;
         for mut violation in violations {
             violation.path.splice(..0, names[1..].iter().map(|&name| name.to_owned()));

@@ -17,10 +17,10 @@ const CHART_KEYS: &str = "name home sources version description keywords maintai
 const MAINTAINER_KEYS: &str = "name email url";
 const DEPENDENCY_KEYS: &str = "name version repository condition tags enabled import-values alias";
 
-pub fn check(chart: &Chart, limits: Limits, findings: &mut Findings) {
+pub fn check(chart: &Chart, limits: Limits, looseness: Severity, findings: &mut Findings) {
     let (heap, text) = (Heap::new(limits), &chart.metadata_text[..]);
     let name = format!("{}/Chart.yaml", chart.metadata.name);
-    let mut file = ChartFile { name, text, outline: Outline::of_document(&heap, text), findings };
+    let mut file = ChartFile { name, text, outline: Outline::of_document(&heap, text), looseness, findings };
     file.check_subcharts(chart);
     if chart.metadata.deprecated {
         let note = Diagnostic::warning("chart_deprecated", "this chart is deprecated");
@@ -38,6 +38,8 @@ struct ChartFile<'f, 'a> {
     name: String,
     text: &'a [u8],
     outline: Outline<'a>,
+    /// Of what Helm loads, but a strict reader would refuse.
+    looseness: Severity,
     findings: &'f mut Findings,
 }
 
@@ -89,7 +91,9 @@ impl ChartFile<'_, '_> {
         }
         for key in self.outline.repeated_keys() {
             let warning = Diagnostic::warning("duplicate_key", format!("`{}` is set twice; the last counts", key.name));
-            self.findings.add(warning, |diagnostic| diagnostic.at(&self.name, self.text, key.offset));
+            self.findings.add(with_severity(warning, self.looseness), |diagnostic| {
+                diagnostic.at(&self.name, self.text, key.offset)
+            });
         }
     }
 
@@ -97,7 +101,10 @@ impl ChartFile<'_, '_> {
         for key in record.as_table().into_iter().flat_map(|table| table.iter()).map(|(key, _)| utf8(key.text)) {
             if !known.split(' ').any(|name| name.eq_ignore_ascii_case(key)) {
                 let warning = Diagnostic::warning(CODE, format!("Helm does not know the key `{key}`"));
-                self.report(suggest(warning, nearest(key, known.split(' '))), &[path, &[key]].concat());
+                self.report(
+                    suggest(with_severity(warning, self.looseness), nearest(key, known.split(' '))),
+                    &[path, &[key]].concat(),
+                );
             }
         }
     }
@@ -122,7 +129,7 @@ impl ChartFile<'_, '_> {
             self.refuse(&["version"], "must be above 0.0.0-0");
         } else if !is_strict_version(version) {
             let message = "version should be three numbers without a v or leading zeros, such as 1.2.0";
-            self.report(Diagnostic::warning(CODE, message), &["version"]);
+            self.report(with_severity(Diagnostic::warning(CODE, message), self.looseness), &["version"]);
         }
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// Every code that lint can report, as `docs/lint.md` lists them.
 const CODES: &str = "\
     invalid_chart chart_metadata chart_deprecated missing_dependency undeclared_dependency incompatible_kube_version \
-    no_templates template_extension template_syntax template_execution chart_refused limit_exceeded \
+    no_templates template_extension template_syntax template_execution chart_refused removed_feature limit_exceeded \
     invalid_values invalid_schema schema_violation values_conflict unused_value unknown_value number_form \
     invalid_manifest leading_indent duplicate_key unknown_hook ignored_annotation invalid_crd \
     removed_api deprecated_api unknown_kind unchecked_kind unknown_field wrong_type missing_field invalid_field \

@@ -14,7 +14,7 @@ mod templates;
 mod values;
 
 use charthouse_chart::{Basis, Chart, Environment, Inspection, inspect};
-use charthouse_model::{Diagnostic, ErrorCode, LintRequest, LintResult, RenderRequest, Result, Severity};
+use charthouse_model::{Diagnostic, Dialect, ErrorCode, LintRequest, LintResult, RenderRequest, Result, Severity};
 use charthouse_value::Heap;
 use memchr::memmem;
 
@@ -75,8 +75,9 @@ fn lint_chart(
     spent: &mut u64,
 ) -> Result<Vec<Diagnostic>> {
     let mut findings = Findings::default();
-    chart_file::check(chart, request.limits, &mut findings);
-    templates::check_files(chart, &mut findings);
+    let dialect = request.helm_version.dialect();
+    chart_file::check(chart, request.limits, layout_severity(dialect), &mut findings);
+    templates::check_files(chart, dialect, &mut findings);
     let heap = Heap::new(request.limits);
     heap.charge(*spent as usize);
     let outcome = inspect(&heap, chart, request, &Basis::default(), environment, |run| -> Result<()> {
@@ -98,6 +99,11 @@ fn lint_chart(
         *spent += heap.usage().1;
     }
     Ok(findings.into_diagnostics())
+}
+
+/// Of a flaw in a chart's layout that only some versions of `helm lint` warn of, and so fail with `--strict`.
+fn layout_severity(dialect: &Dialect) -> Severity {
+    if dialect.lints_layout_strictly { Severity::Warning } else { Severity::Info }
 }
 
 fn asks_for_install(chart: &Chart) -> bool {

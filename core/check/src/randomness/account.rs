@@ -50,7 +50,11 @@ impl Account {
     }
 
     pub(super) fn has(&self, place: Place, value: &Json, stand_in: &Json) -> bool {
-        !self.is_empty() && is_one_field(value, stand_in) && self.0.contains(&place.entry(value, stand_in))
+        let has = |value: &Json, stand_in: &Json| self.0.contains(&place.entry(value, stand_in));
+        // In stored accounts, a block scalar that ends the last hook may lack its last line break.
+        let unended = |field: &Json| field.as_str()?.strip_suffix('\n').map(Json::from);
+        let has_unended = || unended(value).zip(unended(stand_in)).is_some_and(|(value, other)| has(&value, &other));
+        !self.is_empty() && is_one_field(value, stand_in) && (has(value, stand_in) || has_unended())
     }
 
     /// Sixteen characters for each field.

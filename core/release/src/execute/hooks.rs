@@ -79,7 +79,7 @@ impl Executor {
     fn skip_hook(&self, hook: &mut Hook, remains: &Remains, index: usize) -> Vec<Doomed> {
         let remnant = &remains.remnants[index];
         hook.last_run = Run { phase: Run::SUCCEEDED.into(), ..remnant.hook.last_run.clone() };
-        if !remnant.has_same_inputs && remnant.hook.manifest != hook.manifest {
+        if !remnant.has_same_inputs && !remnant.hook.has_text_of(hook) {
             let message = format!(
                 "the hook {} {} has changed, but does not run again: it succeeded in the interrupted install",
                 hook.kind, hook.name

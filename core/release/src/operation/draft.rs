@@ -91,7 +91,7 @@ impl Operation {
         if let Some(current) = past.current().filter(|_| may_reuse) {
             basis.earlier.clone_from(&current.config);
             basis.merges_earlier = merges;
-            basis.defaults = request.reuse_values.then(|| current.all_values()).transpose()?;
+            basis.defaults = request.reuse_values.then(|| current.all_values_in(request.helm_version)).transpose()?;
         }
         let host = LiveHost::new(&self.client, files, request.dry_run != DryRun::Client);
         Ok(Renderer::new(chart.clone(), render, basis, request.post_renderer.clone(), host))

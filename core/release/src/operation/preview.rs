@@ -17,8 +17,7 @@ pub async fn render(client: &Client, chart: SharedChart, request: &RenderRequest
 /// Passes the objects and hooks through a program, and then shows what `request` asks for.
 pub async fn post_render(mut output: Output, command: &[String], request: &RenderRequest) -> Result<Output> {
     let [program, arguments @ ..] = command else { return Ok(output) };
-    output.write_manifest(&RenderRequest::default())?;
-    let text = post_renderer::run(program, arguments, String::from_utf8_lossy(&output.manifest).into_owned()).await?;
+    let text = post_renderer::run(program, arguments, output.post_renderer_input()?).await?;
     post_renderer::accept(&mut output, text)?;
     output.write_manifest(request).map(|()| output)
 }

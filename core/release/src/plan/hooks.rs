@@ -153,7 +153,7 @@ fn stands_for(remnant: &Remnant, hook: &Hook, stage: Stage) -> bool {
     let is_install = stage.event.ends_with("-install");
     // A hook that Helm's upgrade would run, such as a migration, has new work once it has changed.
     let is_for_upgrades = hook.is_for(&stage.event.replace("-install", "-upgrade"));
-    let is_unchanged = remnant.hook.manifest == hook.manifest;
+    let is_unchanged = remnant.hook.has_text_of(hook);
     remnant.ending == Ending::Succeeded
         && remnant.stage == stage.event
         && (remnant.has_same_inputs || (is_install && (is_unchanged || !is_for_upgrades)))

@@ -146,4 +146,8 @@ impl Host for LiveHost {
     fn fetch_schema(&self, url: &str) -> Result<Option<Vec<u8>>> {
         self.system.fetch_schema(url)
     }
+
+    fn fetch_chart_schema(&self, url: &str) -> Result<Option<Vec<u8>>> {
+        self.system.fetch_chart_schema(url)
+    }
 }

@@ -92,7 +92,7 @@ impl Renderer {
         if !self.has_post_renderer() {
             return Ok(output);
         }
-        let mut text = String::from_utf8_lossy(&output.manifest).into_owned();
+        let mut text = output.post_renderer_input()?;
         if let [program, arguments @ ..] = &self.program[..] {
             text = post_renderer::run(program, arguments, text).await?;
         }

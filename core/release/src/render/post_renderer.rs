@@ -9,7 +9,7 @@ use charthouse_net::run_program;
 /// Takes what a post-renderer printed.
 pub(crate) fn accept(output: &mut Output, text: String) -> Result<()> {
     // A filter that fails quietly must not delete the whole release.
-    if text.trim().is_empty() && !(output.documents.is_empty() && output.hooks.is_empty()) {
+    if text.trim().is_empty() && output.has_post_renderer_input() {
         return Err(failed("it produced empty output"));
     }
     output.replace_documents(text)

@@ -140,11 +140,17 @@ impl Record {
 
     /// The user's values over the defaults of the stored chart.
     pub fn all_values(&self) -> Result<Table> {
+        self.all_values_in(charthouse_model::HelmVersion::default())
+    }
+
+    /// As [`Self::all_values`], by the rules of one version of Helm.
+    pub fn all_values_in(&self, version: charthouse_model::HelmVersion) -> Result<Table> {
         #[derive(Default, Deserialize)]
         struct Part {
             values: Option<Table>,
         }
-        charthouse_chart::all_values(&self.chart_part::<Part>().values.unwrap_or_default(), &self.config)
+        let defaults = self.chart_part::<Part>().values.unwrap_or_default();
+        charthouse_chart::all_values(&defaults, &self.config, version.dialect())
     }
 
     /// What lists show.
@@ -188,6 +194,11 @@ impl Run {
 }
 
 impl Hook {
+    /// The versions of Helm end a document with different white space.
+    pub fn has_text_of(&self, other: &Self) -> bool {
+        self.manifest.trim_end() == other.manifest.trim_end()
+    }
+
     pub fn is_for(&self, event: &str) -> bool {
         self.events.iter().any(|own| own == event)
     }

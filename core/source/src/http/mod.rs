@@ -19,7 +19,7 @@ pub use self::pools::Pools;
 use crate::invalid;
 use crate::reporter::Reporter;
 
-const USER_AGENT: &str = concat!("Helm/4.2.0 Charthouse/", env!("CARGO_PKG_VERSION"));
+const USER_AGENT: &str = concat!("Helm/4.3.3 Charthouse/", env!("CARGO_PKG_VERSION"));
 const MOST_REDIRECTS: usize = 10;
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);

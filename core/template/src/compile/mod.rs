@@ -43,16 +43,17 @@ pub fn compile(source: &[u8]) -> Result<Compiled, SyntaxError> {
         pool: Vec::new(),
         definitions: Vec::new(),
         definition_numbers: FxHashMap::default(),
+        unportable: Vec::new(),
         blocks: Vec::new(),
         body: OpenBody::new(0),
         parentheses: 0,
     };
     compiler.source().map_err(|error| *error)?;
     let root = compiler.finish_body();
-    let Compiler { mut code, mut offsets, pool, definitions, .. } = compiler;
+    let Compiler { mut code, mut offsets, pool, definitions, unportable, .. } = compiler;
     code.shrink_to_fit();
     offsets.shrink_to_fit();
-    Ok(Compiled { code, offsets, pool, root, definitions })
+    Ok(Compiled { code, offsets, pool, root, definitions, unportable })
 }
 
 /// The file or `define` that is being compiled.
@@ -79,6 +80,7 @@ struct Compiler<'s> {
     pool: Vec<u8>,
     definitions: Vec<Definition>,
     definition_numbers: FxHashMap<Vec<u8>, usize>,
+    unportable: Vec<(&'static str, usize)>,
     blocks: Vec<Block<'s>>,
     body: OpenBody<'s>,
     parentheses: usize,

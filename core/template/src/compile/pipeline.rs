@@ -1,5 +1,6 @@
 //! Pipelines, commands and their operands.
 
+use charthouse_model::HelmVersion;
 use charthouse_value::{Key, Value};
 
 use super::scope::Binding;
@@ -293,12 +294,21 @@ impl<'s> Compiler<'s> {
                 b"true" => Literal::Bool(true),
                 b"false" => Literal::Bool(false),
                 b"nil" => Literal::Nil,
-                name => {
-                    return library::find(name).map(Operand::Function).ok_or_else(|| unknown_function(name, offset));
-                }
+                name => return self.function(name, offset),
             },
         };
         Ok(Operand::Literal(literal))
+    }
+
+    fn function(&mut self, name: &[u8], offset: usize) -> Parsed<Operand> {
+        let callee = library::find(name).ok_or_else(|| unknown_function(name, offset))?;
+        let name = callee.function().name;
+        if HelmVersion::ALL.iter().any(|version| version.dialect().missing_functions.contains(&name))
+            && self.unportable.iter().all(|&(known, _)| known != name)
+        {
+            self.unportable.push((name, offset));
+        }
+        Ok(Operand::Function(callee))
     }
 
     fn variable(&mut self) -> Parsed<Operand> {

@@ -126,7 +126,7 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
             self.stack.push(Operand { value: Some(Value::Str(source)), mark });
             return Ok(cursor);
         }
-        let script = self.names.compile_text(heap, source)?.map_err(|error| {
+        let script = self.names.compile_text(heap, source, self.runtime.settings.dialect)?.map_err(|error| {
             self.syntax_place = Some(Place { file: None, source, offset: error.offset });
             Fault::with_code(
                 ErrorCode::TemplateSyntax,

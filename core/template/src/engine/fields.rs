@@ -36,14 +36,10 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         }
         let value = match receiver {
             Value::Map(map) => Some(map.dict.get(key).unwrap_or(map.ty.zero())),
-            Value::Record(record) => {
-                let mut fields = record.ty().fields.iter();
-                let index = fields.position(|field| field.name.as_bytes() == key.text && field.is_exported());
-                index.map(|index| record.field(index)).transpose()?.map(|field| match field {
-                    Value::Record(inner) => Value::Record(inner.with_address(record.has_address())),
-                    other => other,
-                })
-            }
+            Value::Record(record) => record.field_named(key.text)?.map(|field| match field {
+                Value::Record(inner) => Value::Record(inner.with_address(record.has_address())),
+                other => other,
+            }),
             _ => None,
         };
         let Some(value) = value else {
@@ -127,7 +123,9 @@ fn no_such_field(receiver: Value<'_>, name: &[u8], cursor: Cursor<'_>) -> Fault 
     Fault::new(match receiver {
         Value::Nil => format!("{path} is nil, so it has no field {name:?}"),
         Value::Record(record) => {
-            let fields = record.ty().fields.iter().filter(|field| field.is_exported()).map(|field| field.name);
+            let fields =
+                record.ty().fields.iter().chain(record.embedded().ok().flatten().map_or(&[][..], |it| it.ty().fields));
+            let fields = fields.filter(|field| field.is_exported()).map(|field| field.name);
             let advice = nearest(&name, fields).map(|near| format!("; did you mean {near:?}?")).unwrap_or_default();
             format!("{path} has no field {name:?}{advice}")
         }

@@ -119,6 +119,7 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
     /// Adds a file and its definitions, which replace earlier ones unless they are empty.
     pub fn link(&mut self, file: &'a str, source: &'a [u8], compiled: &'a Compiled) -> Result<(), SyntaxError> {
         self.runtime.heap.account(compiled.size());
+        compiled.check_functions(self.runtime.settings.dialect)?;
         self.names.link(file, self.runtime.heap.alloc(Script::of_file(file, source, compiled)))
     }
 

@@ -1,5 +1,6 @@
 //! The templates that a name can call: those of the chart's files, under those that running `tpl` calls define.
 
+use charthouse_model::Dialect;
 use charthouse_value::{Fault, Heap, Outcome};
 use rustc_hash::FxHashMap;
 
@@ -61,17 +62,23 @@ impl<'a> Names<'a> {
     }
 
     /// Compiles the text of a `tpl` call, once in each render.
-    pub fn compile_text(&mut self, heap: &'a Heap, source: &'a [u8]) -> Outcome<Result<&'a Script<'a>, SyntaxError>> {
+    pub fn compile_text(
+        &mut self,
+        heap: &'a Heap,
+        source: &'a [u8],
+        dialect: &Dialect,
+    ) -> Outcome<Result<&'a Script<'a>, SyntaxError>> {
         if let Some(script) = self.texts.get(source) {
             return Ok(Ok(script));
         }
         // At worst, each byte becomes an instruction.
         heap.reserve::<Op>(source.len())?;
         heap.spend(source.len() / 2)?;
-        Ok(compile(source).map(|compiled| {
+        Ok(compile(source).and_then(|compiled| {
+            compiled.check_functions(dialect)?;
             let script = heap.alloc(Script::of_text(heap, source, &compiled));
             self.texts.insert(source, script);
-            script
+            Ok(&*script)
         }))
     }
 

@@ -116,7 +116,9 @@ impl Session {
         if holds_struct {
             return Ok(None);
         }
-        let runtime = Runtime::new(heap, Settings { host: &host, seed: None, now: None, enable_dns: true, keys: None });
+        let dialect = charthouse_model::HelmVersion::default().dialect();
+        let settings = Settings { host: &host, dialect, seed: None, now: None, enable_dns: true, keys: None };
+        let runtime = Runtime::new(heap, settings);
         let result = (function.body)(&runtime, Args(&fit(heap, function, &arguments)?));
         match result {
             Err(fault) if fault.is_limit() => Err(fault),

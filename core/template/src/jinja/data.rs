@@ -88,9 +88,8 @@ impl<'a> Copier<'_, 'a> {
     }
 
     fn record(&mut self, record: Record<'a>, depth: Depth<'a>) -> Outcome<Owned> {
-        let fields = record.ty().fields.iter().enumerate().filter(|(_, field)| field.is_exported());
-        let fields = fields.map(|(index, field)| Ok((field.name.as_bytes(), record.field(index)?)));
-        let (keys, items) = self.entries(fields.collect::<Outcome<_>>()?, Names::AnyCase, depth)?;
+        let fields = record.exported_fields(true)?.into_iter().map(|(field, value)| (field.name.as_bytes(), value));
+        let (keys, items) = self.entries(fields.collect(), Names::AnyCase, depth)?;
         let mut printed = Vec::new();
         let prints = record.ty().display.map(|display| display(record, &mut printed)).transpose()?;
         let printed = prints.map(|()| String::from_utf8_lossy(&printed).into_owned());
@@ -125,7 +124,7 @@ impl<'a> Copier<'_, 'a> {
         });
         let has_methods = match original {
             Value::Map(map) => map.ty == MapType::Files,
-            Value::List(list) => list.ty == ListType::VersionSet,
+            Value::List(list) => matches!(list.ty, ListType::VersionSet(_)),
             _ => true,
         };
         Owned::from_object(Node { shape, items, handle, has_methods, observer: self.observer.clone() })

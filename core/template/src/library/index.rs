@@ -87,9 +87,9 @@ pub fn nearest_name(name: &str) -> Option<&'static str> {
 pub fn find_method(receiver: Value<'_>, name: &[u8]) -> Option<&'static Function> {
     let find = |methods: &'static [Function]| methods.iter().find(|method| method.name.as_bytes() == name);
     match receiver {
-        Value::Map(map) if map.ty == MapType::Values => find(values::METHODS),
+        Value::Map(map) if matches!(map.ty, MapType::Values(_)) => find(values::METHODS),
         Value::Map(map) if map.ty == MapType::Files => find(files::METHODS),
-        Value::List(list) if list.ty == ListType::VersionSet => find(capabilities::VERSION_SET_METHODS),
+        Value::List(list) if matches!(list.ty, ListType::VersionSet(_)) => find(capabilities::VERSION_SET_METHODS),
         Value::Map(_) => None,
         _ => [capabilities::methods, semver::methods, time::methods].into_iter().find_map(|of| find(of(receiver))),
     }

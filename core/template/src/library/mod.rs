@@ -46,6 +46,7 @@ static FAMILIES: &[&[Function]] = &[
     serialize::FUNCTIONS,
     strings::FUNCTIONS,
     time::FUNCTIONS,
+    time::spans::FUNCTIONS,
     yaml::FUNCTIONS,
 ];
 

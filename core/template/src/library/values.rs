@@ -1,4 +1,4 @@
-//! The methods of `common.Values`, the type of `.Values`. They hide keys of the same name.
+//! The methods of `Values`, the type of `.Values`. They hide keys of the same name.
 
 use charthouse_value::{Dict, Fault, Map, MapType, Outcome, Value, yaml};
 
@@ -12,7 +12,7 @@ pub static METHODS: &[Function] = &[
         Ok(if dict.is_empty() { Dict::new(runtime.heap) } else { dict }.into())
     }),
     Function::new("Table", &[Str], |_, args| {
-        Ok(Value::Map(Map::new(table(args.map(0).dict, args.str(1))?, MapType::Values)))
+        Ok(Value::Map(Map::new(table(args.map(0).dict, args.str(1))?, args.map(0).ty)))
     }),
     Function::new("PathValue", &[Str], path_value),
     Function::new("YAML", &[], |runtime, args| runtime.build_string(|out| yaml::write(runtime.heap, out, args.any(0)))),
@@ -23,7 +23,7 @@ pub static METHODS: &[Function] = &[
 
 fn table<'a>(root: &'a Dict<'a>, path: &[u8]) -> Outcome<&'a Dict<'a>> {
     path.split(|&byte| byte == b'.').try_fold(root, |table, key| match table.get(key) {
-        Some(Value::Map(Map { dict, ty: MapType::Any | MapType::Values, .. })) => Ok(dict),
+        Some(Value::Map(Map { dict, ty: MapType::Any | MapType::Values(_), .. })) => Ok(dict),
         _ => Err(Fault::new(format!("{:?} is not a table", String::from_utf8_lossy(key)))),
     })
 }

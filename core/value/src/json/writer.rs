@@ -154,11 +154,8 @@ impl<'w, 'a> Writer<'w, 'a> {
             return self.string(&text);
         }
         let mut entries = Vec::new();
-        for (index, field) in record.ty().fields.iter().enumerate().filter(|(_, field)| field.is_exported()) {
-            let value = record.field(index)?;
-            if field.json_name.is_none() || value.is_true() {
-                entries.push((field.json_name.unwrap_or(field.name).as_bytes(), value));
-            }
+        for (field, value) in record.exported_fields(true)? {
+            entries.extend(field.key(field.json, value).map(|key| (key, value)));
         }
         self.object(&entries, depth)
     }

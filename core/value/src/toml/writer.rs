@@ -106,8 +106,7 @@ fn entries(table: Value<'_>) -> Outcome<Vec<Entry<'_>>> {
     let pairs = match table {
         Value::Map(map) => map.dict.sorted(),
         Value::Record(record) => {
-            let exported = record.ty().fields.iter().enumerate().filter(|(_, field)| field.is_exported());
-            exported.map(|(at, field)| Ok((field.name.as_bytes(), record.field(at)?))).collect::<Outcome<_>>()?
+            record.exported_fields(true)?.into_iter().map(|(field, value)| (field.name.as_bytes(), value)).collect()
         }
         _ => Vec::new(),
     };

@@ -46,6 +46,7 @@ function requestOf({ values, settings }: Input): LintRequest {
   return {
     name: settings.name.trim() || "release-name",
     namespace: settings.namespace.trim() || "default",
+    helmVersion: settings.helmVersion ? Number(settings.helmVersion) : undefined,
     kubeVersion: settings.kubeVersion.trim() || undefined,
     apiVersions: settings.apiVersions.split(/[\s,]+/).filter(Boolean),
     lookup: parseObjects(LOOKUP_FILE, settings.lookup).map((object) => object.content),

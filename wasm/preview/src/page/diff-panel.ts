@@ -1,4 +1,4 @@
-/** How the output differs from that of the defaults, of a pinned state, or of a second version of the chart. */
+/** How the output differs from that of the defaults, of a pinned state, of a second version, or of the other Helm. */
 
 import type { ObjectDiff } from "charthouse";
 import { type Input, messageOf } from "../shared/model.js";
@@ -18,10 +18,16 @@ const ABSENT: Record<Baseline, [string, string]> = {
   defaults: ["", ""],
   pinned: ["Nothing is pinned", "Pin the current state, then edit to see what changes."],
   version: ["No second version", "Open another version of the chart. It is rendered with your values."],
+  helm: ["", ""],
 };
+
+function withHelm(input: Input, helmVersion: string): Input {
+  return { ...input, settings: { ...input.settings, helmVersion } };
+}
 
 function baselineOf({ baseline, pinned, version }: Work, input: Input): Input | undefined {
   if (baseline === "defaults") return { ...input, edits: [], values: "" };
+  if (baseline === "helm") return withHelm(input, "3");
   return baseline === "pinned" ? pinned : version && { ...input, chart: version.chart, edits: [] };
 }
 
@@ -65,16 +71,21 @@ async function compare(session: Session, isReversed: boolean): Promise<HTMLEleme
   if (!output) return [];
   const baseline = baselineOf(work, output.input);
   if (!baseline) return [emptyState(...ABSENT[work.baseline])];
-  const name = { defaults: "the defaults", pinned: "the pinned state", version: work.version?.title }[work.baseline];
-  const [from, to] = isReversed ? [output.input, baseline] : [baseline, output.input];
+  const names = { defaults: "the defaults", pinned: "the pinned state", version: work.version?.title, helm: "Helm 3" };
+  const name = names[work.baseline];
+  // People move from Helm 3 to Helm 4, whichever of them the page shows.
+  const isMove = work.baseline === "helm";
+  const [current, currentName] = isMove ? [withHelm(output.input, "4"), "Helm 4"] : [output.input, "the current state"];
+  const [from, to] = isReversed ? [current, baseline] : [baseline, current];
   try {
     const changes = await ask("diff", from, to, showsSecrets);
-    if (changes.length === 0) return [emptyState("No differences", `The objects are the same as with ${name}.`)];
-    const direction = isReversed ? `from the current state to ${name}` : `from ${name} to the current state`;
+    const sameness = isMove ? `with ${name} and ${currentName}` : `as with ${name}`;
+    if (changes.length === 0) return [emptyState("No differences", `The objects are the same ${sameness}.`)];
+    const direction = isReversed ? `from ${currentName} to ${name}` : `from ${name} to ${currentName}`;
     const cut = changes.length > MOST_OBJECTS ? ` The first ${MOST_OBJECTS} are shown.` : "";
     return [html("p", {}, `${count(changes.length, "object")} changed ${direction}.${cut}`), ...drawChanges(changes)];
   } catch (error) {
-    return [emptyState(`Cannot compare with ${name}`, messageOf(error))];
+    return [emptyState(`Cannot compare ${isMove ? `${currentName} ` : ""}with ${name}`, messageOf(error))];
   }
 }
 

@@ -18,9 +18,13 @@ export function setUpReleasePanel(session: Session): Editor {
     field.readOnly = mode !== "full";
     field.addEventListener("input", () => set(field.name, field.value));
   }
+  const helm = byId<HTMLSelectElement>("helm-version");
+  helm.disabled = mode !== "full";
+  helm.addEventListener("change", () => set("helmVersion", helm.value));
   session.on("opened", () => {
     const { settings } = session.work.input;
-    for (const field of fields) field.value = settings[field.name as keyof Settings];
+    for (const field of fields) field.value = settings[field.name as keyof Settings] ?? "";
+    helm.value = settings.helmVersion ?? "4";
     lookup.load(settings.lookup, {
       extensions: [yaml(), placeholder("# Paste what `kubectl get -o yaml` prints.")],
       onEdit: mode === "full" ? (text) => set("lookup", text) : undefined,

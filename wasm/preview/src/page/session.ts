@@ -12,7 +12,7 @@ import {
 } from "../shared/model.js";
 import { abandonRender, ask } from "./engine.js";
 
-export type Baseline = "defaults" | "pinned" | "version";
+export type Baseline = "defaults" | "pinned" | "version" | "helm";
 
 /** All that a reload keeps. */
 export interface Work {

@@ -21,6 +21,8 @@ export interface Settings {
   name: string;
   namespace: string;
   kubeVersion: string;
+  /** `3` or `4`. Saved work may lack it, which means 4. */
+  helmVersion?: string;
   apiVersions: string;
   lookup: string;
 }

@@ -48,7 +48,8 @@ impl<'r> Definitions<'r> {
         let rendered = objects.iter().filter(|object| object.kind == KIND && object.document.fate != Fate::Dropped);
         rendered.for_each(|object| definitions.add(object.content));
         // `helm lint` reads the files of all subcharts, but only if the chart has some itself.
-        let is_linted_by_helm = run.root.chart.files.iter().any(|file| file.path.starts_with("crds/"));
+        let is_linted_by_helm = run.root.dialect.lints_all_manifests
+            && run.root.chart.files.iter().any(|file| file.path.starts_with("crds/"));
         let mut reader = Reader { definitions, kubernetes, is_linted_by_helm, findings };
         reader.read_chart(run.root.chart, Some(run.root), run.root.name);
         run.heap.spend(1)?;

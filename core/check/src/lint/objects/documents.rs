@@ -56,7 +56,8 @@ pub fn read<'r>(run: Run<'r, '_>, findings: &mut Findings) -> Result<Vec<Documen
     let own_folder = format!("{}/templates/", run.root.name);
     for file in run.pass.files.iter().filter(|file| !file.is_notes()) {
         let extension = file.path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-        let is_linted_by_helm = file.path.starts_with(&own_folder) && matches!(&extension[..], "yaml" | "yml");
+        let is_any_yaml = run.root.dialect.lints_all_manifests && matches!(&extension[..], "yaml" | "yml");
+        let is_linted_by_helm = file.path.starts_with(&own_folder) && (is_any_yaml || file.path.ends_with(".yaml"));
         let (output, has_selector) = (file.range.clone(), OnceCell::new());
         let mut reader = Reader { run, source: file.path, output, has_selector, is_linted_by_helm, findings };
         let completeness = completeness(run, file.path);

@@ -51,8 +51,14 @@ fn equal_others<'a>(heap: &Heap, left: Value<'a>, right: Value<'a>) -> Outcome<b
 }
 
 fn is_comparable(record: Record<'_>) -> Outcome<bool> {
-    (0..record.ty().fields.len())
-        .try_fold(true, |so_far, index| Ok(so_far && !matches!(record.field(index)?, Value::List(_) | Value::Map(_))))
+    (0..record.ty().fields.len()).try_fold(true, |so_far, index| {
+        Ok(so_far
+            && match record.field(index)? {
+                Value::List(_) | Value::Map(_) => false,
+                Value::Record(inner) if !inner.is_pointer() => is_comparable(inner)?,
+                _ => true,
+            })
+    })
 }
 
 /// `lt`.

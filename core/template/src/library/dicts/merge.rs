@@ -37,7 +37,7 @@ fn merge_maps<'a>(target: Map<'a>, source: Map<'a>, winner: Winner, depth: Depth
     let depth = depth.descend(source.dict.len() * 2).map_err(MergeError::Fatal)?;
     let overwrite = winner == Winner::Source;
     // Go checks the maps' types, not the value's, so even a string of a dict does not fit a `map[string]string`.
-    let fits = target.ty == source.ty || matches!(target.ty, MapType::Any | MapType::Values);
+    let fits = target.ty == source.ty || matches!(target.ty, MapType::Any | MapType::Values(_));
     for (key, new) in source.dict.iter() {
         depth.heap().spend_bytes(key.text.len()).map_err(MergeError::Fatal)?;
         let old = target.dict.get(key);

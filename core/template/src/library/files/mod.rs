@@ -3,7 +3,7 @@
 mod glob;
 
 use charthouse_value::json::write_base64;
-use charthouse_value::{Dict, Fault, Heap, List, ListType, Map, MapType, Outcome, Value, yaml};
+use charthouse_value::{Dict, Heap, List, ListType, Map, MapType, Outcome, Value, yaml};
 
 use self::glob::Glob;
 use super::{paths, strings};
@@ -32,9 +32,7 @@ fn content<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Option<&'a 
 
 fn lines<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Value<'a>> {
     match content(runtime, args)? {
-        None => Ok(List::empty(ListType::Strings).into()),
-        // Helm looks at the last byte without checking that there is one.
-        Some([]) => Err(Fault::new("cannot take the lines of an empty file")),
+        None | Some([]) => Ok(List::empty(ListType::Strings).into()),
         Some([text @ .., b'\n'] | text) => strings::split(runtime.heap, text, b"\n", usize::MAX).map(Value::List),
     }
 }

@@ -68,6 +68,16 @@ pub fn round(duration: i64, unit: i64) -> i64 {
     if over.unsigned_abs() * 2 < unit as u64 { toward_zero } else { toward_zero.saturating_add(unit * over.signum()) }
 }
 
+/// The next multiple of `unit` toward zero.
+pub fn truncate(duration: i64, unit: i64) -> i64 {
+    duration - duration % unit.max(1)
+}
+
+/// Go divides the whole units and the rest apart, which shows in the last digit.
+pub fn in_units(duration: i64, unit: i64) -> f64 {
+    (duration / unit) as f64 + (duration % unit) as f64 / unit as f64
+}
+
 /// The whole number of the largest unit that the duration exceeds, so that exactly one hour is `60m`.
 pub fn roughly(duration: i64) -> String {
     const DAY: i64 = 24 * HOUR;

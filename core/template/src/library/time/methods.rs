@@ -80,7 +80,7 @@ static DURATION_METHODS: &[Function] = &[
     Function::new("Round", &[A_DURATION], |_, args| Ok(span(duration::round(args.int(0), args.int(1))))),
     Function::new("Seconds", &[], |_, args| Ok(in_units(args.int(0), SECOND))),
     STRING,
-    Function::new("Truncate", &[A_DURATION], |_, args| Ok(span(args.int(0) - args.int(0) % args.int(1).max(1)))),
+    Function::new("Truncate", &[A_DURATION], |_, args| Ok(span(duration::truncate(args.int(0), args.int(1))))),
 ];
 
 fn this<'a>(args: Args<'_, 'a>) -> Outcome<Time<'a>> {
@@ -92,7 +92,7 @@ fn span<'a>(nanos: i64) -> Value<'a> {
 }
 
 fn in_units<'a>(nanos: i64, unit: i64) -> Value<'a> {
-    Value::Float((nanos / unit) as f64 + (nanos % unit) as f64 / unit as f64)
+    Value::Float(duration::in_units(nanos, unit))
 }
 
 fn compare(args: Args<'_, '_>) -> Outcome<Ordering> {

@@ -6,6 +6,7 @@ mod instant;
 mod layout;
 mod methods;
 mod parse;
+pub mod spans;
 pub mod toml;
 mod zone;
 

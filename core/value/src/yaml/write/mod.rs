@@ -166,12 +166,9 @@ impl<'a, 'w> Writer<'a, 'w> {
     #[cold]
     fn record(&mut self, record: Record<'a>, after: After, indent: usize, depth: Depth<'_>) -> Outcome<()> {
         let first = self.entries.len();
-        for (index, field) in record.ty().fields.iter().enumerate().filter(|(_, field)| field.is_exported()) {
-            let value = record.field(index)?;
-            match field.json_name.filter(|_| !self.is_pretty()) {
-                Some(_) if !value.is_true() => {}
-                name => self.entries.push((name.unwrap_or(field.name).as_bytes(), value)),
-            }
+        for (field, value) in record.exported_fields(!self.is_pretty())? {
+            let tag = if self.is_pretty() { field.yaml } else { field.json };
+            self.entries.extend(field.key(tag, value).map(|key| (key, value)));
         }
         if self.entries.len() == first {
             self.push(if after == After::Nothing { b"{}" } else { b" {}" });
