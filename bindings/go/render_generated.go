@@ -126,7 +126,7 @@ type Metadata struct {
 type Limits struct {
 	// Bytes of all of a chart's files, unpacked, subcharts included. By default 104857600.
 	ChartSize uint64 `json:"chartSize,omitempty"`
-	// Bytes of any one file of a chart, unpacked. By default 5242880.
+	// Bytes of any one file of a chart, unpacked. By default 20971520.
 	FileSize uint64 `json:"fileSize,omitempty"`
 	// Nesting of maps and lists, in YAML, JSON, TOML and values that templates build. At most MAX_VALUE_DEPTH. By
 	// default 500.

@@ -147,7 +147,7 @@ export interface Metadata {
 export interface Limits {
   /** Bytes of all of a chart's files, unpacked, subcharts included. By default 104857600. */
   chartSize?: number;
-  /** Bytes of any one file of a chart, unpacked. By default 5242880. */
+  /** Bytes of any one file of a chart, unpacked. By default 20971520. */
   fileSize?: number;
   /**
    * Nesting of maps and lists, in YAML, JSON, TOML and values that templates build. At most `MAX_VALUE_DEPTH`. By

@@ -12,7 +12,7 @@ class Limits:
     chart_size: int | None = None
     """Bytes of all of a chart's files, unpacked, subcharts included. By default 104857600."""
     file_size: int | None = None
-    """Bytes of any one file of a chart, unpacked. By default 5242880."""
+    """Bytes of any one file of a chart, unpacked. By default 20971520."""
     value_depth: int | None = None
     """Nesting of maps and lists, in YAML, JSON, TOML and values that templates build. At most `MAX_VALUE_DEPTH`. By
     default 500.
