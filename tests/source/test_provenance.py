@@ -87,7 +87,8 @@ def test_downloads_are_verified(charthouse, helm, keys, site, registry, home, wo
         (f"oci://{registry}/helms/signed",),
     ):
         ours, helms = (it.ok("pull", *chart, "--verify", "--plain-http", "-d", home) for it in (charthouse, helm))
-        assert "Chart Hash Verified" in ours and ours == helms
+        # Helm reports a registry's digest once more, as it pulls the provenance file.
+        assert "Chart Hash Verified" in ours and ours.splitlines() == list(dict.fromkeys(helms.splitlines()))
     assert "no provenance file" in charthouse.fails("pull", "app", "--repo", site.url, "--verify", "-d", "refused")
     assert not (work / "refused").exists()
     charthouse.ok("pull", "signed", "app", "--repo", site.url, "--prov", "-d", "both")

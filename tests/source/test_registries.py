@@ -30,7 +30,9 @@ def manifest_of(host, path, tag):
 )
 def test_we_render_what_helm_pushed(charthouse, helm, registry, suffix, flags, version):
     chart = f"oci://{registry}/charts/app" + suffix.format(digest=manifest_of(registry, "charts/app", "1.0.0")[1])
-    ours, helms = (tool.ok("template", "x", chart, "--plain-http", *flags) for tool in (charthouse, helm))
+    ours = charthouse.ok("template", "x", chart, "--plain-http", *flags)
+    # Beside a tag, Helm takes the manifest's digest for the archive's, and fails.
+    helms = helm.ok("template", "x", chart.replace(":1.0.0@", "@"), "--plain-http", *flags)
     assert f'version: "{version}"' in ours and ours == helms
 
 
@@ -39,7 +41,7 @@ def test_pull_writes_and_says_what_helm_does(charthouse, helm, registry, work):
     said = []
     for tool, folder in ((helm, "helms"), (charthouse, "ours")):
         (work / folder).mkdir()
-        said.append(tool("pull", chart, f"{chart}@{digest}", "--plain-http", "-d", folder).stderr)
+        said.append(tool("pull", chart, f"{chart}@{digest}", "--plain-http", "-d", folder).stdout)
     assert said[0] == said[1] and digest in said[0]
     assert contents(work / "ours") == contents(work / "helms") != {}
 
@@ -49,7 +51,7 @@ def test_helm_renders_what_we_push(charthouse, helm, registry, work):
     about |= {"maintainers": [{"name": "Team", "email": "team@example.com"}], "annotations": {"tier": "gold"}}
     chart = write_chart(work, version="1.0.0+7", **about)
     charthouse.ok("package", chart)
-    said = charthouse("push", "app-1.0.0+7.tgz", f"oci://{registry}/ours", "--plain-http").stderr
+    said = charthouse("push", "app-1.0.0+7.tgz", f"oci://{registry}/ours", "--plain-http").stdout
     helm.ok("push", "app-1.0.0+7.tgz", f"oci://{registry}/helms", "--plain-http")
     (ours, digest), (helms, _) = (manifest_of(registry, f"{path}/app", "1.0.0_7") for path in ("ours", "helms"))
     assert said == f"Pushed: {registry}/ours/app:1.0.0_7\nDigest: {digest}\n"

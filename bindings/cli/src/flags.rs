@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+#[cfg(feature = "native")]
+use charthouse::Dialect;
 use charthouse::{Error, ErrorCode, HelmVersion, Limits, Result};
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
@@ -69,6 +71,12 @@ pub trait Flags {
     /// A flag, or else its environment variable. An empty value counts as none.
     fn setting(&self, name: &str, variable: &str) -> Option<String> {
         self.text(name).map(str::to_owned).or_else(|| std::env::var(variable).ok()).filter(|text| !text.is_empty())
+    }
+
+    /// For what the command itself does. A version that is not known is refused before any command runs.
+    #[cfg(feature = "native")]
+    fn dialect(&self) -> &'static Dialect {
+        self.helm_version().unwrap_or_default().dialect()
     }
 
     fn is_debugging(&self) -> bool {

@@ -26,6 +26,7 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, Command};
 
+use crate::flags::Flags;
 use crate::report::Reporter;
 
 fn command() -> Command {
@@ -46,6 +47,10 @@ fn command() -> Command {
 
 fn run(name: &str, arguments: &ArgMatches) -> ExitCode {
     let reporter = Reporter::new(arguments);
+    // The others report this in the format that was asked for.
+    if let (Err(error), false) = (arguments.helm_version(), matches!(name, "template" | "lint" | "diff")) {
+        return reporter.fail(&error);
+    }
     let outcome = match name {
         "template" => template::run(arguments, &reporter),
         "lint" => return lint::run(arguments, &reporter).unwrap_or_else(|error| reporter.fail(&error)),

@@ -70,6 +70,10 @@ pub struct Dialect {
     pub applies_server_side: bool,
     /// `list` shows releases in every state. Otherwise the deployed and the failed ones, unless it is given `--all`.
     pub lists_every_state: bool,
+    /// `test --logs` names the container beside the pod.
+    pub names_logged_container: bool,
+    /// `pull`, `push` and `registry` say what they did on standard output. Otherwise on standard error.
+    pub reports_registries_as_output: bool,
 }
 
 const HELM_4: Dialect = Dialect {
@@ -95,6 +99,8 @@ const HELM_4: Dialect = Dialect {
     always_lints_schema: false,
     applies_server_side: true,
     lists_every_state: true,
+    names_logged_container: true,
+    reports_registries_as_output: true,
 };
 
 const HELM_3: Dialect = Dialect {
@@ -134,6 +140,8 @@ const HELM_3: Dialect = Dialect {
     always_lints_schema: true,
     applies_server_side: false,
     lists_every_state: false,
+    names_logged_container: false,
+    reports_registries_as_output: false,
 };
 
 impl HelmVersion {

@@ -118,9 +118,11 @@ pub fn test(arguments: &ArgMatches) -> Result<()> {
         }
     }
     let ((sender, logs), wants_logs) = (mpsc::channel(), request.logs);
+    let dialect = arguments.dialect();
     let session = Session::open_with(arguments, move |event| match event {
-        Event::Log { object, text, .. } if wants_logs => {
-            sender.send(format!("POD LOGS: {}\n{text}\n", object.name)).is_ok()
+        Event::Log { object, container, text } if wants_logs => {
+            let container = if dialect.names_logged_container { format!(" ({container})") } else { String::new() };
+            sender.send(format!("POD LOGS: {}{container}\n{text}\n", object.name)).is_ok()
         }
         _ => false,
     })?;

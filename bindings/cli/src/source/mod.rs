@@ -111,3 +111,12 @@ fn say(line: impl AsRef<str>) -> Result<()> {
 fn remark(line: impl AsRef<str>) {
     crate::cluster::progress::write_line(&crate::cluster::output::printable(line.as_ref()));
 }
+
+/// Says what was done on a registry, where Helm says it.
+fn report(arguments: &ArgMatches, line: impl AsRef<str>) -> Result<()> {
+    if arguments.dialect().reports_registries_as_output {
+        return say(line);
+    }
+    remark(line);
+    Ok(())
+}

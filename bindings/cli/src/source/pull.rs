@@ -6,7 +6,7 @@ use charthouse::Result;
 use clap::{ArgMatches, Command};
 
 use super::session::Session;
-use super::{given, locate, operands, package, remark, with_settings};
+use super::{given, locate, operands, package, report, with_settings};
 use crate::flags::{Flags, limit, option, switch};
 use crate::reference;
 
@@ -34,7 +34,7 @@ pub fn run(arguments: &ArgMatches) -> Result<()> {
         request.destination = Some(Path::new(&folder).join(within).display().to_string());
         let archive = session.run(session.sources.pull(&request, &session.control))?;
         if let Some(location) = &archive.oci {
-            remark(format!("Pulled: {}\nDigest: {}", location.reference, location.digest));
+            report(arguments, format!("Pulled: {}\nDigest: {}", location.reference, location.digest))?;
         }
         package::print_signer(&archive)?;
     }

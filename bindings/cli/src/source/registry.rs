@@ -5,7 +5,7 @@ use charthouse::{Limits, Result};
 use clap::{ArgMatches, Command};
 
 use super::session::{Session, access};
-use super::{given, group, member, operand, prompt, remark, with_settings};
+use super::{given, group, member, operand, prompt, report, with_settings};
 use crate::flags::{Flags, limit, switch};
 use crate::reference::access_flags;
 
@@ -26,8 +26,7 @@ pub fn push(arguments: &ArgMatches) -> Result<()> {
     request.remote = given(arguments, "remote").unwrap_or_default();
     request.access = access(arguments);
     let location = session.run(session.sources.push(&request, &session.control))?;
-    remark(format!("Pushed: {}\nDigest: {}", location.reference, location.digest));
-    Ok(())
+    report(arguments, format!("Pushed: {}\nDigest: {}", location.reference, location.digest))
 }
 
 pub fn command() -> Command {
@@ -49,8 +48,7 @@ pub fn run(arguments: &ArgMatches) -> Result<()> {
     let (host, session) = (given(arguments, "host").unwrap_or_default(), Session::open(arguments, Limits::default())?);
     if name == "logout" {
         session.run(session.sources.logout(&host, &session.control))?;
-        remark(format!("Removing login credentials for {host}"));
-        return Ok(());
+        return report(arguments, format!("Removing login credentials for {host}"));
     }
     let mut request = LoginRequest::default();
     (request.host, request.access) = (host, access(arguments));
@@ -64,6 +62,5 @@ pub fn run(arguments: &ArgMatches) -> Result<()> {
         access.password = Some(prompt::secret(if access.username.is_some() { "Password" } else { "Token" })?);
     }
     session.run(session.sources.login(&request, &session.control))?;
-    remark("Login Succeeded");
-    Ok(())
+    report(arguments, "Login Succeeded")
 }
