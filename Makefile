@@ -74,4 +74,4 @@ tools:: helm-tool python-tools deny-tool
 lint:: lint-rust lint-python-style
 test:: system-tools test-rust test-command
 
-include $(wildcard */build.mk bindings/*/build.mk tests/*/build.mk tests/bench/*/build.mk)
+include $(wildcard */build.mk bindings/*/build.mk tests/*/build.mk tests/*/*/build.mk)

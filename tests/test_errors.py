@@ -144,3 +144,17 @@ def test_a_charts_text_cannot_drive_the_terminal(failure):
     _, shown = failure({"templates/t\x1b[2J.yaml": '\x1b[31m {{ fail "\\x1b]0;title\\a" }}'})
     assert "title" in shown
     assert "\x1b" not in shown
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"templates/a.yaml": '{{ fail "no" }}'}, "Error: execution error at (app/templates/a.yaml:1:"),
+        ({"templates/a.yaml": "{{ if }}"}, "Error: parse error at (app/templates/a.yaml:1): "),
+        ({"templates/a.yaml": "a: b: c"}, "Error: YAML parse error on app/templates/a.yaml: "),
+        ({"values.schema.json": '{"required": ["a"]}'}, "Error: values don't meet the specifications of the schema(s)"),
+    ],
+)
+def test_helms_words_follow_our_diagnostics(charthouse, helm, make_chart, files, words):
+    ours, theirs = (tool("template", make_chart(files)).stderr for tool in (charthouse, helm))
+    assert words in theirs and ours.startswith("error[") and ours.splitlines()[-1].startswith(words)

@@ -70,6 +70,21 @@ type DiffOptions struct {
 	IncludeFields []string `json:"includeFields,omitempty"`
 	// Leaves out the changes at or below these paths.
 	ExcludeFields []string `json:"excludeFields,omitempty"`
+	// Leaves out all hooks.
+	ExcludeHooks bool `json:"excludeHooks,omitempty"`
+	// Leaves out the hooks that are tests.
+	ExcludeTests bool `json:"excludeTests,omitempty"`
+	// Names the changed objects of these kinds, but shows none of their fields.
+	SuppressKinds []string `json:"suppressKinds,omitempty"`
+	// Leaves the lines that match one of these regular expressions out of the text. Their changes still count.
+	SuppressLines []string `json:"suppressLines,omitempty"`
+	// Shows the data of Secrets, decoded, as stringData.
+	DecodeSecrets bool `json:"decodeSecrets,omitempty"`
+	// Shows a removed and an added object of one kind as one that is renamed, if less than this percentage of their
+	// lines differs.
+	RenamePercent uint32 `json:"renamePercent,omitempty"`
+	// Pairs objects by their templates, not by their names, as two releases of one chart need.
+	PairBySource bool `json:"pairBySource,omitempty"`
 }
 
 // ValuesReport: What another version of a chart does with your values. It is empty if both sides are one chart.
@@ -109,6 +124,10 @@ type ObjectDiff struct {
 	Unapplied bool `json:"unapplied"`
 	// Whether only the labels with the chart's version change, so that Diff.Unified may fold it.
 	OnlyVersionLabels bool `json:"onlyVersionLabels"`
+	// Its old name, if RenamePercent has paired it with an object that is deleted.
+	RenamedFrom string `json:"renamedFrom"`
+	// Whether SuppressKinds has taken its fields out.
+	Suppressed bool `json:"suppressed"`
 	// This object's part of Diff.Unified.
 	Unified string `json:"unified"`
 }

@@ -40,7 +40,7 @@ func (r result) archive() []byte {
 	return slices.Clone(borrow(data, length))
 }
 
-// An owner is a clusterHandle or a sourcesHandle.
+// An owner is a clusterHandle, a sourcesHandle or a getting.
 type owner interface {
 	acquire() bool
 	release()
@@ -55,6 +55,12 @@ type operation struct {
 	postRender func(string) (string, error)
 }
 
+// A getting is a sourcesHandle whose operations may ask a Getter.
+type getting struct {
+	*sourcesHandle
+	getter Getter
+}
+
 func (o operation) start(on owner) (*C.CharthouseOperation, error) {
 	request, err := encode(o.request)
 	if err != nil {
@@ -66,6 +72,10 @@ func (o operation) start(on owner) (*C.CharthouseOperation, error) {
 	}
 	if o.postRender != nil {
 		flags |= C.CHARTHOUSE_WANT_POST_RENDER
+	}
+	if sources, isGetting := on.(getting); isGetting {
+		flags |= C.CHARTHOUSE_WANT_GET
+		on = sources.sourcesHandle
 	}
 	var chart *C.CharthouseChart
 	if o.chart != nil {
@@ -104,7 +114,8 @@ func (o operation) run(ctx context.Context, on owner) (result, error) {
 		}
 	})()
 
-	cause := o.follow(pointer)
+	sources, _ := on.(getting)
+	cause := o.follow(pointer, sources.getter)
 	ended, err := checked(C.charthouse_operation_result(pointer))
 	if failure := new(Error); errors.As(err, &failure) {
 		if failure.cause = cause; failure.Code == ErrCancelled {
@@ -114,8 +125,8 @@ func (o operation) run(ctx context.Context, on owner) (result, error) {
 	return ended, err
 }
 
-// follow runs the callbacks until the operation ends, and returns the post-renderer's error.
-func (o operation) follow(pointer *C.CharthouseOperation) (cause error) {
+// follow runs the callbacks until the operation ends, and returns the post-renderer's or the getter's error.
+func (o operation) follow(pointer *C.CharthouseOperation, getter Getter) (cause error) {
 	for {
 		var message result
 		switch C.charthouse_operation_next_event(pointer, -1, &message.pointer) {
@@ -135,6 +146,19 @@ func (o operation) follow(pointer *C.CharthouseOperation) (cause error) {
 			}
 			answer := []byte(manifest)
 			C.charthouse_operation_post_rendered(pointer, pointerTo(answer), lengthOf(answer), cause != nil)
+		case C.CHARTHOUSE_NEXT_GET:
+			question, err := reply[struct {
+				URL    string
+				Access Access
+			}](message, nil)
+			var answer []byte
+			if err == nil {
+				answer, err = getter(question.URL, question.Access)
+			}
+			if err != nil {
+				cause, answer = err, []byte(err.Error())
+			}
+			C.charthouse_operation_got(pointer, pointerTo(answer), lengthOf(answer), err != nil)
 		}
 	}
 }

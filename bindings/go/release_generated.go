@@ -114,6 +114,8 @@ type UpgradeRequest struct {
 	// Deletes an object whose change the server refuses as immutable, and creates it again. One that holds data also
 	// needs ForceDelete.
 	RecreateImmutable bool `json:"recreateImmutable,omitempty"`
+	// Deletes the pods of the workloads that were there before, so that they start anew.
+	RecreatePods bool `json:"recreatePods,omitempty"`
 	// The most revisions to keep, or 0 for all. By default 10.
 	HistoryMax *uint32 `json:"historyMax,omitempty"`
 	// Fills Release.Record and AllValues.
@@ -198,6 +200,8 @@ type InstallRequest struct {
 	// Deletes an object whose change the server refuses as immutable, and creates it again. One that holds data also
 	// needs ForceDelete.
 	RecreateImmutable bool `json:"recreateImmutable,omitempty"`
+	// Deletes the pods of the workloads that were there before, so that they start anew.
+	RecreatePods bool `json:"recreatePods,omitempty"`
 	// The most revisions to keep, or 0 for all. By default 10.
 	HistoryMax *uint32 `json:"historyMax,omitempty"`
 	// Fills Release.Record and AllValues.
@@ -244,6 +248,10 @@ type DiffUpgradeRequest struct {
 	ForceConflicts bool `json:"forceConflicts,omitempty"`
 	// Shows the deletion of a CRD or a namespace that is in use.
 	ForceDelete bool `json:"forceDelete,omitempty"`
+	// The Kubernetes version in .Capabilities, in place of the cluster's.
+	KubeVersion string `json:"kubeVersion,omitempty"`
+	// API versions for .Capabilities, beside the cluster's.
+	APIVersions []string `json:"apiVersions,omitempty"`
 	// Compares with the objects in the cluster, not with the stored manifest.
 	Live bool `json:"live,omitempty"`
 	// How to show the difference.
@@ -321,6 +329,8 @@ type RollbackRequest struct {
 	// Deletes an object whose change the server refuses as immutable, and creates it again. One that holds data also
 	// needs ForceDelete.
 	RecreateImmutable bool `json:"recreateImmutable,omitempty"`
+	// Deletes the pods of the workloads that were there before, so that they start anew.
+	RecreatePods bool `json:"recreatePods,omitempty"`
 	// The most revisions to keep, or 0 for all. By default 10.
 	HistoryMax *uint32 `json:"historyMax,omitempty"`
 	// Fills Release.Record and AllValues.
@@ -521,6 +531,8 @@ type Release struct {
 	Status Status `json:"status"`
 	// Such as Install complete, or why it failed.
 	Description string `json:"description"`
+	// The revision that this one was rolled back to.
+	RollbackRevision int `json:"rollbackRevision"`
 	// When the release was installed.
 	FirstDeployed time.Time `json:"firstDeployed"`
 	// When this revision was begun.
@@ -748,7 +760,7 @@ type ServerSide string
 
 // The values of ServerSide.
 const (
-	// As the release was applied before; a new release server-side.
+	// As the release was applied before; a new release server-side, unless Helm 3 is matched.
 	ServerSideAuto ServerSide = "auto"
 	// By server-side apply.
 	ServerSideTrue ServerSide = "true"

@@ -90,6 +90,8 @@ type PackageRequest struct {
 	Sign *Signing `json:"sign,omitempty"`
 	// A folder to write the archive to, with any provenance file.
 	Destination string `json:"destination,omitempty"`
+	// The time of the files in an archive that is made, in seconds since 1970. By default the start of 2000.
+	SourceDateEpoch *uint64 `json:"sourceDateEpoch,omitempty"`
 }
 
 // VerifyRequest: Which archive on disk to check.
@@ -160,6 +162,8 @@ type DependencyRequest struct {
 	Verify bool `json:"verify,omitempty"`
 	// The public keys to trust. By default "default".
 	Keyring Keyring `json:"keyring,omitzero"`
+	// The time of the files in an archive that is made, in seconds since 1970. By default the start of 2000.
+	SourceDateEpoch *uint64 `json:"sourceDateEpoch,omitempty"`
 	// Is called with each event, on the goroutine that made the call.
 	OnEvent func(Event) `json:"-"`
 }

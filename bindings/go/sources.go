@@ -5,7 +5,19 @@ import "context"
 // Sources are repositories and registries, with their credentials, caches and connections. Any number of goroutines
 // may use them at once. When its context ends, an operation returns an error that matches both [ErrCancelled] and the
 // context's error. Callbacks run on the goroutine that made the call.
-type Sources struct{ handle *sourcesHandle }
+type Sources struct {
+	handle *sourcesHandle
+	getter Getter
+}
+
+// A Getter gives the content of an index, an archive or a provenance file whose URL has another scheme than http, https
+// and oci. The access holds the credentials that may go there.
+type Getter func(url string, access Access) ([]byte, error)
+
+// WithGetter returns the same sources, whose operations ask the getter. Closing either closes both.
+func (s *Sources) WithGetter(getter Getter) *Sources {
+	return &Sources{s.handle, getter}
+}
 
 // NewSources reads no file and sends no request.
 func NewSources(options SourceOptions) (*Sources, error) {
@@ -17,7 +29,7 @@ func NewSources(options SourceOptions) (*Sources, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sources{handle}, nil
+	return &Sources{handle: handle}, nil
 }
 
 // Close frees the connections and threads, once the operations in progress have ended. The error is always nil.
@@ -27,7 +39,11 @@ func (s *Sources) Close() error {
 }
 
 func (s *Sources) run(ctx context.Context, method string, request any, onEvent func(Event)) (result, error) {
-	return operation{method: method, request: request, onEvent: onEvent}.run(ctx, s.handle)
+	var on owner = s.handle
+	if s.getter != nil {
+		on = getting{s.handle, s.getter}
+	}
+	return operation{method: method, request: request, onEvent: onEvent}.run(ctx, on)
 }
 
 func chartFrom(r result, err error) (*Chart, error) {

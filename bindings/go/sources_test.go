@@ -80,6 +80,22 @@ func TestRepositories(t *testing.T) {
 	failsWith(t, sources.RemoveRepository(ctx, "shop"), charthouse.ErrNotFound)
 }
 
+func TestAGetterServesOtherSchemes(t *testing.T) {
+	ctx, sources := t.Context(), inMemory(t)
+	_, archive := publish(t, sources)
+	getting := sources.WithGetter(func(url string, access charthouse.Access) ([]byte, error) {
+		equal(t, access.Username, "ada")
+		return os.ReadFile(filepath.Join(filepath.Dir(archive.Path), strings.TrimPrefix(url, "bucket://shop/")))
+	})
+	request := charthouse.PullRequest{Chart: "hello", Repo: "bucket://shop", Access: charthouse.Access{Username: "ada"}}
+	equal(t, must(getting.Pull(ctx, request)).Bytes, must(os.ReadFile(archive.Path)))
+	_, err := sources.Pull(ctx, request)
+	failsWith(t, err, charthouse.ErrInvalidRequest)
+	request.Repo = "bucket://shop/absent"
+	_, err = getting.Pull(ctx, request)
+	failsWith(t, err, os.ErrNotExist)
+}
+
 func TestFetchingMustBeAllowed(t *testing.T) {
 	ctx, sources := t.Context(), inMemory(t)
 	url, _ := publish(t, sources)
@@ -102,6 +118,7 @@ func TestRegistriesAndDependencies(t *testing.T) {
 	equal(t, must(sources.Pull(ctx, charthouse.PullRequest{Chart: "oci://" + host + "/hello", Access: access})).OCI, location)
 	equal(t, sources.Logout(ctx, host), nil)
 
+	access.PassCredentials = true
 	request := charthouse.DependencyRequest{Path: t.TempDir(), Access: access}
 	metadata := "{apiVersion: v2, name: top, version: 1.0.0, dependencies: [{name: hello, version: ^1, repository: 'oci://%s'}]}"
 	write(filepath.Join(request.Path, "Chart.yaml"), fmt.Sprintf(metadata, host))

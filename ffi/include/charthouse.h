@@ -36,6 +36,9 @@
 // A flag for starting an operation: pass the rendered documents through the caller.
 #define CHARTHOUSE_WANT_POST_RENDER 2
 
+// A flag for starting an operation of sources: ask the caller for URLs of other schemes than http, https and oci.
+#define CHARTHOUSE_WANT_GET 4
+
 // What `charthouse_operation_next_event` found.
 typedef enum CharthouseNext {
   // The operation has ended, and all its events are read.
@@ -46,6 +49,8 @@ typedef enum CharthouseNext {
   CHARTHOUSE_NEXT_EVENT = 2,
   // The data of `event` is YAML documents. The operation waits for `charthouse_operation_post_rendered`.
   CHARTHOUSE_NEXT_POST_RENDER = 3,
+  // The data of `event` is `url` and `access` in JSON. The operation waits for `charthouse_operation_got`.
+  CHARTHOUSE_NEXT_GET = 4,
 } CharthouseNext;
 
 // A loaded chart, with its subcharts. It never changes.
@@ -144,6 +149,12 @@ void charthouse_operation_post_rendered(const struct CharthouseOperation *operat
                                         const char *answer,
                                         size_t answer_length,
                                         bool failed);
+
+// Answers `CHARTHOUSE_NEXT_GET` with the URL's content, or, if `failed`, with the reason why there is none.
+void charthouse_operation_got(const struct CharthouseOperation *operation,
+                              const char *answer,
+                              size_t answer_length,
+                              bool failed);
 
 // Asks an operation to stop, and returns at once. It records that it failed, then ends with the error "cancelled".
 void charthouse_operation_cancel(const struct CharthouseOperation *operation);

@@ -97,10 +97,12 @@ def test_progress_is_plain_lines_json_or_nothing(charthouse, namespace, tmp_path
     def progress(name, *flags):
         return charthouse("install", name, chart_of(tmp_path, config_map(name)), *flags).stderr
 
-    assert re.search(rf"^ConfigMap {namespace}/a created\napply took \d+\.\d\ds$", progress("a"), re.MULTILINE)
+    assert re.search(
+        rf"^ConfigMap {namespace}/a created\napply took \d+\.\d\ds$", progress("a", "--progress=plain"), re.MULTILINE
+    )
     events = [json.loads(line) for line in progress("b", "--progress=json").splitlines()]
     assert [event["action"] for event in events if event["type"] == "change"] == ["created"]
-    assert progress("c", "--progress=none") == ""
+    assert progress("c", "--progress=none") == progress("d") == ""
 
 
 def test_progress_redraws_one_line_on_a_terminal(charthouse, tmp_path):

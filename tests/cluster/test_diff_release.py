@@ -55,7 +55,7 @@ def summary(objects):
 def test_an_upgrade_is_previewed_against_a_release_of_helm(charthouse, helm, chart):
     helm.ok("install", "web", chart)
     for mode in [], ["--live"]:
-        same = charthouse.json("diff", "upgrade", "web", chart, "--detailed-exitcode", *mode)
+        same = charthouse.json("diff", "upgrade", "web", chart, "--detailed-exitcode", "--include-tests", *mode)
         assert same["changes"] == []
         assert summary(same["regenerated"]) == [
             ("modified", "Secret", ["data.token"]),
@@ -229,7 +229,7 @@ def test_a_diff_shows_a_new_crd_and_what_the_chart_renders_once_it_is_there(char
 
 def test_an_absent_release_is_an_error_unless_it_would_be_installed(charthouse, chart):
     assert "has no deployed releases" in charthouse.fails("diff", "upgrade", "web", chart)
-    changes = charthouse.json("diff", "upgrade", "web", chart, "--install")["changes"]
+    changes = charthouse.json("diff", "upgrade", "web", chart, "--install", "--include-tests")["changes"]
     assert [item["action"] for item in changes] == ["added"] * 4
     assert charthouse.json("list") == []
 
@@ -243,7 +243,7 @@ def test_an_upgrade_carries_its_diff_and_revisions_can_be_compared(charthouse, c
     assert "# No changes.\n" in charthouse.ok("upgrade", "web", chart, "--show-diff")
     assert ("modified", "Secret", ["data.token"]) in summary(charthouse.json("diff", "revision", "web", 1)["changes"])
     assert "# Added ConfigMap x\n" in charthouse.ok("diff", "revision", "web", 2, 1)
-    assert charthouse.ok("diff", "revision", "web", 3) == "# No changes.\n"
+    assert charthouse.ok("diff", "revision", "web", 3) == ""
     assert "not found" in charthouse.fails("diff", "revision", "web", 9)
 
 

@@ -213,6 +213,7 @@ def test_operations_finish_through_a_faulty_network(charthouse, kubectl, proxy, 
 
 def test_refused_connections_are_tried_again_by_the_policy(charthouse, kubectl, kubeconfig, tmp_path):
     late, args = Proxy(kubeconfig), ("install", "web", maps_chart(tmp_path, "a"), "--retry-interval=50ms")
+    args += ("--progress=plain",)
     result = charthouse.using(late.kubeconfig)(*args, "--retry-attempts=3", "-ojson")
     error = json.loads(result.stdout)["error"]
     assert (error["code"], error["retryable"], result.stderr.count("trying again")) == ("unreachable", True, 2)

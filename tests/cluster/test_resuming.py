@@ -121,7 +121,7 @@ def test_what_an_interrupted_uninstall_is_deleting_is_made_again(charthouse, kub
     charthouse.ok("install", "web", chart)
     kubectl.ok("patch", "configmap", "a", "-p", '{"metadata": {"finalizers": ["example.com/slow"]}}')
     signal_when(charthouse, ("uninstall", "web", "--wait"), lambda: not uid(kubectl, "configmap", "a"), signal.SIGTERM)
-    with charthouse.start("upgrade", "--install", "web", chart) as process:
+    with charthouse.start("upgrade", "--install", "web", chart, "--progress=plain") as process:
         assert any("example.com/slow" in line for line in iter(process.stderr.readline, ""))
         kubectl.ok("patch", "configmap", "a", "--type=merge", "-p", '{"metadata": {"finalizers": null}}')
         process.communicate()

@@ -79,7 +79,7 @@ def test_a_custom_resource_is_awaited_until_its_condition_holds(charthouse, kube
     version = define(kubectl, f"{namespace}.example.com", "Widget")
     status = {"conditions": [{"type": "Ready", "status": "False", "message": "warming up"}]}
     charthouse.ok("install", "app", chart_of(tmp_path, thing(version, "Widget", "w", status=status)), "--wait=legacy")
-    with charthouse.start("wait", "app", "--timeout=60s") as waiter:
+    with charthouse.start("wait", "app", "--timeout=60s", "--progress=plain") as waiter:
         read_until(waiter.stderr, f"waiting for Widget {namespace}/w: warming up")
         kubectl.ok("patch", f"widgets.{namespace}.example.com", "w", "--type=merge", "-p", '{"status": null}')
         assert waiter.wait() == 0
@@ -95,7 +95,7 @@ def test_an_uninstall_names_the_finalizer_that_holds_an_object(charthouse, tmp_p
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_a_wait_and_leaves_a_failed_revision(number, charthouse, helm, tmp_path):
     chart = chart_of(tmp_path, workload("web", pod_spec("never-ready")))
-    with charthouse.start("install", "app", chart, "--wait", "--timeout=60s") as installer:
+    with charthouse.start("install", "app", chart, "--wait", "--timeout=60s", "--progress=plain") as installer:
         read_until(installer.stderr, "waiting for Deployment")
         installer.send_signal(number)
         assert "cancelled" in installer.stderr.read()

@@ -157,3 +157,32 @@ def test_c(site, work):
     (site.folder / "blue.yaml").write_text("colour: blue")
     done = subprocess.run([work / "sources", site.url], capture_output=True, timeout=60)
     assert done.stdout == (site.folder / "db-0.5.0.tgz").read_bytes() and done.returncode == 0, done.stderr
+
+
+def test_a_getter_serves_other_schemes(published, work):
+    asked = []
+
+    def getter(url, access):
+        asked.append((url, access.username, threading.current_thread()))
+        return (published / url.removeprefix("bucket://shop/")).read_bytes()
+
+    async def later(url, access):
+        return getter(url, access)
+
+    async def load_later():
+        async with package.AsyncSources(in_memory=True, getter=later) as sources:
+            return await sources.load("bucket://shop/db-0.5.0.tgz")
+
+    with Sources(in_memory=True, repositories=[Repository("shop", "bucket://shop", ADA)], getter=getter) as sources:
+        assert sources.load("shop/db").metadata.version == "0.5.0"
+        names = ("index.yaml", "db-0.5.0.tgz")
+        assert asked == [(f"bucket://shop/{name}", "ada", threading.current_thread()) for name in names]
+        needs = [{"name": name, "version": "*", "repository": "@shop"} for name in ("app", "db")]
+        assert len(sources.update_dependencies(write_chart(work, "top", dependencies=needs)).dependencies) == 2
+        with pytest.raises(package.SourceError) as failure:
+            sources.load("bucket://shop/absent.tgz")
+        assert isinstance(failure.value.__cause__, FileNotFoundError)
+    assert asyncio.run(load_later()).metadata.name == "db"
+    with Sources(in_memory=True) as sources, pytest.raises(package.Error) as refusal:
+        sources.load("bucket://shop/db-0.5.0.tgz")
+    assert refusal.value.code == "invalid_request"

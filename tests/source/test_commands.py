@@ -1,7 +1,7 @@
 """package, show, create, env, version and completion."""
 
-import json
 import os
+import re
 import subprocess
 import tarfile
 
@@ -107,11 +107,14 @@ def test_env_is_helms(charthouse, helm, home):
     assert charthouse.ok("env", "HELM_CONTENT_CACHE") == f"{home}/cache/content\n"
 
 
-def test_version(charthouse):
+def test_version(charthouse, helm):
     own = charthouse.ok("--version").split()[1]
-    assert charthouse.ok("version") == f"charthouse {own}, which matches Helm v4.3.3\n"
-    assert charthouse.ok("version", "--short") == f"v4.3.3+charthouse.{own}\n"
-    assert json.loads(charthouse.ok("version", "--template={{ .Version | quote }}")) == f"v4.3.3+charthouse.{own}"
+    for flags in ([], ["--short"], ["--template={{ .Version }} {{ .KubeClientVersion }}"]):
+        theirs = re.sub(r"v4[.\d]+", rf"\g<0>+charthouse.{own}", helm.ok("version", *flags))
+        assert re.sub(r"go1[.\d]+", "", charthouse.ok("version", *flags)) == re.sub(r"go1[.\d]+", "", theirs)
+    older = charthouse.ok("version", "--helm-version=3", "--client")
+    assert re.fullmatch(rf'version.BuildInfo{{Version:"v3[.\d]+\+charthouse.{own}", .*GoVersion:"[^"]+"}}\n', older)
+    assert "is not known" in charthouse.fails("version", "--helm-version=2")
 
 
 def test_completion(charthouse):
@@ -120,3 +123,20 @@ def test_completion(charthouse):
     ask = "COMP_WORDS=(charthouse repo add --force); COMP_CWORD=3; _charthouse charthouse --force add; echo $COMPREPLY"
     script = charthouse.ok("completion", "bash") + ask
     assert subprocess.run(["bash"], input=script, capture_output=True, text=True).stdout == "--force-update\n"
+
+
+def test_source_date_epoch_is_the_time_of_packaged_files(charthouse, helm, work):
+    for tool in (charthouse, helm):
+        tool.setting(SOURCE_DATE_EPOCH=1700000000).ok("package", write_chart(work))
+        with tarfile.open(work / "app-1.0.0.tgz") as archive:
+            assert {entry.mtime for entry in archive} == {1700000000}
+        assert "invalid SOURCE_DATE_EPOCH" in tool.setting(SOURCE_DATE_EPOCH=-1).fails("package", "app")
+
+
+def test_as_helm_3_repositories_fail_where_its_do(charthouse, site):
+    older = charthouse.setting(CHARTHOUSE_HELM_VERSION=3)
+    assert "no repositories to show" in older.fails("repo", "list")
+    older.ok("repo", "add", "shop", site.url, "--no-update")
+    site.stop()
+    assert "Unable to get an update" in older.ok("repo", "update", "--retry-attempts=1")
+    older.fails("repo", "update", "--retry-attempts=1", "--fail-on-repo-update-fail")

@@ -77,7 +77,7 @@ def test_a_stale_index_is_suspected(charthouse, site):
 
 def test_retries_are_bounded(charthouse, site, archive):
     site.rules[ARCHIVE] = in_turn(truncated(archive), answer(429, Retry_After=0), Handler.send_file)
-    done = charthouse("pull", site.url + ARCHIVE, "--retry-interval=1ms")
+    done = charthouse("pull", site.url + ARCHIVE, "--retry-interval=1ms", "--progress=plain")
     assert done.returncode == 0 and done.stderr.count("trying again") == 2
     for status, tries in ((502, 3), (404, 1)):
         site.rules[ARCHIVE], site.seen = answer(status), []
@@ -132,7 +132,7 @@ def test_unknown_names_and_versions(charthouse, site, registry):
         ("oci://127.0.0.1:1/a/../b", "its path"),
         ("oci://127.0.0.1:1/a@sha256:12", "its digest"),
         ("oci://127.0.0.1:1/a:b?c", "its tag"),
-        ("ftp://127.0.0.1:1/a.tgz", "a scheme other than"),
+        ("ftp://127.0.0.1:1/a.tgz", "no plugin is installed that gets ftp://"),
         ("http:///a.tgz", "not an http or https URL"),
     ],
 )

@@ -154,3 +154,19 @@ def test_anonymous_and_identity_tokens(charthouse, token_registry, trusting, pub
     charthouse.ok("push", archive, remote, trusting)
     charthouse.ok("registry", "logout", token_registry)
     assert charthouse.version(remote + "/db", trusting) == "0.5.0"
+
+
+def test_a_registry_that_a_chart_names_gets_credentials_only_on_request(
+    charthouse, helm, password_registry, certificates, work
+):
+    remote, trust = f"oci://{password_registry}/named", ("--ca-file", certificates["ca.pem"])
+    charthouse.ok("package", write_chart(work, "db"))
+    charthouse.ok("push", "db-1.0.0.tgz", remote, *trust, *LOGIN)
+    args = (
+        "dependency",
+        "update",
+        write_chart(work, dependencies=[{"name": "db", "version": "*", "repository": remote}]),
+    )
+    for tool in (charthouse, helm):
+        assert "--pass-credentials-all" in tool.fails(*args, *trust, *LOGIN)
+        tool.ok(*args, *trust, *LOGIN, "--pass-credentials-all")

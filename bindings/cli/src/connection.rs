@@ -26,8 +26,12 @@ fn request_flags() -> impl Iterator<Item = Arg> {
         number("retry-attempts", "The most tries of one request [default: 5, and 3 for a download]"),
         time("retry-interval", "The pause between two tries [default: 500ms]"),
         time("request-timeout", "The limit of one try [default: 60s, and 2m for a download]"),
-        option("progress", "STYLE", "What goes to standard error; auto is live on a terminal, else plain")
-            .value_parser(["auto", "plain", "json", "none"]),
+        option(
+            "progress",
+            "STYLE",
+            "What goes to standard error; auto is live on a terminal, and no progress elsewhere",
+        )
+        .value_parser(["auto", "plain", "json", "none"]),
         switch("offline", "Download nothing, and fail on what is not cached"),
         option("repository-config", "FILE", "The list of repositories [env: HELM_REPOSITORY_CONFIG]"),
         option("repository-cache", "FOLDER", "The repositories' indexes [env: HELM_REPOSITORY_CACHE]"),
@@ -46,24 +50,37 @@ pub fn download_flags() -> impl Iterator<Item = Arg> {
 /// slow every command down.
 pub fn deferred(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let (mut at, mut moved) = (1, Vec::new());
-    while let Some(word) = arguments.get(at).and_then(|word| word.to_str()).filter(|word| word.starts_with('-')) {
-        let name = word.split('=').next().unwrap_or_default();
-        let is_named = |flag: &Arg| {
-            name.strip_prefix("--") == flag.get_long()
-                || flag.get_short().is_some_and(|short| name == format!("-{short}"))
-        };
-        let own = flags().find(is_named);
-        let takes_next =
-            own.clone().or_else(|| global().find(is_named)).is_some_and(|flag| !flag.is_require_equals_set());
-        let end = arguments.len().min(at + 1 + usize::from(takes_next && name == word));
-        match own {
-            Some(_) => moved.extend(arguments.drain(at..end)),
-            None => at = end,
+    while let Some((end, is_global)) = flag_at(&arguments, at) {
+        if is_global {
+            at = end;
+        } else {
+            moved.extend(arguments.drain(at..end));
         }
     }
     let end = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
     arguments.splice(end..end, moved);
     arguments
+}
+
+/// Where the command's name stands, after any flags.
+pub fn command_position(arguments: &[OsString]) -> Option<usize> {
+    let mut at = 1;
+    while let Some((end, _)) = flag_at(arguments, at) {
+        at = end;
+    }
+    (at < arguments.len()).then_some(at)
+}
+
+/// If a flag stands here: where it and its value end, and whether it is none of [`flags`].
+fn flag_at(arguments: &[OsString], at: usize) -> Option<(usize, bool)> {
+    let word = arguments.get(at)?.to_str().filter(|word| word.starts_with('-'))?;
+    let name = word.split('=').next().unwrap_or_default();
+    let is_named = |flag: &Arg| {
+        name.strip_prefix("--") == flag.get_long() || flag.get_short().is_some_and(|short| name == format!("-{short}"))
+    };
+    let own = flags().find(is_named);
+    let takes_next = own.clone().or_else(|| global().find(is_named)).is_some_and(|flag| !flag.is_require_equals_set());
+    Some((arguments.len().min(at + 1 + usize::from(takes_next && name == word)), own.is_none()))
 }
 
 #[cfg(test)]

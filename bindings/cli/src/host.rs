@@ -17,6 +17,7 @@ impl CommandHost {
     #[cfg(feature = "native")]
     pub fn new(arguments: &ArgMatches) -> Self {
         let sources = charthouse::source::Sources::new(&crate::source::session::options(arguments));
+        let sources = sources.with_getter(crate::plugin::run::getter(arguments));
         Self { system: sources.host(), input: OnceLock::new() }
     }
 

@@ -7,12 +7,16 @@ mod cluster;
 mod connection;
 mod diff;
 mod duration;
+mod evaluate;
 mod flags;
 mod host;
 mod lint;
 mod namespace;
+#[cfg(feature = "native")]
+mod plugin;
 mod reference;
 mod report;
+mod sentences;
 mod shaping;
 #[cfg(feature = "native")]
 mod source;
@@ -54,7 +58,7 @@ fn run(name: &str, arguments: &ArgMatches) -> ExitCode {
     let outcome = match name {
         "template" => template::run(arguments, &reporter),
         "lint" => return lint::run(arguments, &reporter).unwrap_or_else(|error| reporter.fail(&error)),
-        "diff" => return diff::run(arguments).unwrap_or_else(|error| reporter.fail(&error)),
+        "diff" => return diff::run(arguments).unwrap_or_else(|error| diff::fail(&error, &reporter)),
         #[cfg(feature = "native")]
         _ => match source::find(name) {
             Some(run) => {
@@ -81,12 +85,31 @@ fn execute() -> ExitCode {
     if may_be_brief && let Some(arguments) = template::parse_briefly(&words[1..]) {
         return run("template", &arguments);
     }
-    match command().try_get_matches_from(words) {
+    let parsed = diff::helm_diff::parse(command(), words);
+    #[cfg(feature = "native")]
+    if let Some(code) = parsed.is_err().then(run_plugin).flatten() {
+        return code;
+    }
+    match parsed {
         Ok(matches) => matches.subcommand().map_or(ExitCode::FAILURE, |(name, arguments)| run(name, arguments)),
         // Helm exits with 1 on a mistake in its arguments, where clap would with 2.
         Err(usage) if usage.print().is_err() || usage.use_stderr() => ExitCode::FAILURE,
         Err(_) => ExitCode::SUCCESS,
     }
+}
+
+/// Our own commands win, so plugins are looked for only if the command is none of them.
+#[cfg(feature = "native")]
+fn run_plugin() -> Option<ExitCode> {
+    let words: Vec<_> = std::env::args_os().collect();
+    let name = &words[connection::command_position(&words)?];
+    if name == "help" || command().find_subcommand(name).is_some() {
+        return None;
+    }
+    plugin::run::command(&words).unwrap_or_else(|error| {
+        source::remark(format!("Error: {error}"));
+        Some(ExitCode::FAILURE)
+    })
 }
 
 #[cfg(test)]

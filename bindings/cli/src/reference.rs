@@ -13,7 +13,7 @@ pub fn flags() -> impl Iterator<Item = Arg> {
         option("repo", "URL", "The repository that has CHART"),
         option("version", "RANGE", "A version, or a range such as ^1.2 [default: the latest]"),
         switch("devel", "Without --version, consider prereleases too"),
-        switch("pass-credentials", "Send the credentials also to other hosts that an index or a redirect names"),
+        pass_credentials_flag(),
         verify_flag(),
         keyring_flag(),
         links_flag(),
@@ -33,6 +33,11 @@ pub fn links_flag() -> Arg {
 pub fn allows_outside_links(arguments: &ArgMatches) -> bool {
     let given = arguments.try_get_one("allow-outside-links").ok().flatten().copied();
     given.unwrap_or_else(|| is_set("CHARTHOUSE_ALLOW_OUTSIDE_LINKS"))
+}
+
+pub fn pass_credentials_flag() -> Arg {
+    switch("pass-credentials", "Send the credentials also to other hosts that an index, a redirect or a chart names")
+        .visible_alias("pass-credentials-all")
 }
 
 pub fn verify_flag() -> Arg {

@@ -8,6 +8,7 @@ use charthouse::{Diagnostic, Error, Excerpt, Severity};
 use clap::ArgMatches;
 
 use crate::flags::Flags;
+use crate::sentences;
 
 pub struct Reporter {
     color: Option<String>,
@@ -19,10 +20,19 @@ impl Reporter {
     }
 
     pub fn fail(&self, error: &Error) -> ExitCode {
+        self.fail_in("", error)
+    }
+
+    /// `context` is what Helm puts before its sentence, such as `UPGRADE FAILED: `.
+    pub fn fail_in(&self, context: &str, error: &Error) -> ExitCode {
         if error.diagnostics.is_empty() {
             self.show(&[Diagnostic::error(error.code.as_str(), &error.message)]);
         }
         self.show(&error.diagnostics);
+        if let Some(sentence) = sentences::of(error).or_else(|| (!context.is_empty()).then(|| error.message.clone())) {
+            let _ =
+                writeln!(io::stderr(), "Error: {context}{}", printable(sentence.lines().next().unwrap_or_default()));
+        }
         ExitCode::FAILURE
     }
 

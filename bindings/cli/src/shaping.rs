@@ -15,7 +15,11 @@ pub fn common_flags() -> impl Iterator<Item = Arg> {
 
 pub fn post_renderer_flags() -> [Arg; 2] {
     [
-        option("post-renderer", "PROGRAM", "A program that reads the rendered documents and prints those to use"),
+        option(
+            "post-renderer",
+            "NAME",
+            "A plugin or a program that reads the rendered documents and prints those to use",
+        ),
         repeated("post-renderer-args", "ARGUMENT", "An argument for the post-renderer"),
     ]
 }

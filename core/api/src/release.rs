@@ -318,6 +318,16 @@ pub async fn post_render(rendered: Rendered, program: &[String], request: &Rende
     operation::preview::post_render(rendered.0, program, request).await.map(Rendered::new)
 }
 
+/// As [`post_render`], through a function. It needs no runtime.
+#[doc(hidden)]
+pub fn post_render_with(
+    rendered: Rendered,
+    renderer: impl FnOnce(&str) -> Result<String>,
+    request: &RenderRequest,
+) -> Result<Rendered> {
+    operation::preview::post_render_with(rendered.0, renderer, request).map(Rendered::new)
+}
+
 impl fmt::Debug for Cluster {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Cluster").field("namespace", &self.namespace()).finish_non_exhaustive()

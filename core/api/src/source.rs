@@ -36,6 +36,29 @@ impl Sources {
         Self(Client::new(options, crate::folder::load))
     }
 
+    /// The same sources, which ask `getter` for the URLs of other schemes than `http`, `https` and `oci`: indexes,
+    /// archives, provenance files and, through [`Self::host`], files of values. It is given the credentials that may go to
+    /// that URL. It runs on a thread of its own, and may block.
+    ///
+    /// ```
+    /// # use charthouse::{source::*, *};
+    /// let sources = Sources::new(&SourceOptions::default()).with_getter(|url, _access| match url {
+    ///     "vault://web" => Ok(b"password: swordfish".to_vec()),
+    ///     _ => Err(Error::new(ErrorCode::NotFound, "no such entry")),
+    /// });
+    /// assert!(sources.host().read_file("vault://web").is_ok());
+    /// ```
+    #[must_use]
+    pub fn with_getter(&self, getter: impl Fn(&str, &Access) -> Result<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self(self.0.with_getter(std::sync::Arc::new(getter)))
+    }
+
+    /// Gets a Helm plugin's archive, for the command.
+    #[doc(hidden)]
+    pub async fn pull_plugin(&self, request: &PullRequest, control: &Control) -> Result<Archive> {
+        self.run(control, |client| async move { client.plugins().pull(request).await }).await
+    }
+
     /// The system's host, which may also fetch: the URLs of [`Values::File`](crate::Values::File) and
     /// [`Values::SetFile`](crate::Values::SetFile), and those that a chart's schema names. Pass it to
     /// [`Chart::render_with`] or [`Control::host`].

@@ -37,6 +37,10 @@ impl Host for SystemHost {
     }
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>> {
+        #[cfg(feature = "native-unpinned")]
+        if let Some(sources) = self.sources.as_ref().filter(|sources| sources.0.has_getter_for(path)) {
+            return sources.0.fetch_blocking(path);
+        }
         if !["http://", "https://"].iter().any(|scheme| path.starts_with(scheme)) {
             return fs::read(path).map_err(|error| io_error(path.as_ref(), &error));
         }

@@ -70,10 +70,24 @@ pub struct Dialect {
     pub applies_server_side: bool,
     /// `list` shows releases in every state. Otherwise the deployed and the failed ones, unless it is given `--all`.
     pub lists_every_state: bool,
+    /// `--wait` judges by the rules of kstatus. Otherwise by those that are called legacy.
+    pub waits_by_kstatus: bool,
+    /// A revision's summary has its description, and `status` its objects. Otherwise flags ask for them.
+    pub summarises_in_full: bool,
+    /// `get metadata` has the record's labels and the way of applying.
+    pub names_apply_method: bool,
+    /// `test` prints the notes.
+    pub shows_notes_of_tests: bool,
     /// `test --logs` names the container beside the pod.
     pub names_logged_container: bool,
+    /// `repo list` fails if there is no repository.
+    pub needs_a_repository_to_list: bool,
+    /// `repo update` fails if one repository does. Otherwise only with `--fail-on-repo-update-fail`.
+    pub needs_every_index: bool,
     /// `pull`, `push` and `registry` say what they did on standard output. Otherwise on standard error.
     pub reports_registries_as_output: bool,
+    /// Plugins have types, of which post-renderers are one, and are verified as they are installed.
+    pub has_typed_plugins: bool,
 }
 
 const HELM_4: Dialect = Dialect {
@@ -99,8 +113,15 @@ const HELM_4: Dialect = Dialect {
     always_lints_schema: false,
     applies_server_side: true,
     lists_every_state: true,
+    waits_by_kstatus: true,
+    summarises_in_full: true,
+    names_apply_method: true,
+    shows_notes_of_tests: false,
     names_logged_container: true,
+    needs_a_repository_to_list: false,
+    needs_every_index: true,
     reports_registries_as_output: true,
+    has_typed_plugins: true,
 };
 
 const HELM_3: Dialect = Dialect {
@@ -140,8 +161,15 @@ const HELM_3: Dialect = Dialect {
     always_lints_schema: true,
     applies_server_side: false,
     lists_every_state: false,
+    waits_by_kstatus: false,
+    summarises_in_full: false,
+    names_apply_method: false,
+    shows_notes_of_tests: true,
     names_logged_container: false,
+    needs_a_repository_to_list: true,
+    needs_every_index: false,
     reports_registries_as_output: false,
+    has_typed_plugins: false,
 };
 
 impl HelmVersion {

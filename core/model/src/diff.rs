@@ -30,6 +30,21 @@ pub struct DiffOptions {
     pub include_fields: Vec<String>,
     /// Leaves out the changes at or below these paths.
     pub exclude_fields: Vec<String>,
+    /// Leaves out all hooks.
+    pub exclude_hooks: bool,
+    /// Leaves out the hooks that are tests.
+    pub exclude_tests: bool,
+    /// Names the changed objects of these kinds, but shows none of their fields.
+    pub suppress_kinds: Vec<String>,
+    /// Leaves the lines that match one of these regular expressions out of the text. Their changes still count.
+    pub suppress_lines: Vec<String>,
+    /// Shows the data of Secrets, decoded, as `stringData`.
+    pub decode_secrets: bool,
+    /// Shows a removed and an added object of one kind as one that is renamed, if less than this percentage of their
+    /// lines differs.
+    pub rename_percent: u32,
+    /// Pairs objects by their templates, not by their names, as two releases of one chart need.
+    pub pair_by_source: bool,
 }
 
 impl Default for DiffOptions {
@@ -45,6 +60,13 @@ impl Default for DiffOptions {
             exclude_names: Vec::new(),
             include_fields: Vec::new(),
             exclude_fields: Vec::new(),
+            exclude_hooks: false,
+            exclude_tests: false,
+            suppress_kinds: Vec::new(),
+            suppress_lines: Vec::new(),
+            decode_secrets: false,
+            rename_percent: 0,
+            pair_by_source: false,
         }
     }
 }
@@ -223,6 +245,12 @@ pub struct ObjectDiff {
     pub unapplied: bool,
     /// Whether only the labels with the chart's version change, so that [`Diff::unified`] may fold it.
     pub only_version_labels: bool,
+    /// Its old name, if `rename_percent` has paired it with an object that is deleted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub renamed_from: Option<String>,
+    /// Whether `suppress_kinds` has taken its fields out.
+    #[serde(default)]
+    pub suppressed: bool,
     /// This object's part of [`Diff::unified`].
     pub unified: String,
 }

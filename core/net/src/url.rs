@@ -34,7 +34,7 @@ impl Login {
     }
 }
 
-/// An `http` or `https` URL. It shows neither its login nor its query, where tokens travel.
+/// An `http` or `https` URL, or one for a getter. It shows neither its login nor its query, where tokens travel.
 #[derive(Clone)]
 pub struct Url {
     /// Without the login and the fragment.
@@ -46,6 +46,14 @@ pub struct Url {
 pub fn is_url(text: &str) -> bool {
     let scheme = text.split_once("://").map_or("", |(scheme, _)| scheme);
     scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https")
+}
+
+/// Whether it has a scheme that only a getter can serve, such as `s3` or `git+https`.
+pub fn is_getter_url(text: &str) -> bool {
+    let scheme = text.split_once("://").map_or("", |(scheme, _)| scheme);
+    let is_scheme = scheme.starts_with(|first: char| first.is_ascii_alphabetic())
+        && scheme.chars().all(|letter| letter.is_ascii_alphanumeric() || "+-.".contains(letter));
+    is_scheme && scheme != "oci" && !is_url(text)
 }
 
 /// Any text that was meant as a URL, fit for a message.
@@ -64,6 +72,19 @@ pub fn redacted(text: &str) -> String {
 impl Url {
     pub fn parse(text: &str) -> Result<Self> {
         Self::resolve(None, text)
+    }
+
+    /// As [`Self::parse`], or a getter's URL, in which the login stays.
+    pub fn parse_any(text: &str) -> Result<Self> {
+        if !is_getter_url(text) {
+            return Self::parse(text);
+        }
+        let exact = url::Url::parse(text).map_err(|_| invalid(format!("{:?} is not a URL", redacted(text))))?;
+        Ok(Self { exact, login: None })
+    }
+
+    pub fn is_for_getter(&self) -> bool {
+        is_getter_url(self.exact.as_str())
     }
 
     /// Resolves a reference, as a redirect does. The login is not passed on.
@@ -106,6 +127,9 @@ impl Url {
     /// Whether credentials for this URL may go to `other`: the same server, or its usual move to TLS.
     pub fn trusts(&self, other: &Self) -> bool {
         let [from, to] = [self, other].map(|url| (url.is_secure(), url.exact.port_or_known_default()));
+        if self.is_for_getter() || other.is_for_getter() {
+            return (self.exact.scheme(), self.authority()) == (other.exact.scheme(), other.authority());
+        }
         self.exact.host() == other.exact.host() && (from == to || [from, to] == [(false, Some(80)), (true, Some(443))])
     }
 
@@ -122,7 +146,14 @@ impl Url {
     /// A file in the folder at this URL. As in Helm, a relative one gets the folder's query.
     pub fn file(&self, reference: &str) -> Result<Self> {
         if reference.contains("://") {
-            return Self::parse(reference);
+            return Self::parse_any(reference);
+        }
+        if self.is_for_getter() {
+            let mut folder = self.exact.clone();
+            folder.set_path(&format!("{}/", self.exact.path().trim_end_matches('/')));
+            let mut exact = folder.join(reference).map_err(|_| invalid(format!("{reference:?} is not a URL")))?;
+            exact.set_query(self.exact.query());
+            return Ok(Self { exact, login: None });
         }
         let file = Self::parse(&format!("{}/", self.to_string().trim_end_matches('/')))?.join(reference)?;
         self.exact.query().map_or(Ok(file.clone()), |query| file.join(&format!("?{query}")))
@@ -175,7 +206,7 @@ fn decoded(text: &str) -> String {
 
 impl fmt::Display for Url {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.exact[..Position::AfterPath])
+        write!(f, "{}://{}", self.exact.scheme(), &self.exact[Position::BeforeHost..Position::AfterPath])
     }
 }
 
@@ -202,6 +233,15 @@ mod tests {
                 .iter()
                 .all(|text| Url::parse(text).is_err())
         );
+    }
+
+    #[test]
+    fn a_getter_gets_its_login_but_no_redirect_leads_to_one() {
+        let file = Url::parse_any("git+ssh://me:pw@h/repo@charts?ref=v1").unwrap().file("index.yaml").unwrap();
+        assert_eq!(file.exact.as_str(), "git+ssh://me:pw@h/repo@charts/index.yaml?ref=v1");
+        assert_eq!(file.to_string(), "git+ssh://h/repo@charts/index.yaml");
+        assert!(url("http://h").join("s3://h/a").is_err());
+        assert!(!url("http://h").trusts(&Url::parse_any("s3://h:80").unwrap()));
     }
 
     #[test]

@@ -19,7 +19,7 @@ use crate::provenance::Provenance;
 use crate::reader::ChartReader;
 use crate::{invalid, yaml};
 
-/// The time of every file in an archive: the start of 2000. Some tools complain of a time of zero.
+/// The usual time of every file in an archive: the start of 2000. Some tools complain of a time of zero.
 const FILE_TIME: u64 = 946_684_800;
 
 pub fn file_name(metadata: &Metadata) -> String {
@@ -60,9 +60,9 @@ pub fn unpack(bytes: &[u8], target: &Path, limits: Limits) -> Result<()> {
 }
 
 /// The same chart gives the same bytes, whatever the times, owners and modes of its files.
-pub fn pack(chart: &Chart) -> Result<Vec<u8>> {
+pub fn pack(chart: &Chart, time: Option<u64>) -> Result<Vec<u8>> {
     let mut tar = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
-    append_chart(&mut tar, chart, &chart.metadata.name)?;
+    append_chart(&mut tar, chart, &chart.metadata.name, time.unwrap_or(FILE_TIME))?;
     tar.into_inner().and_then(GzEncoder::finish).map_err(unpackable)
 }
 
@@ -71,7 +71,7 @@ fn unpackable(error: io::Error) -> Error {
 }
 
 /// In Helm's layout: `Chart.yaml` is written anew, and every subchart is a folder.
-fn append_chart(tar: &mut tar::Builder<impl Write>, chart: &Chart, folder: &str) -> Result<()> {
+fn append_chart(tar: &mut tar::Builder<impl Write>, chart: &Chart, folder: &str, time: u64) -> Result<()> {
     if let Some(Err(error)) = chart.schema_text.as_deref().map(serde_json::from_slice::<serde::de::IgnoredAny>) {
         return Err(Error::new(ErrorCode::InvalidSchema, format!("{folder}/values.schema.json is not JSON: {error}")));
     }
@@ -94,7 +94,7 @@ fn append_chart(tar: &mut tar::Builder<impl Write>, chart: &Chart, folder: &str)
         header.set_mode(0o644);
         header.set_uid(0);
         header.set_gid(0);
-        header.set_mtime(FILE_TIME);
+        header.set_mtime(time);
         tar.append_data(&mut header, format!("{folder}/{path}"), data).map_err(unpackable)?;
     }
     let mut taken = BTreeSet::new();
@@ -103,7 +103,7 @@ fn append_chart(tar: &mut tar::Builder<impl Write>, chart: &Chart, folder: &str)
         let Metadata { name, version, .. } = &subchart.metadata;
         let free = [name.clone(), format!("{name}-{version}")].into_iter().find(|name| taken.insert(name.clone()));
         if let Some(name) = free {
-            append_chart(tar, subchart, &format!("{folder}/charts/{name}"))?;
+            append_chart(tar, subchart, &format!("{folder}/charts/{name}"), time)?;
         }
     }
     Ok(())
@@ -144,7 +144,7 @@ impl Archives {
             chart.metadata.version = version;
         }
         chart.metadata.app_version = given(&request.app_version).unwrap_or(chart.metadata.app_version);
-        let mut archive = describe(&chart, pack(&chart)?);
+        let mut archive = describe(&chart, pack(&chart, request.source_date_epoch)?);
         if let Some(signing) = &request.sign {
             archive.provenance = Some(self.provenance.sign(&archive, signing)?);
         }

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use charthouse_model::source::SourceOptions;
 use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_net::is_getter_url;
 
 use crate::archive::Archives;
 use crate::contents::Contents;
 use crate::dependency::Dependencies;
 use crate::folders::Folders;
-use crate::http::{Http, Pools};
+use crate::http::{Getter, Http, Pools};
+use crate::plugins::PluginArchives;
 use crate::provenance::Provenance;
 use crate::pull::Downloads;
 use crate::reader::{ChartReader, Loader};
@@ -30,6 +32,7 @@ pub struct Client {
     content_cache: Arc<Cache>,
     pools: Arc<Pools>,
     reporter: Reporter,
+    getter: Option<Getter>,
 }
 
 impl Client {
@@ -46,7 +49,18 @@ impl Client {
             content_cache: Cache::new(place(&options.content_cache, folders.content_cache)).into(),
             pools: Arc::default(),
             reporter: Reporter::default(),
+            getter: None,
         }
+    }
+
+    #[must_use]
+    pub fn with_getter(&self, getter: Getter) -> Self {
+        Self { getter: Some(getter), ..self.clone() }
+    }
+
+    /// Whether this is a URL that its getter will be asked for.
+    pub fn has_getter_for(&self, path: &str) -> bool {
+        self.getter.is_some() && is_getter_url(path)
     }
 
     #[must_use]
@@ -101,6 +115,10 @@ impl Client {
         }
     }
 
+    pub fn plugins(&self) -> PluginArchives {
+        PluginArchives { http: self.http(), registries: self.registries(), provenance: self.provenance() }
+    }
+
     pub fn publisher(&self) -> Publisher {
         Publisher { reader: self.reader(), reporter: self.reporter.clone() }
     }
@@ -137,7 +155,12 @@ impl Client {
     }
 
     fn http(&self) -> Http {
-        Http { options: self.options.clone(), pools: self.pools.clone(), reporter: self.reporter.clone() }
+        Http {
+            options: self.options.clone(),
+            pools: self.pools.clone(),
+            reporter: self.reporter.clone(),
+            getter: self.getter.clone(),
+        }
     }
 
     fn indexes(&self) -> Indexes {

@@ -12,6 +12,7 @@ mod digest;
 mod files;
 mod folders;
 mod http;
+pub mod plugins;
 mod provenance;
 mod pull;
 mod reader;
@@ -66,6 +67,13 @@ fn overlay(mut stored: Access, given: &Access) -> Access {
     stored.plain_http |= given.plain_http;
     stored.pass_credentials |= given.pass_credentials;
     stored
+}
+
+/// Only the settings of the connection.
+fn without_login(access: &Access) -> Access {
+    let mut access = access.clone();
+    (access.username, access.password, access.token) = (None, None, None);
+    access
 }
 
 /// The results, in the order of the tasks.

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use charthouse_chart::Chart;
 use charthouse_model::source::{Access, Archive, OciLocation, PullRequest};
 use charthouse_model::{Error, ErrorCode, Result};
-use charthouse_net::{Url, is_url, redacted};
+use charthouse_net::{Url, is_getter_url, is_url, redacted};
 use http::header;
 
 use crate::contents::Contents;
@@ -85,7 +85,9 @@ impl Downloads {
         let with_provenance = request.provenance || request.verify;
         let (mut known, name, freshness) = match request.repo.as_deref().filter(|url| !url.is_empty()) {
             Some(url) if !url.starts_with(SCHEME) => (self.repositories.at(url)?.at(url), chart, Freshness::Latest),
-            None if is_url(chart) => return self.pull_url(chart, &request.access, with_provenance).await,
+            None if is_url(chart) || is_getter_url(chart) => {
+                return self.pull_url(chart, &request.access, with_provenance).await;
+            }
             None if !chart.contains("://") => {
                 let unknown = || invalid(format!("{chart:?} is not REPOSITORY/CHART, a URL or an oci:// reference"));
                 let (repository, name) = chart.split_once('/').ok_or_else(unknown)?;
@@ -113,7 +115,7 @@ impl Downloads {
     }
 
     async fn pull_url(&self, text: &str, given: &Access, with_provenance: bool) -> Result<Download> {
-        let url = Url::parse(text)?;
+        let url = Url::parse_any(text)?;
         let owner = self.repositories.owner_of(text, &url)?;
         let access = overlay(owner.as_ref().map(|known| known.repository.access.clone()).unwrap_or_default(), given);
         // What the caller gives is for this URL; what is stored is for the repository's.

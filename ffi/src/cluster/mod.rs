@@ -9,7 +9,7 @@ use std::sync::Arc;
 use charthouse::release::{Cluster, ClusterOptions};
 use charthouse_bridge::read_request;
 
-use crate::boundary::{bytes, free, give, handle, method_name, respond};
+use crate::boundary::{bytes, free, give, handle, invalid, method_name, respond};
 use crate::chart::CharthouseChart;
 use crate::operation::{self, CharthouseOperation, Hosted, Runtime};
 use crate::result::{CharthouseResult, Outcome, outcome};
@@ -55,7 +55,10 @@ pub unsafe extern "C" fn charthouse_cluster_start(
     flags: u32,
 ) -> *mut CharthouseOperation {
     let owner = unsafe { handle("cluster", cluster) }.map(|cluster| &cluster.0);
-    operation::start(owner, flags, |cluster, control| unsafe {
+    operation::start(owner, flags, |cluster, control, getter| unsafe {
+        if getter.is_some() {
+            return Err(invalid("of the flags, CHARTHOUSE_WANT_GET is only for sources".into()));
+        }
         let (request, chart) = (bytes("request", request, request_length)?, chart.as_ref());
         let control = control.host(chart.map(|chart| chart.host.clone()).unwrap_or_default());
         methods::prepare(cluster, method_name(method)?, request, chart.map(|chart| chart.chart.clone()), control)

@@ -13,6 +13,8 @@ pub enum Message {
     Event(String),
     /// A manifest, which waits for [`Mailbox::answer`].
     PostRender(String),
+    /// A URL and its credentials as JSON, which wait for [`Mailbox::answer`].
+    Get(String),
     Idle,
     Ended,
 }
@@ -21,13 +23,15 @@ pub enum Message {
 pub struct Mailbox {
     state: Mutex<State>,
     changed: Condvar,
+    /// Held from a question to its answer, as dependencies are fetched side by side.
+    turn: Mutex<()>,
 }
 
 #[derive(Default)]
 struct State {
     messages: VecDeque<Message>,
     is_asking: bool,
-    answer: Option<Result<String>>,
+    answer: Option<Result<Vec<u8>>>,
     is_cancelled: bool,
     end: Option<Result<Outcome>>,
 }
@@ -37,18 +41,19 @@ impl Mailbox {
         self.change(|state| state.messages.push_back(Message::Event(event)));
     }
 
-    /// Waits for the caller to post-render a manifest.
-    pub fn ask(&self, manifest: &str) -> Result<String> {
+    /// Waits for the caller to post-render a manifest, or to get a URL.
+    pub fn ask(&self, question: Message) -> Result<Vec<u8>> {
+        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
         self.change(|state| {
             state.is_asking = true;
-            state.messages.push_back(Message::PostRender(manifest.to_owned()));
+            state.messages.extend((!state.is_cancelled).then_some(question));
         });
-        let mut state = self.wait(None, |state| state.answer.is_some() || state.is_cancelled);
+        let mut state = self.wait(None, |state| state.answer.is_some() || state.is_cancelled || state.end.is_some());
         state.is_asking = false;
         state.answer.take().unwrap_or_else(|| Err(Error::new(ErrorCode::Cancelled, "the operation was cancelled")))
     }
 
-    pub fn answer(&self, answer: Result<String>) {
+    pub fn answer(&self, answer: Result<Vec<u8>>) {
         self.change(|state| state.answer = state.is_asking.then_some(answer));
     }
 

@@ -10,8 +10,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use charthouse::release::Control;
+use charthouse::source::Access;
 use charthouse::{Error, ErrorCode, Result};
 use charthouse_bridge::to_json;
+use serde::Serialize;
 
 use self::mailbox::{Mailbox, Message};
 pub use self::runtime::{Hosted, Runtime};
@@ -22,6 +24,8 @@ use crate::result::{CharthouseResult, Outcome};
 pub const CHARTHOUSE_WANT_EVENTS: u32 = 1;
 /// A flag for starting an operation: pass the rendered documents through the caller.
 pub const CHARTHOUSE_WANT_POST_RENDER: u32 = 2;
+/// A flag for starting an operation of sources: ask the caller for URLs of other schemes than http, https and oci.
+pub const CHARTHOUSE_WANT_GET: u32 = 4;
 
 /// What `charthouse_operation_next_event` found.
 #[repr(C)]
@@ -34,6 +38,8 @@ pub enum CharthouseNext {
     Event = 2,
     /// The data of `event` is YAML documents. The operation waits for `charthouse_operation_post_rendered`.
     PostRender = 3,
+    /// The data of `event` is `url` and `access` in JSON. The operation waits for `charthouse_operation_got`.
+    Get = 4,
 }
 
 pub type Work = Pin<Box<dyn Future<Output = Result<Outcome>> + Send>>;
@@ -76,7 +82,7 @@ unsafe fn running<'a>(operation: *const CharthouseOperation) -> Result<&'a Runni
 }
 
 fn control(mailbox: &Arc<Mailbox>, flags: u32) -> Result<Control> {
-    if flags & !(CHARTHOUSE_WANT_EVENTS | CHARTHOUSE_WANT_POST_RENDER) != 0 {
+    if flags & !(CHARTHOUSE_WANT_EVENTS | CHARTHOUSE_WANT_POST_RENDER | CHARTHOUSE_WANT_GET) != 0 {
         return Err(invalid(format!("the flags {flags} are not known")));
     }
     let mut control = Control::new();
@@ -86,21 +92,39 @@ fn control(mailbox: &Arc<Mailbox>, flags: u32) -> Result<Control> {
     }
     if flags & CHARTHOUSE_WANT_POST_RENDER != 0 {
         let mailbox = Arc::clone(mailbox);
-        control = control.post_renderer(move |manifest| mailbox.ask(manifest));
+        control = control.post_renderer(move |manifest| {
+            let answer = mailbox.ask(Message::PostRender(manifest.to_owned()))?;
+            String::from_utf8(answer).map_err(|_| invalid("the post-renderer's answer is not UTF-8".into()))
+        });
     }
     Ok(control)
+}
+
+/// Passes the URLs that sources cannot get to the caller of one operation.
+pub struct Getter(Arc<Mailbox>);
+
+impl Getter {
+    pub fn get(&self, url: &str, access: &Access) -> Result<Vec<u8>> {
+        #[derive(Serialize)]
+        struct Question<'q> {
+            url: &'q str,
+            access: &'q Access,
+        }
+        self.0.ask(Message::Get(to_json(&Question { url, access })))
+    }
 }
 
 /// Starts the work that `prepare` makes. One that cannot start has ended, with the reason as its result.
 pub fn start<T: Clone + Send + Sync + 'static>(
     owner: Result<&Arc<Hosted<T>>>,
     flags: u32,
-    prepare: impl FnOnce(T, Control) -> Result<Work>,
+    prepare: impl FnOnce(T, Control, Option<Getter>) -> Result<Work>,
 ) -> *mut CharthouseOperation {
     let start = || {
         let (owner, mailbox) = (owner?, Arc::default());
         let (value, control) = (owner.value()?, control(&mailbox, flags)?);
-        let work = prepare(value, control.clone())?;
+        let getter = (flags & CHARTHOUSE_WANT_GET != 0).then(|| Getter(Arc::clone(&mailbox)));
+        let work = prepare(value, control.clone(), getter)?;
         let running = Running { owner: owner.clone(), control, mailbox: Arc::clone(&mailbox) };
         (**owner).as_ref().start(work, move |result| mailbox.end(result));
         Ok(running)
@@ -122,6 +146,7 @@ pub unsafe extern "C" fn charthouse_operation_next_event(
         Message::Idle => (CharthouseNext::Idle, None),
         Message::Event(json) => (CharthouseNext::Event, Some(json)),
         Message::PostRender(manifest) => (CharthouseNext::PostRender, Some(manifest)),
+        Message::Get(json) => (CharthouseNext::Get, Some(json)),
     };
     if !event.is_null() {
         unsafe { event.write(data.map_or(ptr::null_mut(), |data| give(CharthouseResult::new(Outcome::Text(data))))) };
@@ -142,8 +167,25 @@ pub unsafe extern "C" fn charthouse_operation_post_rendered(
     let failure = |message| Error::new(ErrorCode::PostRendererFailed, message);
     running.mailbox.answer(match unsafe { bytes(name, answer, answer_length) }.and_then(|bytes| text(name, bytes)) {
         Ok(reason) if failed => Err(failure(format!("the post-renderer failed: {reason}"))),
-        Ok(manifest) => Ok(manifest.to_owned()),
+        Ok(manifest) => Ok(manifest.into()),
         Err(error) => Err(failure(error.message)),
+    });
+}
+
+/// Answers `CHARTHOUSE_NEXT_GET` with the URL's content, or, if `failed`, with the reason why there is none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn charthouse_operation_got(
+    operation: *const CharthouseOperation,
+    answer: *const c_char,
+    answer_length: usize,
+    failed: bool,
+) {
+    let Ok(running) = (unsafe { running(operation) }) else { return };
+    running.mailbox.answer(match unsafe { bytes("the getter's answer", answer, answer_length) } {
+        Ok(reason) if failed => {
+            Err(Error::new(ErrorCode::NotFound, format!("the getter failed: {}", String::from_utf8_lossy(reason))))
+        }
+        content => content.map(<[u8]>::to_vec),
     });
 }
 

@@ -52,7 +52,10 @@ pub unsafe extern "C" fn charthouse_sources_start(
     flags: u32,
 ) -> *mut CharthouseOperation {
     let owner = unsafe { handle("sources", sources) }.map(|sources| &sources.0);
-    operation::start(owner, flags, |sources, control| unsafe {
+    operation::start(owner, flags, |mut sources, control, getter| unsafe {
+        if let Some(getter) = getter {
+            sources = sources.with_getter(move |url, access| getter.get(url, access));
+        }
         let (request, chart) = (bytes("request", request, request_length)?, chart.as_ref());
         methods::prepare(sources, method_name(method)?, request, chart.map(|chart| chart.chart.clone()), control)
     })

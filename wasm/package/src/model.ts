@@ -435,6 +435,23 @@ export interface DiffOptions {
   includeFields?: string[];
   /** Leaves out the changes at or below these paths. */
   excludeFields?: string[];
+  /** Leaves out all hooks. */
+  excludeHooks?: boolean;
+  /** Leaves out the hooks that are tests. */
+  excludeTests?: boolean;
+  /** Names the changed objects of these kinds, but shows none of their fields. */
+  suppressKinds?: string[];
+  /** Leaves the lines that match one of these regular expressions out of the text. Their changes still count. */
+  suppressLines?: string[];
+  /** Shows the data of Secrets, decoded, as `stringData`. */
+  decodeSecrets?: boolean;
+  /**
+   * Shows a removed and an added object of one kind as one that is renamed, if less than this percentage of their lines
+   * differs.
+   */
+  renamePercent?: number;
+  /** Pairs objects by their templates, not by their names, as two releases of one chart need. */
+  pairBySource?: boolean;
 }
 
 /** What another version of a chart does with your values. It is empty if both sides are one chart. */
@@ -475,6 +492,10 @@ export interface ObjectDiff {
   unapplied: boolean;
   /** Whether only the labels with the chart's version change, so that `Diff.unified` may fold it. */
   onlyVersionLabels: boolean;
+  /** Its old name, if `renamePercent` has paired it with an object that is deleted. */
+  renamedFrom?: string;
+  /** Whether `suppressKinds` has taken its fields out. */
+  suppressed: boolean;
   /** This object's part of `Diff.unified`. */
   unified: string;
 }

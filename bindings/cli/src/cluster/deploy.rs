@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::flags::{self, OWN, read_applying, read_writing};
 use super::output::{Format, from_json, word};
+use super::preview::set_post_renderer;
 use super::session::Session;
 use super::summary::{Parts, summary};
 use crate::flags::{Flags, limit, option, repeated, switch, usage};
@@ -92,7 +93,6 @@ macro_rules! read_deploying {
         $request.crds = crd_policy($arguments);
         $request.take_ownership = $arguments.is_on("take-ownership");
         $request.rollback_on_failure = $arguments.is_on("rollback-on-failure");
-        $request.post_renderer = shaping::post_renderer($arguments);
         $request.hide_secret = $arguments.is_on("hide-secret");
         $request.skip_schema_validation = $arguments.is_on("skip-schema-validation");
         $request.schemas = crate::lint::schemas($arguments);
@@ -113,7 +113,8 @@ pub fn install(arguments: &ArgMatches) -> Result<()> {
     read_deploying!(request, arguments);
     request.replace = arguments.is_on("replace");
     let open = if request.dry_run == DryRun::Client { Session::offline } else { Session::open };
-    let (chart, session) = (reference::load(arguments, path, request.limits)?, open(arguments)?);
+    let (chart, mut session) = (reference::load(arguments, path, request.limits)?, open(arguments)?);
+    set_post_renderer(arguments, &mut session, &mut request.post_renderer)?;
     let outcome = session.run(session.cluster.install(&chart, &request, &session.control));
     print(arguments, outcome, |_| String::new())
 }
@@ -128,7 +129,8 @@ pub fn upgrade(arguments: &ArgMatches) -> Result<()> {
     request.reset_then_reuse_values = arguments.is_on("reset-then-reuse-values");
     request.cleanup_on_fail = arguments.is_on("cleanup-on-fail");
     let chart = reference::load(arguments, arguments.text("chart").unwrap_or_default(), request.limits)?;
-    let session = Session::open(arguments)?;
+    let mut session = Session::open(arguments)?;
+    set_post_renderer(arguments, &mut session, &mut request.post_renderer)?;
     let outcome = session.run(session.cluster.upgrade(&chart, &request, &session.control));
     if let (Ok(Outcome { diff: Some(diff), .. }), Format::Table) = (&outcome, Format::of(arguments))
         && arguments.is_on("show-diff")
@@ -171,6 +173,7 @@ fn print(arguments: &ArgMatches, outcome: Result<Outcome>, headline: impl Fn(&Ou
         data["reason"] = json!(reason);
     }
     let parts = Parts {
+        description: arguments.dialect().summarises_in_full,
         values: arguments.is_debugging(),
         manifest: arguments.is_debugging() || flags::dry_run_of(arguments) != DryRun::None,
         notes: !arguments.is_on("hide-notes"),

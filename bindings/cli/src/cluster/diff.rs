@@ -1,22 +1,37 @@
-//! `charthouse diff upgrade` and `charthouse diff revision`.
+//! `charthouse diff upgrade`, `revision`, `rollback` and `release`.
 
-use charthouse::release::{DiffRevisionRequest, DiffUpgradeRequest};
-use charthouse::{Diff, Result};
+use charthouse::release::{DiffRevisionRequest, DiffUpgradeRequest, DryRun, Event, GetRequest};
+use charthouse::{Chart, Diff, DiffOptions, ManifestDiffRequest, RenderRequest, Result, diff_manifests};
 use clap::{Arg, ArgMatches, Command, value_parser};
 
 use super::session::Session;
-use super::{deploy, flags};
-use crate::flags::{Flags, limit, switch};
+use super::{deploy, flags, preview, summary};
+use crate::flags::{Flags, is_set, limit, option, optional, repeated, switch};
+use crate::host::CommandHost;
+use crate::namespace::namespace;
 use crate::{diff, lint, reference, shaping, values};
 
-pub fn commands() -> [Command; 2] {
+pub fn commands() -> [Command; 4] {
     let upgrade = Command::new("upgrade")
         .about("Show what an upgrade would change; writes nothing")
         .arg(flags::name())
         .arg(Arg::new("chart").value_name("CHART").required(true).help(reference::HELP))
         .args(deploy::reuse_flags())
         .args([
-            switch("live", "Compare with the objects in the cluster, not with the stored manifest"),
+            switch("live", "Compare with the objects in the cluster, not with the stored manifest")
+                .visible_alias("three-way-merge"),
+            switch("no-hooks", "Leave hooks out"),
+            option("kube-version", "VERSION", "The Kubernetes version in .Capabilities [default: the cluster's]"),
+            repeated("api-versions", "VERSIONS", "More API versions for .Capabilities").short('a').value_delimiter(','),
+            switch("disable-validation", "Accept kinds that the cluster lacks, and objects that are not the release's"),
+            optional("dry-run", "client")
+                .value_name("MODE")
+                .help("With client, ask no cluster, and show everything as added")
+                .value_parser(["none", "client", "server", "true", "false"])
+                .hide_possible_values(true),
+            // A diff has the server validate nothing, and always shows what the upgrade does with crds/.
+            switch("disable-openapi-validation", "").hide(true),
+            switch("include-crds", "").hide(true),
             switch("install", "Take an absent release as empty").short('i').alias("allow-unreleased"),
             switch("take-ownership", "Accept objects that exist and are not the release's"),
             switch("skip-schema-validation", "Do not check the values against values.schema.json"),
@@ -42,18 +57,46 @@ pub fn commands() -> [Command; 2] {
         .arg(number("old", "OLD").required(true).help("The revision of the old side"))
         .arg(number("new", "NEW").help("The revision of the new side [default: the latest]"))
         .args(diff::flags());
-    [upgrade, revision].map(flags::on_cluster)
+    let rollback = Command::new("rollback")
+        .about("Show what differs between the latest revision of a release and an earlier one")
+        .arg(flags::name())
+        .arg(number("revision", "REVISION").help("The revision [default: the one before the latest]"))
+        .args(diff::flags());
+    let release = Command::new("release")
+        .about("Show what differs between two releases of one chart")
+        .arg(Arg::new("old").value_name("OLD").required(true).help("NAME or NAMESPACE/NAME"))
+        .arg(Arg::new("new").value_name("NEW").required(true).help("NAME or NAMESPACE/NAME"))
+        .args(diff::flags());
+    [upgrade, revision, rollback, release].map(flags::on_cluster)
 }
 
-pub fn upgrade(arguments: &ArgMatches) -> Result<Diff> {
+pub fn run(name: &str, arguments: &ArgMatches) -> Result<Diff> {
+    match name {
+        "upgrade" => upgrade(arguments),
+        "revision" => revision(arguments),
+        "rollback" => rollback(arguments),
+        _ => release(arguments),
+    }
+}
+
+/// As in helm-diff, tests count only on request: no upgrade runs them.
+fn options(arguments: &ArgMatches) -> DiffOptions {
+    let mut options = diff::options(arguments);
+    options.exclude_tests = !arguments.is_on("include-tests");
+    options
+}
+
+fn upgrade(arguments: &ArgMatches) -> Result<Diff> {
     let mut request = DiffUpgradeRequest::new(flags::release_name(arguments));
     request.values = values::layers(arguments);
     request.helm_version = arguments.helm_version()?;
     request.common_labels = arguments.pairs("common-label")?;
     request.common_annotations = arguments.pairs("common-annotation")?;
     request.common_labels_in_selectors = arguments.is_on("common-labels-in-selectors");
-    request.take_ownership = arguments.is_on("take-ownership");
-    request.post_renderer = shaping::post_renderer(arguments);
+    let is_validated = !arguments.is_on("disable-validation");
+    request.take_ownership = arguments.is_on("take-ownership") || !is_validated;
+    request.kube_version = arguments.text("kube-version").map(str::to_owned);
+    request.api_versions = arguments.texts("api-versions").filter(|version| !version.is_empty()).collect();
     request.skip_schema_validation = arguments.is_on("skip-schema-validation");
     request.schemas = lint::schemas(arguments);
     request.enable_dns = arguments.is_on("enable-dns");
@@ -67,17 +110,74 @@ pub fn upgrade(arguments: &ArgMatches) -> Result<Diff> {
     request.force_conflicts = arguments.is_on("force-conflicts");
     request.force_delete = arguments.is_on("force-delete");
     request.ignore = flags::ignore_of(arguments)?;
-    request.live = arguments.is_on("live");
-    request.options = diff::options(arguments);
+    request.live = arguments.get_one("live").copied().unwrap_or_else(|| is_set("HELM_DIFF_THREE_WAY_MERGE"));
+    request.options = options(arguments);
     let chart = reference::load(arguments, arguments.text("chart").unwrap_or_default(), request.limits)?;
-    let session = Session::open(arguments)?;
+    if flags::dry_run_of(arguments) == DryRun::Client {
+        return as_install(arguments, &chart, request);
+    }
+    let mut session = Session::open_with(arguments, move |event| {
+        !is_validated && matches!(event, Event::Warning(warning) if warning.code == "crd_missing")
+    })?;
+    preview::set_post_renderer(arguments, &mut session, &mut request.post_renderer)?;
     session.run(session.cluster.diff_upgrade(&chart, &request, &session.control))
 }
 
-pub fn revision(arguments: &ArgMatches) -> Result<Diff> {
+/// Without a cluster, there is nothing on the old side.
+fn as_install(arguments: &ArgMatches, chart: &Chart, request: DiffUpgradeRequest) -> Result<Diff> {
+    let mut render = RenderRequest::new(request.name);
+    render.namespace = namespace(arguments);
+    render.helm_version = request.helm_version;
+    render.values = request.values;
+    render.kube_version = request.kube_version;
+    render.api_versions = request.api_versions;
+    render.include_crds = arguments.is_on("include-crds");
+    render.skip_schema_validation = request.skip_schema_validation;
+    render.enable_dns = request.enable_dns;
+    render.common_labels = request.common_labels;
+    render.common_annotations = request.common_annotations;
+    render.common_labels_in_selectors = request.common_labels_in_selectors;
+    render.limits = request.limits;
+    let rendered = chart.render_with(&render, &CommandHost::new(arguments))?;
+    let rendered = preview::post_render(arguments, rendered, &render)?;
+    let mut comparison = ManifestDiffRequest::default();
+    comparison.namespace = render.namespace;
+    comparison.options = request.options;
+    comparison.limits = request.limits;
+    diff_manifests("", rendered.manifest_bytes(), &comparison)
+}
+
+fn rollback(arguments: &ArgMatches) -> Result<Diff> {
+    let (name, session) = (flags::release_name(arguments), Session::open(arguments)?);
+    let latest = session.run(session.cluster.get(&GetRequest::new(name), &session.control))?.revision;
+    let mut request = DiffRevisionRequest::new(name);
+    request.old = Some(latest);
+    request.new = Some(flags::revision_of(arguments).unwrap_or(latest - 1));
+    request.options = options(arguments);
+    session.run(session.cluster.diff_revision(&request, &session.control))
+}
+
+fn release(arguments: &ArgMatches) -> Result<Diff> {
+    let session = Session::open(arguments)?;
+    let manifest = |side| {
+        let given = arguments.text(side).unwrap_or_default();
+        let (namespace, name) =
+            given.split_once('/').map_or((None, given), |(namespace, name)| (Some(namespace), name));
+        let mut request = GetRequest::new(name);
+        request.namespace = namespace.map(str::to_owned);
+        let release = session.run(session.cluster.get(&request, &session.control));
+        release.map(|release| format!("{}\n{}", release.manifest, summary::hooks(&release)))
+    };
+    let mut request = ManifestDiffRequest::default();
+    request.options = options(arguments);
+    request.options.pair_by_source = true;
+    diff_manifests(manifest("old")?, manifest("new")?, &request)
+}
+
+fn revision(arguments: &ArgMatches) -> Result<Diff> {
     let mut request = DiffRevisionRequest::new(flags::release_name(arguments));
     (request.old, request.new) = (arguments.get_one("old").copied(), arguments.get_one("new").copied());
-    request.options = diff::options(arguments);
+    request.options = options(arguments);
     let session = Session::open(arguments)?;
     session.run(session.cluster.diff_revision(&request, &session.control))
 }

@@ -42,7 +42,7 @@ pub fn timeout_of(arguments: &ArgMatches) -> Duration {
 }
 
 pub fn wait() -> Arg {
-    optional("wait", "watcher")
+    optional("wait", "true")
         .value_name("STRATEGY")
         .help("Wait for the objects: watcher (the default), legacy (Helm 3's rules) or hookOnly")
         .value_parser(["watcher", "legacy", "hookOnly", "true", "false"])
@@ -51,8 +51,9 @@ pub fn wait() -> Arg {
 
 pub fn wait_of(arguments: &ArgMatches) -> Option<WaitStrategy> {
     arguments.text("wait").map(|strategy| match strategy {
-        "watcher" | "true" => WaitStrategy::Watcher,
-        "legacy" => WaitStrategy::Legacy,
+        "true" if arguments.dialect().waits_by_kstatus => WaitStrategy::Watcher,
+        "watcher" => WaitStrategy::Watcher,
+        "legacy" | "true" => WaitStrategy::Legacy,
         _ => WaitStrategy::HookOnly,
     })
 }
@@ -89,12 +90,13 @@ pub fn dry_run_of(arguments: &ArgMatches) -> DryRun {
 }
 
 /// The flags of the commands that apply objects, which [`read_applying`] reads.
-pub fn applying() -> [Arg; 7] {
+pub fn applying() -> [Arg; 8] {
     [
         wait_for_jobs(),
         server_side(),
         switch("force-conflicts", "Take fields that another manager owns").conflicts_with("force-replace"),
         switch("force-replace", "Replace objects whole; needs --server-side=false").alias("force"),
+        switch("recreate-pods", "Delete the pods of the workloads, so that they start anew"),
         number("history-max", "The most revisions to keep, or 0 for all [env: HELM_MAX_HISTORY] [default: 10]"),
         switch("recreate-immutable", "Delete an object whose change is refused as immutable, and create it again")
             .help_heading(OWN),
@@ -162,6 +164,7 @@ macro_rules! read_applying {
         $request.force_conflicts = $arguments.is_on("force-conflicts");
         $request.force_replace = $arguments.is_on("force-replace");
         $request.recreate_immutable = $arguments.is_on("recreate-immutable");
+        $request.recreate_pods = $arguments.is_on("recreate-pods");
         $request.ignore = flags::ignore_of($arguments)?;
         $request.history_max = flags::history_max_of($arguments).unwrap_or($request.history_max);
     };

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use charthouse::Result;
 use charthouse::release::{ApplyMethod, GetRequest, Release};
+use charthouse::{Dialect, Result};
 use clap::{ArgMatches, Command};
 use serde_json::{Value as Json, json};
 
 use super::flags;
-use super::output::{Format, evaluate, from_json, time, to_yaml};
+use super::output::{Format, from_json, time, to_yaml};
 use super::session::Session;
 use super::summary::{self, Parts};
+use crate::evaluate::evaluate;
 use crate::flags::{Flags, option, switch};
 use crate::stdout;
 
@@ -47,14 +48,16 @@ pub fn run(arguments: &ArgMatches) -> Result<()> {
     let text = match (part, template) {
         (_, Some(template)) => evaluate(template, &json!({"Release": as_go_struct(&release)?}))?,
         ("all", _) => {
-            summary::summary(&release, &Parts { chart: true, values: true, manifest: true, notes: true, objects: &[] })?
+            let description = arguments.dialect().summarises_in_full;
+            let parts = Parts { chart: true, description, values: true, manifest: true, notes: true, objects: &[] };
+            summary::summary(&release, &parts)?
         }
         ("hooks", _) => summary::hooks(&release),
         ("manifest", _) => release.manifest + "\n",
         ("notes", _) if release.notes.is_empty() => String::new(),
         ("notes", _) => format!("NOTES:\n{}\n", release.notes),
         ("values", _) => return values(&release, Format::of(arguments)),
-        _ => return metadata(&release, Format::of(arguments)),
+        _ => return metadata(&release, Format::of(arguments), arguments.dialect()),
     };
     stdout::print(text.as_bytes())
 }
@@ -67,7 +70,7 @@ fn values(release: &Release, format: Format) -> Result<()> {
     format.print(&values, || Ok(format!("{title} VALUES:\n{}", to_yaml(&values)?)))
 }
 
-fn metadata(release: &Release, format: Format) -> Result<()> {
+fn metadata(release: &Release, format: Format, dialect: &Dialect) -> Result<()> {
     let Release { name, namespace, revision, status, chart, .. } = release;
     let labels: BTreeMap<_, _> = release.labels.clone().into_iter().chain(release.system_labels.clone()).collect();
     let deployed_at = time(release.last_deployed.as_deref(), "2006-01-02T15:04:05Z07:00")?;
@@ -77,9 +80,9 @@ fn metadata(release: &Release, format: Format) -> Result<()> {
     });
     let optional = [
         ("annotations", json!(chart.annotations)),
-        ("labels", json!(labels)),
+        ("labels", json!(dialect.names_apply_method.then_some(&labels))),
         ("dependencies", json!(chart.dependencies)),
-        ("applyMethod", json!(release.apply_method)),
+        ("applyMethod", json!(release.apply_method.filter(|_| dialect.names_apply_method))),
     ];
     for (key, value) in optional.into_iter().filter(|(_, value)| ![json!({}), json!([]), Json::Null].contains(value)) {
         data[key] = value;
@@ -94,14 +97,17 @@ fn metadata(release: &Release, format: Format) -> Result<()> {
         Some(_) => "client-side apply",
         None => "client-side apply (defaulted)",
     };
+    let if_named = |line: String| if dialect.names_apply_method { line } else { String::new() };
     let lines = [
         format!(
             "NAME: {name}\nCHART: {}\nVERSION: {}\nAPP_VERSION: {}\n",
             chart.name, chart.version, chart.app_version
         ),
-        format!("ANNOTATIONS: {}\nLABELS: {}\n", pairs(&chart.annotations), pairs(&labels)),
+        format!("ANNOTATIONS: {}\n", pairs(&chart.annotations)),
+        if_named(format!("LABELS: {}\n", pairs(&labels))),
         format!("DEPENDENCIES: {}\nNAMESPACE: {namespace}\nREVISION: {revision}\n", dependencies.join(",")),
-        format!("STATUS: {status}\nDEPLOYED_AT: {deployed_at}\nAPPLY_METHOD: {method}\n"),
+        format!("STATUS: {status}\nDEPLOYED_AT: {deployed_at}\n"),
+        if_named(format!("APPLY_METHOD: {method}\n")),
     ];
     format.print(&data, || Ok(lines.concat()))
 }
@@ -115,12 +121,16 @@ fn as_go_struct(release: &Release) -> Result<Json> {
 
 fn rename_fields(value: Json) -> Json {
     let field = |(key, value): (String, Json)| {
-        let holds_users_keys = matches!(&*key, "config" | "values" | "annotations" | "labels");
-        let capitalised = key.split('_').flat_map(|word| {
+        let holds_users_keys = matches!(&*key, "config" | "values" | "annotations" | "labels" | "import-values");
+        let capitalised = key.split(['_', '-']).flat_map(|word| {
             let mut letters = word.chars();
             letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters)
         });
-        let name = if key == "apiVersion" { "APIVersion".to_owned() } else { capitalised.collect() };
+        let name = match &*key {
+            "apiVersion" => "APIVersion".to_owned(),
+            "url" => "URL".to_owned(),
+            _ => capitalised.collect(),
+        };
         (name, if holds_users_keys { value } else { rename_fields(value) })
     };
     match value {

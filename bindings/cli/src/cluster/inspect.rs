@@ -22,9 +22,9 @@ const DRIFTED: u8 = 2;
 
 pub fn status_command() -> Command {
     Command::new("status").about("Show a release and the state of each of its objects").defer(|command| {
-        // Helm 3 needs these to show what is now always shown.
-        let idle = ["show-desc", "show-resources"].map(|name| switch(name, "").hide(true));
-        flags::on_cluster(command.args([flags::name(), flags::revision(), Format::flag()]).args(idle))
+        // Only Helm 3 needs these.
+        let older = ["show-desc", "show-resources"].map(|name| switch(name, "").hide(true));
+        flags::on_cluster(command.args([flags::name(), flags::revision(), Format::flag()]).args(older))
     })
 }
 
@@ -39,7 +39,9 @@ pub fn status(arguments: &ArgMatches) -> Result<()> {
         fields.remove("chart");
         fields.insert("objects".to_owned(), json!(status.objects));
     }
-    let parts = Parts { objects: &status.objects, notes: true, ..Parts::default() };
+    let shows = |flag| arguments.dialect().summarises_in_full || arguments.is_on(flag);
+    let objects = if shows("show-resources") { &status.objects[..] } else { &[] };
+    let parts = Parts { description: shows("show-desc"), objects, notes: true, ..Parts::default() };
     format.print(&data, || summary::summary(&status.release, &parts))
 }
 

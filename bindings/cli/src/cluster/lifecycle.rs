@@ -101,6 +101,7 @@ pub fn test_command() -> Command {
                 repeated("filter", "name=TEST", "Run only these tests; !name=TEST leaves one out").value_delimiter(','),
             )
             .arg(switch("logs", "Print the logs of the tests' pods"))
+            .arg(switch("hide-notes", "").hide(true))
             .arg(flags::timeout());
         flags::on_cluster(command)
     })
@@ -129,7 +130,13 @@ pub fn test(arguments: &ArgMatches) -> Result<()> {
     let result = session.run(session.cluster.test(&request, &session.control));
     let outcome = result.as_ref().map_or_else(|error| error.outcome.as_deref(), Some);
     if let Some(release) = outcome.and_then(|outcome| outcome.release.as_ref()) {
-        let parts = Parts { values: arguments.is_debugging(), manifest: arguments.is_debugging(), ..Parts::default() };
+        let parts = Parts {
+            description: dialect.summarises_in_full,
+            values: arguments.is_debugging(),
+            manifest: arguments.is_debugging(),
+            notes: dialect.shows_notes_of_tests && !arguments.is_on("hide-notes"),
+            ..Parts::default()
+        };
         let mut text = summary(release, &parts)?;
         text.extend(wants_logs.then(|| "\n".to_owned()).into_iter().chain(logs.try_iter()));
         stdout::print(text.as_bytes())?;

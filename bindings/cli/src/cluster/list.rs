@@ -26,8 +26,7 @@ pub fn list_command() -> Command {
     Command::new("list").about("List releases").alias("ls").defer(|command| {
         let own = [
             switch("all-namespaces", "Look in every namespace").short('A'),
-            // Helm 3 needs it to show every status.
-            switch("all", "").short('a').hide(true),
+            switch("all", "Show releases in every state, which only Helm 3 does not by default").short('a'),
             option("filter", "REGEX", "Show releases whose name matches").short('f'),
             option("selector", "SELECTOR", "Show releases whose labels match, such as team=web").short('l'),
             switch("date", "Sort by date, not by name").short('d'),
@@ -48,6 +47,9 @@ pub fn list(arguments: &ArgMatches) -> Result<()> {
     request.all_namespaces = arguments.is_on("all-namespaces");
     let chosen = STATUS_FLAGS.iter().filter(|(name, ..)| arguments.is_on(name) && !arguments.is_on("all"));
     request.statuses = chosen.flat_map(|&(_, _, statuses)| statuses).copied().collect();
+    if request.statuses.is_empty() && !arguments.is_on("all") && !arguments.dialect().lists_every_state {
+        request.statuses = vec![Status::Deployed, Status::Failed];
+    }
     request.selector = arguments.text("selector").map(str::to_owned);
     request.filter = arguments.text("filter").map(str::to_owned);
     (request.by_date, request.reverse) = (arguments.is_on("date"), arguments.is_on("reverse"));
@@ -77,7 +79,8 @@ pub fn list(arguments: &ArgMatches) -> Result<()> {
 pub fn history_command() -> Command {
     Command::new("history").about("List a release's revisions").alias("hist").defer(|command| {
         let max = number("max", "The most revisions, counted from the latest [default: 256]");
-        flags::on_cluster(command.arg(flags::name()).arg(max).arg(Format::flag()))
+        let rollback = switch("show-rollback-revision", "Add a column with the revision that was rolled back to");
+        flags::on_cluster(command.args([flags::name(), max, rollback, Format::flag()]))
     })
 }
 
@@ -87,20 +90,34 @@ pub fn history(arguments: &ArgMatches) -> Result<()> {
     let session = Session::open(arguments)?;
     let revisions = session.run(session.cluster.history(&request, &session.control))?;
     let entry = |release: &Release| {
-        json!({
+        let mut entry = json!({
             "revision": release.revision, "updated": release.last_deployed, "status": release.status,
             "chart": chart_of(release), "app_version": release.chart.app_version, "description": release.description,
-        })
+        });
+        if let Some(revision) = release.rollback_revision {
+            entry["rollback_revision"] = revision.into();
+        }
+        entry
     };
     let row = |release: &Release| {
         let Release { revision, status, chart, description, .. } = release;
         let (revision, updated) = (revision.to_string(), time(release.last_deployed.as_deref(), ANSIC)?);
-        Ok([revision, updated, status.to_string(), chart_of(release), chart.app_version.clone(), description.clone()])
+        let rollback = release.rollback_revision.map(|revision| revision.to_string()).unwrap_or_default();
+        let (app_version, description) = (chart.app_version.clone(), description.clone());
+        Ok([revision, updated, status.to_string(), chart_of(release), app_version, rollback, description])
     };
-    let header = ["REVISION", "UPDATED", "STATUS", "CHART", "APP VERSION", "DESCRIPTION"];
+    let header = ["REVISION", "UPDATED", "STATUS", "CHART", "APP VERSION", "ROLLBACK", "DESCRIPTION"];
     Format::of(arguments).print(&revisions.iter().map(entry).collect(), || {
-        Ok(table(Some(header), revisions.iter().map(row).collect::<Result<Vec<_>>>()?))
+        let rows = revisions.iter().map(row).collect::<Result<Vec<_>>>()?;
+        Ok(match arguments.is_on("show-rollback-revision") {
+            true => table(Some(header), rows),
+            false => table(Some(without_rollback(header)), rows.into_iter().map(without_rollback)),
+        })
     })
+}
+
+fn without_rollback<T>([revision, updated, status, chart, app_version, _, description]: [T; 7]) -> [T; 6] {
+    [revision, updated, status, chart, app_version, description]
 }
 
 fn chart_of(release: &Release) -> String {

@@ -17,7 +17,7 @@ mod summary;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use charthouse::{Error, Result};
+use charthouse::{Error, ErrorCode, Result};
 use clap::{ArgMatches, Command};
 
 use crate::report::Reporter;
@@ -53,10 +53,11 @@ pub fn run(name: &str, arguments: &ArgMatches, reporter: &Reporter) -> ExitCode 
 pub fn fail(context: &str, error: &Error, reporter: &Reporter) -> ExitCode {
     // The message of a refusal says all that its diagnostics do.
     if error.diagnostics.iter().any(|diagnostic| diagnostic.object.is_none() && diagnostic.field.is_none()) {
-        return reporter.fail(error);
+        return reporter.fail_in(context, error);
     }
     // Scripts match Helm's form, as in `Error: release: not found`.
-    let _ = writeln!(io::stderr(), "Error: {context}{}", output::printable(&error.message));
+    let cause = if error.code == ErrorCode::Cancelled { "context canceled: " } else { "" };
+    let _ = writeln!(io::stderr(), "Error: {context}{cause}{}", output::printable(&error.message));
     ExitCode::FAILURE
 }
 

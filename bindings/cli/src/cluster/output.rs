@@ -1,11 +1,12 @@
 //! Tables, JSON, YAML and times, as Helm prints them.
 
-use charthouse::{Chart, Error, ErrorCode, LoadOptions, Metadata, RenderRequest, Result, Values};
+use charthouse::{Error, ErrorCode, Result};
 use charthouse_value::{Heap, Value, yaml};
 use clap::{Arg, ArgMatches};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
+use crate::evaluate::evaluate;
 use crate::flags::{Flags, option};
 use crate::stdout;
 
@@ -81,15 +82,4 @@ pub fn word(variant: &impl Serialize) -> String {
 pub fn time(stamp: Option<&str>, layout: &str) -> Result<String> {
     let data = json!({"stamp": stamp.unwrap_or("0001-01-01T00:00:00Z"), "layout": layout});
     evaluate(r#"{{ (toDate "2006-01-02T15:04:05Z07:00" .stamp).Format .layout }}"#, &data)
-}
-
-/// Runs a Go template on some data.
-pub fn evaluate(template: &str, data: &Json) -> Result<String> {
-    let mut options = LoadOptions::default();
-    options.metadata = Some(Metadata::new("--template", "0.0.0"));
-    let chart = Chart::from_files_with([("text", "{{ tpl .Values.text (fromJson .Values.data) }}")], &options)?;
-    let mut request = RenderRequest::default();
-    let values = [("text".to_owned(), template.into()), ("data".to_owned(), data.to_string().into())];
-    request.values.push(Values::Map(values.into_iter().collect()));
-    Ok(chart.render_files(&request)?.into_iter().map(|file| file.text).collect())
 }

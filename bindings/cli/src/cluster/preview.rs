@@ -6,7 +6,7 @@ use clap::ArgMatches;
 use super::runner::runtime;
 use super::session::Session;
 use crate::host::CommandHost;
-use crate::shaping;
+use crate::{plugin, shaping};
 
 /// None if the arguments ask for neither.
 pub fn render(
@@ -29,5 +29,21 @@ pub fn render(
     } else {
         chart.render_with(&whole, host)?
     };
-    runtime()?.block_on(release::post_render(rendered, &program, request)).map(Some)
+    post_render(arguments, rendered, request).map(Some)
+}
+
+pub fn post_render(arguments: &ArgMatches, rendered: Rendered, request: &RenderRequest) -> Result<Rendered> {
+    match plugin::run::post_renderer(arguments)? {
+        Some(plugin) => release::post_render_with(rendered, plugin, request),
+        None => runtime()?.block_on(release::post_render(rendered, &shaping::post_renderer(arguments), request)),
+    }
+}
+
+/// For an operation on a release: the request's program, or else a plugin in the control.
+pub fn set_post_renderer(arguments: &ArgMatches, session: &mut Session, program: &mut Vec<String>) -> Result<()> {
+    match plugin::run::post_renderer(arguments)? {
+        Some(plugin) => session.control = session.control.clone().post_renderer(plugin),
+        None => *program = shaping::post_renderer(arguments),
+    }
+    Ok(())
 }

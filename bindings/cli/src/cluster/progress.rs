@@ -1,4 +1,4 @@
-//! An operation's events on standard error: one live line on a terminal, and plain lines elsewhere.
+//! An operation's events on standard error: one live line on a terminal, and elsewhere only what must be said.
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
@@ -18,6 +18,8 @@ enum Style {
     Live,
     Plain,
     Json,
+    /// What Helm prints: wrappers take anything else for a sign of trouble.
+    Logs,
     Quiet,
 }
 
@@ -42,6 +44,7 @@ impl Progress {
             Some("json") => Style::Json,
             Some("none") => Style::Quiet,
             None | Some("auto") if can_redraw => Style::Live,
+            None | Some("auto") if !io::stderr().is_terminal() && !arguments.is_debugging() => Style::Logs,
             _ => Style::Plain,
         };
         Self { style, reporter: Reporter::new(arguments), state: Mutex::default() }
@@ -56,8 +59,10 @@ impl Progress {
             (_, Event::Change(Change { object, detail: Some(why), .. })) => {
                 state.above(|| write_line(&printable(&format!("{object} kept: {why}"))));
             }
-            (Style::Quiet, _) => {}
-            (Style::Plain, _) => state.describe(event).iter().for_each(|line| write_line(line)),
+            (Style::Plain, _) | (Style::Logs, Event::Log { .. }) => {
+                state.describe(event).iter().for_each(|line| write_line(line));
+            }
+            (Style::Quiet | Style::Logs, _) => {}
             (Style::Live, _) => state.draw(event),
         }
     }

@@ -10,6 +10,7 @@ use super::output::{ANSIC, printable, table, time, to_yaml, word};
 #[derive(Default)]
 pub struct Parts<'p> {
     pub chart: bool,
+    pub description: bool,
     pub objects: &'p [ObjectStatus],
     pub values: bool,
     pub manifest: bool,
@@ -26,7 +27,9 @@ pub fn summary(release: &Release, parts: &Parts<'_>) -> Result<String> {
     if parts.chart {
         text += &format!("CHART: {}\nVERSION: {}\nAPP_VERSION: {}\n", chart.name, chart.version, chart.app_version);
     }
-    text += &format!("DESCRIPTION: {}\n", printable(&release.description));
+    if parts.description {
+        text += &format!("DESCRIPTION: {}\n", printable(&release.description));
+    }
     if !parts.objects.is_empty() {
         text += &format!("RESOURCES:\n{}\n", objects(parts.objects));
     }

@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::PathBuf;
 
-use charthouse::{HELM_VERSION, Result};
+use charthouse::Result;
 use charthouse_source::Folders;
 use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
-use serde_json::json;
 
 use super::session::options;
 use super::{given, operand, say, with_settings};
-use crate::cluster::output::evaluate;
+use crate::evaluate::evaluate;
 use crate::flags::{Flags, is_set, option, switch};
 use crate::namespace::namespace;
 use crate::stdout;
@@ -33,9 +32,11 @@ pub fn env(arguments: &ArgMatches) -> Result<()> {
     }
 }
 
-fn settings(arguments: &ArgMatches) -> BTreeMap<&'static str, String> {
+pub fn settings(arguments: &ArgMatches) -> BTreeMap<&'static str, String> {
     let folders = Folders::new(&options(arguments));
-    let plugins = env::var_os("HELM_PLUGINS").map_or_else(|| folders.data_home.join("plugins"), PathBuf::from);
+    let plugins = env::var_os("HELM_PLUGINS")
+        .filter(|list| !list.is_empty())
+        .map_or_else(|| folders.data_home.join("plugins"), PathBuf::from);
     let paths = [
         ("HELM_BIN", env::args_os().next().unwrap_or_default().into()),
         ("HELM_CACHE_HOME", folders.cache_home),
@@ -79,17 +80,27 @@ pub fn version_command() -> Command {
         let own = [
             switch("short", "Print one semantic version, for programs that expect Helm's"),
             option("template", "TEMPLATE", "A Go template, in which .Version is that version"),
+            switch("client", "").short('c').hide(true),
         ];
         with_settings(command.args(own))
     })
 }
 
 pub fn version(arguments: &ArgMatches) -> Result<()> {
-    let short = format!("v{HELM_VERSION}+charthouse.{VERSION}");
+    let dialect = arguments.dialect();
+    let short = format!("v{}+charthouse.{VERSION}", dialect.version);
+    let client = format!("v1.{}", dialect.kube_minor_version);
+    let mut fields =
+        vec![("Version", &*short), ("GitCommit", ""), ("GitTreeState", ""), ("GoVersion", dialect.go_version)];
+    fields.extend(dialect.names_kube_client.then_some(("KubeClientVersion", &*client)));
     match given(arguments, "template") {
-        Some(template) => stdout::print(evaluate(&template, &json!({ "Version": short }))?.as_bytes()),
+        Some(template) => stdout::print(evaluate(&template, &fields.into_iter().collect())?.as_bytes()),
         None if arguments.is_on("short") => say(short),
-        None => say(format!("charthouse {VERSION}, which matches Helm v{HELM_VERSION}")),
+        None => {
+            // Programs read the version out of Go's way to print Helm's struct.
+            let fields: Vec<String> = fields.iter().map(|(name, value)| format!("{name}:{value:?}")).collect();
+            say(format!("version.BuildInfo{{{}}}", fields.join(", ")))
+        }
     }
 }
 

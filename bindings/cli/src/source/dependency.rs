@@ -7,11 +7,11 @@ use charthouse::{Dependency, Result};
 use charthouse_net::redacted;
 use clap::{Arg, ArgMatches, Command};
 
-use super::session::{Session, access, keyring};
+use super::session::{Session, access, keyring, source_date_epoch};
 use super::{group, member, narrow_table, remark, repo, say, width_flag};
 use crate::cluster::output::word;
 use crate::flags::{Flags, limit, switch};
-use crate::reference::{access_flags, keyring_flag, links_flag, verify_flag};
+use crate::reference::{access_flags, keyring_flag, links_flag, pass_credentials_flag, verify_flag};
 
 pub fn command() -> Command {
     let command = Command::new("dependency").about("Fetch or list a chart's dependencies");
@@ -22,7 +22,7 @@ pub fn command() -> Command {
         };
         let fetching = |command: Command| {
             let own = [switch("skip-refresh", "Use the indexes that are cached"), verify_flag(), keyring_flag()];
-            command.args(own).args(access_flags())
+            command.args(own).args(access_flags()).arg(pass_credentials_flag())
         };
         let members = [
             fetching(on_chart("build", "Fill charts/ with the versions of Chart.lock")),
@@ -34,15 +34,16 @@ pub fn command() -> Command {
     })
 }
 
-fn request(arguments: &ArgMatches, path: &str) -> DependencyRequest {
+fn request(arguments: &ArgMatches, path: &str) -> Result<DependencyRequest> {
     let mut request = DependencyRequest::default();
     (request.path, request.access, request.keyring) = (path.to_owned(), access(arguments), keyring(arguments));
-    request
+    request.source_date_epoch = source_date_epoch()?;
+    Ok(request)
 }
 
 /// For `--dependency-update`, where standard output belongs to another command.
 pub fn update_first(arguments: &ArgMatches, path: &str, session: &Session) -> Result<()> {
-    let update = session.run(session.sources.update_dependencies(&request(arguments, path), &session.control))?;
+    let update = session.run(session.sources.update_dependencies(&request(arguments, path)?, &session.control))?;
     update.deleted.iter().for_each(|path| remark(format!("Deleted {path}")));
     Ok(())
 }
@@ -53,7 +54,7 @@ pub fn run(arguments: &ArgMatches) -> Result<()> {
     if name == "list" {
         return list(arguments, path, &session);
     }
-    let mut request = request(arguments, path);
+    let mut request = request(arguments, path)?;
     (request.skip_refresh, request.verify) = (arguments.is_on("skip-refresh"), arguments.is_on("verify"));
     let update = match name {
         "build" => session.run(session.sources.build_dependencies(&request, &session.control)),

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use charthouse::source::{DependencyStatus, PullRequest, VerifyRequest};
-use charthouse::{Chart, ErrorCode, Limits, Result};
+use charthouse::{Chart, Error, ErrorCode, Limits, Result};
+use charthouse_net::redacted;
 use clap::ArgMatches;
 
 use super::session::{Session, access, keyring};
@@ -22,8 +23,17 @@ pub fn load(arguments: &ArgMatches, name: &str, version: Option<&str>, limits: L
         if error.code == ErrorCode::NotFound && !has_repository && !name.contains("://") {
             error.message = format!("{name} is no file or folder, and {}", error.message);
         }
-        error
+        in_helms_words(error, &request)
     })
+}
+
+/// pyhelm3 tells a missing version by these words.
+pub fn in_helms_words(mut error: Error, request: &PullRequest) -> Error {
+    if let (ErrorCode::ChartNotFound, Some(version)) = (error.code, &request.version) {
+        error.message =
+            format!("chart {:?} version {version:?} not found: {}", redacted(&request.chart), error.message);
+    }
+    error
 }
 
 pub fn request(arguments: &ArgMatches, chart: &str) -> PullRequest {

@@ -1,6 +1,6 @@
 //! The commands that work on charts' archives, repositories and registries.
 
-mod about;
+pub mod about;
 mod create;
 mod dependency;
 mod jsonpath;
@@ -20,7 +20,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use crate::flags::{Flags, number};
 use crate::{connection, stdout};
 
-pub fn commands() -> [Command; 13] {
+pub fn commands() -> [Command; 14] {
     [
         pull::command(),
         registry::push_command(),
@@ -32,6 +32,7 @@ pub fn commands() -> [Command; 13] {
         registry::command(),
         dependency::command(),
         create::command(),
+        crate::plugin::command(),
         about::env_command(),
         about::version_command(),
         about::completion_command(),
@@ -51,6 +52,7 @@ pub fn find(name: &str) -> Option<fn(&ArgMatches) -> Result<()>> {
         "registry" => registry::run,
         "dependency" => dependency::run,
         "create" => create::run,
+        "plugin" => crate::plugin::manage,
         "env" => about::env,
         "version" => about::version,
         "completion" => about::completion,
@@ -63,25 +65,25 @@ fn with_settings(command: Command) -> Command {
     command.args_override_self(true).args(connection::download_flags())
 }
 
-fn group(command: Command, members: impl IntoIterator<Item = Command>) -> Command {
+pub fn group(command: Command, members: impl IntoIterator<Item = Command>) -> Command {
     let members = members.into_iter().map(with_settings);
     command.subcommand_required(true).arg_required_else_help(true).subcommands(members)
 }
 
-fn member(arguments: &ArgMatches) -> (&str, &ArgMatches) {
+pub fn member(arguments: &ArgMatches) -> (&str, &ArgMatches) {
     arguments.subcommand().expect("a group requires one of its commands")
 }
 
-fn operand(name: &'static str, value: &'static str, help: &'static str) -> Arg {
+pub fn operand(name: &'static str, value: &'static str, help: &'static str) -> Arg {
     Arg::new(name).value_name(value).required(true).help(help)
 }
 
-fn operands(name: &'static str, value: &'static str, help: &'static str) -> Arg {
+pub fn operands(name: &'static str, value: &'static str, help: &'static str) -> Arg {
     operand(name, value, help).num_args(1..).action(ArgAction::Append)
 }
 
 /// A flag or an operand, unless it is empty.
-fn given(arguments: &ArgMatches, name: &str) -> Option<String> {
+pub fn given(arguments: &ArgMatches, name: &str) -> Option<String> {
     arguments.text_if_declared(name).filter(|text| !text.is_empty()).map(str::to_owned)
 }
 
@@ -103,12 +105,12 @@ fn clipped(arguments: &ArgMatches, cell: &str) -> String {
 }
 
 /// Prints a line, which may hold a server's or a chart's text.
-fn say(line: impl AsRef<str>) -> Result<()> {
+pub fn say(line: impl AsRef<str>) -> Result<()> {
     stdout::print((crate::cluster::output::printable(line.as_ref()) + "\n").as_bytes())
 }
 
 /// As [`say`], on standard error.
-fn remark(line: impl AsRef<str>) {
+pub fn remark(line: impl AsRef<str>) {
     crate::cluster::progress::write_line(&crate::cluster::output::printable(line.as_ref()));
 }
 

@@ -6,10 +6,10 @@ use charthouse::source::{Archive, PackageRequest, Signing, VerifyRequest};
 use charthouse::{Error, ErrorCode, Result};
 use clap::{ArgMatches, Command};
 
-use super::session::{Session, keyring};
+use super::session::{Session, keyring, source_date_epoch};
 use super::{dependency, given, operand, operands, prompt, say, with_settings};
 use crate::flags::{Flags, limit, option, switch, usage};
-use crate::reference::{access_flags, keyring_flag, links_flag};
+use crate::reference::{access_flags, keyring_flag, links_flag, pass_credentials_flag};
 
 pub fn command() -> Command {
     Command::new("package").about("Make an archive of a chart's folder").defer(|command| {
@@ -30,7 +30,7 @@ pub fn command() -> Command {
             links_flag(),
             limit(),
         ];
-        with_settings(command.args(own).args(access_flags()))
+        with_settings(command.args(own).args(access_flags()).arg(pass_credentials_flag()))
     })
 }
 
@@ -40,6 +40,7 @@ pub fn run(arguments: &ArgMatches) -> Result<()> {
     // Helm prints the whole path only of the current folder.
     let here = || path::absolute(".").map_or_else(|_| ".".to_owned(), |folder| folder.display().to_string());
     request.destination = Some(given(arguments, "destination").filter(|folder| folder != ".").unwrap_or_else(here));
+    request.source_date_epoch = source_date_epoch()?;
     request.sign = arguments.is_on("sign").then(|| signing(arguments)).transpose()?;
     let session = Session::open(arguments, arguments.limits()?)?;
     for path in arguments.texts("charts") {

@@ -32,7 +32,8 @@ pub fn run(arguments: &ArgMatches) -> Result<()> {
         let folder = given(arguments, "destination").unwrap_or_else(|| ".".to_owned());
         let within = given(arguments, "untardir").filter(|_| request.untar).unwrap_or_default();
         request.destination = Some(Path::new(&folder).join(within).display().to_string());
-        let archive = session.run(session.sources.pull(&request, &session.control))?;
+        let pulled = session.run(session.sources.pull(&request, &session.control));
+        let archive = pulled.map_err(|error| locate::in_helms_words(error, &request))?;
         if let Some(location) = &archive.oci {
             report(arguments, format!("Pulled: {}\nDigest: {}", location.reference, location.digest))?;
         }

@@ -9,7 +9,7 @@ use super::session::{Session, access, options};
 use super::{given, group, member, operand, operands, prompt, remark, say};
 use crate::cluster::output::{Format, table};
 use crate::flags::{Flags, limit, option, switch, time};
-use crate::reference::access_flags;
+use crate::reference::{access_flags, pass_credentials_flag};
 
 pub fn command() -> Command {
     Command::new("repo").about("Add, update, list, remove and index chart repositories").defer(|command| {
@@ -19,7 +19,8 @@ pub fn command() -> Command {
             operand("url", "URL", "The folder that holds index.yaml"),
             switch("force-update", "Replace a repository of the same name"),
             switch("password-stdin", "Read the password from standard input"),
-            switch("pass-credentials", "Send the credentials also to other hosts that the index or a redirect names"),
+            pass_credentials_flag(),
+            switch("no-update", "").hide(true),
             switch("allow-deprecated-repos", "").hide(true),
             timeout(),
         ]);
@@ -35,7 +36,12 @@ pub fn command() -> Command {
         ]);
         let members = [
             add.args(access_flags()).mut_arg("plain-http", |flag| flag.hide(true)),
-            update.args([operands("names", "NAME", "A repository [default: all]").required(false), timeout()]),
+            update.args([operands("names", "NAME", "A repository [default: all]").required(false), timeout()]).arg(
+                switch(
+                    "fail-on-repo-update-fail",
+                    "Fail if one repository does, which only Helm 3 does not by default",
+                ),
+            ),
             list.args([Format::flag(), switch("no-headers", "Leave the table's header out")]),
             remove.arg(operands("names", "NAME", "A repository")),
             index,
@@ -90,7 +96,10 @@ fn update(arguments: &ArgMatches, session: &Session) -> Result<()> {
     print_updates(&updates)?;
     let failed: Vec<_> =
         updates.iter().filter_map(|update| Some((update.url.as_str(), update.error.as_ref()?))).collect();
-    let Some((_, first)) = failed.first() else { return say("Update Complete. ⎈Happy Helming!⎈") };
+    let is_strict = arguments.dialect().needs_every_index || arguments.is_on("fail-on-repo-update-fail");
+    let Some((_, first)) = failed.first().filter(|_| is_strict) else {
+        return say("Update Complete. ⎈Happy Helming!⎈");
+    };
     let urls: Vec<&str> = failed.iter().map(|&(url, _)| url).collect();
     Err(Error::new(first.code, format!("failed to update the following repositories: [{}]", urls.join(" "))))
 }
@@ -108,6 +117,9 @@ pub fn print_updates(updates: &[RepositoryUpdate]) -> Result<()> {
 fn list(arguments: &ArgMatches, session: &Session) -> Result<()> {
     let (all, format) = (session.sources.list_repositories()?, Format::of(arguments));
     if all.is_empty() && format == Format::Table {
+        if arguments.dialect().needs_a_repository_to_list {
+            return Err(Error::new(ErrorCode::NotFound, "no repositories to show"));
+        }
         remark("no repositories to show");
         return Ok(());
     }

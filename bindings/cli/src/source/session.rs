@@ -7,7 +7,8 @@ use clap::ArgMatches;
 
 use super::given;
 use crate::cluster::runner::Runner;
-use crate::flags::Flags;
+use crate::flags::{Flags, usage};
+use crate::plugin;
 use crate::reference::allows_outside_links;
 
 pub struct Session {
@@ -27,7 +28,7 @@ impl Session {
         let runner = Runner::new(arguments)?;
         let shown = runner.progress.clone();
         let control = Control::new().on_event(move |event| shown.show(event));
-        Ok(Self { sources: Sources::new(options), control, runner })
+        Ok(Self { sources: Sources::new(options).with_getter(plugin::run::getter(arguments)), control, runner })
     }
 
     pub fn run<T>(&self, operation: impl Future<Output = T>) -> T {
@@ -62,4 +63,9 @@ pub fn access(arguments: &ArgMatches) -> Access {
 
 pub fn keyring(arguments: &ArgMatches) -> Keyring {
     given(arguments, "keyring").map_or(Keyring::Default, Keyring::Path)
+}
+
+pub fn source_date_epoch() -> Result<Option<u64>> {
+    let given = std::env::var("SOURCE_DATE_EPOCH").ok().filter(|text| !text.is_empty());
+    given.map(|text| text.parse()).transpose().map_err(|_| usage("invalid SOURCE_DATE_EPOCH: give seconds since 1970"))
 }

@@ -3,16 +3,19 @@
 import contextlib
 import inspect
 import os
-from collections.abc import AsyncGenerator, Callable, Generator, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Mapping
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_int32, c_size_t, c_uint32, c_void_p
 from typing import Any
 
 from ._errors import Error, error
 from ._generated.release_keywords import ClusterOptions
 from ._generated.release_types import Event
+from ._generated.source_types import Access
 from ._json import decode
 from ._native import ChartHandle, Handle, Result, function
 from ._requests import encode
+
+Getter = Callable[[str, Access], bytes | Awaitable[bytes]]
 
 _connect = function("cluster_connect", c_void_p, c_char_p, c_size_t)
 _result_cluster = function("result_cluster", c_void_p, c_void_p)
@@ -20,12 +23,13 @@ _cluster_free = function("cluster_free", None, c_void_p)
 _start = function("cluster_start", c_void_p, c_void_p, c_char_p, c_char_p, c_size_t, c_void_p, c_uint32)
 _next_event = function("operation_next_event", c_int, c_void_p, c_int32, POINTER(c_void_p))
 _post_rendered = function("operation_post_rendered", None, c_void_p, c_char_p, c_size_t, c_bool)
+_got = function("operation_got", None, c_void_p, c_char_p, c_size_t, c_bool)
 _cancel = function("operation_cancel", None, c_void_p)
 _result = function("operation_result", c_void_p, c_void_p)
 _operation_free = function("operation_free", None, c_void_p)
 
-_WANT_EVENTS, _WANT_POST_RENDER = 1, 2
-_ENDED, _IDLE, _EVENT, _POST_RENDER = range(4)
+_WANT_EVENTS, _WANT_POST_RENDER, _WANT_GET = 1, 2, 4
+_ENDED, _IDLE, _EVENT, _POST_RENDER, _GET = range(5)
 # Python handles Ctrl-C only between calls.
 _PATIENCE_MS = 100
 
@@ -57,13 +61,16 @@ class Operation:
         *,
         start: Callable[..., int] = _start,
         arguments: Mapping[str, Any] | None = None,
+        getter: Getter | None = None,
     ) -> None:
         rest = dict(options)
         self._on_event = rest.pop("on_event", None)
         self._post_renderer = rest.pop("post_renderer") if callable(rest.get("post_renderer")) else None
+        self._getter = getter
         self._cause: Exception | None = None
         flags = _WANT_EVENTS if self._on_event or method == "watchDrift" else 0
         flags |= _WANT_POST_RENDER if self._post_renderer else 0
+        flags |= _WANT_GET if getter else 0
         request = encode(rest, keywords, **{"name": name, **(arguments or {})})
         self._handle = Handle(start(owner, method.encode(), request, len(request), chart, flags), _operation_free)
 
@@ -73,7 +80,7 @@ class Operation:
         if pointer.value is None:
             return found, None
         message = Result(pointer.value)
-        return found, message.json() if found == _EVENT else message.data().decode()
+        return found, message.json() if found in (_EVENT, _GET) else message.data().decode()
 
     def _notify(self, event: dict[str, Any]) -> object:
         diagnostic = event if event["type"] == "warning" else None
@@ -85,14 +92,20 @@ class Operation:
         answer = manifest.encode()
         _post_rendered(self._handle, answer, len(answer), False)
 
+    def _give(self, content: object) -> None:
+        if not isinstance(content, bytes):
+            raise TypeError(f"it returned {type(content).__name__}, not bytes")
+        _got(self._handle, content, len(content), False)
+
     @contextlib.contextmanager
-    def _post_rendering(self) -> Generator[Any]:
+    def _asking(self, callback: object, answer: Callable[..., None]) -> Generator[Any]:
+        """An exception of the callback becomes the answer."""
         try:
-            yield self._post_renderer
+            yield callback
         except Exception as cause:
             self._cause = cause
             reason = f"{type(cause).__name__}: {cause}".encode(errors="replace")
-            _post_rendered(self._handle, reason, len(reason), True)
+            answer(self._handle, reason, len(reason), True)
 
     def _stop(self) -> None:
         _cancel(self._handle)
@@ -124,8 +137,11 @@ class Operation:
                     self._notify(content)
                     yield content
                 elif found == _POST_RENDER:
-                    with self._post_rendering() as post_renderer:
+                    with self._asking(self._post_renderer, _post_rendered) as post_renderer:
                         self._answer(post_renderer(content))
+                elif found == _GET:
+                    with self._asking(self._getter, _got) as getter:
+                        self._give(getter(content["url"], decode(Access, content["access"])))
         finally:
             self._stop()
 
@@ -143,8 +159,11 @@ class Operation:
                     await _settled(self._notify(content))
                     yield content
                 elif found == _POST_RENDER:
-                    with self._post_rendering() as post_renderer:
+                    with self._asking(self._post_renderer, _post_rendered) as post_renderer:
                         self._answer(await _settled(post_renderer(content)))
+                elif found == _GET:
+                    with self._asking(self._getter, _got) as getter:
+                        self._give(await _settled(getter(content["url"], decode(Access, content["access"]))))
         finally:
             _cancel(self._handle)
             stopping = loop.run_in_executor(waiter, self._stop)

@@ -20,7 +20,7 @@ from ._generated.source_types import (
 from ._json import decode
 from ._keywords import Location
 from ._native import ChartHandle, Handle, Result, function
-from ._operation import Operation
+from ._operation import Getter, Operation
 from ._requests import encode
 
 _new = function("sources_new", c_void_p, c_char_p, c_size_t)
@@ -42,7 +42,7 @@ class _Operation(Operation):
         try:
             return super().result()
         except ClusterError as failure:
-            raise _of_source(failure) from None
+            raise _of_source(failure) from self._cause
 
 
 def _chart(result: Result) -> Chart:
@@ -71,7 +71,8 @@ def _dependencies(result: Result) -> DependencyUpdate:
 
 
 class _Client:
-    def __init__(self, **options: Unpack[keywords.SourceOptions]) -> None:
+    def __init__(self, *, getter: Getter | None = None, **options: Unpack[keywords.SourceOptions]) -> None:
+        self._getter = getter
         request = encode(options, keywords.SourceOptions)
         self._handle: Handle | None = Handle(_result_sources(Result(_new(request, len(request)))), _free)
 
@@ -98,13 +99,16 @@ class _Client:
         options: Mapping[str, Any] | None = None,
         **arguments: Any,
     ) -> Operation:
-        return _Operation(self._open(), method, known, options or {}, start=_start, arguments=arguments)
+        return _Operation(
+            self._open(), method, known, options or {}, start=_start, arguments=arguments, getter=self._getter
+        )
 
 
 class Sources(_Client):
     """Repositories and registries, with their credentials and caches. Threads can share it; a forked child cannot.
 
-    Making one reads no file and sends no request. `SourceOptions` lists the keywords.
+    Making one reads no file and sends no request. `SourceOptions` lists the keywords. `getter(url, access)` gives
+    the bytes of an index, an archive or a provenance file whose URL has another scheme than http, https and oci.
     """
 
     def __enter__(self) -> Self:

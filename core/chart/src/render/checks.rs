@@ -1,6 +1,6 @@
 //! What Helm checks of a request and a chart before it renders.
 
-use charthouse_model::{Diagnostic, Error, ErrorCode, RenderRequest, Result};
+use charthouse_model::{Diagnostic, Error, ErrorCode, RenderRequest, Result, abridged};
 use charthouse_value::Heap;
 use charthouse_value::semver::satisfies;
 
@@ -51,6 +51,7 @@ pub fn has_dependencies(chart: &Chart) -> Result<()> {
     let metadata = &chart.metadata;
     let is_missing = |name: &str| chart.subcharts.iter().all(|subchart| subchart.metadata.name != name);
     let missing = metadata.dependencies.iter().enumerate().filter(|(_, dependency)| is_missing(&dependency.name));
+    let names: Vec<&str> = missing.clone().take(20).map(|(_, dependency)| abridged(&dependency.name)).collect();
     let diagnostics = missing.take(20).flat_map(|(index, dependency)| {
         let message = format!("the dependency {} is missing from charts/", dependency.name);
         let path = ["dependencies", &index.to_string()];
@@ -61,7 +62,10 @@ pub fn has_dependencies(chart: &Chart) -> Result<()> {
     if diagnostics.is_empty() {
         Ok(())
     } else {
-        Err(Error::from_diagnostics(ErrorCode::MissingDependency, diagnostics))
+        // Argo CD builds dependencies when it sees these words of Helm's.
+        let mut error = Error::from_diagnostics(ErrorCode::MissingDependency, diagnostics);
+        error.message = format!("found in Chart.yaml, but missing in charts/ directory: {}", names.join(", "));
+        Err(error)
     }
 }
 

@@ -29,6 +29,7 @@ pub struct Filter {
     kinds: Choice<Glob>,
     names: Choice<Glob>,
     fields: Choice<Vec<StepPattern>>,
+    suppressed_kinds: Vec<Glob>,
 }
 
 impl Filter {
@@ -38,12 +39,17 @@ impl Filter {
             kinds: Choice::new(&options.include_kinds, &options.exclude_kinds, kind)?,
             names: Choice::new(&options.include_names, &options.exclude_names, |text| Ok(Glob::new(text)))?,
             fields: Choice::new(&options.include_fields, &options.exclude_fields, StepPattern::path)?,
+            suppressed_kinds: options.suppress_kinds.iter().map(|text| kind(text)).collect::<Result<_>>()?,
         })
     }
 
     pub fn admits(&self, object: &Object) -> bool {
         let kind = object.kind.to_ascii_lowercase();
         self.kinds.admits(&|glob| glob.matches(&kind)) && self.names.admits(&|glob| glob.matches(&object.name))
+    }
+
+    pub fn suppresses(&self, kind: &str) -> bool {
+        self.suppressed_kinds.iter().any(|glob| glob.matches(&kind.to_ascii_lowercase()))
     }
 
     pub fn has_fields(&self) -> bool {

@@ -11,6 +11,7 @@ mod long_lines;
 mod manifest;
 mod notes;
 pub(crate) mod pairs;
+mod renames;
 mod report;
 mod secrets;
 mod side;
@@ -47,13 +48,20 @@ pub fn diff_objects(
     let aligner = &Aligner::default();
     let mut report = Report::new(request, aligner)?;
     let mut diff = Diff::default();
-    for Pair { old, new } in pairs::pair(old, settled.unwrap_or(new), &request.namespace) {
+    let (options, compared) = (&request.options, settled.unwrap_or(new));
+    let mut pairs = match options.pair_by_source {
+        true => pairs::pair_by_source(old, compared),
+        false => pairs::pair(old, compared, &request.namespace),
+    };
+    pairs.retain(|pair| !pair.old.iter().chain(&pair.new).all(|object| pairs::is_excluded_hook(object, options)));
+    renames::join(&mut pairs, options.rename_percent);
+    for Pair { old, new } in pairs {
         if old.map(|old| &old.content) != new.map(|new| &new.content) {
             diff.changes.extend(report.change(old, new)?);
         }
     }
     for (settled, new) in settled.unwrap_or_default().iter().zip(new) {
-        if settled.content != new.content {
+        if settled.content != new.content && !pairs::is_excluded_hook(new, options) {
             diff.regenerated.extend(report.regenerated(settled, new)?);
         }
     }

@@ -66,6 +66,8 @@ fn remarks(change: &ObjectDiff) -> Vec<String> {
     };
     let immutable = paths(change, |field| field.immutable);
     let remarks = [
+        (change.renamed_from.is_some(), "Renamed: the old object is deleted, and this one is created."),
+        (change.suppressed, "Its changes are suppressed."),
         (change.holds_data, "DATA LOSS: it holds data, which is deleted with it."),
         (change.in_crds, of_crds),
         (change.restarts_pods, "Its pods will restart."),

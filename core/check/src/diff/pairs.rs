@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::hash::Hash;
 
-use charthouse_model::{Object, abridged};
+use charthouse_model::{DiffOptions, Object, abridged};
 use charthouse_value::sort_by_key;
 use rustc_hash::FxHashMap;
 
@@ -16,6 +16,14 @@ pub fn is_hook(object: &Object) -> bool {
     !object.is_live && object.content["metadata"]["annotations"].get("helm.sh/hook").is_some()
 }
 
+/// Whether the options take this hook out of the comparison.
+pub fn is_excluded_hook(object: &Object, options: &DiffOptions) -> bool {
+    let events = object.content["metadata"]["annotations"]["helm.sh/hook"].as_str().unwrap_or_default();
+    let is_test = |event: &str| ["test", "test-success"].iter().any(|name| event.trim().eq_ignore_ascii_case(name));
+    // A hook that also runs at an upgrade is more than a test.
+    is_hook(object) && (options.exclude_hooks || (options.exclude_tests && events.split(',').all(is_test)))
+}
+
 /// The API group, which is empty for the core group. It is asked for each field, so only a plausible length is read.
 pub fn group(object: &Object) -> &str {
     abridged(&object.api_version).rsplit_once('/').map_or("", |(group, _)| group)
@@ -23,12 +31,25 @@ pub fn group(object: &Object) -> &str {
 
 /// In the order of `new`, and then what is left of `old`. Objects that share an identity pair up in their order.
 pub fn pair<'o>(old: &'o [Object], new: &'o [Object], namespace: &'o str) -> Vec<Pair<'o>> {
-    let namespace = if namespace.is_empty() { "default" } else { namespace };
-    let identity = |object: &'o Object| {
-        let namespace = if object.namespace.is_empty() { namespace } else { &object.namespace };
-        let name = if object.name.is_empty() { &object.source } else { &object.name };
-        (group(object), &object.kind, namespace, name, is_hook(object))
-    };
+    pair_by(old, new, |object| (group(object), &object.kind, address(object, namespace), is_hook(object)))
+}
+
+/// The namespace and the name, or what stands in for them.
+pub fn address<'o>(object: &'o Object, namespace: &'o str) -> [&'o str; 2] {
+    let namespace = [&object.namespace, namespace].into_iter().find(|name| !name.is_empty()).unwrap_or("default");
+    [namespace, if object.name.is_empty() { &object.source } else { &object.name }]
+}
+
+/// As [`pair`], for objects whose names hold that of their release.
+pub fn pair_by_source<'o>(old: &'o [Object], new: &'o [Object]) -> Vec<Pair<'o>> {
+    pair_by(old, new, |object| (group(object), &object.kind, &object.source, is_hook(object)))
+}
+
+fn pair_by<'o, K: Hash + Eq>(
+    old: &'o [Object],
+    new: &'o [Object],
+    identity: impl Fn(&'o Object) -> K + Copy,
+) -> Vec<Pair<'o>> {
     let mut unpaired = Queues::new(old.iter().enumerate(), identity);
     let mut pairs: Vec<_> = new.iter().map(|new| Pair { old: unpaired.take(&identity(new)), new: Some(new) }).collect();
     pairs.extend(unpaired.rest().map(|(_, old)| Pair { old: Some(old), new: None }));

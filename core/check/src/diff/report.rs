@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::align::Aligner;
 use super::filter::Filter;
-use super::secrets::Mask;
+use super::secrets::{Mask, decoded};
 use super::unified::Writer;
 use super::{CrdPair, effects, fields, notes, pairs};
 use crate::path::Step;
@@ -33,7 +33,7 @@ pub struct Report<'r> {
 
 impl<'r> Report<'r> {
     pub fn new(request: &'r ManifestDiffRequest, aligner: &'r Aligner) -> Result<Self> {
-        let writer = Writer::new(aligner, Allowance::new(request.limits), request.options.context);
+        let writer = Writer::new(aligner, Allowance::new(request.limits), &request.options)?;
         Ok(Self { request, aligner, writer, filter: Filter::new(&request.options)?, size: 0, filtered: 0 })
     }
 
@@ -66,7 +66,7 @@ impl<'r> Report<'r> {
             return Ok(None);
         };
         change.unified = notes::change(&change, self.request.options.summary);
-        if !self.request.options.summary {
+        if !self.request.options.summary && !change.suppressed {
             change.unified += &self.writer.hunks(&change, before.as_deref(), after.as_deref())?;
         }
         self.count(change.unified.len())?;
@@ -88,10 +88,15 @@ impl<'r> Report<'r> {
         change.name.clone_from(&object.name);
         change.namespace.clone_from(&object.namespace);
         change.hook = pairs::is_hook(object);
-        change.holds_data = new.is_none() && effects::loses_data(object);
-        let mask = if self.request.options.show_secrets { Mask::default() } else { Mask::of([old, new]) };
+        let ManifestDiffRequest { options, namespace, .. } = self.request;
+        let is_elsewhere = |old: &&Object| pairs::address(old, namespace) != pairs::address(object, namespace);
+        let renamed = old.filter(|old| !options.pair_by_source && is_elsewhere(old));
+        change.renamed_from = renamed.map(|old| old.name.clone());
+        change.holds_data = old.filter(|_| new.is_none()).or(renamed).is_some_and(effects::loses_data);
+        let mask = if options.show_secrets || options.decode_secrets { Mask::default() } else { Mask::of([old, new]) };
         let sides = [(old, new, "(hidden, old)"), (new, old, "(hidden, new)")]
             .map(|(side, other, changed)| Some(mask.apply(&side?.content, other.map(|other| &other.content), changed)));
+        let sides = sides.map(|side| side.map(|side| if options.decode_secrets { decoded(side) } else { side }));
         let Some(sides) = self.select(sides) else { return Ok(None) };
         if let (Some(old), Some(new), [Some(before), Some(after)]) = (old, new, &sides) {
             let mut is_folded = true;
@@ -103,7 +108,7 @@ impl<'r> Report<'r> {
                 field.new = after.cloned().unwrap_or_default();
                 field.masked = mask.covers(path);
                 // A hook is made anew each time, and to Kubernetes a null is no field at all.
-                if !change.hook && field.old != field.new {
+                if !change.hook && renamed.is_none() && field.old != field.new {
                     field.immutable = effects::is_immutable(old, path, &field);
                     change.restarts_pods |= effects::restarts_pods(new, path);
                 }
@@ -113,6 +118,10 @@ impl<'r> Report<'r> {
                 Ok(())
             })?;
             change.only_version_labels = is_folded && !change.fields.is_empty();
+        }
+        if self.filter.suppresses(&change.kind) {
+            change.suppressed = true;
+            change.fields.clear();
         }
         Ok(Some((change, sides)))
     }

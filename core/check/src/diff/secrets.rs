@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use charthouse_model::Object;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
@@ -53,6 +55,24 @@ impl<'o> Mask<'o> {
         }
         masked
     }
+}
+
+/// A Secret with what is text in its `data` moved to `stringData`, where an entry that is there already wins.
+pub fn decoded(content: Cow<'_, Json>) -> Cow<'_, Json> {
+    let is_secret = content["kind"] == "Secret" && content["apiVersion"] == "v1";
+    let Some(mut data) = content["data"].as_object().filter(|_| is_secret).cloned() else { return content };
+    let mut texts = content["stringData"].as_object().cloned().unwrap_or_default();
+    let text = |value: &Json| String::from_utf8(BASE64_STANDARD.decode(value.as_str()?).ok()?).ok();
+    data.retain(|key, value| text(value).map(|text| texts.entry(key).or_insert(text.into())).is_none());
+    let mut fields = content.as_object().cloned().unwrap_or_default();
+    for (name, entries) in [("data", data), ("stringData", texts)] {
+        if entries.is_empty() {
+            fields.remove(name)
+        } else {
+            fields.insert(name.to_owned(), entries.into())
+        };
+    }
+    Cow::Owned(fields.into())
 }
 
 fn hide(data: &mut Json, other: Option<&Json>, changed: &str) {

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use charthouse_model::{ObjectDiff, Result};
+use charthouse_model::{DiffOptions, Error, ErrorCode, ObjectDiff, Result};
+use charthouse_template::Pattern;
 use charthouse_value::{Allowance, Value, yaml};
 use serde_json::Value as Json;
 use similar::{DiffTag, group_diff_ops};
@@ -17,11 +18,33 @@ pub struct Writer<'w> {
     word_aligner: Aligner,
     allowance: Allowance,
     context: u32,
+    suppressed_lines: Vec<Pattern>,
 }
 
 impl<'w> Writer<'w> {
-    pub fn new(aligner: &'w Aligner, allowance: Allowance, context: u32) -> Self {
-        Self { aligner, word_aligner: Aligner::default(), allowance, context }
+    pub fn new(aligner: &'w Aligner, allowance: Allowance, options: &DiffOptions) -> Result<Self> {
+        let compile = |text: &String| {
+            Pattern::new(&allowance.heap(), text.as_bytes()).map_err(|fault| {
+                let why = Error::from(fault).message;
+                Error::new(ErrorCode::InvalidRequest, format!("{text:?} cannot choose the lines to suppress: {why}"))
+            })
+        };
+        let suppressed_lines = options.suppress_lines.iter().map(compile).collect::<Result<_>>()?;
+        Ok(Self { aligner, word_aligner: Aligner::default(), allowance, context: options.context, suppressed_lines })
+    }
+
+    fn shown_lines<'y>(&mut self, yaml: &'y str) -> Result<Vec<&'y str>> {
+        let (heap, mut lines) = (self.allowance.heap(), Vec::new());
+        'lines: for line in yaml.split_inclusive('\n') {
+            for pattern in &self.suppressed_lines {
+                if pattern.is_found_in(&heap, line.trim_end_matches('\n').as_bytes())? {
+                    continue 'lines;
+                }
+            }
+            lines.push(line);
+        }
+        self.allowance.settle(&heap, 0);
+        Ok(lines)
     }
 
     pub fn hunks(&mut self, change: &ObjectDiff, old: Option<&Json>, new: Option<&Json>) -> Result<String> {
@@ -29,7 +52,7 @@ impl<'w> Writer<'w> {
         let [from, to] = [old, new].map(|side| if side.is_some() { &name } else { "/dev/null" });
         let mut text = format!("--- {from}\n+++ {to}\n");
         let (old, new) = (to_yaml(old, &mut self.allowance)?, to_yaml(new, &mut self.allowance)?);
-        let [old, new]: [Vec<&str>; 2] = [&old, &new].map(|yaml| yaml.split_inclusive('\n').collect());
+        let (old, new) = (self.shown_lines(&old)?, self.shown_lines(&new)?);
         let context = (self.context as usize).min(old.len() + new.len());
         for hunk in group_diff_ops(self.aligner.edits(&old, &new), context) {
             let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };

@@ -116,6 +116,9 @@ pub struct Release {
     pub status: Status,
     /// Such as `Install complete`, or why it failed.
     pub description: String,
+    /// The revision that this one was rolled back to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rollback_revision: Option<u32>,
     /// When the release was installed.
     #[cfg_attr(feature = "schema", schemars(extend("format" = "date-time")))]
     pub first_deployed: Option<String>,

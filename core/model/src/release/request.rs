@@ -42,7 +42,7 @@ pub enum DryRun {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ServerSide {
-    /// As the release was applied before; a new release server-side.
+    /// As the release was applied before; a new release server-side, unless Helm 3 is matched.
     #[default]
     Auto,
     /// By server-side apply.
@@ -151,6 +151,8 @@ macro_rules! request {
             /// Deletes an object whose change the server refuses as immutable, and creates it again. One that holds
             /// data also needs `force_delete`.
             recreate_immutable: bool,
+            /// Deletes the pods of the workloads that were there before, so that they start anew.
+            recreate_pods: bool,
             /// The most revisions to keep, or 0 for all. By default 10.
             history_max: u32 = 10,
             /// Fills [`Release::record`](super::Release::record) and [`all_values`](super::Release::all_values).
@@ -302,6 +304,10 @@ request! {
         force_conflicts: bool,
         /// Shows the deletion of a CRD or a namespace that is in use.
         force_delete: bool,
+        /// The Kubernetes version in `.Capabilities`, in place of the cluster's.
+        kube_version: Option<String> => dropped,
+        /// API versions for `.Capabilities`, beside the cluster's.
+        api_versions: Vec<String> => dropped,
         /// Compares with the objects in the cluster, not with the stored manifest.
         live: bool => dropped,
         /// How to show the difference.

@@ -122,4 +122,6 @@ pub struct PackageRequest {
     /// A folder to write the archive to, with any provenance file.
     #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub destination: Option<String>,
+    /// The time of the files in an archive that is made, in seconds since 1970. By default the start of 2000.
+    pub source_date_epoch: Option<u64>,
 }

@@ -22,6 +22,8 @@ pub struct DependencyRequest {
     pub verify: bool,
     /// The public keys to trust.
     pub keyring: Keyring,
+    /// The time of the files in an archive that is made, in seconds since 1970. By default the start of 2000.
+    pub source_date_epoch: Option<u64>,
 }
 
 /// What was put in `charts/`.

@@ -5,6 +5,7 @@ mod crds;
 mod delete;
 mod hooks;
 mod namespace;
+mod pods;
 mod report;
 
 use std::collections::HashSet;

@@ -29,6 +29,7 @@ pub(super) struct Deployment {
     /// For the objects as for the hooks.
     pub options: HookOptions,
     pub wait_for_jobs: bool,
+    pub recreates_pods: bool,
     pub cleanup: Option<Cleanup>,
     pub history_max: u32,
     pub include_record: bool,
@@ -109,7 +110,9 @@ impl Operation {
     }
 
     async fn roll_out(&self, lease: &Lease, deployment: &mut Deployment, progress: &mut Progress) -> Result<()> {
-        let Deployment { record, plan, earlier, stages, names_may_vary, options, wait_for_jobs, .. } = deployment;
+        let Deployment {
+            record, plan, earlier, stages, names_may_vary, options, wait_for_jobs, recreates_pods, ..
+        } = deployment;
         let (executor, options) = (self.executor(), *options);
         let has_applied = plan.steps.iter().any(|step| step.origin == Origin::Unknown);
         let remains: &Remains =
@@ -140,6 +143,10 @@ impl Operation {
             executor.remove(&plan.dropped).await?;
         }
         progress.has_dropped = true;
+        if *recreates_pods {
+            // As in Helm, pods that stay are no reason to fail a revision that is applied.
+            self.client.warn_of(executor.recreate_pods(&plan.steps).await);
+        }
         let targets = plan.steps.iter().map(|step| step.target.clone()).collect();
         executor.await_ready(targets, options.wait, *wait_for_jobs).await?;
         if let Some([_, (stage, steps)]) = &scheduled {

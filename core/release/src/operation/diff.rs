@@ -2,7 +2,7 @@
 
 use charthouse_check::diff::{Comparison, CrdPair, Kept, diff_objects};
 use charthouse_model::release::{DiffRevisionRequest, DiffUpgradeRequest, DryRun, UpgradeRequest};
-use charthouse_model::{Diagnostic, Diff, DiffOptions, Limits, ManifestDiffRequest, Result};
+use charthouse_model::{Diagnostic, Diff, DiffOptions, Limits, ManifestDiffRequest, RenderRequest, Result};
 
 use super::Operation;
 use super::draft::Draft;
@@ -22,10 +22,29 @@ use crate::{Client, SharedChart, observe};
 pub(super) struct Preview {
     live: bool,
     options: DiffOptions,
+    kube_version: Option<String>,
+    api_versions: Vec<String>,
+}
+
+impl Preview {
+    /// Puts the caller's capabilities over the cluster's.
+    pub fn adjust_capabilities(&self, request: &mut RenderRequest) {
+        // helmfile passes the cluster's own version, and the upgrade will see all of it, such as a `-gke.5`.
+        let is_clusters = |given: &&String| {
+            let found = request.kube_version.as_deref().unwrap_or_default().trim_start_matches('v');
+            let rest = found.strip_prefix(given.trim_start_matches('v'));
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '+']))
+        };
+        if let Some(given) = self.kube_version.as_ref().filter(|given| !given.is_empty() && !is_clusters(given)) {
+            request.kube_version = Some(given.clone());
+        }
+        request.api_versions.extend_from_slice(&self.api_versions);
+    }
 }
 
 pub async fn diff_upgrade(client: Client, chart: SharedChart, request: DiffUpgradeRequest) -> Result<Diff> {
-    let preview = Preview { live: request.live, options: request.options.clone() };
+    let DiffUpgradeRequest { live, options, kube_version, api_versions, .. } = request.clone();
+    let preview = Preview { live, options, kube_version, api_versions };
     let mut upgrade = UpgradeRequest::from(request);
     upgrade.dry_run = DryRun::Server;
     let mut operation = Operation::new(client, &upgrade.name, &upgrade.namespace, upgrade.timeout)?;

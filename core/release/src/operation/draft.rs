@@ -48,7 +48,8 @@ impl Operation {
     /// Merges the values. It sends no request.
     pub(super) async fn draft(&self, order: &Order, past: &Past) -> Result<Draft> {
         let Order { chart, request, .. } = order;
-        let inherited = past.latest().is_none_or(Record::is_server_side);
+        let inherited =
+            past.latest().map_or(request.helm_version.dialect().applies_server_side, Record::is_server_side);
         // A new release has nothing to replace, so Helm lets the flag pass beside server-side apply.
         let is_replacing = past.course == Course::Upgrade || request.server_side == ServerSide::False;
         let force_replace = request.force_replace && is_replacing;

@@ -43,7 +43,8 @@ impl Operation {
     async fn carry_out(&self, chart: SharedChart, mut request: UpgradeRequest, command: Command) -> Result<()> {
         check(&request)?;
         if request.rollback_on_failure && request.wait == WaitStrategy::HookOnly {
-            request.wait = WaitStrategy::Watcher;
+            let by_kstatus = request.helm_version.dialect().waits_by_kstatus;
+            request.wait = if by_kstatus { WaitStrategy::Watcher } else { WaitStrategy::Legacy };
         }
         let order = Order { chart, ignored: Ignored::new(&request.ignore)?, request, command, files: Files::default() };
         let request = &order.request;

@@ -34,6 +34,9 @@ impl Operation {
         let writes_crds_first = course == Course::Install && request.dry_run == DryRun::None;
         let crds = self.plan_crds(&draft, request.crds, writes_crds_first).await?;
         draft.renderer.discover().await?;
+        if let Some(preview) = &self.preview {
+            preview.adjust_capabilities(&mut draft.renderer.request);
+        }
         // A volume may have outlasted the Secret with its password.
         if let Some(latest) = past.latest().filter(|_| course::follows_uninstall(history)) {
             draft.renderer.host.assume_restored(&objects_in(latest, request.limits).await?, &self.store.namespace);
@@ -221,6 +224,7 @@ fn deployment(
         stages,
         options: HookOptions { method: draft.method, wait: request.wait, logs: request.hook_logs },
         wait_for_jobs: request.wait_for_jobs,
+        recreates_pods: request.recreate_pods,
         cleanup,
         history_max: request.history_max,
         include_record: request.include_record,

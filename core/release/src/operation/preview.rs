@@ -21,3 +21,14 @@ pub async fn post_render(mut output: Output, command: &[String], request: &Rende
     post_renderer::accept(&mut output, text)?;
     output.write_manifest(request).map(|()| output)
 }
+
+/// As [`post_render`], through a function.
+pub fn post_render_with(
+    mut output: Output,
+    renderer: impl FnOnce(&str) -> Result<String>,
+    request: &RenderRequest,
+) -> Result<Output> {
+    let text = renderer(&output.post_renderer_input()?)?;
+    post_renderer::accept(&mut output, text)?;
+    output.write_manifest(request).map(|()| output)
+}

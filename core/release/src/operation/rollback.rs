@@ -92,6 +92,7 @@ impl Operation {
             names_may_vary: false,
             options: HookOptions { method, wait: request.wait, logs: request.hook_logs },
             wait_for_jobs: request.wait_for_jobs,
+            recreates_pods: request.recreate_pods,
             cleanup: request.cleanup_on_fail.then_some(Cleanup::Everything),
             history_max: request.history_max,
             include_record: request.include_record,
@@ -107,6 +108,7 @@ impl Operation {
         record.hooks.iter_mut().for_each(|hook| hook.last_run = Default::default());
         let first_deployed = latest.unwrap_or(&record).info.first_deployed.clone();
         record.info = Info { first_deployed, last_deployed: self.client.now(), deleted: String::new(), ..record.info };
+        record.info.rollback_revision = Some(record.version);
         record.set_status(Status::PendingRollback, format!("Rollback to {}", record.version));
         Record { version: revision, ..record }
     }

@@ -69,6 +69,7 @@ fn rollback_for(failed: &UpgradeRequest, revision: u32) -> RollbackRequest {
     rollback.force_conflicts = failed.force_conflicts;
     rollback.force_replace = failed.force_replace;
     rollback.recreate_immutable = failed.recreate_immutable;
+    rollback.recreate_pods = failed.recreate_pods;
     rollback.ignore.clone_from(&failed.ignore);
     rollback.force_delete = failed.force_delete;
     rollback.history_max = failed.history_max;

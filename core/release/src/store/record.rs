@@ -58,6 +58,8 @@ pub(crate) struct Info {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub description: String,
     pub status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rollback_revision: Option<u32>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub notes: String,
 }
@@ -165,6 +167,7 @@ impl Record {
         release.revision = self.version;
         release.status = self.info.status;
         release.description.clone_from(&self.info.description);
+        release.rollback_revision = self.info.rollback_revision;
         release.first_deployed = present(&self.info.first_deployed);
         release.last_deployed = present(&self.info.last_deployed);
         release.deleted = present(&self.info.deleted);

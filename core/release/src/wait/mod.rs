@@ -2,7 +2,7 @@
 
 mod explain;
 mod hook;
-mod pods;
+pub(crate) mod pods;
 
 use std::time::Duration;
 

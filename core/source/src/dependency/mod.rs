@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 
 use charthouse_chart::Chart;
 use charthouse_model::source::{
-    Archive, DependencyList, DependencyRequest, DependencyUpdate, PullRequest, RepositoryUpdate,
+    Access, Archive, DependencyList, DependencyRequest, DependencyUpdate, PullRequest, RepositoryUpdate,
 };
 use charthouse_model::{Dependency, Error, ErrorCode, Metadata, Result};
-use charthouse_net::{is_url, redacted};
+use charthouse_net::{is_getter_url, is_url, redacted};
 
 use self::filling::Filling;
 use self::journal::Journal;
@@ -24,7 +24,7 @@ use crate::registry::{Reference, Registries, SCHEME};
 use crate::reporter::Reporter;
 use crate::repository::{Freshness, Indexes, Known, Repositories};
 use crate::version::Wanted;
-use crate::{archive, blocking, concurrently, overlay};
+use crate::{archive, blocking, concurrently, overlay, without_login};
 
 /// Where a dependency comes from.
 enum Origin {
@@ -114,7 +114,7 @@ impl Dependencies {
             Origin::Folder(Path::new(&request.path).join(path))
         } else if repository.starts_with(SCHEME) {
             Origin::Registry
-        } else if is_url(repository) {
+        } else if is_url(repository) || is_getter_url(repository) {
             // A chart chooses its repositories, so they get the request's TLS settings but not its credentials.
             let (mut known, mut given) = (self.repositories.at(repository)?, request.access.clone());
             (given.username, given.password, given.token, given.pass_credentials) = (None, None, None, false);
@@ -125,6 +125,20 @@ impl Dependencies {
             let message = format!("dependency {name:?}: the repository {:?} must be {forms}", redacted(repository));
             return Err(Error::new(ErrorCode::InvalidChart, message));
         })
+    }
+
+    /// A chart chooses its registries too, so they get the request's credentials only with `pass_credentials`.
+    fn access_to_registry(&self, given: &Access, registry: &str) -> Access {
+        let mut access = if given.pass_credentials { given.clone() } else { without_login(given) };
+        if access != *given {
+            let advice = "log in there, or pass --pass-credentials-all if you trust the chart";
+            let message =
+                format!("the credentials do not go to {}, which the chart names: {advice}", redacted(registry));
+            self.reporter.warn("credentials_withheld", message);
+        }
+        // That does not extend to where a registry redirects.
+        access.pass_credentials = false;
+        access
     }
 
     /// Fetches each index once. One whose server is out may still be cached.
@@ -161,16 +175,17 @@ impl Dependencies {
                     .map(|()| (version.clone(), None));
             }
             Origin::Folder(path) => {
-                let path = path.clone();
+                let (path, time) = (path.clone(), request.source_date_epoch);
                 let packed = blocking(move || {
                     let chart = local(&reader, &path, &wanted)?;
-                    Ok(archive::describe(&chart, archive::pack(&chart)?))
+                    Ok(archive::describe(&chart, archive::pack(&chart, time)?))
                 });
                 return packed.await.map(|archive| (archive.metadata.version.clone(), Some(archive)));
             }
             Origin::Registry => {
                 let reference = Reference::parse(&format!("{}/{name}", repository.trim_end_matches('/')))?;
-                self.registries.pull(&reference, (Some(version), false), &request.access, request.verify).await?
+                let access = self.access_to_registry(&request.access, repository);
+                self.registries.pull(&reference, (Some(version), false), &access, request.verify).await?
             }
             Origin::Repository(known) => {
                 let listed = self.indexes.find(known, Freshness::Cached, name, wanted).await?;

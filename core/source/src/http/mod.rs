@@ -1,5 +1,6 @@
 //! Sends requests: with retries, redirects, a time limit and a size limit.
 
+mod getter;
 mod message;
 mod pools;
 
@@ -11,13 +12,14 @@ use bytes::Bytes;
 use charthouse_model::release::Event;
 use charthouse_model::source::{Access, SourceOptions};
 use charthouse_model::{Error, ErrorCode, Result};
-use charthouse_net::{Fault, Handshake, Login, Url, Web};
+use charthouse_net::{Fault, Handshake, Login, Url, Web, is_getter_url};
 use http::{HeaderValue, Method, StatusCode, header};
 
+pub use self::getter::Getter;
 pub use self::message::{Credentials, Request, Response, Secret};
 pub use self::pools::Pools;
-use crate::invalid;
 use crate::reporter::Reporter;
+use crate::{invalid, without_login};
 
 const USER_AGENT: &str = concat!("Helm/4.3.3 Charthouse/", env!("CARGO_PKG_VERSION"));
 const MOST_REDIRECTS: usize = 10;
@@ -43,11 +45,16 @@ pub struct Http {
     pub options: Arc<SourceOptions>,
     pub pools: Arc<Pools>,
     pub reporter: Reporter,
+    pub getter: Option<Getter>,
 }
 
 impl Http {
     /// The content of a URL, such as a file of values or a schema.
     pub async fn fetch(&self, text: &str) -> Result<Vec<u8>> {
+        // Such as `secrets://../a.yaml`, which would not survive being parsed.
+        if is_getter_url(text) {
+            return self.ask_getter(text, Access::default()).await;
+        }
         let (url, access) = (Url::parse(text)?, Access::default());
         let secret = Secret::of(&access, &url);
         Ok(self.download(&Request::download(url, secret), &access).await?.into())
@@ -62,6 +69,11 @@ impl Http {
 
     /// The body of a successful answer.
     pub async fn download(&self, request: &Request, access: &Access) -> Result<Bytes> {
+        if request.url.is_for_getter() {
+            let is_trusted = request.secret.as_ref().is_some_and(|secret| secret.may_go_to(&request.url));
+            let access = if is_trusted { access.clone() } else { without_login(access) };
+            return Ok(self.ask_getter(request.url.exact().as_str(), access).await?.into());
+        }
         Ok(self.send(request, access).await?.success()?.body)
     }
 

@@ -24,6 +24,7 @@ use crate::contents::Contents;
 use crate::digest::Digest;
 use crate::http::Http;
 use crate::invalid;
+use crate::plugins::Packed;
 use crate::pull::Download;
 use crate::reader::ChartReader;
 
@@ -31,6 +32,7 @@ const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 const CONFIG_TYPE: &str = "application/vnd.cncf.helm.config.v1+json";
 const CHART_TYPE: &str = "application/vnd.cncf.helm.chart.content.v1.tar+gzip";
 const OLD_CHART_TYPE: &str = "application/tar+gzip";
+const PLUGIN_TYPE: &str = "application/vnd.helm.plugin.v1+json";
 const PROVENANCE_TYPE: &str = "application/vnd.cncf.helm.chart.provenance.v1.prov";
 
 fn location(reference: String, manifest: &Digest) -> OciLocation {
@@ -67,6 +69,17 @@ impl Registries {
         let scope = format!("repository:{}:pull", reference.path);
         let session = Session::new(self, &reference.host, access, Some(scope))?;
         Puller { session, reference, registries: self }.pull(version, devel, with_provenance).await
+    }
+
+    pub(crate) async fn pull_plugin(
+        &self,
+        reference: &Reference,
+        version: Option<&str>,
+        access: &Access,
+    ) -> Result<Packed> {
+        let scope = format!("repository:{}:pull", reference.path);
+        let session = Session::new(self, &reference.host, access, Some(scope))?;
+        Puller { session, reference, registries: self }.pull_plugin(version).await
     }
 
     pub async fn push(&self, request: &PushRequest) -> Result<OciLocation> {

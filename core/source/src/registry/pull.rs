@@ -8,10 +8,11 @@ use http::{Method, StatusCode, header};
 use serde_json::Value as Json;
 
 use super::reference::tag_of;
-use super::{CHART_TYPE, OLD_CHART_TYPE, PROVENANCE_TYPE, Reference, Registries, Session, location};
+use super::{CHART_TYPE, OLD_CHART_TYPE, PLUGIN_TYPE, PROVENANCE_TYPE, Reference, Registries, Session, location};
 use crate::digest::Digest;
 use crate::http::{Request, Response, is_outage};
 use crate::invalid;
+use crate::plugins::Packed;
 use crate::pull::Download;
 use crate::version::{self, Wanted};
 use crate::yaml::{items, malformed, text};
@@ -59,6 +60,26 @@ impl Puller<'_> {
         };
         let chart = self.registries.reader.open_in_background(&bytes, place.clone()).await?;
         Ok(Download { chart, bytes, file_name, provenance, version: tag, oci: Some(location(place, &digest)) })
+    }
+
+    /// The layers of a plugin are known by their titles.
+    pub async fn pull_plugin(mut self, version: Option<&str>) -> Result<Packed> {
+        let (tag, name) = (self.choose_tag(version, false).await?, self.name());
+        let manifest = match &self.reference.digest {
+            Some(digest) => self.pinned_manifest(digest, tag.as_deref()).await?,
+            None => self.tagged_manifest(&tag.unwrap_or_default()).await?,
+        };
+        let manifest: Json = serde_json::from_slice(&manifest).map_err(|error| malformed(&name, error))?;
+        let is_plugin = manifest["artifactType"] == PLUGIN_TYPE || manifest["config"]["mediaType"] == PLUGIN_TYPE;
+        let title = |layer: &Json| text(&layer["annotations"]["org.opencontainers.image.title"]);
+        let titled = |suffix| items(&manifest["layers"]).iter().find(|layer| title(layer).ends_with(suffix));
+        let no_plugin = || Error::new(ErrorCode::InvalidRepository, format!("{name} is not a plugin"));
+        let archive = titled(".tgz").filter(|_| is_plugin).ok_or_else(no_plugin)?;
+        let provenance = match titled(".tgz.prov") {
+            Some(layer) => Some(self.blob(layer, "blob").await?.into()),
+            None => None,
+        };
+        Ok(Packed { file_name: title(archive), bytes: self.blob(archive, "blob").await?.into(), provenance })
     }
 
     fn request(&self, path: &str) -> Result<Request> {

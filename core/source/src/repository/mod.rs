@@ -47,7 +47,7 @@ impl Known {
         if self.repository.url.starts_with("oci://") {
             return Err(invalid("a registry has no index: name its charts as oci://HOST/PATH/CHART"));
         }
-        Url::parse(&self.repository.url)
+        Url::parse_any(&self.repository.url)
     }
 
     pub fn update(&self, error: Option<Error>) -> RepositoryUpdate {

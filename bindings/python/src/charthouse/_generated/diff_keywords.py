@@ -32,6 +32,22 @@ class DiffOptions(TypedDict, total=False):
     """Keeps only the changes at or below these paths, such as `spec.template.spec.containers[*].image`."""
     exclude_fields: Texts | None
     """Leaves out the changes at or below these paths."""
+    exclude_hooks: bool
+    """Leaves out all hooks."""
+    exclude_tests: bool
+    """Leaves out the hooks that are tests."""
+    suppress_kinds: Texts | None
+    """Names the changed objects of these kinds, but shows none of their fields."""
+    suppress_lines: Texts | None
+    """Leaves the lines that match one of these regular expressions out of the text. Their changes still count."""
+    decode_secrets: bool
+    """Shows the data of Secrets, decoded, as `stringData`."""
+    rename_percent: int | None
+    """Shows a removed and an added object of one kind as one that is renamed, if less than this percentage of their
+    lines differs.
+    """
+    pair_by_source: bool
+    """Pairs objects by their templates, not by their names, as two releases of one chart need."""
 
 
 @spreads(render=RenderOptions, options=DiffOptions)

@@ -105,6 +105,10 @@ class ObjectDiff:
     """Whether an upgrade leaves this change of `crds/` out."""
     only_version_labels: bool
     """Whether only the labels with the chart's version change, so that `Diff.unified` may fold it."""
+    renamed_from: str | None = None
+    """Its old name, if `rename_percent` has paired it with an object that is deleted."""
+    suppressed: bool
+    """Whether `suppress_kinds` has taken its fields out."""
     unified: str
     """This object's part of `Diff.unified`."""
 

@@ -204,6 +204,8 @@ class UpgradeOptions(EventOptions, ValuesOptions, total=False):
     """Deletes an object whose change the server refuses as immutable, and creates it again. One that holds data also
     needs `force_delete`.
     """
+    recreate_pods: bool
+    """Deletes the pods of the workloads that were there before, so that they start anew."""
     history_max: int | None
     """The most revisions to keep, or 0 for all. By default 10."""
     include_record: bool
@@ -285,6 +287,8 @@ class InstallOptions(EventOptions, ValuesOptions, total=False):
     """Deletes an object whose change the server refuses as immutable, and creates it again. One that holds data also
     needs `force_delete`.
     """
+    recreate_pods: bool
+    """Deletes the pods of the workloads that were there before, so that they start anew."""
     history_max: int | None
     """The most revisions to keep, or 0 for all. By default 10."""
     include_record: bool
@@ -334,6 +338,8 @@ class RollbackOptions(EventOptions, total=False):
     """Deletes an object whose change the server refuses as immutable, and creates it again. One that holds data also
     needs `force_delete`.
     """
+    recreate_pods: bool
+    """Deletes the pods of the workloads that were there before, so that they start anew."""
     history_max: int | None
     """The most revisions to keep, or 0 for all. By default 10."""
     include_record: bool
@@ -380,6 +386,10 @@ class DiffUpgradeOptions(EventOptions, DiffOptions, ValuesOptions, total=False):
     """Shows the fields that are taken back from other managers."""
     force_delete: bool
     """Shows the deletion of a CRD or a namespace that is in use."""
+    kube_version: str | None
+    """The Kubernetes version in `.Capabilities`, in place of the cluster's."""
+    api_versions: Texts | None
+    """API versions for `.Capabilities`, beside the cluster's."""
     live: bool
     """Compares with the objects in the cluster, not with the stored manifest."""
     helm_version: int | None

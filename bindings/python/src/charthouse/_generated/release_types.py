@@ -227,6 +227,8 @@ class Release:
     """
     description: str
     """Such as `Install complete`, or why it failed."""
+    rollback_revision: int | None = None
+    """The revision that this one was rolled back to."""
     first_deployed: datetime | None
     """When the release was installed."""
     last_deployed: datetime | None

@@ -90,6 +90,8 @@ class DependencyOptions(EventOptions, total=False):
     """Fails unless a key of `keyring` signed each download."""
     keyring: Location | None
     """The keys: a path, or armoured text. By default GnuPG's public keyring."""
+    source_date_epoch: int | None
+    """The time of the files in an archive that is made, in seconds since 1970. By default the start of 2000."""
 
 
 class SourceOptions(TypedDict, total=False):
@@ -145,3 +147,5 @@ class PackageOptions(EventOptions, total=False):
     """Makes a provenance file too."""
     destination: Location | None
     """A folder to write the archive to, with any provenance file."""
+    source_date_epoch: int | None
+    """The time of the files in an archive that is made, in seconds since 1970. By default the start of 2000."""
