@@ -17,7 +17,9 @@ impl CommandHost {
     #[cfg(feature = "native")]
     pub fn new(arguments: &ArgMatches) -> Self {
         let sources = charthouse::source::Sources::new(&crate::source::session::options(arguments));
-        let sources = sources.with_getter(crate::plugin::run::getter(arguments));
+        // Only an argument can name a file, and a getter takes a copy of them all.
+        let names_url = std::env::args_os().any(|word| word.to_string_lossy().contains("://"));
+        let sources = if names_url { sources.with_getter(crate::plugin::run::getter(arguments)) } else { sources };
         Self { system: sources.host(), input: OnceLock::new() }
     }
 

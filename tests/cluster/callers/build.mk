@@ -6,8 +6,9 @@ PYHELM := pyhelm3==0.5.8
 
 .PHONY: caller-tools test-callers
 
+# Compiling all of Ansible's collections would take most of the time.
 caller-tools:
-	@$(INSTALL) $(CALLERS) helmfile=1.5.2 kustomize=5.8.1 ansible=13.4.0 python=3.12 pip
+	@MAMBA_COMPILE_PYC=false $(INSTALL) $(CALLERS) helmfile=1.5.2 kustomize=5.8.1 ansible=13.4.0 python=3.12 pip
 	@[ -f "$(CALLERS)/.$(PYHELM)" ] || { $(CALLERS)/bin/python -m pip install --quiet --no-compile \
 		--root-user-action=ignore $(PYHELM) && touch "$(CALLERS)/.$(PYHELM)"; }
 
