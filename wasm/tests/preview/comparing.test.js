@@ -66,7 +66,8 @@ spec:
   await preview.shows("viewer", /count: "2"}\n# v3\./);
   await preview.tab("Diff");
   await preview.$("#baseline").selectOption("the other Helm");
-  const move = /1 object changed from Helm 3 to Helm 4.*Deployment\s*web\s*restarts pods.*-\s+count: "2".*\+\s+count: "1"/s;
+  const move =
+    /1 object changed from Helm 3 to Helm 4.*Deployment\s*web\s*restarts pods.*-\s+count: "2".*\+\s+count: "1"/s;
   await preview.says("#changes", move);
 
   await preview.page.reload();

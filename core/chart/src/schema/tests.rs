@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use charthouse_model::{Limits, Result};
+use charthouse_model::Limits;
 use charthouse_value::json;
 
 use super::*;
@@ -14,18 +14,10 @@ struct Shelf {
     asked: RefCell<Vec<String>>,
 }
 
-impl Host for Shelf {
-    fn now(&self) -> i128 {
-        0
-    }
-
-    fn fill_random(&self, _: &mut [u8]) -> Result<()> {
-        Ok(())
-    }
-
-    fn fetch_schema(&self, url: &str) -> Result<Option<Vec<u8>>> {
+impl Shelf {
+    fn fetch_schema(&self, url: &str) -> Option<Vec<u8>> {
         self.asked.borrow_mut().push(url.into());
-        Ok(self.documents.iter().find(|document| document.0 == url).map(|document| document.1.into()))
+        self.documents.iter().find(|document| document.0 == url).map(|document| document.1.into())
     }
 }
 
@@ -34,7 +26,7 @@ fn run(cache: &SchemaCache, host: &Shelf, schema: &str, values: &str) -> Outcome
     limits.work = 2_000_000;
     let heap = Heap::new(limits);
     let values = json::read(&heap, values.as_bytes()).unwrap().as_table().unwrap();
-    let violations = validate(cache, schema.as_bytes(), &heap, values, &|url| host.fetch_schema(url))?;
+    let violations = validate(cache, schema.as_bytes(), &heap, values, &|url| Ok(host.fetch_schema(url)))?;
     Ok(violations.iter().map(|violation| format!("{} {}", violation.path.join("."), violation.message)).collect())
 }
 

@@ -78,7 +78,7 @@ impl<'a> Names<'a> {
             compiled.check_functions(dialect)?;
             let script = heap.alloc(Script::of_text(heap, source, &compiled));
             self.texts.insert(source, script);
-            Ok(&*script)
+            Ok(script)
         }))
     }
 
