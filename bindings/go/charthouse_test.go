@@ -58,6 +58,16 @@ func content(t *testing.T, chart *charthouse.Chart, request charthouse.RenderReq
 	return must(must(chart.Render(t.Context(), request)).Objects())[0].Content
 }
 
+func TestEitherHelmRenders(t *testing.T) {
+	files := map[string][]byte{
+		"Chart.yaml":       []byte("{name: app, version: 1.0.0}"),
+		"templates/t.yaml": []byte("helm: {{ .Capabilities.HelmVersion.Version }}"),
+	}
+	chart := must(charthouse.FromFiles(files, nil))
+	equal(t, content(t, chart, charthouse.RenderRequest{})["helm"], "v"+charthouse.HelmVersion)
+	equal(t, content(t, chart, charthouse.RenderRequest{HelmVersion: 3})["helm"], "v3.22.2")
+}
+
 func TestChartInformation(t *testing.T) {
 	chart := must(charthouse.Load(hello, nil))
 	equal(t, must(chart.Metadata()).Name, "hello")

@@ -171,3 +171,10 @@ def test_bad_charts():
         Chart(HELLO)
     with pytest.raises(TypeError, match="pickled"):
         pickle.dumps(Chart.load(HELLO))
+
+
+def test_either_helm_renders():
+    chart = chart_of("helm: {{ .Capabilities.HelmVersion.Version }}")
+    assert [chart.render(helm_version=major).objects[0].content["helm"][:2] for major in (3, 4)] == ["v3", "v4"]
+    with pytest.raises(charthouse.RequestError):
+        chart.render(helm_version=2)

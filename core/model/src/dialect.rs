@@ -34,6 +34,8 @@ pub struct Dialect {
     pub merges_values_documents: bool,
     /// `--set-json` takes a whole object, beside `key=value`.
     pub sets_json_objects: bool,
+    /// `--set` passes over a key that ends inside an index, such as `a[0`. Otherwise that is an error.
+    pub skips_unclosed_index: bool,
     /// A null in a chart's defaults is no value. Otherwise templates see its key.
     pub drops_null_defaults: bool,
     /// Each alias of a subchart decides on that subchart's own dependencies. Otherwise they share one list.
@@ -97,6 +99,7 @@ const HELM_4: Dialect = Dialect {
     checks_api_version: true,
     merges_values_documents: true,
     sets_json_objects: true,
+    skips_unclosed_index: true,
     drops_null_defaults: true,
     copies_aliased_dependencies: true,
     missing_functions: &[],
@@ -131,6 +134,7 @@ const HELM_3: Dialect = Dialect {
     checks_api_version: false,
     merges_values_documents: false,
     sets_json_objects: false,
+    skips_unclosed_index: false,
     drops_null_defaults: false,
     copies_aliased_dependencies: false,
     missing_functions: &[

@@ -61,7 +61,7 @@ impl<'a> Layer<'a> {
 
     fn apply(&self, heap: &'a Heap, table: &'a Dict<'a>, read_file: &dyn Fn(&str) -> Outcome<Vec<u8>>) -> Result<()> {
         let merge = |value: Value<'a>| value.as_table().map_or(Ok(()), |over| merge_tables(heap, table, over));
-        let set = |kind, text| apply(heap, table, kind, text, read_file);
+        let set = |kind, text| apply(heap, table, kind, text, self.dialect, read_file);
         let outcome = match (self.values, self.text) {
             (_, Some(text)) => {
                 let over = read_values_file(heap, text, self.dialect)

@@ -1,6 +1,6 @@
 //! The syntax of `--set` and its kin, such as `a.b[0].c=1,d={x,y}`.
 
-use charthouse_model::ErrorCode;
+use charthouse_model::{Dialect, ErrorCode};
 use charthouse_value::format::parse_int;
 use charthouse_value::{Depth, Dict, Fault, Heap, List, ListType, Outcome, Value, json};
 
@@ -28,9 +28,11 @@ pub fn apply<'a>(
     table: &'a Dict<'a>,
     kind: SetKind,
     text: &str,
+    dialect: &Dialect,
     read_file: &dyn Fn(&str) -> Outcome<Vec<u8>>,
 ) -> Outcome<()> {
-    let mut setter = Setter { heap, kind, read_file, rest: text, assignment: text, key: "", previous: None, dots: 0 };
+    let mut setter =
+        Setter { heap, kind, dialect, read_file, rest: text, assignment: text, key: "", previous: None, dots: 0 };
     while !setter.rest.is_empty() {
         (setter.assignment, setter.dots) = (setter.rest, 0);
         setter.assign_in_table(table, heap.depth())?;
@@ -49,6 +51,7 @@ enum Progress {
 struct Setter<'t, 'a> {
     heap: &'a Heap,
     kind: SetKind,
+    dialect: &'t Dialect,
     read_file: &'t dyn Fn(&str) -> Outcome<Vec<u8>>,
     rest: &'t str,
     /// The text from the start of this assignment on.
@@ -179,7 +182,9 @@ impl<'a> Setter<'_, 'a> {
 
     /// Reads what follows a `[`. There is no index if the text ends first.
     fn index(&mut self) -> Outcome<Option<usize>> {
-        let (digits, Some(_)) = self.key_until("]") else { return Ok(None) };
+        let (digits, Some(_)) = self.key_until("]") else {
+            return if self.dialect.skips_unclosed_index { Ok(None) } else { Err(self.error("has a [ without its ]")) };
+        };
         match parse_int(digits.as_bytes(), 10) {
             Some(index @ 0..) => Ok(Some(index.try_into().unwrap_or(usize::MAX))),
             Some(_) => Err(self.error("has a negative index")),
