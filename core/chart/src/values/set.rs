@@ -282,7 +282,10 @@ mod tests {
 
     fn fault_of(kind: SetKind, text: &str) -> Fault {
         let heap = Heap::default();
-        apply(&heap, Dict::new(&heap), kind, text, &|_| Ok(Vec::new())).unwrap_err()
+        apply(&heap, Dict::new(&heap), kind, text, charthouse_model::HelmVersion::default().dialect(), &|_| {
+            Ok(Vec::new())
+        })
+        .unwrap_err()
     }
 
     #[test]
