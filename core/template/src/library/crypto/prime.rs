@@ -58,7 +58,7 @@ mod tests {
     fn any_number_of_threads_finds_the_same_prime() {
         for seed in 0..50 {
             let [alone, shared] = [1, 8].map(|count| find(128, &mut Stream::new([seed; 32]), &Threads(count)));
-            assert_eq!((alone.bits(), &alone), (128, &shared));
+            assert_eq!((alone.bit_width(), &alone), (128, &shared));
         }
     }
 }
