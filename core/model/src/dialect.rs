@@ -19,6 +19,7 @@ pub enum HelmVersion {
 }
 
 /// What a version of Helm does. Code reads these fields, and never compares versions.
+#[doc(hidden)]
 #[derive(Debug)]
 pub struct Dialect {
     /// The release that is matched, such as `4.3.3`.
