@@ -9,7 +9,10 @@ SECRET = "{apiVersion: v1, kind: Secret, metadata: {name: login}, data: {passwor
 CAPABILITIES = """apiVersion: v1
 kind: ConfigMap
 metadata: {name: caps}
-data: {version: {{ .Capabilities.KubeVersion }}, has: "{{ .Capabilities.APIVersions.Has "a.b/v1" }}"}
+data:
+  has: "{{ .Capabilities.APIVersions.Has "a.b/v1" }}"
+  minor: "{{ .Capabilities.KubeVersion.Minor }}"
+  version: {{ .Capabilities.KubeVersion }}
 """
 
 
@@ -38,7 +41,7 @@ def test_given_capabilities_go_over_the_clusters(charthouse, kubectl, tmp_path):
     assert charthouse.ok("diff", "upgrade", "web", chart, "--kube-version", own) == ""
     for mode in ("none", "client"):
         text = charthouse.ok("diff", "upgrade", "web", chart, "--kube-version=1.20.3", "-a=a.b/v1", f"--dry-run={mode}")
-        assert '+  has: "true"\n+  version: v1.20.3\n' in text
+        assert '+  has: "true"\n+  minor: "20"\n+  version: v1.20.3\n' in text
         assert ("# Added" in text) == (mode == "client")
 
 

@@ -2,7 +2,7 @@
 
 use charthouse_check::diff::{Comparison, CrdPair, Kept, diff_objects};
 use charthouse_model::release::{DiffRevisionRequest, DiffUpgradeRequest, DryRun, UpgradeRequest};
-use charthouse_model::{Diagnostic, Diff, DiffOptions, Limits, ManifestDiffRequest, RenderRequest, Result};
+use charthouse_model::{Diagnostic, Diff, DiffOptions, Limits, ManifestDiffRequest, Result};
 
 use super::Operation;
 use super::draft::Draft;
@@ -12,7 +12,7 @@ use crate::plan::crds::CrdPlan;
 use crate::plan::deletion::Verdict;
 use crate::plan::hooks::{Stage, clears_its_name, has_same_inputs};
 use crate::plan::sides::{Sides, View};
-use crate::render::{self, blocking, objects_in};
+use crate::render::{self, Renderer, blocking, objects_in};
 use crate::store::{Hook, Record, Store, not_found};
 use crate::write::Method;
 use crate::{Client, SharedChart, observe};
@@ -28,7 +28,7 @@ pub(super) struct Preview {
 
 impl Preview {
     /// Puts the caller's capabilities over the cluster's.
-    pub fn adjust_capabilities(&self, request: &mut RenderRequest) {
+    pub fn adjust_capabilities(&self, Renderer { request, basis, .. }: &mut Renderer) {
         // helmfile passes the cluster's own version, and the upgrade will see all of it, such as a `-gke.5`.
         let is_clusters = |given: &&String| {
             let found = request.kube_version.as_deref().unwrap_or_default().trim_start_matches('v');
@@ -36,6 +36,8 @@ impl Preview {
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '+']))
         };
         if let Some(given) = self.kube_version.as_ref().filter(|given| !given.is_empty() && !is_clusters(given)) {
+            let mut numbers = given.trim_start_matches('v').split(|letter: char| !letter.is_ascii_digit());
+            basis.discovered = Some(std::array::from_fn(|_| numbers.next().unwrap_or_default().to_owned()));
             request.kube_version = Some(given.clone());
         }
         request.api_versions.extend_from_slice(&self.api_versions);

@@ -35,7 +35,7 @@ impl Operation {
         let crds = self.plan_crds(&draft, request.crds, writes_crds_first).await?;
         draft.renderer.discover().await?;
         if let Some(preview) = &self.preview {
-            preview.adjust_capabilities(&mut draft.renderer.request);
+            preview.adjust_capabilities(&mut draft.renderer);
         }
         // A volume may have outlasted the Secret with its password.
         if let Some(latest) = past.latest().filter(|_| course::follows_uninstall(history)) {
