@@ -143,10 +143,11 @@ func full[T any]() (request T) {
 			field.SetString("Not A Name(")
 		case field.Kind() == reflect.Bool:
 			field.SetBool(true)
+		// Of the numbers, 4 is also a version of Helm.
 		case field.CanInt():
-			field.SetInt(1)
+			field.SetInt(4)
 		case field.CanUint():
-			field.SetUint(1)
+			field.SetUint(4)
 		case field.Kind() == reflect.Pointer:
 			field.Set(reflect.New(field.Type().Elem()))
 		case field.Kind() == reflect.Slice:
