@@ -14,7 +14,7 @@ pub use self::fault::{Fault, Handshake};
 pub use self::program::{ask_for_credentials, run_program};
 pub use self::proxy::{Proxies, Proxy};
 pub use self::tls::Tls;
-pub use self::url::{Login, Url, is_getter_url, is_url, redacted};
+pub use self::url::{BasicAuth, Url, is_getter_url, is_url, redacted};
 pub use self::web::Web;
 
 fn invalid(message: impl Into<String>) -> Error {

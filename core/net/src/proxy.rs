@@ -8,7 +8,7 @@ use charthouse_model::Result;
 use ipnet::IpNet;
 use url::Host;
 
-use crate::{Login, invalid};
+use crate::{BasicAuth, invalid};
 
 const SOCKS: &str = "socks5h";
 
@@ -43,8 +43,8 @@ impl Proxy {
         format!("{}://{}", self.0.scheme(), &self.0[url::Position::BeforeHost..url::Position::AfterPort])
     }
 
-    pub fn login(&self) -> Option<Login> {
-        Login::of(&self.0)
+    pub fn login(&self) -> Option<BasicAuth> {
+        BasicAuth::of(&self.0)
     }
 }
 

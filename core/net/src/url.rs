@@ -13,12 +13,12 @@ use crate::invalid;
 
 /// A user and a password.
 #[derive(Clone)]
-pub struct Login {
+pub struct BasicAuth {
     pub user: String,
     pub password: String,
 }
 
-impl Login {
+impl BasicAuth {
     pub fn new(user: &str, password: &str) -> Self {
         Self { user: user.to_owned(), password: password.to_owned() }
     }
@@ -29,7 +29,7 @@ impl Login {
     }
 
     /// The value of an `Authorization` header.
-    pub fn basic(&self) -> String {
+    pub fn header(&self) -> String {
         format!("Basic {}", BASE64_STANDARD.encode(format!("{}:{}", self.user, self.password)))
     }
 }
@@ -40,7 +40,7 @@ pub struct Url {
     /// Without the login and the fragment.
     exact: url::Url,
     /// What stood before the host.
-    pub login: Option<Login>,
+    pub login: Option<BasicAuth>,
 }
 
 pub fn is_url(text: &str) -> bool {
@@ -99,7 +99,7 @@ impl Url {
         let url = url::Url::options().base_url(base).syntax_violation_callback(Some(&note)).parse(text);
         let url = url.ok().filter(|url| is_url(url.as_str()) && !lacks_host.get());
         let mut url = url.ok_or_else(|| invalid(format!("{:?} is not an http or https URL", redacted(text))))?;
-        let login = Login::of(&url);
+        let login = BasicAuth::of(&url);
         // These fail only where there is no host.
         let _ = url.set_username("").and(url.set_password(None));
         url.set_fragment(None);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use charthouse_model::source::Access;
 use charthouse_model::{Error, ErrorCode, Result};
-use charthouse_net::{Login, Url};
+use charthouse_net::{BasicAuth, Url};
 use http::header::{self, HeaderName};
 use http::{HeaderMap, Method, StatusCode};
 use serde_json::Value as Json;
@@ -31,8 +31,8 @@ impl Secret {
             [&access.token, &access.username].map(|field| field.as_ref().filter(|text| !text.is_empty()));
         let header = match (token, user, &owner.login) {
             (Some(token), ..) => format!("Bearer {token}"),
-            (_, Some(user), _) => Login::new(user, access.password.as_deref().unwrap_or_default()).basic(),
-            (.., Some(login)) => login.basic(),
+            (_, Some(user), _) => BasicAuth::new(user, access.password.as_deref().unwrap_or_default()).header(),
+            (.., Some(login)) => login.header(),
             _ => return None,
         };
         Some(Self::new(header, owner, access))

@@ -12,7 +12,7 @@ use bytes::Bytes;
 use charthouse_model::release::Event;
 use charthouse_model::source::{Access, SourceOptions};
 use charthouse_model::{Error, ErrorCode, Result};
-use charthouse_net::{Fault, Handshake, Login, Url, Web, is_getter_url};
+use charthouse_net::{BasicAuth, Fault, Handshake, Url, Web, is_getter_url};
 use http::{HeaderValue, Method, StatusCode, header};
 
 pub use self::getter::Getter;
@@ -133,7 +133,7 @@ impl Http {
         }
         let secret = request.secret.as_ref().filter(|secret| secret.may_go_to(&url));
         let header = secret.map(|secret| secret.header.clone());
-        let header = header.or_else(|| url.login.as_ref().map(Login::basic));
+        let header = header.or_else(|| url.login.as_ref().map(BasicAuth::header));
         let credentials = match (&header, &request.secret) {
             (Some(_), _) => Credentials::Sent,
             (None, Some(_)) => Credentials::Withheld,

@@ -110,7 +110,7 @@ impl<'c> Session<'c> {
 }
 
 fn basic(user: &str, password: &str) -> String {
-    charthouse_net::Login::new(user, password).basic()
+    charthouse_net::BasicAuth::new(user, password).header()
 }
 
 /// The scheme and the parameters of a `WWW-Authenticate` header, with names in lower case.

@@ -43,7 +43,7 @@ pub(super) fn client(settings: &Settings, tls: &Tls) -> Result<kube::Client> {
         };
     }
     let tunnel = Tunnel::new(address, HttpsConnector::from((tcp, tls.clone())));
-    match proxy.login().and_then(|login| HeaderValue::try_from(login.basic()).ok()) {
+    match proxy.login().and_then(|login| HeaderValue::try_from(login.header()).ok()) {
         Some(login) => over(tunnel.with_auth(login), settings, tls),
         None => over(tunnel, settings, tls),
     }

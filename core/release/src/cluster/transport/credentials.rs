@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use charthouse_model::Result;
 use charthouse_model::release::{ClusterOptions, Event};
-use charthouse_net::Login;
+use charthouse_net::BasicAuth;
 use http::HeaderValue;
 use jiff::Timestamp;
 use kube::config::{AuthInfo, Cluster};
@@ -50,7 +50,7 @@ impl Source {
             (AuthInfo { token: Some(token), .. }, _) => Self::Fixed(bearer(token.expose_secret())?),
             (AuthInfo { username: Some(user), password, .. }, _) => {
                 let password = password.as_ref().map_or("", ExposeSecret::expose_secret);
-                Self::Fixed(Some(header(Login::new(&user, password).basic())?))
+                Self::Fixed(Some(header(BasicAuth::new(&user, password).header())?))
             }
             (AuthInfo { auth_provider: Some(provider), .. }, Some(store)) if provider.name == "oidc" => {
                 Self::Oidc(Arc::new(Provider::new(provider.config, store, options)?))

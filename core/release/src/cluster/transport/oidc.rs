@@ -11,7 +11,7 @@ use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use charthouse_model::release::{ClusterOptions, Event, RefreshedTokens};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
-use charthouse_net::{Fault, Login, Proxies, Tls, Url, Web};
+use charthouse_net::{BasicAuth, Fault, Proxies, Tls, Url, Web};
 use http::{Method, StatusCode, header};
 use jiff::Timestamp;
 use reqwest::{RequestBuilder, redirect};
@@ -29,7 +29,7 @@ const LAST_MOMENT: Duration = Duration::from_secs(5);
 
 pub(super) struct Provider {
     issuer: Url,
-    client: Login,
+    client: BasicAuth,
     authorities: Option<Pem>,
     proxies: Proxies,
     store: TokenStore,
@@ -64,7 +64,7 @@ impl Provider {
         Ok(Self {
             issuer: Url::parse(needed("idp-issuer-url")?)
                 .map_err(|error| invalid(format!("idp-issuer-url: {error}")))?,
-            client: Login::new(needed("client-id")?, field("client-secret").unwrap_or_default()),
+            client: BasicAuth::new(needed("client-id")?, field("client-secret").unwrap_or_default()),
             authorities: Pem::of(authority, field("idp-certificate-authority-data"), field(authority))?,
             // A context's `proxy-url` is for its API server alone.
             proxies: Proxies::new(options.proxy.as_deref().filter(|proxy| !proxy.is_empty())),
@@ -172,7 +172,7 @@ impl Provider {
             request.map(|request| request.header(header::CONTENT_TYPE, "application/x-www-form-urlencoded").body(form))
         };
         // Providers want the client named either in the header or in the form, so Helm tries them in this order.
-        let Login { user: id, password: secret } = &self.client;
+        let BasicAuth { user: id, password: secret } = &self.client;
         let [escaped_id, escaped_secret] =
             [id, secret].map(|text| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>());
         let in_header = post(&[])?.basic_auth(escaped_id, Some(escaped_secret));
