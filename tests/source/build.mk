@@ -10,7 +10,7 @@ test-source-bindings: helm-tool python-package
 	PYTHONPATH=$(STAGE)/python $(BINDINGS_TOOLS)/python -m pytest --quiet tests/source/library_checks.py
 
 bench-source: helm-tool python-tools $(COMMAND) target/measure
-	$(PYTHON) tests/source/bench.py target/measure $(CHARTHOUSE)
+	PYTHONPATH=tests $(PYTHON) tests/source/bench.py target/measure $(CHARTHOUSE)
 
 test:: test-source test-source-bindings
 bench:: bench-source
