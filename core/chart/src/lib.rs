@@ -13,13 +13,13 @@ mod schema;
 mod values;
 
 pub use chart::{Chart, File};
-pub use charthouse_template::{Drawn, KeyCache};
+pub use charthouse_template::{Counts, Drawn, KeyCache};
 pub use load::{IgnoreRules, SizeBudget, from_archive, from_files, journal, unpack};
 pub use output::{Document, ObjectReader, Output, Role, checksum, no_such_template, parse_objects, reserve_role, role};
 pub use pattern::Pattern;
 pub use render::{
-    Basis, Environment, Inspection, Resolved, StandIns, all_values, has_dependencies, inspect, render, render_files,
-    render_release, resolve, schema_violations, source_map,
+    Basis, Environment, Inspection, Mapped, Resolved, StandIns, all_values, coverage, has_dependencies, inspect,
+    render, render_counting, render_files, render_release, resolve, schema_violations, source_map,
 };
 pub use rules::install_rank;
 pub use values::{Node, Origins, Source, Supplier, installed_name, validate_against, value_at};

@@ -1,5 +1,6 @@
 //! What every Charthouse crate speaks: errors, diagnostics, limits, the host trait, requests and results.
 
+mod coverage;
 mod diagnostic;
 mod dialect;
 mod diff;
@@ -20,6 +21,9 @@ mod source_map;
 mod suggest;
 mod values_report;
 
+pub use coverage::{
+    BranchCoverage, BranchKind, Coverage, FileCoverage, HelperCoverage, LineCoverage, Reached, Scenario,
+};
 pub use diagnostic::{Diagnostic, Frame, Related, Severity};
 pub use dialect::{Dialect, HelmVersion};
 pub use diff::{

@@ -4,6 +4,7 @@
 //! of its own, so that no nesting of templates can overflow the host's.
 
 mod compile;
+mod coverage;
 mod drawn;
 mod engine;
 mod function;
@@ -16,6 +17,7 @@ mod runtime;
 mod trace;
 
 pub use compile::{SyntaxError, compile};
+pub use coverage::{Arm, Counts, Layout};
 pub use drawn::{Drawn, Tracker};
 pub use engine::{Engine, Failure};
 #[cfg(feature = "jinja")]

@@ -190,12 +190,17 @@ pub(crate) struct Script<'a> {
     pool: &'a [u8],
     pub root: Body,
     pub definitions: &'a [Definition],
+    /// The tracer's counter for the first instruction.
+    pub first_counter: usize,
 }
 
+/// The first counter of a script that is not counted.
+const UNCOUNTED: usize = usize::MAX / 2;
+
 impl<'a> Script<'a> {
-    pub fn of_file(file: &'a str, source: &'a [u8], compiled: &'a Compiled) -> Self {
+    pub fn of_file(file: &'a str, source: &'a [u8], compiled: &'a Compiled, first_counter: usize) -> Self {
         let Compiled { code, offsets, pool, root, definitions, .. } = compiled;
-        Self { file: Some(file), source, code, offsets, pool, root: *root, definitions }
+        Self { file: Some(file), source, code, offsets, pool, root: *root, definitions, first_counter }
     }
 
     pub fn of_text(heap: &'a Heap, source: &'a [u8], compiled: &Compiled) -> Self {
@@ -207,6 +212,7 @@ impl<'a> Script<'a> {
             pool: heap.bytes(&compiled.pool),
             root: compiled.root,
             definitions: heap.copy_slice(&compiled.definitions),
+            first_counter: UNCOUNTED,
         }
     }
 
@@ -216,7 +222,7 @@ impl<'a> Script<'a> {
         let code = [Op::Str(Text::in_pool(0, text.len())), Op::Load(DOT_SLOT), call, Op::Print, Op::Return];
         let (code, offsets) = (heap.copy_slice(&code), heap.fill_slice(code.len(), |_| offset as u32));
         let root = Body { entry: 0, slots: DOT_SLOT + 1, is_empty: false };
-        Self { file, source, code, offsets, pool: text, root, definitions: &[] }
+        Self { file, source, code, offsets, pool: text, root, definitions: &[], first_counter: UNCOUNTED }
     }
 
     #[inline]

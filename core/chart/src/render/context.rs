@@ -29,7 +29,7 @@ impl BoundTemplate<'_> {
     }
 }
 
-fn is_partial(path: &str) -> bool {
+pub fn is_partial(path: &str) -> bool {
     path.rsplit('/').next().is_some_and(|name| name.starts_with('_'))
 }
 

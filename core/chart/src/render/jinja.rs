@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use charthouse_model::Result;
-use charthouse_template::{Engine, Tracer};
+use charthouse_template::{Engine, Layout, Tracer};
 use charthouse_value::{Heap, Value};
 
 use super::context::BoundTemplate;
@@ -15,6 +15,16 @@ pub const EXTENSION: &str = ".j2";
 
 pub fn is_jinja(chart: &Chart, path: &str) -> bool {
     path.ends_with(EXTENSION) && chart.metadata.annotations.get(ANNOTATION).is_some_and(|setting| setting == "true")
+}
+
+#[cfg(feature = "jinja")]
+pub fn layout(source: &[u8]) -> Option<Layout> {
+    Layout::of_jinja(source)
+}
+
+#[cfg(not(feature = "jinja"))]
+pub fn layout(_: &[u8]) -> Option<Layout> {
+    None
 }
 
 /// Made when the first Jinja file is linked, so other charts pay nothing.
@@ -37,7 +47,9 @@ impl<'a> JinjaFiles<'a> {
         let source = &bound.template.file.data[..];
         heap.account(source.len());
         heap.spend(source.len() / 2)?;
-        jinja.link(bound.path, source).map_err(|error| super::report::syntax_error(heap, &error, bound.path, source))
+        jinja
+            .link(bound.path, source, T::COUNTS)
+            .map_err(|error| super::report::syntax_error(heap, &error, bound.path, source))
     }
 
     #[inline(never)]

@@ -4,6 +4,7 @@ mod blame;
 mod chart_object;
 mod checks;
 mod context;
+mod coverage;
 mod inspect;
 mod jinja;
 mod lookup;
@@ -20,6 +21,7 @@ use charthouse_value::{Dict, Heap};
 
 use self::checks::KubeVersion;
 pub use self::checks::has_dependencies;
+pub use self::coverage::{Mapped, coverage, render_counting};
 pub use self::inspect::{Inspection, inspect};
 use self::lookup::RequestHost;
 pub(crate) use self::pass::Pass;
@@ -42,7 +44,7 @@ pub struct Environment<'e> {
 /// Renders a chart into its documents, as `helm template` does.
 pub fn render(chart: &Chart, request: &RenderRequest, environment: Environment<'_>) -> Result<Output> {
     let (heap, host) = (Heap::new(request.limits), RequestHost::new(request, environment.host));
-    Job::prepare(&heap, chart, request, Environment { host: &host, ..environment })?.output()
+    Job::prepare(&heap, chart, request, Environment { host: &host, ..environment })?.output(Untraced)
 }
 
 /// Renders each template without reading its output as YAML. Partials and notes are left out.
@@ -102,13 +104,13 @@ impl<'a> Job<'a> {
         Ok(Self { heap, request, settings, kube_version, layers, root })
     }
 
-    fn output(&self) -> Result<Output> {
-        self.try_output().map_err(|error| mishaps::with_likely_cause(error, &self.root))
+    fn output(&self, tracer: impl Tracer<'a>) -> Result<Output> {
+        self.try_output(tracer).map_err(|error| mishaps::with_likely_cause(error, &self.root))
     }
 
-    fn try_output(&self) -> Result<Output> {
+    fn try_output(&self, tracer: impl Tracer<'a>) -> Result<Output> {
         let (values, warnings) = self.checked_values()?;
-        let (pass, Untraced) = self.run(values, Untraced)?;
+        let (pass, _) = self.run(values, tracer)?;
         match Output::new(self.heap, &self.root, pass, self.request, warnings) {
             Ok(output) => output,
             Err(invalid) => Err(self.explain(&invalid)),

@@ -1,6 +1,7 @@
 //! What a render for a cluster needs beyond `helm template`: earlier values, and the chart as a record stores it.
 
 use charthouse_model::{Diagnostic, Dialect, Host, Limits, Metadata, RenderRequest, Result};
+use charthouse_template::Untraced;
 use charthouse_value::{Dict, Heap, Value};
 use serde_json::{Map, Value as Json};
 
@@ -60,7 +61,7 @@ pub fn resolve(chart: &Chart, request: &RenderRequest, basis: &Basis, host: &dyn
 /// As [`render`](super::render), on a basis.
 pub fn render_release(chart: &Chart, request: &RenderRequest, basis: &Basis, host: &dyn Host) -> Result<Output> {
     let heap = Heap::new(request.limits);
-    Job::prepare(&heap, chart, request, Environment { host, keys: None })?.on(basis)?.output()
+    Job::prepare(&heap, chart, request, Environment { host, keys: None })?.on(basis)?.output(Untraced)
 }
 
 /// The violations of further JSON schemas, each given with its name. No template runs.

@@ -3,7 +3,7 @@
 //! It is only ever compared. Its secrets are public, so it must not be installed.
 
 use charthouse_model::{Host, RenderRequest, Result};
-use charthouse_template::{Drawn, KeyCache, Tracker};
+use charthouse_template::{Drawn, KeyCache, Tracker, Untraced};
 use charthouse_value::Heap;
 
 use super::{Basis, Environment, Job, RequestHost, blame};
@@ -27,7 +27,7 @@ impl Default for StandIns {
 impl StandIns {
     /// The clock stands at the request's `now`.
     pub fn render(&self, chart: &Chart, request: &RenderRequest, basis: &Basis, host: &dyn Host) -> Result<Output> {
-        self.with_job(chart, request, basis, host, |job| job.output())
+        self.with_job(chart, request, basis, host, |job| job.output(Untraced))
     }
 
     /// As [`Self::render`], and says which of its bytes are stand-ins.

@@ -4,7 +4,7 @@ use charthouse_value::{Fault, Key, Outcome, Value};
 
 use super::{CallKind, Cursor, Engine, Operand};
 use crate::Tracer;
-use crate::program::Op;
+use crate::program::{Address, Op};
 
 const BYTES_COMPARED_PER_STEP: usize = 64;
 
@@ -17,12 +17,24 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         result
     }
 
+    /// Goes on at `otherwise` unless the running instruction's condition holds, and returns whether it does.
+    #[inline(always)]
+    fn decide(&mut self, holds: bool, mark: T::Mark, cursor: &mut Cursor<'a>, otherwise: Address) -> bool {
+        self.output.tracer.decided(holds, mark, || cursor.place());
+        if !holds {
+            self.output.tracer.count(cursor.script.first_counter + cursor.script.code.len() + cursor.next - 1);
+            cursor.next = otherwise as usize;
+        }
+        holds
+    }
+
     #[inline(always)]
     fn run_from(&mut self, cursor: &mut Cursor<'a>) -> Outcome<()> {
         let mut steps = 0;
         loop {
             let (script, base) = (cursor.script, cursor.base);
             let op = &script.code[cursor.next];
+            self.output.tracer.count(script.first_counter + cursor.next);
             cursor.next += 1;
             steps += 1;
             match *op {
@@ -90,28 +102,32 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
                     let Some(frame) = self.frames.pop() else { return Ok(()) };
                     self.stack.truncate(base);
                     *cursor = frame.caller;
-                    cursor.next += self.leave(frame)?;
+                    let done = self.leave(frame)?;
+                    (0..done)
+                        .for_each(|step| self.output.tracer.count(cursor.script.first_counter + cursor.next + step));
+                    cursor.next += done;
                 }
 
                 Op::Jump(target) => cursor.next = target as usize,
                 Op::JumpIfFalse(target) => {
-                    if !self.pop().is_true() {
-                        cursor.next = target as usize;
-                    }
+                    let condition = self.pop();
+                    self.decide(condition.is_true(), condition.mark, cursor, target);
                 }
                 Op::ShortCircuit { stop_on, target } => {
                     if self.stack.pop_if(|top| top.is_true() != stop_on).is_none() {
                         cursor.next = target as usize;
                     }
                 }
-                Op::With { slot, otherwise } => match self.pop() {
-                    dot if dot.is_true() => self.stack[base + slot as usize] = dot,
-                    _ => cursor.next = otherwise as usize,
-                },
-                Op::RangeStart { slot, two_variables, otherwise } => {
-                    if !self.start_range(base + slot as usize, two_variables)? {
-                        cursor.next = otherwise as usize;
+                Op::With { slot, otherwise } => {
+                    let dot = self.pop();
+                    if self.decide(dot.is_true(), dot.mark, cursor, otherwise) {
+                        self.stack[base + slot as usize] = dot;
                     }
+                }
+                Op::RangeStart { slot, two_variables, otherwise } => {
+                    let has_items = self.start_range(base + slot as usize, two_variables)?;
+                    let subject = self.stack.get(base + slot as usize).map(|subject| subject.mark);
+                    self.decide(has_items, subject.unwrap_or_default(), cursor, otherwise);
                 }
                 Op::RangeNext { slot, done } => {
                     self.meter(&mut steps)?;

@@ -120,7 +120,8 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
     pub fn link(&mut self, file: &'a str, source: &'a [u8], compiled: &'a Compiled) -> Result<(), SyntaxError> {
         self.runtime.heap.account(compiled.size());
         compiled.check_functions(self.runtime.settings.dialect)?;
-        self.names.link(file, self.runtime.heap.alloc(Script::of_file(file, source, compiled)))
+        let first_counter = self.output.tracer.first_counter(source, 2 * compiled.code.len());
+        self.names.link(file, self.runtime.heap.alloc(Script::of_file(file, source, compiled, first_counter)))
     }
 
     /// Renders a linked file, and returns where its text is in [`Self::output`].

@@ -73,6 +73,7 @@ impl Session {
     pub fn rewind(&self) {
         self.calls().next = 0;
         self.observer.seen().events.clear();
+        self.observer.seen().ran.clear();
     }
 
     /// For the rest of the file. Until its first question, a file has met no randomness.

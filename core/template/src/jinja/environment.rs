@@ -13,7 +13,7 @@ use minijinja::{AutoEscape, Environment, Error, ErrorKind, Output, State, Undefi
 use super::calls::{self, SESSION, Session, Subject};
 use super::failure::carry;
 use super::node::{Event, Node, Shape};
-use super::{data, guard, tracing};
+use super::{counting, data, guard, tracing};
 use crate::function::{Function, Param};
 use crate::library::{self, Callee};
 
@@ -59,6 +59,7 @@ static BASE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment.add_function("namespace", guard::namespace);
     environment.add_function(guard::KEEP, guard::keep);
     environment.add_function(guard::KEEP_DATA, guard::keep_data);
+    environment.add_function(counting::RAN, counting::ran);
     for (name, &callee) in FUNCTIONS.iter().filter(|(name, _)| !JINJA_FILTERS.split(' ').any(|own| own == *name)) {
         environment.add_filter(name.as_str(), move |state: &mut State<'_, '_>, arguments: &[Value]| {
             let mut arguments = arguments.to_vec();

@@ -6,6 +6,7 @@
 //! on record. Each call thus happens once, in order, in the same engine as those of Go templates.
 
 mod calls;
+mod counting;
 mod data;
 mod environment;
 mod failure;
@@ -37,6 +38,8 @@ const BYTES_PER_FUEL: u64 = 64;
 pub struct Jinja<'a> {
     environment: Environment<'a>,
     sources: BTreeMap<&'a str, Source<'a>>,
+    /// The files in the order of their numbers.
+    linked: Vec<&'a str>,
     session: Arc<Session>,
     originals: Originals<'a>,
 }
@@ -46,12 +49,13 @@ impl<'a> Jinja<'a> {
     pub fn new(heap: &'a Heap, files: impl Iterator<Item = &'a str>, is_traced: bool) -> Self {
         let session = Arc::new(Session::new(*heap.limits(), is_traced));
         let environment = environment::new(&session, files.map(str::to_owned).collect());
-        Self { environment, sources: BTreeMap::new(), session, originals: Originals::default() }
+        Self { environment, sources: BTreeMap::new(), linked: Vec::new(), session, originals: Originals::default() }
     }
 
-    /// Compiles a file.
-    pub fn link(&mut self, file: &'a str, text: &'a [u8]) -> Result<(), SyntaxError> {
-        let (source, guarded) = Source::new(file, text)?;
+    /// Compiles a file. `counts` says whether the tracer does.
+    pub fn link(&mut self, file: &'a str, text: &'a [u8], counts: bool) -> Result<(), SyntaxError> {
+        let (source, guarded) = Source::new(file, text, counts.then_some(self.linked.len()))?;
+        self.linked.push(file);
         let source = self.sources.entry(file).or_insert(source);
         self.environment.add_template_owned(file, guarded).map_err(|error| SyntaxError {
             offset: source.place_of(&error).offset,
@@ -92,16 +96,25 @@ impl<'a> Jinja<'a> {
                         self.session.leave_calls_to_engine();
                     }
                     let answer = self.answer(engine, file, &question, place);
+                    if T::COUNTS && answer.is_err() {
+                        self.report_counts(engine);
+                    }
                     self.session.record(answer.inspect_err(|_| self.report_reads(engine, file))?);
                 }
                 (Ok((text, spent)), None) => {
                     charge(heap, spent).and_then(|()| heap.check_length(text.len())).map_err(at(start))?;
+                    if T::COUNTS {
+                        self.report_counts(engine);
+                    }
                     if T::IS_ACTIVE {
                         self.report_output(engine, file, &root, &text);
                     }
                     return engine.append(text.as_bytes()).map_err(at(start));
                 }
                 (Err(error), None) => {
+                    if T::COUNTS {
+                        self.report_counts(engine);
+                    }
                     self.report_reads(engine, file);
                     let is_exhausted = failure::innermost(&error).kind() == ErrorKind::OutOfFuel;
                     let fault = if is_exhausted { exhausted } else { self.fault(&error) };

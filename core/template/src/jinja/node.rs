@@ -56,6 +56,8 @@ pub struct Observer {
 #[derive(Default)]
 pub struct Seen {
     pub events: Vec<Event>,
+    /// The number of a file and one of its counters, for each time that it counted.
+    pub ran: Vec<(usize, usize)>,
     /// The nodes of which every item was used.
     pub whole: BTreeSet<Handle>,
     /// The keys that were not found, each with those that were there.

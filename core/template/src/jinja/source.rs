@@ -3,8 +3,9 @@
 use minijinja::machinery::{Token, tokenize};
 use minijinja::syntax::SyntaxConfig;
 
+use super::counting::Probes;
 use super::guard::{KEEP, KEEP_DATA};
-use crate::{Place, SyntaxError};
+use crate::{Layout, Place, SyntaxError};
 
 /// The most that the operators on one path through an expression may weigh, and the most `elif`s that may be open.
 const HEAVIEST: u32 = 100;
@@ -16,29 +17,47 @@ pub struct Source<'a> {
     pub text: &'a str,
     /// For each insertion, where it starts and ends in the guarded text, and where it is in the original.
     insertions: Vec<[usize; 3]>,
+    /// What its counters mean, and how many it has.
+    pub counted: Option<(Layout, usize)>,
 }
 
 impl<'a> Source<'a> {
-    /// Also gives the text to compile, in which what `set` and `with` assign passes through a guard.
-    pub fn new(file: &'a str, text: &'a [u8]) -> Result<(Self, String), SyntaxError> {
+    /// Also gives the text to compile, in which what `set` and `with` assign passes through a guard. With the
+    /// file's `number`, that text also counts what runs.
+    pub fn new(file: &'a str, text: &'a [u8], number: Option<usize>) -> Result<(Self, String), SyntaxError> {
         let refusal = |offset, message: &str| SyntaxError { offset, message: message.into() };
         let text = str::from_utf8(text).map_err(|error| refusal(error.valid_up_to(), "a Jinja file must be UTF-8"))?;
-        let (mut source, mut guarded) = (Self { file, text, insertions: Vec::new() }, String::new());
+        let (mut source, mut guarded) = (Self { file, text, insertions: Vec::new(), counted: None }, String::new());
         let (mut nesting, mut assignment) = (Nesting::default(), Assignment::default());
         let (mut copied, mut previous_end, mut opens_tag) = (0, 0, false);
+        let mut insert = |at: usize, addition: &str| {
+            if !addition.is_empty() {
+                guarded += &text[std::mem::replace(&mut copied, at)..at];
+                source.insertions.push([guarded.len(), guarded.len() + addition.len(), at]);
+                guarded += addition;
+            }
+        };
+        let mut probes = number.map(Probes::new).map(|(probes, start)| {
+            insert(0, &start);
+            probes
+        });
         // The parser reports a bad token, in its turn.
         for (token, span) in tokenize(text, false, SyntaxConfig::default()).map_while(Result::ok) {
             let keyword = if let (Token::Ident(word), true) = (&token, opens_tag) { *word } else { "" };
             if let Some(addition) = assignment.before(&token, keyword, nesting.levels.len()) {
-                guarded += &text[std::mem::replace(&mut copied, previous_end)..previous_end];
-                source.insertions.push([guarded.len(), guarded.len() + addition.len(), copied]);
-                guarded += &addition;
+                insert(previous_end, &addition);
+            }
+            if let Some(probes) = &mut probes {
+                let (before, after) = probes.around(&token, span, keyword, text);
+                insert(previous_end, &before);
+                insert(span.end_offset as usize, &after);
             }
             if nesting.add(&token, keyword) > HEAVIEST {
                 return Err(refusal(span.start_offset as usize, "this is nested or chained too deeply"));
             }
             (previous_end, opens_tag) = (span.end_offset as usize, matches!(token, Token::BlockStart));
         }
+        source.counted = probes.map(Probes::finish);
         Ok((source, guarded + &text[copied..]))
     }
 

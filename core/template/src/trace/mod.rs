@@ -22,9 +22,25 @@ pub trait Tracer<'a> {
     const IS_ACTIVE: bool;
     /// Whether a template of another language must leave its calls of functions to the engine, which is slower.
     const SEES_EVERY_CALL: bool = false;
+    /// Whether it wants [`Self::count`].
+    const COUNTS: bool = false;
 
     /// Travels with each value, and says what it was made from.
     type Mark: Copy + Default;
+
+    /// Makes room for the counters of a source, and numbers the first.
+    #[inline]
+    fn first_counter(&mut self, _source: &[u8], _counters: usize) -> usize {
+        0
+    }
+
+    /// What a counter stands for has happened. The text of a `tpl` has numbers that no source was given.
+    #[inline]
+    fn count(&mut self, _counter: usize) {}
+
+    /// The condition of an `if`, `with` or `range` held, or not.
+    #[inline]
+    fn decided(&mut self, _holds: bool, _: Self::Mark, _: impl FnOnce() -> Place<'a>) {}
 
     /// `key`, a name or an index, was read from `container`.
     #[inline]

@@ -1,0 +1,69 @@
+//! Which lines and branches of a chart's templates ran.
+
+use charthouse_model::{Coverage, FileCoverage, RenderRequest, Result};
+use charthouse_template::{Compiled, Counts, Layout};
+use charthouse_value::{Heap, sort_by_key};
+
+use super::context::is_partial;
+use super::{Environment, Job, RequestHost, jinja};
+use crate::chart::Chart;
+use crate::output::Output;
+
+/// As [`render`](super::render), and adds what ran to `counts`, even if the render then fails.
+pub fn render_counting(
+    chart: &Chart,
+    request: &RenderRequest,
+    environment: Environment<'_>,
+    counts: &mut Counts,
+) -> Result<Output> {
+    let (heap, host) = (Heap::new(request.limits), RequestHost::new(request, environment.host));
+    Job::prepare(&heap, chart, request, Environment { host: &host, ..environment })?.output(counts)
+}
+
+/// What `counts` says of each template of the chart that it was counted on, and of its subcharts.
+pub fn coverage(chart: &Chart, counts: &Counts) -> Coverage {
+    let mut files = Vec::new();
+    add_files(chart, &chart.metadata.name, counts, &mut files);
+    sort_by_key(&mut files, |file| file.file.clone());
+    Coverage::new(files)
+}
+
+fn add_files(chart: &Chart, folder: &str, counts: &Counts, files: &mut Vec<FileCoverage>) {
+    files.extend(Mapped::all(chart, folder).iter().map(|template| template.report(counts)));
+    for subchart in &chart.subcharts {
+        add_files(subchart, &format!("{folder}/charts/{}", subchart.metadata.name), counts, files);
+    }
+}
+
+/// A template that parses, with the meaning of its counters.
+pub struct Mapped<'c> {
+    pub path: String,
+    pub source: &'c [u8],
+    /// None for Jinja.
+    pub compiled: Option<&'c Compiled>,
+    pub layout: Layout,
+}
+
+impl<'c> Mapped<'c> {
+    /// The chart's own templates, as if it lay in `folder`.
+    pub fn all(chart: &'c Chart, folder: &str) -> Vec<Self> {
+        let runnable = chart.templates.iter().filter(|it| !chart.is_library() || is_partial(&it.file.path));
+        let mapped = runnable.filter_map(|template| {
+            let (path, source) = (format!("{folder}/{}", template.file.path), &template.file.data[..]);
+            if jinja::is_jinja(chart, &path) {
+                return Some(Self { path, source, compiled: None, layout: jinja::layout(source)? });
+            }
+            let compiled = template.compiled().ok()?;
+            Some(Self { path, source, compiled: Some(compiled), layout: Layout::of_go(source, compiled) })
+        });
+        mapped.collect()
+    }
+
+    pub fn is_partial(&self) -> bool {
+        is_partial(&self.path)
+    }
+
+    pub fn report(&self, counts: &Counts) -> FileCoverage {
+        self.layout.report(self.path.clone(), self.source, counts.of(self.source), self.is_partial())
+    }
+}
