@@ -149,7 +149,7 @@ TEMPLATE_MISTAKES = {
         edit(DEPLOYMENT, "          env:", "          env:\n            - {name: MODE}"),
         "duplicate_item", f"{DEPLOYMENT}:24", "env[1]` has the same `name`"),
     "a repeated port": (
-        edit(DEPLOYMENT, "env:", "ports: [{containerPort: 1}, {containerPort: 1, protocol: TCP}]\n          env:"),
+        edit(DEPLOYMENT, "env:", "ports: [{containerPort: 80}, {containerPort: 80, protocol: TCP}]\n          env:"),
         "duplicate_item", f"{DEPLOYMENT}:21", "`containerPort` and `protocol`"),
     "a repeated finalizer": (
         edit(SERVICE, "name: web", "name: web\n  finalizers: [a/b, a/b]"),

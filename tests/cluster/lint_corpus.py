@@ -23,6 +23,8 @@ from kube_api import HOST
 Json = dict[str, Any]
 KUBE_VERSION = "1.34.0"
 RELEASE = "test-release"
+# As control_plane.py sets the cluster up.
+IP_FAMILIES = ["--ip-families", "IPv4"]
 
 
 class Server:
@@ -74,7 +76,7 @@ class Server:
 
 
 def run(tool: Path, *args: object) -> Json:
-    command = [str(arg) for arg in (tool, *args, "--kube-version", KUBE_VERSION, "-n", "default", "-o", "json")]
+    command = [str(arg) for arg in (tool, *args, "--kube-version", KUBE_VERSION, "-n", "default", "--offline", "-o", "json")]
     result: Json = json.loads(subprocess.run(command, capture_output=True).stdout)
     return result
 
@@ -103,6 +105,7 @@ def compare(server: Server, label: str, objects: list[Json], errors: list[Json],
         counts.update(objects=1, errors=len(ours), refused=bool(refusal), caught=bool(refusal and ours))
         if refusal and not refusal.startswith("there is no "):
             counts.update(invalid=1, invalid_caught=bool(ours))
+            counts.update(by_family=bool(ours) and all(error["code"] == "ip_family" for error in ours))
         if refusal and not ours:
             remarks.append(f"missed {label}: {name}: {refusal[:300]}")
         elif not refusal:
@@ -126,7 +129,7 @@ def main() -> int:
             rendered = run(options.tool, "template", RELEASE, chart, "--seed=0", *values)
             if "error" in rendered:
                 continue
-            findings = run(options.tool, "lint", chart, "--name", RELEASE, *values)["diagnostics"]
+            findings = run(options.tool, "lint", chart, "--name", RELEASE, *IP_FAMILIES, *values)["diagnostics"]
             errors = [finding for finding in findings if finding["severity"] == "error"]
             counts.update(renders=1)
             for remark in compare(
@@ -139,6 +142,7 @@ def main() -> int:
         f"lint has an error for {counts['caught']} of the {counts['refused']} objects that the server refuses", end=" "
     )
     print(f"({counts['invalid_caught']} of {counts['invalid']} without those whose API is gone)")
+    print(f"{counts['by_family']} of these need --ip-families")
     return 1 if counts["false"] or not counts["objects"] else 0
 
 

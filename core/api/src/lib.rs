@@ -46,8 +46,8 @@ pub use charthouse_model::{Dialect, DiffSide};
 pub use charthouse_model::{
     Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff, SparedObject,
 };
+pub use charthouse_model::{IpFamily, LintRequest, LintResult, SchemaSource};
 pub use charthouse_model::{LineOrigin, SourceMap, ValueOrigin};
-pub use charthouse_model::{LintRequest, LintResult, SchemaSource};
 
 pub use self::chart::Chart;
 pub use self::diff::diff_manifests;

@@ -34,7 +34,7 @@ pub use error::{Error, ErrorCode, Result};
 pub use excerpt::{Excerpt, Position, abridged, may_be_secret};
 pub use host::{Host, LookupQuery};
 pub use limits::Limits;
-pub use lint::{LintRequest, LintResult, SchemaSource};
+pub use lint::{IpFamily, LintRequest, LintResult, SchemaSource};
 pub use metadata::{Dependency, Maintainer, Metadata};
 pub use request::{LoadOptions, RenderRequest, Values};
 pub use result::{Hook, HookSchedule, Object, RenderResult, RenderedFile};

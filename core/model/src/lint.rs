@@ -32,6 +32,18 @@ impl SchemaSource {
     }
 }
 
+/// A kind of address that a cluster gives its Services.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum IpFamily {
+    /// IPv4.
+    Ipv4,
+    /// IPv6.
+    Ipv6,
+}
+
 /// How to lint a chart. The default is what `charthouse lint CHART` does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -50,6 +62,8 @@ pub struct LintRequest {
     pub kube_version: Option<String>,
     /// Further entries of `.Capabilities.APIVersions`.
     pub api_versions: Vec<String>,
+    /// The cluster's IP families. If they are given, a Service that asks for another is an error.
+    pub ip_families: Vec<IpFamily>,
     /// Kubernetes objects, or lists of them, that `lookup` finds.
     pub lookup: Vec<serde_json::Value>,
     /// Further JSON or OpenAPI schemas that the values must meet.
@@ -78,6 +92,7 @@ impl LintRequest {
             helm_version: HelmVersion::default(),
             kube_version: None,
             api_versions: Vec::new(),
+            ip_families: Vec::new(),
             lookup: Vec::new(),
             schemas: Vec::new(),
             crds: Vec::new(),

@@ -4,7 +4,7 @@ mod sarif;
 
 use std::process::ExitCode;
 
-use charthouse::{Diagnostic, Host, LintRequest, LintResult, Result, SchemaSource, Severity};
+use charthouse::{Diagnostic, Host, IpFamily, LintRequest, LintResult, Result, SchemaSource, Severity};
 use clap::{Arg, ArgMatches, Command};
 
 use crate::flags::{Flags, limit, option, repeated, switch};
@@ -34,7 +34,7 @@ pub fn command() -> Command {
     })
 }
 
-fn own_flags() -> [Arg; 8] {
+fn own_flags() -> [Arg; 9] {
     [
         option("output", "FORMAT", "How to print the findings").short('o').value_parser(["text", "json", "sarif"]),
         repeated("ignore", "CODES", "Switch codes off, such as duplicate_key").value_delimiter(','),
@@ -42,6 +42,10 @@ fn own_flags() -> [Arg; 8] {
         repeated("crds", "FILE", "CustomResourceDefinitions to check custom resources against"),
         option("name", "NAME", "The release's name [default: test-release]"),
         repeated("api-versions", "VERSIONS", "More API versions for .Capabilities").short('a').value_delimiter(','),
+        repeated("ip-families", "FAMILIES", "The cluster's: IPv4, IPv6 or both")
+            .value_delimiter(',')
+            .value_parser(["IPv4", "IPv6"])
+            .ignore_case(true),
         repeated("lookup", "FILE", "A YAML or JSON file of objects that lookup finds"),
         limit(),
     ]
@@ -100,6 +104,8 @@ fn request(arguments: &ArgMatches, host: &dyn Host) -> Result<LintRequest> {
     request.helm_version = arguments.helm_version()?;
     request.kube_version = arguments.text("kube-version").map(str::to_owned);
     request.api_versions = arguments.texts("api-versions").filter(|version| !version.is_empty()).collect();
+    let family = |name: String| if name.ends_with('4') { IpFamily::Ipv4 } else { IpFamily::Ipv6 };
+    request.ip_families = arguments.texts("ip-families").map(family).collect();
     request.lookup = lookup_objects(arguments, host)?;
     request.schemas = schemas(arguments);
     request.crds = arguments.texts("crds").map(SchemaSource::File).collect();

@@ -11,7 +11,8 @@ const CODES: &str = "\
     invalid_values invalid_schema schema_violation values_conflict unused_value unknown_value number_form \
     invalid_manifest leading_indent duplicate_key unknown_hook ignored_annotation invalid_crd \
     removed_api deprecated_api unknown_kind unchecked_kind unknown_field wrong_type missing_field invalid_field \
-    invalid_name invalid_label duplicate_item duplicate_object selector_mismatch";
+    invalid_name invalid_label duplicate_item duplicate_object selector_mismatch \
+    broken_reference invalid_image wrong_unit ip_family";
 
 /// Placing a finding counts the lines of its file, and nobody reads more of one kind.
 const MOST_OF_ONE_KIND: usize = 200;
@@ -48,6 +49,10 @@ impl Findings {
     }
 
     pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
+        // A key that a template misspells leaves a gap in the image that it is part of.
+        let misspelt = self.diagnostics.iter().filter(|it| it.code == "unknown_value");
+        let lines: FxHashSet<_> = misspelt.map(|it| (it.file.clone(), it.line)).collect();
+        self.diagnostics.retain(|it| it.code != "invalid_image" || !lines.contains(&(it.file.clone(), it.line)));
         for ((code, _), count) in self.counts.into_iter().filter(|&(_, count)| count > MOST_OF_ONE_KIND) {
             let message = format!("{} more findings with this code are left out", count - MOST_OF_ONE_KIND);
             self.diagnostics.push(with_severity(Diagnostic::error(code, message), Severity::Info));

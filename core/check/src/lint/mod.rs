@@ -14,7 +14,9 @@ mod templates;
 mod values;
 
 use charthouse_chart::{Basis, Chart, Environment, Inspection, inspect};
-use charthouse_model::{Diagnostic, Dialect, ErrorCode, LintRequest, LintResult, RenderRequest, Result, Severity};
+use charthouse_model::{
+    Diagnostic, Dialect, ErrorCode, IpFamily, LintRequest, LintResult, RenderRequest, Result, Severity,
+};
 use charthouse_value::Heap;
 use memchr::memmem;
 
@@ -29,6 +31,7 @@ type Run<'r, 'a> = &'r Inspection<'r, 'a>;
 struct Given {
     schemas: Vec<Text>,
     crds: Vec<Text>,
+    ip_families: Vec<IpFamily>,
     /// Whether the caller's values are meant for this chart, rather than for its parent.
     owns_values: bool,
 }
@@ -40,7 +43,7 @@ pub fn lint(chart: &Chart, request: &LintRequest, environment: Environment<'_>) 
     findings::check_codes(&request.ignore)?;
     let schemas = sources::read_schemas(&request.schemas, environment.host, request.limits)?;
     let crds = sources::read_crds(&request.crds, environment.host, request.limits)?;
-    let mut given = Given { schemas, crds, owns_values: true };
+    let mut given = Given { schemas, crds, ip_families: request.ip_families.clone(), owns_values: true };
     let render = render_request(request);
     let mut diagnostics = lint_chart(chart, &render, environment, &given, &mut 0)?;
     if request.with_subcharts {

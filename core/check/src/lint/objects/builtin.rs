@@ -3,9 +3,10 @@
 use charthouse_model::{Diagnostic, Severity, nearest};
 use charthouse_value::{Dict, Outcome, Value};
 
-use super::flaw::{Part, Step, Walk, as_integer, as_number};
-use super::repeats;
-use super::rules::{self, is_base64, quantity};
+use super::flaw::{Flaw, Part, Step, Walk, as_integer, as_number};
+use super::formats::is_base64;
+use super::units::quantity;
+use super::{joint, repeats, rules};
 use crate::lint::findings::{suggest, with_severity};
 use crate::lint::kubernetes::{Field, Kubernetes};
 use crate::lint::utf8;
@@ -14,13 +15,21 @@ use crate::lint::utf8;
 const FORGOTTEN_FIELDS: [&str; 3] = ["clusterName", "initializers", "topologyKeys"];
 
 pub fn check<'r>(value: Value<'r>, shape: &str, kubernetes: &Kubernetes<'_>, walk: &mut Walk<'r>) -> Outcome<()> {
-    Checker { kubernetes, enclosing: Vec::new() }.check(value, shape, walk)
+    let mut checker = Checker { kubernetes, enclosing: Vec::new(), joint: Vec::new() };
+    checker.check(value, shape, walk)?;
+    // A field that is lost or misread would be reported a second time.
+    if !walk.has("unknown_field") && !walk.has("wrong_type") {
+        walk.flaws.append(&mut checker.joint);
+    }
+    Ok(())
 }
 
 struct Checker<'k, 'b> {
     kubernetes: &'k Kubernetes<'b>,
     /// The fields of each map around the value in hand, with the length of its path.
     enclosing: Vec<(&'k [Field<'b>], usize)>,
+    /// What is wrong with several fields together.
+    joint: Vec<Flaw>,
 }
 
 impl<'k, 'b> Checker<'k, 'b> {
@@ -72,6 +81,9 @@ impl<'k, 'b> Checker<'k, 'b> {
             }
         }
         self.enclosing.pop();
+        std::mem::swap(&mut walk.flaws, &mut self.joint);
+        joint::check(shape, map.into(), self.kubernetes.minor, walk);
+        std::mem::swap(&mut walk.flaws, &mut self.joint);
         Ok(())
     }
 

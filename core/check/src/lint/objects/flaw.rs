@@ -99,6 +99,18 @@ impl<'r> Walk<'r> {
         self.below(keys, |walk| walk.refuse(code, predicate));
     }
 
+    /// As [`Self::refuse`], for what the server accepts.
+    pub fn warn(&mut self, code: &str, predicate: &str) {
+        self.add(Part::Value, Diagnostic::warning(code, format!("{} {predicate}", self.subject())));
+    }
+
+    /// Visits each item of the list that keys with dots between them lead to.
+    pub fn each(&mut self, value: Value<'r>, keys: &'r str, mut visit: impl FnMut(Value<'r>, &mut Self)) {
+        for (index, item) in super::items(value, keys).enumerate() {
+            self.below(keys, |walk| walk.within(Step::Index(index), |walk| visit(item, walk)));
+        }
+    }
+
     /// `wanted` is such as `an integer`.
     pub fn wrong_type(&mut self, wanted: &str, found: Value<'_>) {
         let is = match found {

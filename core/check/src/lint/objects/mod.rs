@@ -6,13 +6,19 @@ mod builtin;
 mod crds;
 mod custom;
 mod documents;
+mod families;
 mod flaw;
+mod formats;
+mod images;
+mod joint;
+mod junctors;
 mod names;
 mod relations;
 mod repeats;
 mod rules;
+mod schedule;
 mod seat;
-mod workloads;
+mod units;
 
 use std::collections::BTreeMap;
 
@@ -125,6 +131,7 @@ pub fn check<'r>(
         run.heap.spend(1)?;
         let mut walk = Walk::new(run.heap);
         let is_checked = check_object(object, &kubernetes, &definitions, &mut walk)?;
+        families::check(object, &given.ip_families, &mut walk);
         if !is_checked && object.document.fate != Fate::Dropped {
             unchecked.entry((object.api_version, object.kind)).or_insert(object);
         }
@@ -139,7 +146,7 @@ pub fn check<'r>(
         let note = with_severity(Diagnostic::warning("unchecked_kind", message), Severity::Info);
         findings.add(note, |note| blame::at_template(run, object, &["kind"], note));
     }
-    relations::check(run, &objects, &kubernetes, &request.namespace, findings)?;
+    relations::check(run, &objects, &kubernetes, request, findings)?;
     Ok(documents)
 }
 
@@ -171,7 +178,6 @@ fn check_object<'r>(
     }
     let Some(shape) = shape else { return Ok(false) };
     builtin::check(object.content, shape, kubernetes, walk)?;
-    workloads::check(object, walk);
     Ok(true)
 }
 

@@ -11,6 +11,8 @@ use crate::lint::utf8;
 /// The first version that by default lets a Service's name start with a digit.
 const RELAXED_SERVICE_NAMES: Minor = 36;
 
+const MOST_ANNOTATED: usize = 256 << 10;
+
 /// The built-in kinds whose names need not be DNS names, beside those of RBAC.
 const FREELY_NAMED: &str = "APIService CertificateSigningRequest ClusterTrustBundle Event FlowSchema IPAddress LeaseCandidate PodDisruptionBudget";
 
@@ -33,7 +35,7 @@ fn is_word(text: &str, inner: &str) -> bool {
 }
 
 impl Syntax {
-    fn allows(self, text: &str) -> bool {
+    pub fn allows(self, text: &str) -> bool {
         let is_lower = !text.bytes().any(|byte| byte.is_ascii_uppercase());
         match self {
             Self::Label => text.len() <= 63 && is_lower && is_word(text, "-"),
@@ -101,7 +103,14 @@ pub fn check_labels<'r>(labels: Value<'r>, walk: &mut Walk<'r>) {
     }
 }
 
+fn text_bytes(map: Value<'_>) -> usize {
+    entries(map).map(|(key, value)| key.len() + value.as_str().map_or(0, <[u8]>::len)).sum()
+}
+
 pub fn check_metadata<'r>(metadata: Value<'r>, walk: &mut Walk<'r>) {
+    if text_bytes(get(metadata, "annotations")) > MOST_ANNOTATED {
+        walk.refuse_at("annotations", "invalid_field", "may hold at most 256 KiB");
+    }
     walk.below("labels", |walk| check_labels(get(metadata, "labels"), walk));
     // Unlike a label's, an annotation's domain may have capitals.
     for (key, _) in

@@ -9,20 +9,18 @@ use super::flaw::{Part, Step, Walk};
 use super::{get, items, text, weight};
 use crate::lint::utf8;
 
-/// The keys of a list of a built-in type; none for a set. Left out are those in which `workloads` refuses a repeat.
+/// The keys of a list of a built-in type; none for a set. Left out are those in which `joint` refuses a repeat.
 fn keys_of(shape: &str, field: &str) -> Option<&'static [&'static str]> {
     Some(match (shape.rsplit('.').next()?, field) {
         ("Container" | "EphemeralContainer", "env")
         | ("PodSpec", "imagePullSecrets" | "resourceClaims" | "schedulingGates")
         | ("ResourceRequirements", "claims")
         | ("ServiceAccount", "secrets")
-        | ("MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration", "webhooks")
         | ("ValidatingAdmissionPolicySpec", "variables")
         | (_, "matchConditions") => &["name"],
         ("Container", "ports") => &["containerPort", "protocol"],
         ("Container", "volumeDevices") => &["devicePath"],
         ("PodSpec", "hostAliases") => &["ip"],
-        ("PodSpec", "topologySpreadConstraints") => &["topologyKey", "whenUnsatisfiable"],
         ("ObjectMeta", "ownerReferences") => &["uid"],
         ("ObjectMeta", "finalizers") => &[],
         _ => return None,

@@ -3,9 +3,10 @@
 use charthouse_model::{Diagnostic, nearest};
 use charthouse_value::Value;
 
-use super::entries;
-use super::flaw::{Part, Step, Walk, as_integer, as_number};
+use super::flaw::{Part, Step, Walk, as_integer};
+use super::formats::{is_cidr, is_ip};
 use super::names::{self, Syntax};
+use super::{entries, images, units};
 use crate::lint::findings::suggest;
 use crate::lint::utf8;
 
@@ -19,33 +20,82 @@ pub fn is_absent(value: Value<'_>) -> bool {
 
 /// A value of the wrong type passes, as that is reported by itself.
 pub fn check<'r>(rules: &str, value: Value<'r>, walk: &mut Walk<'r>) {
-    if rules.is_empty() || is_absent(value) {
-        return;
-    }
-    let text = value.as_str().map(utf8);
-    for rule in rules.split(',') {
-        match (rule, text, as_integer(value)) {
-            ("natural" | "count", _, Some(..0)) => walk.refuse("invalid_field", "must not be negative"),
-            ("count", Some(text), _) if text.strip_suffix('%').is_none_or(|number| number.parse::<u64>().is_err()) => {
-                walk.refuse("invalid_field", "wants an integer without quotes, or a percentage");
+    match value {
+        _ if rules.is_empty() => {}
+        // Most fields read an empty text as if it were not there.
+        Value::Str(b"") if rules.starts_with("filled") => walk.refuse("invalid_field", "is empty; leave it out"),
+        _ if is_absent(value) => {}
+        Value::List(list) => {
+            for (index, item) in list.iter().enumerate() {
+                let item = if item.is_nil() { Value::EMPTY } else { item };
+                walk.within(Step::Index(index), |walk| rules.split(',').for_each(|rule| apply(rule, item, walk)));
             }
-            ("optional-port", _, Some(0)) => {}
-            ("port" | "optional-port", _, Some(..1 | 65536..)) => {
-                walk.refuse("invalid_field", "must be from 1 to 65535")
-            }
-            // A number in quotes is a port's name, where a field takes names at all.
-            ("port" | "optional-port", Some(text), _) if takes_port_names(walk) => Syntax::PortName.check(text, walk),
-            ("port-name", Some(text), _) => Syntax::PortName.check(text, walk),
-            ("label", Some(text), _) => Syntax::Label.check(text, walk),
-            ("subdomain", Some(text), _) => Syntax::Subdomain.check(text, walk),
-            ("host", Some(text), _) => Syntax::Subdomain.check(text.strip_prefix("*.").unwrap_or(text), walk),
-            ("labels", ..) => names::check_labels(value, walk),
-            ("metadata", ..) => names::check_metadata(value, walk),
-            ("keys", ..) => entries(value).for_each(|(key, _)| Syntax::FileName.check_key(key, "invalid_name", walk)),
-            _ if rule.contains('|') => check_choice(rule, value, walk),
-            _ => {}
         }
+        _ => rules.split(',').for_each(|rule| apply(rule, value, walk)),
     }
+}
+
+fn apply<'r>(rule: &str, value: Value<'r>, walk: &mut Walk<'r>) {
+    match (rule, value.as_str(), as_integer(value)) {
+        ("labels", ..) => names::check_labels(value, walk),
+        ("metadata", ..) => names::check_metadata(value, walk),
+        ("keys", ..) => entries(value).for_each(|(key, _)| Syntax::FileName.check_key(key, "invalid_name", walk)),
+        ("bytes", ..) => units::check_bytes(value, walk),
+        (_, Some(text), _) => check_text(rule, utf8(text), walk),
+        (_, _, Some(number)) => check_integer(rule, number, walk),
+        _ => {}
+    }
+}
+
+fn check_integer(rule: &str, number: i64, walk: &mut Walk<'_>) {
+    let bounds = || rule.split_once("..").and_then(|(least, most)| Some((least.parse().ok()?, most.parse().ok()?)));
+    let predicate = match (rule, number) {
+        ("natural" | "count" | "id", ..0) => "must not be negative".to_owned(),
+        ("positive", ..1) => "must be at least 1".to_owned(),
+        ("id", 0x8000_0000..) => "does not fit 32 bits".to_owned(),
+        ("optional-port", 0) => return,
+        ("port" | "optional-port", ..1 | 65536..) => "must be from 1 to 65535".to_owned(),
+        ("mode", ..0 | 0o1000..) => "must be from 0 to 0777; without its first zero, a mode is not octal".to_owned(),
+        _ => match bounds() {
+            Some((least, most)) if !(least..=most).contains(&number) => format!("must be from {least} to {most}"),
+            _ => return,
+        },
+    };
+    walk.refuse("invalid_field", &predicate);
+}
+
+fn check_text(rule: &str, text: &str, walk: &mut Walk<'_>) {
+    let percentage = text.strip_suffix('%').and_then(|number| number.parse::<u64>().ok());
+    let predicate = match rule {
+        // A number in quotes is a port's name, where a field takes names at all.
+        "port" | "optional-port" if takes_port_names(walk) => return Syntax::PortName.check(text, walk),
+        "port-name" => return Syntax::PortName.check(text, walk),
+        "label" => return Syntax::Label.check(text, walk),
+        "label-key" => return Syntax::LabelKey.check(text, walk),
+        "label-value" => return Syntax::LabelValue.check(text, walk),
+        "subdomain" => return Syntax::Subdomain.check(text, walk),
+        // The server checks it as the start of a name, which may end in a dash.
+        "name-prefix" if !text.ends_with('-') => return Syntax::Subdomain.check(text, walk),
+        "host" => return Syntax::Subdomain.check(text.strip_prefix("*.").unwrap_or(text), walk),
+        "segment" => return Syntax::PathSegment.check(text, walk),
+        "key" => return Syntax::FileName.check(text, walk),
+        "image" => return images::check(text, walk),
+        "count" if percentage.is_none() => "wants an integer without quotes, or a percentage",
+        "share" if percentage > Some(100) => "must be at most 100%",
+        "ip" if !is_ip(text) => "is not an IP address",
+        "no-ip" if is_ip(text) => "must be a DNS name, not an IP address",
+        "cidr" if !is_cidr(text.trim()) => "is not a range of addresses, such as 10.0.0.0/8",
+        "absolute" if !text.starts_with('/') => "must start with /",
+        "relative" if text.starts_with('/') || text.split('/').any(|part| part == "..") => {
+            "must be a relative path without `..`"
+        }
+        "header" if !text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') => {
+            "may have only letters, digits and -"
+        }
+        _ if rule.contains('|') => return check_choice(rule, text, walk),
+        _ => return,
+    };
+    walk.refuse("invalid_field", predicate);
 }
 
 /// `port` takes names in probes and network policies, but not in a Service's list of ports.
@@ -57,46 +107,10 @@ fn takes_port_names(walk: &Walk<'_>) -> bool {
     }
 }
 
-fn check_choice<'r>(choices: &str, value: Value<'r>, walk: &mut Walk<'r>) {
-    match value {
-        Value::List(list) => {
-            for (index, item) in list.iter().enumerate().filter(|(_, item)| item.as_str().is_some()) {
-                walk.within(Step::Index(index), |walk| check_choice(choices, item, walk));
-            }
-        }
-        Value::Str(text) if choices.split('|').all(|choice| choice.as_bytes() != text) => {
-            let message = format!("{} must be one of {}", walk.subject(), choices.replace('|', ", "));
-            let near = nearest(utf8(text), choices.split('|'));
-            walk.add(Part::Value, suggest(Diagnostic::error("invalid_field", message), near));
-        }
-        _ => {}
+/// `choices` have a | between them.
+pub fn check_choice(choices: &str, text: &str, walk: &mut Walk<'_>) {
+    if choices.split('|').all(|choice| choice != text) {
+        let message = format!("{} must be one of {}", walk.subject(), choices.replace('|', ", "));
+        walk.add(Part::Value, suggest(Diagnostic::error("invalid_field", message), nearest(text, choices.split('|'))));
     }
-}
-
-/// With padding; line breaks do not count.
-pub fn is_base64(text: &[u8]) -> bool {
-    let symbols: Vec<u8> = text.iter().copied().filter(|byte| !matches!(byte, b'\r' | b'\n')).collect();
-    let digits = symbols.strip_suffix(b"==").or(symbols.strip_suffix(b"=")).unwrap_or(&symbols);
-    symbols.len().is_multiple_of(4)
-        && digits.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/'))
-}
-
-/// The size of an amount such as `100m` or `1.5Gi`.
-pub fn quantity(value: Value<'_>) -> Option<f64> {
-    let Some(text) = value.as_str() else { return as_number(value) };
-    let text = Some(utf8(text).trim()).filter(|text| !text.is_empty())?;
-    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let suffix = unsigned.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let number = match &unsigned[..unsigned.len() - suffix.len()] {
-        // The server reads a unit alone as none of it.
-        "" | "." => 0.0,
-        digits => digits.parse::<f64>().ok()?,
-    };
-    let power = |units: &str| (1..).zip(units.split(' ')).find(|&(_, unit)| unit == suffix).map(|(power, _)| power);
-    let factor = match (power("n u m  k M G T P E"), power("Ki Mi Gi Ti Pi Ei")) {
-        (Some(power), _) => 1000_f64.powi(power - 4),
-        (_, Some(power)) => 1024_f64.powi(power),
-        _ => 10_f64.powi(suffix.strip_prefix(['e', 'E'])?.parse().ok()?),
-    };
-    Some(if text.starts_with('-') { -number * factor } else { number * factor })
 }
