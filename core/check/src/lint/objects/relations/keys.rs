@@ -4,7 +4,7 @@ use charthouse_model::Diagnostic;
 use charthouse_value::{Outcome, Value};
 use rustc_hash::FxHashMap;
 
-use super::ports::misspelt;
+use super::backends::misspelt;
 use super::{Release, pod_of};
 use crate::lint::findings::{Findings, suggest};
 use crate::lint::objects::flaw::{Part, Walk};

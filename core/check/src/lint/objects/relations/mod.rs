@@ -1,5 +1,6 @@
 //! Mistakes that lie between objects.
 
+mod backends;
 mod keys;
 mod ports;
 mod selectors;

@@ -2,10 +2,11 @@
 
 use std::cell::OnceCell;
 
-use charthouse_model::{Diagnostic, Speller};
+use charthouse_model::Diagnostic;
 use charthouse_value::{Outcome, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::backends::{self, Services};
 use super::selectors::Pods;
 use super::{Release, pod_of};
 use crate::lint::findings::{Findings, suggest};
@@ -16,7 +17,9 @@ use crate::lint::objects::{Object, get, items, text};
 use crate::lint::templates::Completeness;
 use crate::lint::utf8;
 
-const PROBED: [&str; 9] = [
+const PROBED: [&str; 11] = [
+    "lifecycle.postStart.httpGet.port",
+    "lifecycle.preStop.httpGet.port",
     "livenessProbe.httpGet.port",
     "livenessProbe.tcpSocket.port",
     "livenessProbe.grpc.port",
@@ -28,8 +31,6 @@ const PROBED: [&str; 9] = [
     "startupProbe.grpc.port",
 ];
 
-type Services<'s, 'r> = FxHashMap<(&'s str, &'r str), &'s Object<'s, 'r>>;
-
 pub fn check<'s, 'r>(
     release: &'s Release<'_, 'r, '_, '_>,
     pods: &Pods<'s, 'r>,
@@ -40,20 +41,32 @@ pub fn check<'s, 'r>(
     let services: Services<'_, '_> =
         named.map(|&service| ((release.namespace_of(service), service.name), service)).collect();
     let numbers = Numbers { objects, configured: OnceCell::new() };
+    let (mut served, mut reached) = (Vec::new(), FxHashSet::default());
     for &object in objects {
         if let Some((path, pod)) = pod_of(object) {
             release.examine(object, findings, |walk| walk.below(path, |walk| check_probes(pod, &numbers, walk)))?;
         } else if object.kind == "Ingress" {
-            release.examine(object, findings, |walk| check_backends(release, object, &services, walk))?;
+            release.examine(object, findings, |walk| backends::check(release, object, &services, walk))?;
         } else if object.kind == "Service" && text(object.content, "spec.type") != "ExternalName" {
             let selected =
                 pods.selected(release, release.namespace_of(object), get(object.content, "spec.selector"))?;
-            if !selected.is_empty()
-                && selected.iter().all(|owner| owner.document.completeness == Completeness::Complete)
-            {
-                release.examine(object, findings, |walk| check_targets(object, &selected, &numbers, walk))?;
+            let is_complete = selected.iter().all(|owner| owner.document.completeness == Completeness::Complete);
+            let Some(&owner) = selected.first().filter(|_| is_complete) else { continue };
+            let ports: Vec<_> = selected.into_iter().filter_map(pod_of).flat_map(|(_, pod)| ports_of(pod)).collect();
+            release
+                .run
+                .heap
+                .spend((1 + ports.len()).saturating_mul(8 + 8 * items(object.content, "spec.ports").count()))?;
+            if items(object.content, "spec.ports").any(|port| is_declared(target(port).1, &ports)) {
+                reached.insert(std::ptr::from_ref(owner));
             }
+            served.push((object, owner, ports));
         }
+    }
+    for (service, owner, ports) in served {
+        // Only where no Service leads to any port that the pods declare is another number likely to be a slip.
+        let numbers = (!ports.is_empty() && !reached.contains(&std::ptr::from_ref(owner))).then_some(&numbers);
+        release.examine(service, findings, |walk| check_targets(service, owner, &ports, numbers, walk))?;
     }
     Ok(())
 }
@@ -104,31 +117,39 @@ fn ports_of<'r>(pod: Value<'r>) -> impl Iterator<Item = Value<'r>> {
 }
 
 /// Whether a reference by name or by number means a port, whose number is under `key`.
-fn means(reference: Value<'_>, port: Value<'_>, key: &str) -> bool {
+pub fn means(reference: Value<'_>, port: Value<'_>, key: &str) -> bool {
     match reference.as_str() {
         Some(name) => get(port, "name").as_str() == Some(name),
         None => as_integer(reference) == as_integer(get(port, key)),
     }
 }
 
-fn report<'r>(reference: Value<'r>, ports: &[Value<'r>], owner: &str, walk: &mut Walk<'r>) {
-    let names = ports.iter().map(|&port| text(port, "name"));
-    let near = reference.as_str().and_then(|name| walk.heap.speller.nearest(utf8(name), names));
+fn near_name<'r>(reference: Value<'r>, ports: &[Value<'r>], walk: &Walk<'r>) -> Option<&'r str> {
+    walk.heap.speller.nearest(utf8(reference.as_str()?), ports.iter().map(|&port| text(port, "name")))
+}
+
+pub fn report<'r>(reference: Value<'r>, ports: &[Value<'r>], owner: &str, walk: &mut Walk<'r>) {
+    let near = near_name(reference, ports, walk);
     let warning = Diagnostic::warning("broken_reference", format!("{} names no port of {owner}", walk.subject()));
     walk.add(Part::Value, suggest(warning, near));
 }
 
+fn is_declared<'r>(reference: Value<'r>, ports: &[Value<'r>]) -> bool {
+    reference.is_true() && ports.iter().any(|&port| means(reference, port, "containerPort"))
+}
+
 fn check_probes<'r>(pod: Value<'r>, numbers: &Numbers<'_, '_>, walk: &mut Walk<'r>) {
-    let declared: FxHashSet<_> = ports_of(pod).filter_map(|port| as_integer(get(port, "containerPort"))).collect();
+    let in_pod: FxHashSet<_> = ports_of(pod).filter_map(|port| as_integer(get(port, "containerPort"))).collect();
     for list in ["containers", "initContainers"] {
         walk.each(pod, list, |container, walk| {
             let ports: Vec<_> = items(container, "ports").collect();
-            for path in PROBED.into_iter().chain(["lifecycle.postStart.httpGet.port", "lifecycle.preStop.httpGet.port"])
-            {
+            // Many programs answer all their probes on a port that they do not declare.
+            let probes_own_port = PROBED.iter().any(|path| is_declared(get(container, path), &ports));
+            for path in PROBED {
                 let reference = get(container, path);
                 let is_lacking = match as_integer(reference) {
-                    Some(number) => ports.len() == 1 && !declared.contains(&number) && !numbers.is_configured(number),
-                    None => is_name(reference) && !ports.iter().any(|&port| means(reference, port, "")),
+                    Some(number) => probes_own_port && !in_pod.contains(&number) && !numbers.is_configured(number),
+                    None => is_name(reference) && !is_declared(reference, &ports),
                 };
                 if is_lacking {
                     walk.below(path, |walk| report(reference, &ports, "its container", walk));
@@ -143,97 +164,37 @@ fn is_name(reference: Value<'_>) -> bool {
     reference.as_str().is_some_and(|name| Syntax::PortName.allows(utf8(name)))
 }
 
+/// The key that says where a Service's port leads, and its value.
+fn target<'r>(port: Value<'r>) -> (&'static str, Value<'r>) {
+    let key = if get(port, "targetPort").is_true() { "targetPort" } else { "port" };
+    (key, get(port, key))
+}
+
+/// Numbers are checked only if `numbers` is given.
 fn check_targets<'r>(
     service: &Object<'_, 'r>,
-    selected: &[&Object<'_, 'r>],
-    numbers: &Numbers<'_, '_>,
+    owner: &Object<'_, 'r>,
+    ports: &[Value<'r>],
+    numbers: Option<&Numbers<'_, '_>>,
     walk: &mut Walk<'r>,
 ) {
-    // The clients of a headless Service go to the pods themselves.
+    // The clients of a headless Service go to the pods themselves, so there only a misspelling is reported.
     let is_proxied = text(service.content, "spec.clusterIP") != "None";
-    let ports: Vec<_> = selected.iter().filter_map(|owner| pod_of(owner)).flat_map(|(_, pod)| ports_of(pod)).collect();
-    let target = |port: Value<'r>| Some(get(port, "targetPort")).filter(|it| it.is_true()).unwrap_or(get(port, "port"));
-    let own: Vec<_> = items(service.content, "spec.ports").map(target).collect();
-    if !walk.heap.affords((1 + ports.len()).saturating_mul(4 + 4 * own.len())) {
-        return;
-    }
-    let is_declared = |reference| ports.iter().any(|&port| means(reference, port, "containerPort"));
-    let reaches_nothing = !ports.is_empty() && !own.iter().copied().any(is_declared);
-    let owner = format!("the pods of {}", selected[0].title());
+    let owner = format!("the pods of {}", owner.title());
     walk.each(service.content, "spec.ports", |port, walk| {
-        let reference = target(port);
-        let key = if get(port, "targetPort").is_true() { "targetPort" } else { "port" };
-        walk.below(key, |walk| match as_integer(reference) {
-            Some(number) if is_proxied && reaches_nothing && !numbers.is_configured(number) => {
-                report(reference, &ports, &owner, walk)
-            }
-            None if is_name(reference) && !is_declared(reference) => report(reference, &ports, &owner, walk),
-            None if is_name(reference)
-                && !ports.iter().any(|&own| means(reference, own, "") && protocol(own) == protocol(port)) =>
-            {
-                walk.warn("broken_reference", &format!("names a port of {owner} that has another protocol"));
-            }
-            _ => {}
-        });
-    });
-}
-
-fn check_backends<'r>(
-    release: &Release<'_, 'r, '_, '_>,
-    ingress: &Object<'_, 'r>,
-    services: &Services<'_, 'r>,
-    walk: &mut Walk<'r>,
-) {
-    let namespace = release.namespace_of(ingress);
-    let check = |backend: Value<'r>, walk: &mut Walk<'r>| {
-        // Before networking.k8s.io/v1, a backend had no map for its Service.
-        let [name_path, port_path] = match get(backend, "service") {
-            Value::Nil => ["serviceName", "servicePort"],
-            service if get(service, "port.name").is_true() => ["service.name", "service.port.name"],
-            _ => ["service.name", "service.port.number"],
+        let (key, reference) = target(port);
+        let is_lacking = match as_integer(reference) {
+            _ if is_declared(reference, ports) => false,
+            Some(number) => is_proxied && numbers.is_some_and(|numbers| !numbers.is_configured(number)),
+            None => is_name(reference) && (is_proxied || near_name(reference, ports, walk).is_some()),
         };
-        let (name, reference) = (text(backend, name_path), get(backend, port_path));
-        // The load balancer controller of AWS takes such a backend from an annotation.
-        if name.is_empty() || !reference.is_true() || reference.as_str() == Some(b"use-annotation") {
-            return;
+        let fits = |&own: &Value<'r>| means(reference, own, "") && protocol(own) == protocol(port);
+        if is_lacking {
+            walk.below(key, |walk| report(reference, ports, &owner, walk));
+        } else if is_name(reference) && is_declared(reference, ports) && !ports.iter().any(fits) {
+            walk.below(key, |walk| {
+                walk.warn("broken_reference", &format!("names a port of {owner} with another protocol"))
+            });
         }
-        match services.get(&(namespace, name)) {
-            Some(service) => {
-                let ports: Vec<_> = items(service.content, "spec.ports").collect();
-                let is_known = walk.heap.affords(ports.len() + namespace.len() / 16)
-                    && service.document.completeness == Completeness::Complete
-                    && text(service.content, "spec.type") != "ExternalName";
-                if is_known && !ports.iter().any(|&port| means(reference, port, "port")) {
-                    walk.below(port_path, |walk| report(reference, &ports, &service.title(), walk));
-                }
-            }
-            None if release.has_operands || !walk.heap.affords(services.len() * (1 + namespace.len() / 16)) => {}
-            None => {
-                let own = services.keys().filter(|(other, _)| *other == namespace).map(|&(_, name)| name);
-                let near = misspelt(name, own, &walk.heap.speller);
-                // Any other Service may be that of another release.
-                if near.is_some() || name.starts_with(release.name) {
-                    walk.below(name_path, |walk| {
-                        let message = format!("{} names no Service of the release", walk.subject());
-                        walk.add(Part::Value, suggest(Diagnostic::warning("broken_reference", message), near));
-                    });
-                }
-            }
-        }
-    };
-    let spec = get(ingress.content, "spec");
-    for path in ["spec.defaultBackend", "spec.backend"] {
-        walk.below(path, |walk| check(get(ingress.content, path), walk));
-    }
-    walk.below("spec", |walk| {
-        walk.each(spec, "rules", |rule, walk| {
-            walk.each(rule, "http.paths", |path, walk| walk.below("backend", |walk| check(get(path, "backend"), walk)));
-        });
     });
-}
-
-/// The name that differs from this one by a slip. Names of one release share so much that only one letter counts.
-pub fn misspelt<'n>(name: &str, names: impl Iterator<Item = &'n str>, speller: &Speller) -> Option<&'n str> {
-    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
-    speller.nearest(name, names).filter(|near| charthouse_model::distance(&letters(name), &letters(near)) == 1)
 }
