@@ -16,6 +16,8 @@ type LintRequest struct {
 	KubeVersion string `json:"kubeVersion,omitempty"`
 	// Further entries of .Capabilities.APIVersions.
 	APIVersions []string `json:"apiVersions,omitempty"`
+	// The cluster's IP families. If they are given, a Service that asks for another is an error.
+	IpFamilies []IpFamily `json:"ipFamilies,omitempty"`
 	// Kubernetes objects, or lists of them, that lookup finds.
 	Lookup Lookup `json:"lookup,omitempty"`
 	// Further JSON or OpenAPI schemas that the values must meet.
@@ -41,3 +43,14 @@ type LintResult struct {
 	// Whether there is no error and, in a strict run, no warning.
 	Passed bool `json:"passed"`
 }
+
+// IpFamily: A kind of address that a cluster gives its Services.
+type IpFamily string
+
+// The values of IpFamily.
+const (
+	// IPv4.
+	IpFamilyIpv4 IpFamily = "ipv4"
+	// IPv6.
+	IpFamilyIpv6 IpFamily = "ipv6"
+)

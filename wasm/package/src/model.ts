@@ -343,6 +343,8 @@ export interface LintRequest {
   kubeVersion?: string;
   /** Further entries of `.Capabilities.APIVersions`. */
   apiVersions?: readonly string[];
+  /** The cluster's IP families. If they are given, a Service that asks for another is an error. */
+  ipFamilies?: readonly IpFamily[];
   /** Kubernetes objects, or lists of them, that `lookup` finds. */
   lookup?: readonly PlainObject[];
   /** Further JSON or OpenAPI schemas that the values must meet. */
@@ -368,6 +370,9 @@ export interface LintResult {
   /** Whether there is no error and, in a strict run, no warning. */
   passed: boolean;
 }
+
+/** A kind of address that a cluster gives its Services. */
+export type IpFamily = "ipv4" | "ipv6";
 
 /** How to compare two renders. */
 export interface DiffRequest {

@@ -20,6 +20,8 @@ class LintOptions(ValuesOptions, total=False):
     """The Kubernetes version that templates see and objects are checked for, such as `1.34.0`; by default Helm's."""
     api_versions: Texts | None
     """Further entries of `.Capabilities.APIVersions`."""
+    ip_families: Texts | None
+    """The cluster's IP families. If they are given, a Service that asks for another is an error."""
     lookup: Iterable[Mapping[str, Any] | Object] | None
     """Kubernetes objects, or lists of them, that `lookup` finds."""
     schemas: Schemas | None
