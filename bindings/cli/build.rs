@@ -14,11 +14,17 @@ const STAND_INS: [(&str, &str); 3] = [
 ];
 /// Before version 2.34, glibc loads its resolver from a shared library, and this does not link.
 const HAS_OWN_RESOLVER: &str = "-Wl,--defsym=resolver=_nss_dns_gethostbyname4_r";
+/// As on Linux and macOS. The default of Windows is too small for values of the greatest depth.
+const MAIN_STACK: usize = 8 << 20;
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=link-order.ld");
     println!("cargo::rerun-if-env-changed=CHARTHOUSE_SHARED_LIBC");
     println!("cargo::rustc-check-cfg=cfg(static_glibc)");
+    if setting("CARGO_CFG_TARGET_OS") == "windows" {
+        let flag = if setting("CARGO_CFG_TARGET_ENV") == "msvc" { "/STACK:" } else { "-Wl,--stack," };
+        println!("cargo::rustc-link-arg-bins={flag}{MAIN_STACK}");
+    }
     if setting("CARGO_CFG_TARGET_OS") != "linux" {
         return Ok(());
     }

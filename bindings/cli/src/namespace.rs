@@ -30,6 +30,6 @@ fn paths(arguments: &ArgMatches) -> Vec<PathBuf> {
     match (arguments.text("kubeconfig"), env::var_os("KUBECONFIG").filter(|list| !list.is_empty())) {
         (Some(path), _) => vec![path.into()],
         (None, Some(list)) => env::split_paths(&list).collect(),
-        (None, None) => env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
+        (None, None) => charthouse_os::default_kubeconfig().into_iter().collect(),
     }
 }

@@ -56,6 +56,12 @@ impl Reporter {
 }
 
 pub fn is_colored(setting: Option<&str>, is_terminal: bool) -> bool {
+    // Asking also switches on the escape codes of a console.
+    #[cfg(windows)]
+    let is_terminal = is_terminal
+        && [console::Term::stdout(), console::Term::stderr()]
+            .map(|it| it.features().colors_supported())
+            .contains(&true);
     match setting {
         Some("always") => true,
         Some("never") => false,

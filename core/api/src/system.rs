@@ -1,17 +1,13 @@
 //! The host that an operating system provides.
 
 use std::net::ToSocketAddrs;
-use std::path::{Component, Path};
+use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
-use std::{env, fs, io, panic, thread};
+use std::{fs, io, panic, thread};
 
 use crate::{Error, ErrorCode, Host, Result};
 
 const MOST_THREADS: usize = 4;
-
-/// Where Go looks for time zones.
-const ZONE_FOLDERS: [&str; 4] =
-    ["/usr/share/zoneinfo", "/usr/share/lib/zoneinfo", "/usr/lib/locale/TZ", "/etc/zoneinfo"];
 
 /// The system's clock, entropy, files, threads, resolver and time zones. It has no cluster, and fetches no URL unless
 /// `Sources::host` made it.
@@ -70,20 +66,10 @@ impl Host for SystemHost {
     }
 
     fn time_zone(&self, name: &str) -> Option<Vec<u8>> {
-        // A chart chooses the name, so it must not lead out of the folder.
-        if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
-            return None;
-        }
-        let chosen = env::var("ZONEINFO").ok();
-        chosen.as_deref().into_iter().chain(ZONE_FOLDERS).find_map(|folder| fs::read(Path::new(folder).join(name)).ok())
+        charthouse_os::time_zone(name)
     }
 
     fn local_time_zone(&self) -> Option<Vec<u8>> {
-        let Ok(setting) = env::var("TZ") else { return fs::read("/etc/localtime").ok() };
-        match setting.strip_prefix(':').unwrap_or(&setting) {
-            "" | "UTC" => None,
-            path if path.starts_with('/') => fs::read(path).ok(),
-            name => self.time_zone(name),
-        }
+        charthouse_os::local_time_zone()
     }
 }

@@ -53,6 +53,7 @@ pub fn unpack(bytes: &[u8], target: &Path, limits: Limits) -> Result<()> {
     let contents = charthouse_chart::unpack(bytes, &mut SizeBudget::new(limits))?;
     files::write_folder(target, |draft| {
         contents.iter().try_for_each(|file| {
+            charthouse_os::check_relative_path(&file.path)?;
             let path = draft.join(&file.path);
             fs::create_dir_all(path.parent().unwrap_or(draft)).and_then(|()| fs::write(path, &file.data))
         })

@@ -73,7 +73,7 @@ pub fn create_parent(path: &Path) -> Result<()> {
 }
 
 /// Makes names that no other writer has. Their dot hides them from a chart's `charts/`.
-fn drafts(mode: u32) -> tempfile::Builder<'static, 'static> {
+fn drafts(#[cfg_attr(not(unix), expect(unused_variables))] mode: u32) -> tempfile::Builder<'static, 'static> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
@@ -106,7 +106,9 @@ pub fn write(path: &Path, bytes: &[u8], kind: Kind) -> Result<()> {
         if kind == Kind::Settings {
             draft.as_file().sync_all()?;
         }
-        draft.persist(target).map(drop).map_err(io::Error::from)
+        // On Windows, `persist` could not replace a file that another process is reading.
+        let (_, draft) = draft.keep()?;
+        fs::rename(&draft, target).inspect_err(|_| drop(fs::remove_file(&draft)))
     };
     write().map_err(|error| failure("write", path, &error))
 }

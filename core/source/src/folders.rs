@@ -35,7 +35,11 @@ impl Folders {
                 config_home.join("repositories.yaml"),
             ),
             repository_cache: choose(repository_cache, "HELM_REPOSITORY_CACHE", cache_home.join("repository")),
-            registry_config: choose(registry_config, "HELM_REGISTRY_CONFIG", config_home.join("registry/config.json")),
+            registry_config: choose(
+                registry_config,
+                "HELM_REGISTRY_CONFIG",
+                config_home.join("registry").join("config.json"),
+            ),
             content_cache: choose(content_cache, "HELM_CONTENT_CACHE", cache_home.join("content")),
             data_home: helm_home("DATA", data),
             cache_home,
@@ -44,8 +48,9 @@ impl Folders {
     }
 }
 
+/// On Windows, Docker knows no home but the profile.
 pub fn docker_config() -> PathBuf {
-    variable("DOCKER_CONFIG").unwrap_or_else(|| home().join(".docker")).join("config.json")
+    variable("DOCKER_CONFIG").unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".docker")).join("config.json")
 }
 
 /// As in Helm, the keybox of GnuPG 2 counts only if the older file is not there.
@@ -60,7 +65,7 @@ fn variable(name: &str) -> Option<PathBuf> {
 }
 
 fn home() -> PathBuf {
-    env::home_dir().unwrap_or_default()
+    charthouse_os::home().unwrap_or_default()
 }
 
 /// For caches, settings and data.

@@ -81,6 +81,7 @@ pub fn unpack(bytes: &[u8], folder: &Path) -> Result<()> {
         archive.set_mask(0o022);
         for entry in archive.entries()? {
             let mut entry = entry?;
+            charthouse_os::check_relative_path(&String::from_utf8_lossy(&entry.path_bytes()).replace('\\', "/"))?;
             size = size.saturating_add(entry.size());
             let is_unpacked = match entry.header().entry_type() {
                 _ if size > LARGEST_UNPACKED => return Err(io::Error::other("it holds more than 2 GiB")),

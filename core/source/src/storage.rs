@@ -113,7 +113,8 @@ impl Settings {
 /// The lock that `helm repo add` takes.
 fn lock(path: &Path) -> Result<File> {
     files::create_parent(path)?;
-    let file = File::options().append(true).create(true).open(path);
+    // Windows locks no file that is open only for appending.
+    let file = File::options().read(true).append(true).create(true).open(path);
     let file = file.map_err(|error| files::failure("lock", path, &error))?;
     wait_for_lock(&file, path).map(|()| file)
 }

@@ -12,6 +12,7 @@ pub mod preview;
 pub mod progress;
 pub mod runner;
 pub mod session;
+mod signals;
 mod summary;
 
 use std::io::{self, Write};

@@ -39,7 +39,8 @@ struct State {
 
 impl Progress {
     pub fn new(arguments: &ArgMatches) -> Self {
-        let can_redraw = io::stderr().is_terminal() && std::env::var("TERM").is_ok_and(|name| name != "dumb");
+        let can_redraw =
+            io::stderr().is_terminal() && std::env::var("TERM").map_or(cfg!(windows), |name| name != "dumb");
         let style = match arguments.text("progress") {
             Some("json") => Style::Json,
             Some("none") => Style::Quiet,

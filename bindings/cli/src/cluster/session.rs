@@ -1,12 +1,13 @@
 //! What a cluster command runs in: a runtime, a connection, progress and signals.
 
-use std::{env, io, process};
+use std::{env, process};
 
 use charthouse::release::{Cluster, ClusterOptions, Control, Driver, Event, Kubeconfig};
 use charthouse::{Error, Result};
 use clap::ArgMatches;
 
 use super::runner::{Runner, broken};
+use super::signals::Signals;
 use crate::flags::{Flags, is_set, usage};
 use crate::host::CommandHost;
 
@@ -99,38 +100,4 @@ fn options(arguments: &ArgMatches) -> Result<ClusterOptions> {
     options.request_timeout = arguments.get_one("request-timeout").copied().unwrap_or(options.request_timeout);
     options.lease = arguments.get_one("lease").copied().unwrap_or(options.lease);
     Ok(options)
-}
-
-/// Ctrl-C and SIGTERM.
-#[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
-
-#[cfg(unix)]
-impl Signals {
-    fn new() -> io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
-    }
-
-    async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-}
-
-#[cfg(windows)]
-struct Signals(tokio::signal::windows::CtrlC);
-
-#[cfg(windows)]
-impl Signals {
-    fn new() -> io::Result<Self> {
-        tokio::signal::windows::ctrl_c().map(Self)
-    }
-
-    async fn next(&mut self) {
-        self.0.recv().await;
-    }
 }

@@ -61,7 +61,7 @@ fn location(chart: &str, file: &str, position: Option<(u32, u32)>) -> Json {
 /// A diagnostic calls a chart's file by the chart's name, which need not be that of its folder.
 fn on_disk(chart: &str, file: &str) -> String {
     let within = file.split_once('/').map_or(file, |(_, within)| within);
-    let in_folder = format!("{}/{within}", chart.trim_end_matches('/'));
+    let in_folder = format!("{}/{within}", chart.trim_end_matches(std::path::is_separator));
     match file {
         _ if file.is_empty() || file.starts_with("--") => chart.to_owned(),
         _ if !Path::new(file).exists() && Path::new(&in_folder).exists() => in_folder,
@@ -70,10 +70,14 @@ fn on_disk(chart: &str, file: &str) -> String {
 }
 
 fn uri(path: &str) -> String {
+    let (is_absolute, path) = (Path::new(path).is_absolute(), charthouse_os::with_slashes(path));
+    let (root, path) = match path.split_once(":/") {
+        Some((drive, rest)) if is_absolute && !path.starts_with('/') => (format!("file:///{drive}:/"), rest),
+        _ => (if path.starts_with('/') { "file://" } else { "" }.to_owned(), path.as_str()),
+    };
     let encoded = path.trim_start_matches("./").bytes().map(|byte| match byte {
         b'/' | b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     });
-    let scheme = if path.starts_with('/') { "file://" } else { "" };
-    encoded.fold(scheme.to_owned(), |uri, part| uri + &part)
+    encoded.fold(root, |uri, part| uri + &part)
 }

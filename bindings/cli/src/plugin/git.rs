@@ -12,12 +12,11 @@ use crate::flags::usage;
 /// `version` is a branch, a tag, a commit, or a range of the tags that are versions.
 pub fn clone(source: &str, version: Option<&str>, folder: &Path) -> Result<()> {
     // Git quotes the URL, which may hold a token.
-    run(Command::new("git").args(["clone", "--quiet", "--recurse-submodules", "--", source]).arg(folder)).map_err(
-        |error| {
+    run(charthouse_os::command("git").args(["clone", "--quiet", "--recurse-submodules", "--", source]).arg(folder))
+        .map_err(|error| {
             let (place, why) = (redacted(source), error.message.replace(source, &redacted(source)));
             Error::new(error.code, format!("{place} is no folder or archive here, and cannot be cloned: {why}"))
-        },
-    )?;
+        })?;
     let Some(version) = version else { return Ok(()) };
     let exists = |name: &str| git(folder, &["rev-parse", "--verify", "--end-of-options", name]).is_ok();
     let reference = if !version.starts_with('-') && (exists(version) || exists(&format!("origin/{version}"))) {
@@ -49,7 +48,7 @@ fn update_submodules(folder: &Path) -> Result<()> {
 }
 
 fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
-    run(Command::new("git").current_dir(folder).args(arguments))
+    run(charthouse_os::command("git").current_dir(folder).args(arguments))
 }
 
 fn run(command: &mut Command) -> Result<String> {

@@ -114,7 +114,7 @@ impl Plugin {
         let none = || usage(format!("the plugin {:?} has no command for this platform", self.manifest.name));
         let variable = |name: &str| self.variables.get(name).cloned().or_else(|| env::var_os(name)).unwrap_or_default();
         let (program, arguments) = Launch::choose(launches).ok_or_else(none)?.words(expands_arguments, &variable);
-        let mut command = Command::new(base.join(program));
+        let mut command = charthouse_os::command(base.join(program));
         command.args(arguments).envs(&self.variables);
         Ok(command)
     }

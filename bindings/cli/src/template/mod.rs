@@ -94,7 +94,7 @@ pub fn request(arguments: &ArgMatches, name: String, host: &dyn Host) -> Result<
     request.include_crds = arguments.is_on("include-crds");
     request.no_hooks = arguments.is_on("no-hooks");
     request.skip_tests = arguments.is_on("skip-tests");
-    request.show_only = arguments.texts("show-only").collect();
+    request.show_only = arguments.texts("show-only").map(|pattern| charthouse_os::with_slashes(&pattern)).collect();
     request.skip_schema_validation = arguments.is_on("skip-schema-validation");
     request.render_subchart_notes = arguments.is_on("render-subchart-notes");
     request.enable_dns = arguments.is_on("enable-dns");

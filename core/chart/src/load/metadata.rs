@@ -192,6 +192,8 @@ fn validate(metadata: &Metadata) -> Decoded<()> {
     match (metadata.name.as_str(), metadata.version.as_str()) {
         ("", _) => return refuse("name", "is required"),
         (name, _) if name.contains('/') || name == "." || name == ".." => return refuse("name", "cannot be a path"),
+        // As in Helm, what counts as a path is up to the system.
+        (name, _) if cfg!(windows) && name.contains(['\\', ':']) => return refuse("name", "cannot be a path"),
         (name, _) if name.len() > LONGEST_NAME => return refuse("name", NAME_IS_TOO_LONG),
         (_, "") => return refuse("version", "is required"),
         (_, version) if !is_version(version) => return refuse("version", "must be a semantic version, such as 1.2.3"),

@@ -1,6 +1,6 @@
 //! Passing a render through a program.
 
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use charthouse_chart::Output;
 use charthouse_model::{Error, ErrorCode, Result};
@@ -17,7 +17,7 @@ pub(crate) fn accept(output: &mut Output, text: String) -> Result<()> {
 
 pub(crate) async fn run(program: &str, arguments: &[String], input: String) -> Result<String> {
     let cannot_run = |error: std::io::Error| failed(&format!("cannot run {program}: {error}"));
-    let mut command = Command::new(program);
+    let mut command = charthouse_os::command(program);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let output = run_program(&mut command, input.as_bytes()).await.map_err(cannot_run)?;
     if !output.status.success() {

@@ -35,8 +35,9 @@ pub struct Journal {
 impl Journal {
     /// Waits for its turn, and finishes or clears away an update that was killed. It blocks.
     pub fn open(chart: &Path) -> Result<Self> {
-        // Windows and NFS cannot lock a folder. There updates do not take turns.
-        let turn = match File::open(chart).map(|folder| wait_for_lock(&folder, chart).map(|()| folder)) {
+        // NFS cannot lock a folder. There updates do not take turns.
+        let lock = charthouse_os::lockable(chart).and_then(File::open);
+        let turn = match lock.map(|folder| wait_for_lock(&folder, chart).map(|()| folder)) {
             Ok(Err(error)) if error.code == ErrorCode::Timeout => return Err(error),
             outcome => outcome.ok().and_then(Result::ok),
         };

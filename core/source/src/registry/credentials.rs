@@ -1,7 +1,7 @@
 //! Credentials of registries, in Docker's format and from Docker's helper programs.
 
 use std::env;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -126,7 +126,7 @@ impl Logins {
     async fn run_helper(&self, helper: &str, action: &str, input: &str) -> Result<Option<Vec<u8>>> {
         let program = format!("docker-credential-{helper}");
         let failed = |why: String| Error::new(ErrorCode::Forbidden, format!("`{program} {action}` failed: {why}"));
-        let mut command = Command::new(&program);
+        let mut command = charthouse_os::command(&program);
         let output =
             ask_for_credentials(command.arg(action).stdin(Stdio::piped()), input.as_bytes(), self.helper_timeout);
         let output = output.await.map_err(|error| failed(error.to_string()))?;

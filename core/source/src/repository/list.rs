@@ -21,7 +21,7 @@ pub fn check_name(name: &str) -> Result<()> {
     if name.is_empty() || name.contains(['/', '\\', '\0']) {
         return Err(invalid(format!("the repository name {name:?} is empty or contains '/'")));
     }
-    Ok(())
+    charthouse_os::check_relative_path(&format!("{name}-index.yaml")).map_err(|error| invalid(error.to_string()))
 }
 
 fn taken(name: &str) -> Error {

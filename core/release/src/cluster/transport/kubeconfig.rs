@@ -153,7 +153,7 @@ impl Files {
 fn default_paths() -> Vec<PathBuf> {
     match env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty()) {
         Some(paths) => env::split_paths(&paths).collect(),
-        None => env::home_dir().map(|home| home.join(".kube").join("config")).into_iter().collect(),
+        None => charthouse_os::default_kubeconfig().into_iter().collect(),
     }
 }
 

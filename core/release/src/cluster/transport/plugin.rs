@@ -77,7 +77,7 @@ impl Plugin {
             info["spec"]["cluster"] = json!(cluster);
         }
         let variables = self.exec.env.iter().flatten();
-        let mut command = Command::new(&self.program);
+        let mut command = charthouse_os::command(&self.program);
         command.args(self.exec.args.iter().flatten());
         command.envs(
             variables.filter_map(|entry| Some((entry.get("name")?, entry.get("value").map_or("", |value| value)))),

@@ -47,16 +47,17 @@ impl TokenStore {
             invalid(format!("the id-token has expired, and {} cannot take new tokens: {error}", path.display()))
         };
         let mut file = File::options().write(true).open(path).map_err(unwritable)?;
-        let began = Instant::now();
-        // A lock on Windows would shut out readers. Where a file system has no locks, go on as Helm does.
-        while cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+        let lock = charthouse_os::lockable(path).and_then(|path| File::options().write(true).open(path));
+        let (lock, began) = (lock.map_err(unwritable)?, Instant::now());
+        // Where a file system has no locks, go on as Helm does.
+        while matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
             if began.elapsed() > patience {
                 return Err(retryable(ErrorCode::Timeout, format!("another process holds {}", path.display())));
             }
             tokio::time::sleep(PAUSE).await;
         }
         grow(&mut file, ROOM).and_then(|length| file.set_len(length)).map_err(unwritable)?;
-        Ok(Some(file))
+        Ok(Some(lock))
     }
 
     /// What the file has now. None if there is no file, or it has lost the user.
