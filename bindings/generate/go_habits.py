@@ -1,6 +1,6 @@
 """Where Go departs from what the schema alone would give. A pattern matches `Type.jsonKey`."""
 
-SPELLINGS = {word: word.upper() for word in "api ca crd dns http id io json oci ok pem tls uid url yaml".split()}
+SPELLINGS = {word: word.upper() for word in "api ca crd dns http id io json oci ok pem qps tls uid url yaml".split()}
 SPELLINGS |= {"crds": "CRDs", "openapi": "OpenAPI", "configmap": "ConfigMap"}
 
 # What constants start with, where that is not the name of their type.
@@ -11,6 +11,8 @@ CONSTANT_PREFIXES = {
     "DriftKind": "Drift",
     "ErrorCode": "Err",
     "EventType": "Event",
+    "FaultPoint": "Fault",
+    "FaultVerb": "Verb",
     "ObjectState": "Object",
     "WaitStrategy": "Wait",
 }
@@ -32,8 +34,11 @@ NEVER_ZERO = [
     "*.helmVersion",
     "*.newHelmVersion",
     "*.revision",
+    "ClusterOptions.burstLimit",
     "DiffRevisionRequest.new",
     "DiffRevisionRequest.old",
+    "Fault.status",
+    "Fault.times",
     "Limits.*",
     "RetryPolicy.attempts",
     "SourceOptions.maxDownloadSize",

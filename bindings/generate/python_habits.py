@@ -6,12 +6,12 @@ HAND_WRITTEN = {"RenderResult", "Error"}
 # What the package exports beside the dataclasses, by module.
 EXPORTS = {
     "_chart": "Chart parse_objects",
-    "_cluster": "AsyncCluster Cluster",
+    "_cluster": "AsyncCluster AsyncMemoryCluster Cluster MemoryCluster",
     "_compare": "diff_manifests",
     "_errors": "ChartError ClusterError ConflictError Error InternalError IoError LimitError OperationError "
     "ReleaseError RequestError SourceError TemplateError ValuesError",
     "_generated.lint_keywords": "LintOptions",
-    "_generated.release_keywords": "ClusterOptions InstallOptions UpgradeOptions",
+    "_generated.release_keywords": "ClusterOptions InstallOptions MemoryOptions UpgradeOptions",
     "_generated.render_keywords": "RenderOptions",
     "_generated.source_keywords": "PullOptions SourceOptions",
     "_rendered": "Rendered",
@@ -29,11 +29,11 @@ Load a `Chart` once, then render it any number of times, from any number of thre
 """'''
 
 # A request is a TypedDict of keywords, in which `Request` becomes `Options`, unless it is named here.
-KEYWORDS_NAMES = {"DiffRequest": "ChartDiffOptions"}
+KEYWORDS_NAMES = {"DiffRequest": "ChartDiffOptions", "Fault": "FaultOptions", "ObjectQuery": "ObjectOptions"}
 # These are no requests, but their fields become keywords of the requests that hold them.
 SPREAD = {"DiffOptions"}
 # Methods take these as arguments, as they do the required fields.
-ARGUMENTS = ["*Request.name", "SearchRequest.query"]
+ARGUMENTS = ["*Request.name", "ObjectQuery.kind", "ObjectQuery.name", "SearchRequest.query"]
 TOPICS_WITH_EVENTS = {"release", "source"}
 
 # The annotations of fields that take or give other forms than JSON's.
@@ -44,8 +44,9 @@ FIELD_TYPES = {
     "*Request.dryRun": 'bool | Literal["none", "client", "server"]',
     "*Request.serverSide": 'bool | Literal["auto"]',
     "*Request.wait": 'bool | Literal["hook_only", "watcher", "legacy"]',
-    "ClusterOptions.driver": 'Literal["secret", "configmap"] | None',
+    "*Options.driver": 'Literal["secret", "configmap"] | None',
     "ClusterOptions.kubeconfig": "Location | None",
+    "MemoryOptions.objects": "Iterable[Mapping[str, Any] | Object] | None",
     "RenderRequest.now": "datetime | str | None",
 }
 FIELD_DOCS = {

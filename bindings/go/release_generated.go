@@ -21,6 +21,12 @@ type ClusterOptions struct {
 	Token string `json:"token,omitempty"`
 	// A file of certificate authorities, in place of the context's.
 	CAFile string `json:"caFile,omitempty"`
+	// The same as text. Beside APIServer, it or CertPEM keeps the default kubeconfig from being read.
+	CAPEM string `json:"caPem,omitempty"`
+	// A client certificate as text, in place of the context's.
+	CertPEM string `json:"certPem,omitempty"`
+	// Its key.
+	KeyPEM string `json:"keyPem,omitempty"`
 	// The name that the server's certificate must bear.
 	TLSServerName string `json:"tlsServerName,omitempty"`
 	// Accepts any certificate.
@@ -33,6 +39,15 @@ type ClusterOptions struct {
 	AsGroups []string `json:"asGroups,omitempty"`
 	// Where records are kept. By default "secret".
 	Driver Driver `json:"driver,omitempty"`
+	// The namespace of the records of requests that name none; by default each release's own.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The name under which fields are written. By default helm. Another takes over the fields that helm has.
+	FieldManager string `json:"fieldManager,omitempty"`
+	// The most requests in a second, once the burst is spent. By default there is no limit, nor if it is negative.
+	QPS float64 `json:"qps,omitempty"`
+	// How many requests may go at once. By default 100. Another number without qps sets that to 5, as in Helm, and a
+	// negative one lifts the limit.
+	BurstLimit int32 `json:"burstLimit,omitempty"`
 	// What happens when a request fails.
 	Retry RetryPolicy `json:"retry,omitzero"`
 	// How long one try of one request may take. By default 60 seconds.
@@ -73,6 +88,8 @@ type UpgradeRequest struct {
 	CommonAnnotations map[string]string `json:"commonAnnotations,omitempty"`
 	// Adds the common labels to selectors too.
 	CommonLabelsInSelectors bool `json:"commonLabelsInSelectors,omitempty"`
+	// Owners for every object that the cluster lets them own, but for those that are to outlast the release.
+	OwnerReferences []OwnerReference `json:"ownerReferences,omitempty"`
 	// What happens to the files of crds/. By default "create".
 	CRDs CRDPolicy `json:"crds,omitempty"`
 	// Adopts objects that exist and do not belong to the release.
@@ -137,6 +154,12 @@ type UpgradeRequest struct {
 	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Reports the log of every hook as events, whatever its helm.sh/hook-output-log-policy says.
 	HookLogs bool `json:"hookLogs,omitempty"`
+	// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
 	// Is called with each event, on the goroutine that made the call.
 	OnEvent func(Event) `json:"-"`
 }
@@ -159,6 +182,8 @@ type InstallRequest struct {
 	CommonAnnotations map[string]string `json:"commonAnnotations,omitempty"`
 	// Adds the common labels to selectors too.
 	CommonLabelsInSelectors bool `json:"commonLabelsInSelectors,omitempty"`
+	// Owners for every object that the cluster lets them own, but for those that are to outlast the release.
+	OwnerReferences []OwnerReference `json:"ownerReferences,omitempty"`
 	// What happens to the files of crds/. By default "create".
 	CRDs CRDPolicy `json:"crds,omitempty"`
 	// Adopts objects that exist and do not belong to the release.
@@ -223,6 +248,12 @@ type InstallRequest struct {
 	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Reports the log of every hook as events, whatever its helm.sh/hook-output-log-policy says.
 	HookLogs bool `json:"hookLogs,omitempty"`
+	// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
 	// Is called with each event, on the goroutine that made the call.
 	OnEvent func(Event) `json:"-"`
 }
@@ -266,6 +297,8 @@ type DiffUpgradeRequest struct {
 	CommonAnnotations map[string]string `json:"commonAnnotations,omitempty"`
 	// Adds the common labels to selectors too.
 	CommonLabelsInSelectors bool `json:"commonLabelsInSelectors,omitempty"`
+	// Owners for every object that the cluster lets them own, but for those that are to outlast the release.
+	OwnerReferences []OwnerReference `json:"ownerReferences,omitempty"`
 	// What happens to the files of crds/. By default "create".
 	CRDs CRDPolicy `json:"crds,omitempty"`
 	// Adopts objects that exist and do not belong to the release.
@@ -288,6 +321,12 @@ type DiffUpgradeRequest struct {
 	Limits Limits `json:"limits,omitzero"`
 	// The fields of existing objects that are neither compared nor written.
 	Ignore []IgnoreRule `json:"ignore,omitempty"`
+	// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
 	// Is called with each event, on the goroutine that made the call.
 	OnEvent func(Event) `json:"-"`
 }
@@ -304,6 +343,12 @@ type DiffRevisionRequest struct {
 	New uint32 `json:"new,omitempty"`
 	// How to show the difference.
 	Options DiffOptions `json:"options"`
+	// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
 }
 
 // RollbackRequest: How to roll a release back.
@@ -352,6 +397,12 @@ type RollbackRequest struct {
 	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Reports the log of every hook as events, whatever its helm.sh/hook-output-log-policy says.
 	HookLogs bool `json:"hookLogs,omitempty"`
+	// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
 	// Is called with each event, on the goroutine that made the call.
 	OnEvent func(Event) `json:"-"`
 }
@@ -385,6 +436,12 @@ type UninstallRequest struct {
 	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Reports the log of every hook as events, whatever its helm.sh/hook-output-log-policy says.
 	HookLogs bool `json:"hookLogs,omitempty"`
+	// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
 	// Is called with each event, on the goroutine that made the call.
 	OnEvent func(Event) `json:"-"`
 }
@@ -403,6 +460,12 @@ type TestRequest struct {
 	Logs bool `json:"logs,omitempty"`
 	// The limit for each test. By default five minutes.
 	Timeout time.Duration `json:"timeout,omitempty"`
+	// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
 	// Is called with each event, on the goroutine that made the call.
 	OnEvent func(Event) `json:"-"`
 }
@@ -419,6 +482,12 @@ type GetRequest struct {
 	AllValues bool `json:"allValues,omitempty"`
 	// Fills Release.Record.
 	IncludeRecord bool `json:"includeRecord,omitempty"`
+	// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
 }
 
 // HistoryRequest: Which revisions to list.
@@ -429,6 +498,12 @@ type HistoryRequest struct {
 	Namespace string `json:"namespace,omitempty"`
 	// The most revisions, counted from the latest, or 0 for all. By default 256.
 	Max *uint32 `json:"max,omitempty"`
+	// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
 }
 
 // ListRequest: Which releases to list. Each appears once, at its latest revision, in order of name.
@@ -451,6 +526,12 @@ type ListRequest struct {
 	Offset uint32 `json:"offset,omitempty"`
 	// The most releases, or 0 for all.
 	Max uint32 `json:"max,omitempty"`
+	// The namespace of the records; by default that of the cluster handle, or else each release's own.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
 }
 
 // StatusRequest: Which revision to report on, with the state of its objects.
@@ -463,6 +544,12 @@ type StatusRequest struct {
 	Revision uint32 `json:"revision,omitempty"`
 	// Fills Release.Record.
 	IncludeRecord bool `json:"includeRecord,omitempty"`
+	// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
 }
 
 // WaitRequest: How to wait for the objects of an existing release.
@@ -477,6 +564,12 @@ type WaitRequest struct {
 	WaitForJobs bool `json:"waitForJobs,omitempty"`
 	// By default five minutes.
 	Timeout time.Duration `json:"timeout,omitempty"`
+	// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
 	// Is called with each event, on the goroutine that made the call.
 	OnEvent func(Event) `json:"-"`
 }
@@ -491,6 +584,12 @@ type DriftRequest struct {
 	Added bool `json:"added,omitempty"`
 	// The fields of existing objects that are neither compared nor written.
 	Ignore []IgnoreRule `json:"ignore,omitempty"`
+	// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
 }
 
 // EndpointsRequest: Which release to find the addresses of.
@@ -499,6 +598,66 @@ type EndpointsRequest struct {
 	Name string `json:"name,omitempty"`
 	// The release's namespace; by default that of the cluster handle.
 	Namespace string `json:"namespace,omitempty"`
+	// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The user to impersonate, in place of whomever the cluster handle does.
+	AsUser string `json:"asUser,omitempty"`
+	// That user's groups.
+	AsGroups []string `json:"asGroups,omitempty"`
+}
+
+// MemoryOptions: What a cluster in memory starts with.
+type MemoryOptions struct {
+	// The namespace of requests that name none, which exists from the start. By default default.
+	Namespace string `json:"namespace,omitempty"`
+	// The version of Kubernetes, which also decides on its own kinds. By default that of a render.
+	KubeVersion string `json:"kubeVersion,omitempty"`
+	// Further APIs, as group/version or, for a kind that lives in namespaces, group/version/Kind.
+	APIVersions []string `json:"apiVersions,omitempty"`
+	// Objects to put into it, in order.
+	Objects []any `json:"objects,omitempty"`
+	// Where records are kept. By default "secret".
+	Driver Driver `json:"driver,omitempty"`
+	// The namespace of the records of requests that name none, which exists from the start.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+	// The name under which fields are written. By default helm.
+	FieldManager string `json:"fieldManager,omitempty"`
+}
+
+// ObjectQuery: Which objects of a cluster in memory are meant.
+type ObjectQuery struct {
+	// Such as Deployment; by default any.
+	Kind string `json:"kind,omitempty"`
+	// By default any.
+	Name string `json:"name,omitempty"`
+	// By default that of the cluster handle. Kinds that have no namespace match whatever it is.
+	Namespace string `json:"namespace,omitempty"`
+	// Looks in every namespace.
+	AllNamespaces bool `json:"allNamespaces,omitempty"`
+	// A label selector, such as app=web.
+	Selector string `json:"selector,omitempty"`
+}
+
+// Fault: A failure for a cluster in memory to show.
+type Fault struct {
+	// What goes wrong. By default "request".
+	At FaultPoint `json:"at"`
+	// The object's kind; by default any.
+	Kind string `json:"kind,omitempty"`
+	// The object's name; by default any.
+	Name string `json:"name,omitempty"`
+	// The object's namespace; by default any.
+	Namespace string `json:"namespace,omitempty"`
+	// Text that the image of one of the object's containers holds. A request has no such test.
+	Image string `json:"image,omitempty"`
+	// Which requests are refused. By default "any".
+	Verb FaultVerb `json:"verb,omitempty"`
+	// The HTTP status of the refusal. By default 403. As on any cluster, 429 and most of 5xx are tried again.
+	Status uint16 `json:"status,omitempty"`
+	// The reason that the cluster gives.
+	Message string `json:"message,omitempty"`
+	// How many requests, or writes of an object, it strikes. By default all, and the objects that exist already.
+	Times uint32 `json:"times,omitempty"`
 }
 
 // Outcome: What an operation on a release did. A failed one has it in Error.Outcome.
@@ -732,6 +891,25 @@ func (p RetryPolicy) MarshalJSON() ([]byte, error) {
 	return encode(fields(p))
 }
 
+// OwnerReference: An object that owns a release's objects, such as an operator's custom resource. The cluster
+// deletes them with it.
+type OwnerReference struct {
+	// Such as example.com/v1.
+	APIVersion string `json:"apiVersion"`
+	// The owner's kind.
+	Kind string `json:"kind"`
+	// The owner's name.
+	Name string `json:"name"`
+	// The owner's namespace, if its kind has one; by default the release's.
+	Namespace string `json:"namespace,omitempty"`
+	// The UID that the owner must have; by default it is looked up.
+	UID string `json:"uid,omitempty"`
+	// Marks the owner as the one controller of each object.
+	Controller bool `json:"controller,omitempty"`
+	// Has a deletion of the owner in the foreground wait for each object.
+	BlockOwnerDeletion bool `json:"blockOwnerDeletion,omitempty"`
+}
+
 // CRDPolicy: What happens to the files of crds/.
 type CRDPolicy string
 
@@ -831,6 +1009,36 @@ const (
 	StatusPendingRollback Status = "pending-rollback"
 	// The record does not say.
 	StatusUnknown Status = "unknown"
+)
+
+// FaultPoint: What goes wrong in a cluster in memory.
+type FaultPoint string
+
+// The values of FaultPoint.
+const (
+	// The server refuses a request.
+	FaultRequest FaultPoint = "request"
+	// A hook's Job or Pod fails.
+	FaultHook FaultPoint = "hook"
+	// A workload, a claim or a custom resource fails, which ends a wait for it at once.
+	FaultWait FaultPoint = "wait"
+	// A hook, a workload, a claim or a custom resource makes no progress, so that a wait for it runs out.
+	FaultHang FaultPoint = "hang"
+)
+
+// FaultVerb: The requests that a fault refuses.
+type FaultVerb string
+
+// The values of FaultVerb.
+const (
+	// All.
+	VerbAny FaultVerb = "any"
+	// Those that get, list or watch.
+	VerbRead FaultVerb = "read"
+	// Those that create, update or patch.
+	VerbWrite FaultVerb = "write"
+	// Those that delete.
+	VerbDelete FaultVerb = "delete"
 )
 
 // Change: What an operation did to one object.

@@ -8,7 +8,7 @@ CLUSTER_NEEDS := cluster-tools $(COMMAND)
 CLUSTER_PYTEST := $(ON_CLUSTER) -m pytest --quiet --numprocesses 6 --dist worksteal
 SOAK_SECONDS ?= 600
 
-.PHONY: cluster-tools test-cluster test-cluster-exhaustive test-cluster-corpus bench-cluster soak
+.PHONY: cluster-tools test-cluster test-cluster-in-memory test-cluster-exhaustive test-cluster-corpus bench-cluster soak
 
 cluster-tools: helm-tool
 	@$(INSTALL) $(TOOLS)/kubernetes kubernetes-server=1.34 kubernetes-client=1.34 etcd=3 openssl=3 \
@@ -17,6 +17,14 @@ cluster-tools: helm-tool
 # The tests mostly wait for the cluster, so more of them than there are cores run at once.
 test-cluster: $(CLUSTER_NEEDS) test-build
 	$(CLUSTER_PYTEST) -m "not exhaustive" $(CLUSTER_TESTS)
+
+# The same tests on the cluster in memory, so that it cannot come to differ from the real one.
+IN_MEMORY_TESTS := $(patsubst %,tests/cluster/test_%.py,controllers deletion diff_release ensure ignoring lifecycle \
+	reused_nulls trial values_report)
+
+test-cluster-in-memory: $(CLUSTER_NEEDS) test-build
+	CHARTHOUSE_TEST_IN_MEMORY=target/debug/examples/serve_memory $(KUBERNETES)/python -m pytest --quiet --numprocesses 3 \
+		-m "not exhaustive and not needs_server" $(IN_MEMORY_TESTS)
 
 test-cluster-exhaustive: $(CLUSTER_NEEDS)
 	$(CLUSTER_PYTEST) -m exhaustive $(CLUSTER_TESTS)
@@ -35,6 +43,6 @@ soak: cluster-tools
 	$(ON_CLUSTER) tests/cluster/soak.py $(BUILT:%/quick=%/debug)/examples/soak $(SOAK_SECONDS)
 
 tools:: cluster-tools
-test:: test-cluster
+test:: test-cluster test-cluster-in-memory
 test-corpus:: test-cluster-exhaustive test-cluster-corpus
 bench:: bench-cluster

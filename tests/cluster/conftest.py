@@ -1,6 +1,7 @@
 """One cluster for the whole run, and a namespace of its own for each test.
 
 Here `charthouse`, `helm`, `helm3` and `kubectl` are Programs (see clients.py) whose default namespace is the test's.
+With CHARTHOUSE_TEST_IN_MEMORY, the path of the example serve_memory, the cluster is the one in memory.
 """
 
 import os
@@ -13,18 +14,32 @@ from pathlib import Path
 import pytest
 from clients import Account, Program, create_namespace, derive_kubeconfig
 from control_plane import PROGRAMS, TOOLS, start_cluster
+from memory_plane import start_in_memory
 from proxy import Proxy
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "exhaustive: runs in `make test-cluster-exhaustive` only")
+    config.addinivalue_line("markers", "needs_server(what): needs what the cluster in memory does not model")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        # A parameter may name the fixture of a tool.
+        parameters = map(str, item.callspec.params.values()) if hasattr(item, "callspec") else []
+        if {"helm", "helm3", "account", "proxy"} & {*item.fixturenames, *parameters}:
+            item.add_marker(pytest.mark.needs_server("protobuf, rights or TLS"))
 
 
 @pytest.fixture(scope="session")
 def cluster():
     """The administrator's kubeconfig: of the cluster that control_plane.py runs around us, or else of a new one."""
     with ExitStack() as stack:
-        yield Path(os.environ.get("CHARTHOUSE_TEST_KUBECONFIG") or start_cluster(stack))
+        if server := os.environ.get("CHARTHOUSE_TEST_IN_MEMORY"):
+            yield start_in_memory(stack, server)
+        else:
+            yield Path(os.environ.get("CHARTHOUSE_TEST_KUBECONFIG") or start_cluster(stack))
 
 
 @pytest.fixture

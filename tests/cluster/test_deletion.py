@@ -10,6 +10,7 @@ from manifests import chart_of, claim, config_map, definition, job, thing
 from releases import create, hook, kept, statuses, uid, write_chart
 
 KEEP = {"annotations": {"helm.sh/resource-policy": "keep"}}
+CLAIM, CRD = "persistentvolumeclaim", "customresourcedefinition"
 JSON = "--progress=json"
 # It fails a revision after all its objects are applied.
 SPOILER = hook("spoiler", "post-install,post-upgrade", "Pod", "exit-1")
@@ -26,9 +27,9 @@ def namespace_object(name):
 def test_a_claim_that_the_new_values_drop_is_deleted(charthouse, kubectl, tmp_path):
     charthouse.fails("install", "web", chart_of(tmp_path, claim("first"), claim("second"), SPOILER))
     charthouse.ok("upgrade", "web", chart_of(tmp_path, claim("second")))
-    assert (uid(kubectl, "pvc", "first"), bool(uid(kubectl, "pvc", "second"))) == (None, True)
+    assert (uid(kubectl, CLAIM, "first"), bool(uid(kubectl, CLAIM, "second"))) == (None, True)
     charthouse.ok("upgrade", "web", chart_of(tmp_path, config_map("a")))
-    assert uid(kubectl, "pvc", "second") is None
+    assert uid(kubectl, CLAIM, "second") is None
 
 
 @pytest.mark.parametrize("command", ["upgrade", "rollback", "uninstall"])
@@ -37,12 +38,12 @@ def test_the_live_object_must_be_ours_and_not_kept(charthouse, kubectl, tmp_path
     charthouse.ok("install", "web", empty)
     objects = claim("marked"), claim("handed"), claim("unmarked", KEEP), claim("plain")
     charthouse.ok("upgrade", "web", chart_of(tmp_path, *objects))
-    kubectl.ok("annotate", "pvc", "marked", "helm.sh/resource-policy=keep")
-    kubectl.ok("annotate", "pvc", "unmarked", "helm.sh/resource-policy-")
+    kubectl.ok("annotate", CLAIM, "marked", "helm.sh/resource-policy=keep")
+    kubectl.ok("annotate", CLAIM, "unmarked", "helm.sh/resource-policy-")
     charthouse.ok("install", "other", chart_of(tmp_path, claim("handed")), "--take-ownership")
     result = charthouse(command, "web", *[empty] * (command == "upgrade"), JSON)
     assert kept(result) == {"marked": "resource_policy", "unmarked": "resource_policy", "handed": "not_owned"}
-    assert [name for name in ("marked", "handed", "unmarked", "plain") if not uid(kubectl, "pvc", name)] == ["plain"]
+    assert [name for name in ("marked", "handed", "unmarked", "plain") if not uid(kubectl, CLAIM, name)] == ["plain"]
 
 
 def test_what_is_kept_is_said_on_the_terminal_and_in_the_outcome(charthouse, namespace, tmp_path):
@@ -81,13 +82,13 @@ def test_an_object_that_changes_at_the_last_moment_is_safe(charthouse, kubectl, 
 
 def test_a_claim_that_a_failed_upgrade_kept_outlasts_the_uninstall(charthouse, kubectl, tmp_path):
     charthouse.ok("install", "web", chart_of(tmp_path, claim("marked"), claim("data"), config_map("a")))
-    kubectl.ok("annotate", "pvc", "marked", "helm.sh/resource-policy=keep")
+    kubectl.ok("annotate", CLAIM, "marked", "helm.sh/resource-policy=keep")
     charthouse.fails("upgrade", "web", chart_of(tmp_path, hook("early", "pre-upgrade", "Pod", "exit-1")))
     assert kept(charthouse("uninstall", "web", JSON)) == {"marked": "resource_policy", "data": "holds_data"}
-    assert uid(kubectl, "pvc", "marked") and uid(kubectl, "pvc", "data") and not uid(kubectl, "configmap", "a")
+    assert uid(kubectl, CLAIM, "marked") and uid(kubectl, CLAIM, "data") and not uid(kubectl, "configmap", "a")
 
 
-@pytest.mark.parametrize("ending", ["failed", "killed"])
+@pytest.mark.parametrize("ending", ["failed", pytest.param("killed", marks=pytest.mark.needs_server("pulling images"))])
 def test_of_a_failed_revision_only_what_it_made_and_holds_no_data_goes(charthouse, kubectl, tmp_path, ending):
     plain = chart_of(tmp_path, config_map("a"))
     charthouse.ok("install", "web", plain)
@@ -121,7 +122,7 @@ def test_an_undo_removes_only_what_that_run_created(charthouse, kubectl, tmp_pat
     objects = claim("adopted"), claim("earlier"), claim("new"), claim("marked", KEEP)
     result = charthouse(command, "web", chart_of(tmp_path, *objects, SPOILER), flag, "--take-ownership", JSON)
     assert (result.returncode, kept(result)) == (1, expected)
-    assert {name for name in ("adopted", "earlier", "new", "marked") if uid(kubectl, "pvc", name)} == set(expected)
+    assert {name for name in ("adopted", "earlier", "new", "marked") if uid(kubectl, CLAIM, name)} == set(expected)
 
 
 @pytest.mark.parametrize("server_side", ["true", "false"])
@@ -134,7 +135,7 @@ def test_an_undo_spares_what_appeared_while_a_hook_ran(charthouse, kubectl, tmp_
         create(kubectl, claim("data"))
         kubectl.ok("patch", "job", "slow", "-p", '{"spec": {"suspend": false}}')
         assert "has been uninstalled" in process.communicate()[1]
-    assert uid(kubectl, "pvc", "data")
+    assert uid(kubectl, CLAIM, "data")
 
 
 def test_what_moves_to_a_hook_or_to_crds_is_not_dropped(charthouse, kubectl, namespace, tmp_path):
@@ -146,7 +147,7 @@ def test_what_moves_to_a_hook_or_to_crds_is_not_dropped(charthouse, kubectl, nam
     assert kept(charthouse("upgrade", "web", chart, JSON)) == expected
     charthouse.ok("rollback", "web", 1)
     assert kept(charthouse("rollback", "web", 2, JSON)) == expected
-    assert uid(kubectl, "crd", crd["metadata"]["name"]) and uid(kubectl, "pvc", "data")
+    assert uid(kubectl, CRD, crd["metadata"]["name"]) and uid(kubectl, CLAIM, "data")
 
 
 def test_a_crd_stays_while_it_has_resources_of_others(charthouse, kubectl, namespace, tmp_path):
@@ -160,14 +161,14 @@ def test_a_crd_stays_while_it_has_resources_of_others(charthouse, kubectl, names
 
     install()
     assert kept(charthouse("uninstall", "web", "--wait", JSON)) == {}
-    assert uid(kubectl, "crd", name) is None
+    assert uid(kubectl, CRD, name) is None
     install()
     create(kubectl, thing(version, "Crate", "theirs"))
     assert kept(charthouse("uninstall", "web", JSON)) == {name: "in_use"}
     assert [each["metadata"]["name"] for each in kubectl.json("get", name)["items"]] == ["theirs"]
     install()
     charthouse.ok("upgrade", "web", chart_of(tmp_path, config_map("a")), "--force-delete")
-    assert uid(kubectl, "crd", name) is None
+    assert uid(kubectl, CRD, name) is None
 
 
 @pytest.mark.parametrize("holds", ["nothing", "a kept claim", "a claim kept long ago", "another release"])

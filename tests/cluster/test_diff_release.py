@@ -76,7 +76,8 @@ def test_an_upgrade_is_previewed_against_a_release_of_helm(charthouse, helm, cha
 @pytest.mark.parametrize("mode", [["--force-conflicts"], ["--server-side=false"], ["--live"]], ids=" ".join)
 def test_a_diff_shows_what_the_upgrade_takes_back_from_others(charthouse, kubectl, chart, mode):
     charthouse.ok("install", "web", chart)
-    kubectl.ok("set", "image", "deployment/web", "web=httpd")
+    image = {"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": "httpd"}
+    kubectl.ok("patch", "deployment/web", "--type=json", "--patch", json.dumps([image]))
     kubectl.ok("annotate", "deployment/web", "theirs=yes")
     refused = charthouse("diff", "upgrade", "web", chart, "--detailed-exitcode")
     assert refused.returncode == 0 and "containers[name=web].image, so the upgrade needs" in refused.stderr
@@ -92,7 +93,7 @@ def test_a_diff_shows_what_the_upgrade_takes_back_from_others(charthouse, kubect
 @pytest.mark.parametrize("mode", [[], ["--live"]], ids=["stored", "live"])
 def test_a_diff_names_what_the_plan_deletes_and_keeps(charthouse, kubectl, account, tmp_path, mode):
     charthouse.ok("install", "web", chart_of(tmp_path, claim("dropped"), claim("marked"), config_map("a", text="one")))
-    kubectl.ok("annotate", "pvc", "marked", "helm.sh/resource-policy=keep")
+    kubectl.ok("annotate", "persistentvolumeclaim", "marked", "helm.sh/resource-policy=keep")
     objects = claim("dropped"), claim("marked"), claim("late"), config_map("a", text="two"), config_map("b")
     charthouse.fails("upgrade", "web", chart_of(tmp_path, *objects, hook("h", "post-upgrade", "Pod", "exit-1")))
     user, chart = account(), chart_of(tmp_path, config_map("a", text="one"))
@@ -147,7 +148,7 @@ def test_a_diff_knows_what_an_earlier_life_of_the_release_has_left(charthouse, t
 def test_a_dropped_field_that_another_manager_shares_is_no_change(charthouse, kubectl, tmp_path, mode):
     charthouse.ok("install", "web", chart_of(tmp_path, config_map("a", shared="1", own="2")))
     (tmp_path / "theirs.json").write_text(json.dumps(config_map("a", shared="1")))
-    kubectl.ok("apply", "--server-side", "-f", tmp_path / "theirs.json")
+    kubectl.ok("apply", "--server-side", "--validate=false", "-f", tmp_path / "theirs.json")
     chart = chart_of(tmp_path, config_map("a"))
     assert summary(charthouse.json("diff", "upgrade", "web", chart, *mode)["changes"]) == [
         ("modified", "ConfigMap", ["data.own"])
@@ -175,6 +176,7 @@ def test_a_zero_value_can_be_a_change(charthouse, tmp_path, mode):
     ]
 
 
+@pytest.mark.needs_server("zero values")
 def test_a_changed_manifest_is_a_change_even_if_the_server_stores_the_same(charthouse, tmp_path):
     charthouse.ok("install", "web", chart_of(tmp_path, workload("web", replicas=0, minReadySeconds=0)))
     diff = ["diff", "upgrade", "web", chart_of(tmp_path, workload("web", replicas=0, minReadySeconds=None))]
@@ -194,7 +196,7 @@ def test_a_diff_does_not_trust_a_revision_that_failed_before_it_wrote(charthouse
 
 def test_a_new_field_that_the_object_has_already_is_no_change(charthouse, kubectl, tmp_path):
     charthouse.ok("install", "web", chart_of(tmp_path, claim("data")))
-    kubectl.ok("annotate", "pvc", "data", "team=blue")
+    kubectl.ok("annotate", "persistentvolumeclaim", "data", "team=blue")
     annotated = chart_of(tmp_path, claim("data", {"annotations": {"team": "blue"}}))
     assert charthouse.json("diff", "upgrade", "web", annotated)["changes"] == []
 

@@ -5,7 +5,8 @@ import select
 from pathlib import Path
 
 from clients import Program
-from releases import MAPS, hook, live_maps, maps_chart, statuses, write_chart
+from manifests import config_map
+from releases import MAPS, create, hook, live_maps, maps_chart, statuses, write_chart
 
 PASSWORDS = """{{- $old := lookup "v1" "Secret" .Release.Namespace "login" }}
 apiVersion: v1
@@ -41,7 +42,7 @@ def test_generated_passwords_and_times_are_no_change(charthouse, kubectl, tmp_pa
     # As in Harbor, this password shows only in a salted hash.
     assert ensure(charthouse, chart, "--set=password=second") == ("values_changed", 2)
     assert ensure(charthouse, chart, "--set=password=second") == ("unchanged", 2)
-    kubectl.ok("create", "configmap", "outside", "--from-literal=text=new")
+    create(kubectl, config_map("outside", text="new"))
     assert ensure(charthouse, chart) == ("manifest_changed", 3)
 
     passwords = kubectl.json("get", "secret", "login")["data"]

@@ -137,7 +137,7 @@ def test_an_ignored_field_is_set_at_creation_and_then_left_alone(charthouse, kub
     charthouse.ok("install", "web", old, REPLICAS, f"--server-side={server_side}")
     charthouse.ok("upgrade", "web", new, REPLICAS)
     assert live() == (2, "b")
-    kubectl.ok("scale", "deployment/web", "--replicas=5")
+    patch(kubectl, "deployment", "web", {"spec": {"replicas": 5}})
     assert (charthouse.json("drift", "web", REPLICAS), len(charthouse.json("drift", "web"))) == ([], 1)
     assert "drift" not in ensure(charthouse, new, REPLICAS, "--force-conflicts")
     for mode in [], ["--live"]:
@@ -154,6 +154,7 @@ def test_a_mistyped_rule_is_refused(charthouse, tmp_path, rule, cause):
     assert cause in charthouse("install", "web", chart_of(tmp_path, config_map("a")), "--ignore", rule).stderr
 
 
+@pytest.mark.needs_server("strategic merge patches")
 def test_drift_reports_added_fields_on_request(charthouse, kubectl, namespace, tmp_path):
     charthouse.ok("install", "web", chart_of(tmp_path, workload("web")), "--wait")
     pod = {"spec": {"containers": [{"name": "main", "stdin": True}, {"name": "sidecar", "image": "proxy"}]}}

@@ -8,7 +8,7 @@ import random
 import pytest
 from clients import eventually
 from manifests import chart_of, config_map, pod_spec, thing
-from releases import deployment, hook, live_maps, maps_chart, statuses, write_chart
+from releases import create, deployment, hook, live_maps, maps_chart, statuses, write_chart
 
 ALL_VALUES = """apiVersion: v1
 kind: ConfigMap
@@ -128,6 +128,7 @@ def test_events_tell_the_whole_story_in_order(charthouse, tmp_path):
     assert json.loads(result.stdout)["changes"] == [each for each in events if each.pop("type") == "change"]
 
 
+@pytest.mark.needs_server("pods of workloads")
 def test_common_labels_reach_live_objects_hooks_and_pods(charthouse, kubectl, tmp_path):
     chart = maps_chart(
         tmp_path, "a", {"templates/h.yaml": hook("setup", "pre-install"), "templates/w.yaml": deployment()}
@@ -155,7 +156,7 @@ def test_tests_can_be_filtered_and_their_runs_are_recorded(charthouse, kubectl, 
 
 
 def test_foreign_objects_are_refused_until_ownership_is_taken(charthouse, kubectl, tmp_path):
-    kubectl.ok("create", "configmap", "b")
+    create(kubectl, config_map("b"))
     chart = maps_chart(tmp_path, "abcd")
     assert "belongs to no release" in charthouse.fails("install", "web", chart)
     assert (live_maps(kubectl), statuses(kubectl)) == ({}, {})
@@ -206,6 +207,7 @@ def test_a_failed_post_delete_hook_does_not_keep_the_release(charthouse, kubectl
     assert (live_maps(kubectl), statuses(kubectl)) == ({}, {})
 
 
+@pytest.mark.needs_server("admission")
 def test_a_short_history_keeps_the_records_of_objects_that_are_yet_to_be_deleted(charthouse, kubectl, tmp_path):
     charthouse.ok("install", "web", maps_chart(tmp_path, "a"))
     for name in "bcc":
@@ -293,7 +295,7 @@ def test_crds_are_created_and_updated_only_on_request(charthouse, kubectl, names
         return charthouse("upgrade", "web", chart, *flags)
 
     def properties():
-        version = kubectl.json("get", "crd", f"widgets.{group}")["spec"]["versions"][0]
+        version = kubectl.json("get", "customresourcedefinition", f"widgets.{group}")["spec"]["versions"][0]
         return sorted(version["schema"]["openAPIV3Schema"]["properties"])
 
     charthouse.ok("install", "web", maps_chart(tmp_path, "a"))
@@ -312,6 +314,7 @@ def test_crds_are_created_and_updated_only_on_request(charthouse, kubectl, names
     assert properties() == ["colour", "size"]
 
 
+@pytest.mark.needs_server("OpenAPI documents")
 @pytest.mark.parametrize("server_side", ["true", "false"])
 def test_a_stored_manifest_with_a_removed_api_does_not_block_an_upgrade(
     charthouse, kubectl, namespace, tmp_path, server_side
@@ -372,6 +375,7 @@ def test_a_post_renderer_changes_what_is_stored_and_applied(charthouse, kubectl,
     assert statuses(kubectl) == {1: "deployed"}
 
 
+@pytest.mark.needs_server("rights")
 def test_impersonation_and_a_partly_refused_uninstall(charthouse, kubectl, namespace, tmp_path):
     charthouse.ok("install", "web", maps_chart(tmp_path, "ab", {"templates/web.yaml": deployment()}))
     kubectl.ok("create", "role", "some", "--verb=*", "--resource=secrets,configmaps")

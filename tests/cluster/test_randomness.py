@@ -7,7 +7,8 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from releases import write_chart
+from manifests import config_map
+from releases import create, write_chart
 
 VALUES = "{password: one, host: a.example, admin: false, token: ''}"
 INPUTS = """\
@@ -79,7 +80,7 @@ def test_a_changed_input_of_a_random_value_is_a_change(charthouse, installer, ku
     if folder:
         files[f"{folder}Chart.yaml"] = "apiVersion: v2\nname: db\nversion: 1.0.0"
     chart, prefix = write_chart(tmp_path, files), "db." if folder else ""
-    kubectl.ok("create", "configmap", "outside", "--from-literal=host=old")
+    create(kubectl, config_map("outside", host="old"))
     installer.ok("install", "web", chart, f"--set={prefix}token=chosen")
 
     assert changed(charthouse, chart) == []
@@ -97,7 +98,7 @@ def test_a_changed_input_of_a_random_value_is_a_change(charthouse, installer, ku
 def test_ensure_sees_a_looked_up_host_beside_a_password(charthouse, kubectl, tmp_path):
     chart = write_chart(tmp_path, {"values.yaml": VALUES, "templates/all.yaml": INPUTS})
     assert [ensure(charthouse, chart), ensure(charthouse, chart)] == ["absent", "unchanged"]
-    kubectl.ok("create", "configmap", "outside", "--from-literal=host=new")
+    create(kubectl, config_map("outside", host="new"))
     assert [ensure(charthouse, chart), ensure(charthouse, chart)] == ["manifest_changed", "unchanged"]
     charthouse.ok("upgrade", "web", chart, "--set=password=two")
     charthouse.ok("rollback", "web")

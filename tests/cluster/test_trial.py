@@ -95,6 +95,7 @@ def test_what_may_still_become_valid_is_not_refused_early(charthouse, kubectl, n
     assert uid(kubectl, "pod", "runs")
 
 
+@pytest.mark.needs_server("suspended Jobs")
 def test_a_hook_that_may_delete_an_immutable_object_gets_its_chance(charthouse, kubectl, tmp_path):
     charthouse.ok("install", "web", chart_of(tmp_path, workload("web")))
     cleaner = job("cleaner", hook="pre-upgrade")
@@ -109,6 +110,7 @@ def test_a_hook_that_may_delete_an_immutable_object_gets_its_chance(charthouse, 
     assert process.returncode == 0, said
 
 
+@pytest.mark.needs_server("validation")
 @METHODS
 def test_an_immutable_change_is_made_by_recreating_on_request(charthouse, kubectl, tmp_path, server_side):
     charthouse.ok("install", "web", chart_of(tmp_path, workload("web")), f"--server-side={server_side}")
@@ -128,16 +130,16 @@ def test_an_immutable_change_is_made_by_recreating_on_request(charthouse, kubect
 
 def test_recreating_follows_the_rules_of_deletion(charthouse, kubectl, tmp_path):
     charthouse.ok("install", "web", chart_of(tmp_path, claim("data")))
-    before, moved = uid(kubectl, "pvc", "data"), claim("data")
+    before, moved = uid(kubectl, "persistentvolumeclaim", "data"), claim("data")
     moved["spec"]["accessModes"] = ["ReadWriteMany"]
     args = ("upgrade", "web", chart_of(tmp_path, moved), "--recreate-immutable")
     assert "--force-delete" in charthouse.fails(*args)
-    kubectl.ok("annotate", "pvc", "data", "helm.sh/resource-policy=keep")
+    kubectl.ok("annotate", "persistentvolumeclaim", "data", "helm.sh/resource-policy=keep")
     assert "resource-policy" in charthouse.fails(*args, "--force-delete")
-    assert (uid(kubectl, "pvc", "data"), statuses(kubectl)) == (before, {1: "deployed"})
-    kubectl.ok("annotate", "pvc", "data", "helm.sh/resource-policy-")
+    assert (uid(kubectl, "persistentvolumeclaim", "data"), statuses(kubectl)) == (before, {1: "deployed"})
+    kubectl.ok("annotate", "persistentvolumeclaim", "data", "helm.sh/resource-policy-")
     charthouse.ok(*args, "--force-delete")
-    assert uid(kubectl, "pvc", "data") not in (before, None)
+    assert uid(kubectl, "persistentvolumeclaim", "data") not in (before, None)
 
 
 def test_a_deployment_turns_to_recreate(charthouse, kubectl, tmp_path):
@@ -150,6 +152,7 @@ def test_a_deployment_turns_to_recreate(charthouse, kubectl, tmp_path):
     assert [each["operation"] for each in live["metadata"]["managedFields"] if each["manager"] == "helm"] == ["Apply"]
 
 
+@pytest.mark.needs_server("aggregated roles")
 def test_an_aggregated_role_keeps_its_rules(charthouse, kubectl, namespace, tmp_path):
     rules = [{"apiGroups": [""], "resources": ["pods"], "verbs": ["get"]}]
     selectors = {"clusterRoleSelectors": [{"matchLabels": {namespace: "yes"}}]}
@@ -163,6 +166,7 @@ def test_an_aggregated_role_keeps_its_rules(charthouse, kubectl, namespace, tmp_
     assert kubectl.json("get", "clusterrole", namespace)["rules"] == rules
 
 
+@pytest.mark.needs_server("schemas of CRDs")
 def test_a_null_in_a_custom_resource_is_dropped_unless_its_schema_allows_it(charthouse, kubectl, namespace, tmp_path):
     crd, text = definition(f"{namespace}.test", "Crate"), {"type": "string"}
     fields = {"size": text, "tags": {"type": "object", "additionalProperties": text}, "note": text | {"nullable": True}}
@@ -185,6 +189,7 @@ def test_a_key_that_leaves_string_data_leaves_the_secret(charthouse, kubectl, tm
     assert sorted(kubectl.json("get", "secret", "login")["data"]) == ["rotated", "stays", "theirs"]
 
 
+@pytest.mark.needs_server("admission")
 def test_a_policy_refuses_early_unless_its_parameter_is_about_to_change(charthouse, kubectl, namespace, tmp_path):
     version, kind = "admissionregistration.k8s.io/v1", define(kubectl, f"{namespace}.test", "Crate")
     rule = {"apiGroups": [f"{namespace}.test"], "apiVersions": ["v1"], "operations": ["*"], "resources": ["crates"]}

@@ -15,10 +15,13 @@ pub fn flags() -> impl Iterator<Item = Arg> {
         switch("kube-insecure-skip-tls-verify", "Accept any certificate [env: HELM_KUBEINSECURE_SKIP_TLS_VERIFY]"),
         option("kube-as-user", "NAME", "A user to impersonate [env: HELM_KUBEASUSER]"),
         repeated("kube-as-group", "NAME", "A group to impersonate [env: HELM_KUBEASGROUPS]"),
+        option("qps", "NUMBER", "The most requests in a second, after a burst [env: HELM_QPS] [default: no limit]"),
+        option("burst-limit", "NUMBER", "The most requests in a burst [env: HELM_BURST_LIMIT] [default: 100]"),
+        option("storage-namespace", "NAME", "The namespace of the release's records [default: the release's]"),
+        option("field-manager", "NAME", "The name under which fields are written [default: helm]"),
         time("lease", "How long after its last heartbeat an operation counts as dead [default: 15s]"),
     ];
-    let idle = ["burst-limit", "qps"].map(|name| option(name, "", "").hide(true));
-    flags.into_iter().chain(idle).map(|flag| flag.help_heading("Cluster")).chain(request_flags())
+    flags.into_iter().map(|flag| flag.help_heading("Cluster")).chain(request_flags())
 }
 
 fn request_flags() -> impl Iterator<Item = Arg> {

@@ -35,7 +35,7 @@ fn main() {
             takes [
                 ClusterOptions, UpgradeRequest, InstallRequest, DiffUpgradeRequest, DiffRevisionRequest,
                 RollbackRequest, UninstallRequest, TestRequest, GetRequest, HistoryRequest, ListRequest, StatusRequest,
-                WaitRequest, DriftRequest, EndpointsRequest,
+                WaitRequest, DriftRequest, EndpointsRequest, MemoryOptions, ObjectQuery, Fault,
             ],
             gives [Outcome, Release, ReleaseStatus, Drift, Endpoint, Event, RefreshedTokens]),
         topic!("error", "Errors", takes [], gives [Error]),

@@ -14,6 +14,7 @@ mod live;
 mod manifest;
 mod observe;
 pub mod operation;
+mod owners;
 mod patch;
 mod plan;
 pub mod query;

@@ -87,7 +87,8 @@ pub(crate) async fn resolve(client: &Client, documents: Vec<Value>, namespace: &
         } else if let Some(metadata) = content["metadata"].as_object_mut() {
             metadata.remove("namespace");
         }
-        objects.targets.push(Target { content, position, ..Target::new(&resource, &id.namespace, &id.name) });
+        let manager = client.manager().clone();
+        objects.targets.push(Target { content, position, manager, ..Target::new(&resource, &id.namespace, &id.name) });
     }
     Ok(objects)
 }

@@ -6,17 +6,13 @@ use charthouse_model::release::{GetRequest, HistoryRequest, ListRequest, Release
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 
 use crate::cluster::{Client, concurrently};
-use crate::manifest::{self, Objects};
-use crate::store::{self, Head, Store, not_found};
+use crate::manifest::Objects;
+use crate::observe;
+use crate::store::{self, Head, Record, Store, not_found};
 
 /// One revision.
 pub async fn get(client: &Client, request: &GetRequest) -> Result<Release> {
-    let store = Store::new(client, &request.name, client.namespace(&request.namespace))?;
-    let revision = match request.revision.filter(|&revision| revision > 0) {
-        Some(revision) => revision,
-        None => store.heads().await?.last().ok_or_else(not_found)?.revision(),
-    };
-    let record = store.read(revision).await?;
+    let record = read(client, request).await?;
     let mut release = record.release(request.include_record);
     release.all_values = request.all_values.then(|| record.all_values()).transpose()?;
     Ok(release)
@@ -24,9 +20,17 @@ pub async fn get(client: &Client, request: &GetRequest) -> Result<Release> {
 
 /// One revision, with its objects as they were applied.
 pub(crate) async fn load(client: &Client, request: &GetRequest) -> Result<(Release, Objects)> {
-    let release = get(client, request).await?;
-    let objects = manifest::owned_objects(client, &release.manifest, &release.name, &release.namespace).await?;
-    Ok((release, objects))
+    let record = read(client, request).await?;
+    Ok((record.release(request.include_record), observe::objects_of(client, &record).await?))
+}
+
+async fn read(client: &Client, request: &GetRequest) -> Result<Record> {
+    let store = Store::new(client, &request.name, client.namespace(&request.namespace))?;
+    let revision = match request.revision.filter(|&revision| revision > 0) {
+        Some(revision) => revision,
+        None => store.heads().await?.last().ok_or_else(not_found)?.revision(),
+    };
+    store.read(revision).await
 }
 
 /// The revisions, oldest first.
@@ -43,8 +47,9 @@ pub async fn list(client: &Client, request: &ListRequest) -> Result<Vec<Release>
     let filter = regex::Regex::new(request.filter.as_deref().unwrap_or_default())
         .map_err(|error| Error::new(ErrorCode::InvalidRequest, format!("the filter is not valid: {error}")))?;
     let namespace = if request.all_namespaces { "" } else { client.namespace(&request.namespace) };
+    let home = client.storage_namespace().unwrap_or(namespace);
     let key = |head: &Head| (head.label("name").to_owned(), head.namespace.clone());
-    let mut heads = store::heads(client, namespace, "").await?;
+    let mut heads = store::heads(client, home, "").await?;
     // Asked for superseded revisions alone, Helm lists them all, as a latest one seldom is.
     if request.statuses != [Status::Superseded] {
         heads = heads.into_iter().map(|head| (key(&head), head)).collect::<BTreeMap<_, _>>().into_values().collect();
@@ -53,15 +58,20 @@ pub async fn list(client: &Client, request: &ListRequest) -> Result<Vec<Release>
     heads.retain(|head| filter.is_match(head.label("name")));
     heads.retain(|head| request.statuses.is_empty() || request.statuses.contains(&head.status()));
     if let Some(selector) = request.selector.as_deref().filter(|selector| !selector.is_empty()) {
-        let matching = store::heads(client, namespace, selector).await?;
+        let matching = store::heads(client, home, selector).await?;
         let matching: HashSet<_> = matching.iter().map(|head| (key(head), head.revision())).collect();
         heads.retain(|head| matching.contains(&(key(head), head.revision())));
     }
-    if !request.by_date {
+    // Only their content tells whose the records in a storage namespace are.
+    let has_others = client.storage_namespace().is_some() && !request.all_namespaces;
+    if !request.by_date && !has_others {
         return summaries(client, &page(heads, request)).await;
     }
     let mut releases = summaries(client, &heads).await?;
-    releases.sort_by_cached_key(|release| release.last_deployed.as_ref()?.parse::<jiff::Timestamp>().ok());
+    releases.retain(|release| !has_others || release.namespace == namespace);
+    if request.by_date {
+        releases.sort_by_cached_key(|release| release.last_deployed.as_ref()?.parse::<jiff::Timestamp>().ok());
+    }
     Ok(page(releases, request))
 }
 
@@ -79,7 +89,7 @@ fn at_most(max: u32) -> usize {
 /// One damaged record does not hide the others.
 async fn summaries(client: &Client, heads: &[Head]) -> Result<Vec<Release>> {
     async fn summary(client: &Client, head: &Head) -> Result<Option<Release>> {
-        let record = Store::new(client, head.label("name"), &head.namespace)?.find(head.revision()).await?;
+        let record = Store::new(client, head.label("name"), &head.namespace)?.find_as_stored(head.revision()).await?;
         Ok(record.map(|record| record.summary()))
     }
     let mut releases = Vec::new();

@@ -71,6 +71,7 @@ fn deploying(command: Command) -> Command {
         switch("enable-dns", "Let getHostByName resolve names"),
         Format::flag(),
         crds_flag().help_heading(OWN),
+        flags::owner(),
         crate::lint::schema_flag().help_heading(OWN),
         limit().help_heading(OWN),
     ];
@@ -90,6 +91,7 @@ macro_rules! read_deploying {
         $request.common_annotations = $arguments.pairs("common-annotation")?;
         $request.common_labels_in_selectors = $arguments.is_on("common-labels-in-selectors");
         $request.create_namespace = $arguments.is_on("create-namespace");
+        $request.owner_references = flags::owners_of($arguments)?;
         $request.crds = crd_policy($arguments);
         $request.take_ownership = $arguments.is_on("take-ownership");
         $request.rollback_on_failure = $arguments.is_on("rollback-on-failure");

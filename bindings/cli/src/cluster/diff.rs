@@ -42,6 +42,7 @@ pub fn commands() -> [Command; 4] {
             deploy::crds_flag(),
             switch("skip-crds", "Leave the files of crds/ alone"),
             flags::ignore(),
+            flags::owner(),
             lint::schema_flag(),
             limit(),
         ])
@@ -105,6 +106,7 @@ fn upgrade(arguments: &ArgMatches) -> Result<Diff> {
     request.reset_values = arguments.is_on("reset-values");
     request.reuse_values = arguments.is_on("reuse-values");
     request.reset_then_reuse_values = arguments.is_on("reset-then-reuse-values");
+    request.owner_references = flags::owners_of(arguments)?;
     request.crds = deploy::crd_policy(arguments);
     request.server_side = flags::server_side_of(arguments);
     request.force_conflicts = arguments.is_on("force-conflicts");

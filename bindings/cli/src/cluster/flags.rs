@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use charthouse::Result;
-use charthouse::release::{DryRun, IgnoreRule, ServerSide, WaitStrategy};
+use charthouse::release::{DryRun, IgnoreRule, OwnerReference, ServerSide, WaitStrategy};
 use clap::{Arg, ArgMatches, Command};
 
 use crate::connection;
@@ -124,6 +124,18 @@ pub fn ignore_of(arguments: &ArgMatches) -> Result<Vec<IgnoreRule>> {
         Ok(IgnoreRule::new(kind, name, &[path]))
     };
     arguments.texts("ignore").map(rule).collect()
+}
+
+pub fn owner() -> Arg {
+    repeated("owner", "API/KIND/NAME", "An owner for the objects, as in example.com/v1/App/web").help_heading(OWN)
+}
+
+pub fn owners_of(arguments: &ArgMatches) -> Result<Vec<OwnerReference>> {
+    let owner = |text: String| match text.rsplitn(3, '/').collect::<Vec<_>>()[..] {
+        [name, kind, api_version] => Ok(OwnerReference::new(api_version, kind, name)),
+        _ => Err(usage(format!("--owner {text}: write it as API_VERSION/KIND/NAME"))),
+    };
+    arguments.texts("owner").map(owner).collect()
 }
 
 pub fn server_side() -> Arg {

@@ -1,5 +1,6 @@
 //! What a cluster command runs in: a runtime, a connection, progress and signals.
 
+use std::str::FromStr;
 use std::{env, process};
 
 use charthouse::release::{Cluster, ClusterOptions, Control, Driver, Event, Kubeconfig};
@@ -95,9 +96,21 @@ fn options(arguments: &ArgMatches) -> Result<ClusterOptions> {
         "configmap" | "configmaps" => Driver::ConfigMap,
         other => return Err(usage(format!("HELM_DRIVER is {other:?}, but the drivers are secret and configmap"))),
     };
+    options.storage_namespace = arguments.text("storage-namespace").map(str::to_owned);
+    options.field_manager = arguments.text("field-manager").map(str::to_owned);
+    options.qps = number(arguments, "qps", "HELM_QPS")?.unwrap_or(options.qps);
+    options.burst_limit = number(arguments, "burst-limit", "HELM_BURST_LIMIT")?.unwrap_or(options.burst_limit);
     options.retry.attempts = arguments.get_one("retry-attempts").copied().unwrap_or(options.retry.attempts);
     options.retry.interval = arguments.get_one("retry-interval").copied().unwrap_or(options.retry.interval);
     options.request_timeout = arguments.get_one("request-timeout").copied().unwrap_or(options.request_timeout);
     options.lease = arguments.get_one("lease").copied().unwrap_or(options.lease);
     Ok(options)
+}
+
+/// As in Helm, a variable that holds no number is passed over.
+fn number<T: FromStr>(arguments: &ArgMatches, flag: &str, variable: &str) -> Result<Option<T>> {
+    match arguments.text(flag) {
+        Some(text) => text.parse().map(Some).map_err(|_| usage(format!("--{flag} {text}: that is not a valid number"))),
+        None => Ok(env::var(variable).ok().and_then(|text| text.parse().ok())),
+    }
 }

@@ -6,7 +6,7 @@
 mod addresses;
 mod chart_file;
 mod findings;
-mod kubernetes;
+pub mod kubernetes;
 mod objects;
 pub mod release;
 mod sources;

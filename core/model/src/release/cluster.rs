@@ -95,7 +95,7 @@ impl Default for RetryPolicy {
 }
 
 /// How to reach a cluster.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
@@ -113,6 +113,12 @@ pub struct ClusterOptions {
     /// A file of certificate authorities, in place of the context's.
     #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub ca_file: Option<String>,
+    /// The same as text. Beside `api_server`, it or `cert_pem` keeps the default kubeconfig from being read.
+    pub ca_pem: Option<String>,
+    /// A client certificate as text, in place of the context's.
+    pub cert_pem: Option<String>,
+    /// Its key.
+    pub key_pem: Option<String>,
     /// The name that the server's certificate must bear.
     pub tls_server_name: Option<String>,
     /// Accepts any certificate.
@@ -125,6 +131,15 @@ pub struct ClusterOptions {
     pub as_groups: Vec<String>,
     /// Where records are kept.
     pub driver: Driver,
+    /// The namespace of the records of requests that name none; by default each release's own.
+    pub storage_namespace: Option<String>,
+    /// The name under which fields are written. By default `helm`. Another takes over the fields that `helm` has.
+    pub field_manager: Option<String>,
+    /// The most requests in a second, once the burst is spent. By default there is no limit, nor if it is negative.
+    pub qps: f64,
+    /// How many requests may go at once. By default 100. Another number without `qps` sets that to 5, as in Helm, and a
+    /// negative one lifts the limit.
+    pub burst_limit: i32,
     /// What happens when a request fails.
     pub retry: RetryPolicy,
     /// How long one try of one request may take. By default 60 seconds.
@@ -139,6 +154,9 @@ pub struct ClusterOptions {
     pub lease: Duration,
 }
 
+/// A `qps` that is not a number is refused.
+impl Eq for ClusterOptions {}
+
 impl Default for ClusterOptions {
     fn default() -> Self {
         Self {
@@ -148,12 +166,19 @@ impl Default for ClusterOptions {
             api_server: None,
             token: None,
             ca_file: None,
+            ca_pem: None,
+            cert_pem: None,
+            key_pem: None,
             tls_server_name: None,
             insecure_skip_tls_verify: false,
             proxy: None,
             as_user: None,
             as_groups: Vec::new(),
             driver: Driver::Secret,
+            storage_namespace: None,
+            field_manager: None,
+            qps: 0.0,
+            burst_limit: 100,
             retry: RetryPolicy::default(),
             request_timeout: Duration::from_secs(60),
             discovery_max_age: Duration::from_secs(60),

@@ -5,8 +5,11 @@ mod cause;
 mod cluster;
 mod event;
 mod inspection;
+mod memory;
 mod outcome;
+mod owner;
 mod request;
+mod scope;
 mod seconds;
 
 #[doc(hidden)]
@@ -14,13 +17,17 @@ pub use cause::Cause;
 pub use cluster::{ClusterOptions, Driver, Kubeconfig, RefreshedTokens, RetryPolicy};
 pub use event::{Event, Phase};
 pub use inspection::{Drift, DriftKind, Endpoint, ObjectState, ObjectStatus, ReleaseStatus};
+pub use memory::{Fault, FaultPoint, FaultVerb, MemoryOptions, ObjectQuery};
 pub use outcome::{
     Action, ApplyMethod, Change, HookPhase, HookRun, KeepReason, ObjectRef, Outcome, Reason, Release, ReleaseHook,
     Status,
 };
+pub use owner::OwnerReference;
 pub use request::{
     Cascade, CrdPolicy, DiffRevisionRequest, DiffUpgradeRequest, DriftRequest, DryRun, EndpointsRequest, GetRequest,
     HistoryRequest, IgnoreRule, InstallRequest, ListRequest, RollbackRequest, ServerSide, StatusRequest, TestRequest,
     UninstallRequest, UpgradeRequest, WaitRequest, WaitStrategy,
 };
+#[doc(hidden)]
+pub use scope::{Scope, Scoped};
 pub(crate) use seconds::Seconds;

@@ -3,7 +3,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Seconds, Status};
+use super::scope::scoped;
+use super::{OwnerReference, Seconds, Status};
 use crate::{DiffOptions, HelmVersion, Limits, SchemaSource, Values};
 
 /// What an operation waits for.
@@ -192,6 +193,8 @@ macro_rules! request {
             common_annotations: BTreeMap<String, String>,
             /// Adds the common labels to selectors too.
             common_labels_in_selectors: bool,
+            /// Owners for every object that the cluster lets them own, but for those that are to outlast the release.
+            owner_references: Vec<OwnerReference>,
             /// What happens to the files of `crds/`.
             crds: CrdPolicy,
             /// Adopts objects that exist and do not belong to the release.
@@ -222,6 +225,9 @@ macro_rules! request {
             fn from(request: $name) -> Self {
                 let mut upgrade = Self::new(request.name);
                 upgrade.namespace = request.namespace;
+                upgrade.storage_namespace = request.storage_namespace;
+                upgrade.as_user = request.as_user;
+                upgrade.as_groups = request.as_groups;
                 $(request!(@carry $field from request to upgrade $($dropped)?);)*
                 upgrade
             }
@@ -239,12 +245,27 @@ macro_rules! request {
             /// The release's namespace; by default that of the cluster handle.
             pub namespace: Option<String>,
             $($(#[$meta])* pub $field: $type,)*
+            /// The namespace of the release's records; by default that of the cluster handle, or else the release's.
+            pub storage_namespace: Option<String>,
+            /// The user to impersonate, in place of whomever the cluster handle does.
+            pub as_user: Option<String>,
+            /// That user's groups.
+            pub as_groups: Vec<String>,
         }
+
+        scoped!($name);
 
         impl $name {
             /// A request about the release of this name, with defaults for the rest.
             pub fn new(name: impl Into<String>) -> Self {
-                Self { name: name.into(), namespace: None, $($field: request!(@or $($default)?),)* }
+                Self {
+                    name: name.into(),
+                    namespace: None,
+                    $($field: request!(@or $($default)?),)*
+                    storage_namespace: None,
+                    as_user: None,
+                    as_groups: Vec::new(),
+                }
             }
         }
 
@@ -444,4 +465,12 @@ pub struct ListRequest {
     pub offset: u32,
     /// The most releases, or 0 for all.
     pub max: u32,
+    /// The namespace of the records; by default that of the cluster handle, or else each release's own.
+    pub storage_namespace: Option<String>,
+    /// The user to impersonate, in place of whomever the cluster handle does.
+    pub as_user: Option<String>,
+    /// That user's groups.
+    pub as_groups: Vec<String>,
 }
+
+scoped!(ListRequest);

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::{Call, Client, concurrently, retryable};
+use super::{Call, Client, concurrently, locked, retryable};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b':');
 
@@ -153,9 +153,9 @@ impl Client {
     }
 
     /// Has the next use read the list of APIs anew, if objects of this kind change it.
-    pub(crate) async fn note_write(&self, resource: &Resource) {
+    pub(crate) fn note_write(&self, resource: &Resource) {
         if matches!(resource.group(), "apiextensions.k8s.io" | "apiregistration.k8s.io") {
-            self.connection.discovery.lock().await.take();
+            self.connection.forget_apis();
         }
     }
 
@@ -186,7 +186,8 @@ impl Client {
 
     async fn discovery_unless(&self, is_stale: impl Fn(&Discovery) -> bool) -> Result<Arc<Discovery>> {
         let mut cached = self.connection.discovery.lock().await;
-        if let Some(known) = cached.as_ref().filter(|known| !is_stale(known)) {
+        let changed_at = *locked(&self.connection.apis_changed_at);
+        if let Some(known) = cached.as_ref().filter(|known| !is_stale(known) && Some(known.read_at) >= changed_at) {
             return Ok(known.clone());
         }
         let fresh = Arc::new(self.discover().await?);

@@ -1,14 +1,17 @@
 //! The API server: connecting, sending with retries, discovery, and objects as JSON values.
 
+mod changes;
 mod concealed;
 mod discovery;
 mod fence;
 mod foreseen;
+mod manager;
 mod meta;
 mod objects;
 mod outage;
 mod refusal;
 mod send;
+mod throttle;
 mod transport;
 mod watch;
 
@@ -16,7 +19,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use charthouse_model::release::{ClusterOptions, Event, Phase, RefreshedTokens};
+use charthouse_memory::Server;
+use charthouse_model::release::{ClusterOptions, Event, Phase, RefreshedTokens, Scope};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use futures_util::StreamExt;
 use serde_json::Value;
@@ -24,16 +28,20 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
+use self::changes::Feeds;
+pub(crate) use self::changes::{Changes, Subject};
 use self::concealed::Concealed;
 pub(crate) use self::discovery::{Discovery, Resource};
 pub(crate) use self::fence::Fence;
 pub(crate) use self::foreseen::resources_of;
+pub(crate) use self::manager::Manager;
 pub(crate) use self::meta::{Meta, is_control_plane};
-pub(crate) use self::objects::{Applied, FIELD_MANAGER, Key, PatchKind, Preconditions, Selector, Target, WriteOptions};
+pub(crate) use self::objects::{Applied, Key, PatchKind, Preconditions, Selector, Target, WriteOptions};
 use self::outage::Patience;
 pub(crate) use self::refusal::{DENIED_BY_POLICY, DENIED_BY_WEBHOOK, FIELD_CONFLICT, INVALID_FIELD};
 pub(crate) use self::send::{Call, is_outage, retryable};
-use self::transport::Transport;
+use self::throttle::Throttle;
+use self::transport::{Impersonation, Transport};
 pub(crate) use self::watch::{Watch, WatchEvent};
 use crate::control::{Control, SharedHost};
 use crate::store::internal;
@@ -49,9 +57,14 @@ const LONGEST_LEASE: Duration = Duration::from_secs(3600);
 pub struct Connection {
     transport: Transport,
     slots: Semaphore,
+    background_slots: Semaphore,
+    throttle: Option<Throttle>,
+    feeds: Feeds,
+    manager: Manager,
     options: ClusterOptions,
     host: SharedHost,
     discovery: tokio::sync::Mutex<Option<Arc<Discovery>>>,
+    apis_changed_at: Mutex<Option<Instant>>,
     documents: tokio::sync::Mutex<HashMap<String, Option<Arc<Value>>>>,
 }
 
@@ -62,12 +75,26 @@ impl Connection {
             let message = "the lease and the request timeout must be above zero, and the lease at most an hour";
             return Err(Error::new(ErrorCode::InvalidRequest, message));
         }
+        Self::new(Transport::open(options).await?, options, host)
+    }
+
+    /// It must be called on a runtime.
+    pub fn in_memory(server: &Server, options: &ClusterOptions, host: SharedHost) -> Result<Arc<Self>> {
+        Self::new(Transport::in_memory(server, options)?, options, host)
+    }
+
+    fn new(transport: Transport, options: &ClusterOptions, host: SharedHost) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
-            transport: Transport::open(options).await?,
+            transport,
             slots: Semaphore::new(SHARED_CONCURRENCY),
+            background_slots: Semaphore::new(CONCURRENCY),
+            throttle: Throttle::of(options)?,
+            feeds: Feeds::default(),
+            manager: Manager::new(options.field_manager.as_deref())?,
             options: options.clone(),
             host,
             discovery: Default::default(),
+            apis_changed_at: Mutex::default(),
             documents: Default::default(),
         }))
     }
@@ -77,10 +104,30 @@ impl Connection {
         self.transport.namespace()
     }
 
+    /// Has every later request carry this token, also those of operations that run.
+    pub fn set_token(&self, token: &str) -> Result<()> {
+        self.transport.set_token(token)
+    }
+
+    /// Has the next operation read the list of APIs anew.
+    pub fn forget_apis(&self) {
+        *locked(&self.apis_changed_at) = Some(Instant::now());
+    }
+
     /// The newest OIDC tokens, if this connection has refreshed them.
     pub fn refreshed_tokens(&self) -> Option<RefreshedTokens> {
         self.transport.refreshed_tokens()
     }
+}
+
+/// The queue in which a request waits for a socket.
+#[derive(Clone, Copy, PartialEq)]
+enum Lane {
+    Common,
+    /// Watches of drift, of which there may be thousands, do not hold up other operations.
+    Background,
+    /// A heartbeat cannot afford to wait at all.
+    Urgent,
 }
 
 /// One operation's view of a cluster. Dropping any of its futures abandons the request.
@@ -92,8 +139,9 @@ pub struct Client {
     started_at: Instant,
     /// Holds writes back while the operation cannot be sure that it still has the release.
     fence: Option<Fence>,
-    /// Does not queue behind other operations' requests, which a heartbeat cannot afford.
-    is_urgent: bool,
+    lane: Lane,
+    impersonation: Option<Impersonation>,
+    storage_namespace: Option<String>,
     /// Without it, the retry policy alone says when a request has failed.
     patience: Option<Arc<Patience>>,
     /// Notes an outage for the operation's other requests, but does not wait for its end.
@@ -110,7 +158,9 @@ impl Client {
             warnings: Arc::default(),
             started_at: Instant::now(),
             fence: None,
-            is_urgent: false,
+            lane: Lane::Common,
+            impersonation: None,
+            storage_namespace: connection.options.storage_namespace.clone().filter(|name| !name.is_empty()),
             patience: None,
             is_impatient: false,
             concealed: Arc::default(),
@@ -118,12 +168,24 @@ impl Client {
         }
     }
 
+    /// The client of one request.
+    pub fn scoped(connection: &Arc<Connection>, control: &Control, scope: Scope<'_>) -> Result<Self> {
+        let client = Self::new(connection, control);
+        let own = scope.storage_namespace.filter(|name| !name.is_empty()).map(str::to_owned);
+        let storage_namespace = own.or_else(|| client.storage_namespace.clone());
+        Ok(Self { impersonation: Impersonation::of(&scope)?, storage_namespace, ..client })
+    }
+
     pub(crate) fn fenced(&self, fence: Fence) -> Self {
         Self { fence: Some(fence), ..self.clone() }
     }
 
     pub(crate) fn urgent(&self) -> Self {
-        Self { is_urgent: true, ..self.clone() }
+        Self { lane: Lane::Urgent, ..self.clone() }
+    }
+
+    pub(crate) fn in_background(&self) -> Self {
+        Self { lane: Lane::Background, ..self.clone() }
     }
 
     /// The same client, which outlasts an outage of up to `limit` once the server has taken a connection.
@@ -159,6 +221,15 @@ impl Client {
 
     pub(crate) fn options(&self) -> &ClusterOptions {
         &self.connection.options
+    }
+
+    pub(crate) fn manager(&self) -> &Manager {
+        &self.connection.manager
+    }
+
+    /// None if each release has its records in its own namespace.
+    pub(crate) fn storage_namespace(&self) -> Option<&str> {
+        self.storage_namespace.as_deref()
     }
 
     pub(crate) fn host(&self) -> SharedHost {

@@ -10,10 +10,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::discovery::group_of;
-use super::{Call, Client, Resource, retryable, text};
+use super::{Call, Client, Manager, Resource, retryable, text};
 
-/// Helm's, so that either tool can change what the other applied.
-pub(crate) const FIELD_MANAGER: &str = "helm";
 const PAGE_SIZE: &str = "500";
 const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
@@ -50,13 +48,17 @@ pub(crate) struct Target {
     pub content: Value,
     /// Its place among the objects of its manifest.
     pub position: usize,
+    pub manager: Manager,
+    /// The UIDs of the owners that the request has added to the content.
+    pub owners: Vec<String>,
 }
 
 impl Target {
     pub fn new(resource: &Arc<Resource>, namespace: &str, name: &str) -> Self {
         let namespace = if resource.namespaced { namespace } else { "" };
         let id = ObjectRef::new(&resource.api_version, &resource.kind, namespace, name);
-        Self { resource: resource.clone(), id, content: Value::Null, position: 0 }
+        let (manager, owners) = Default::default();
+        Self { resource: resource.clone(), id, content: Value::Null, position: 0, manager, owners }
     }
 
     pub fn key(&self) -> Key {
@@ -141,11 +143,11 @@ pub(crate) struct WriteOptions {
 }
 
 impl WriteOptions {
-    fn call(self, method: Method, target: &Target) -> Call {
+    fn call(self, client: &Client, method: Method, target: &Target) -> Call {
         let name = if method == Method::POST { "" } else { &target.id.name };
         let mut call = Call::new(method, target.resource.path(&target.id.namespace, name));
         call.is_secret = target.is_secret();
-        call.query("fieldManager", FIELD_MANAGER)
+        call.query("fieldManager", client.manager().name())
             .query("fieldValidation", if self.strict { "Strict" } else { "" })
             .query("dryRun", if self.dry_run { "All" } else { "" })
     }
@@ -210,13 +212,13 @@ impl Client {
 
     /// Fails with `conflict` if the object exists.
     pub(crate) async fn create(&self, target: &Target, content: &Value, options: WriteOptions) -> Result<Value> {
-        let mut call = options.call(Method::POST, target);
+        let mut call = options.call(self, Method::POST, target);
         call.may_repeat = !target.id.name.is_empty();
         self.send(&call.body("application/json", content)).await?.json()
     }
 
     pub(crate) async fn replace(&self, target: &Target, content: &Value, options: WriteOptions) -> Result<Value> {
-        self.send(&options.call(Method::PUT, target).body("application/json", content)).await?.json()
+        self.send(&options.call(self, Method::PUT, target).body("application/json", content)).await?.json()
     }
 
     pub(crate) async fn patch(
@@ -231,12 +233,12 @@ impl Client {
             PatchKind::Merge => "application/merge-patch+json",
             PatchKind::Json => "application/json-patch+json",
         };
-        self.send(&options.call(Method::PATCH, target).body(content_type, patch)).await?.json()
+        self.send(&options.call(self, Method::PATCH, target).body(content_type, patch)).await?.json()
     }
 
     /// Applies the target's content server-side.
     pub(crate) async fn apply(&self, target: &Target, options: WriteOptions) -> Result<Applied> {
-        let call = options.call(Method::PATCH, target).query("force", if options.force { "true" } else { "" });
+        let call = options.call(self, Method::PATCH, target).query("force", if options.force { "true" } else { "" });
         let reply = self.send(&call.body("application/apply-patch+yaml", &target.content)).await?;
         let may_be_new = reply.status == StatusCode::CREATED || reply.is_repeated;
         Ok(Applied { object: reply.json()?, may_be_new })

@@ -15,7 +15,7 @@ use tokio::time::Instant;
 
 use super::refusal::{Refusal, known_parts};
 use super::transport::{Login, was_connected};
-use super::{Client, without_nulls};
+use super::{Client, Connection, Lane, without_nulls};
 
 /// The longest pause that a server's `Retry-After` can ask for.
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
@@ -176,8 +176,16 @@ impl Client {
 
     /// One try, and another with new credentials if the server refuses the old ones.
     async fn try_logged_in(&self, call: &Call, streams: bool) -> Result<Result<Answer, Failure>> {
-        let transport = &self.connection.transport;
-        let _slot = if self.is_urgent { None } else { self.connection.slots.acquire().await.ok() };
+        let Connection { transport, slots, background_slots, throttle, .. } = &*self.connection;
+        // As in client-go, a watch does not count.
+        if let Some(throttle) = throttle.as_ref().filter(|_| self.lane != Lane::Urgent && !streams) {
+            throttle.wait().await;
+        }
+        let _slot = match self.lane {
+            Lane::Common => slots.acquire().await.ok(),
+            Lane::Background => background_slots.acquire().await.ok(),
+            Lane::Urgent => None,
+        };
         let login = self.login().await?;
         match self.try_once(&login, call, streams).await {
             Ok(Answer::Whole(reply)) if reply.status == StatusCode::UNAUTHORIZED && transport.discard(&login) => {
@@ -249,7 +257,7 @@ impl Client {
     }
 
     async fn start(&self, login: &Login, call: &Call) -> Result<Response<Body>> {
-        let request = http::Request::builder()
+        let mut request = http::Request::builder()
             .method(call.method.clone())
             .uri(&call.url)
             .header(header::ACCEPT, call.accept)
@@ -257,6 +265,9 @@ impl Client {
             .header(header::USER_AGENT, concat!("charthouse/", env!("CARGO_PKG_VERSION")))
             .body(Body::from(call.body.clone()))
             .map_err(|error| Error::new(ErrorCode::InvalidRequest, format!("cannot form a request: {error}")))?;
+        if let Some(impersonation) = &self.impersonation {
+            request.extensions_mut().insert(impersonation.clone());
+        }
         let sent = self.connection.transport.send(login, request).await;
         if sent.as_ref().err().is_none_or(was_connected) {
             self.patience.iter().for_each(|patience| patience.note_connection());

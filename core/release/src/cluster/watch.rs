@@ -19,6 +19,7 @@ use crate::store::internal;
 /// The server ends each watch after this long, so a silence that is longer means a dead connection.
 const SERVER_SECONDS: u32 = 50;
 const LONGEST_SILENCE: Duration = Duration::from_secs(SERVER_SECONDS as u64 + 10);
+const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 const RECONNECT_PAUSE: Duration = Duration::from_millis(250);
 
 type Events = BoxStream<'static, kube::Result<Sent<Value>>>;
@@ -57,10 +58,10 @@ impl Client {
         parameters.label_selector = Some(selector.labels.clone()).filter(|labels| !labels.is_empty());
         parameters.field_selector = Some(selector.fields.clone()).filter(|fields| !fields.is_empty());
         let request = kube::core::Request::new(path).watch(&parameters, version).map_err(internal)?;
-        let client = self.clone();
+        let (client, accept) = (self.clone(), if selector.metadata_only { METADATA_ONLY } else { "application/json" });
         let send = tower::service_fn(move |request: Request<Body>| {
             let client = client.clone();
-            async move { client.stream(&Call::get(request.uri().to_string())).await.map(Response::new) }
+            async move { client.stream(&Call::get(request.uri().to_string()).accept(accept)).await.map(Response::new) }
         });
         match kube::Client::new(send, "").request_events(request).await {
             Ok(events) => Ok(events.boxed()),

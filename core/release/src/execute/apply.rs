@@ -87,7 +87,7 @@ impl Executor {
         let mut id = target.id.clone();
         id.name.clone_from(&object.name);
         self.report.note(&id, action);
-        self.client.note_write(&target.resource).await;
+        self.client.note_write(&target.resource);
         Ok(object)
     }
 }

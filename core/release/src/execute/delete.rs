@@ -6,9 +6,9 @@ use charthouse_model::{Error, ErrorCode, Result};
 use super::{Executor, batches};
 use crate::cluster::{Target, concurrently};
 use crate::failure::all_of;
-use crate::observe;
 use crate::plan::Earlier;
 use crate::plan::deletion::{Grant, Judge, Removal, Sighting, Verdict};
+use crate::{observe, owners};
 
 /// How often an object that keeps changing is looked at again.
 const MOST_LOOKS: u32 = 10;
@@ -54,7 +54,13 @@ impl Executor {
             match judge.decide(object, &sighting) {
                 Verdict::Absent => {}
                 Verdict::Delete(grant) => granted.push((object, grant, sighting)),
-                Verdict::Keep(reason, detail) => self.report.kept(id, reason, detail),
+                Verdict::Keep(reason, detail) => {
+                    self.report.kept(id, reason, detail);
+                    if let Sighting::Present(live, _) = &sighting {
+                        let disowned = owners::disown(&self.client, &object.target, live).await;
+                        progress.failures.push(disowned.map_err(|error| self.report.failure(id, error)));
+                    }
+                }
                 Verdict::Refuse(why) => {
                     progress.failures.push(Err(self.report.failure(id, Error::new(ErrorCode::Forbidden, why))));
                 }
@@ -88,7 +94,7 @@ impl Executor {
             deleted => deleted.map_err(|error| self.report.failure(&target.id, error))?,
         };
         self.report.note(&target.id, Action::Deleted);
-        self.client.note_write(&target.resource).await;
+        self.client.note_write(&target.resource);
         Ok(true)
     }
 }

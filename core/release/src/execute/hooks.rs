@@ -10,6 +10,7 @@ use super::{Executor, Ledger, Method};
 use crate::cluster::{Preconditions, Target, is_outage};
 use crate::failure::prefixed;
 use crate::observe::Remains;
+use crate::owners::Owners;
 use crate::plan::hooks::{BEFORE_CREATION, HookStep, ON_FAILURE, ON_SUCCESS, Stage, has_policy};
 use crate::plan::{Step, served};
 use crate::store::{Hook, Lease, Record, Run};
@@ -99,6 +100,8 @@ impl Executor {
     ) -> Result<Result<Vec<Doomed>>> {
         let hook = &mut record.hooks[step.index];
         let mut targets = self.hook_objects(hook, &record.namespace).await?;
+        let owners = Owners::of(&record.head);
+        targets.iter_mut().for_each(|target| owners.mark_hook(target, round.stage));
         self.delete_by_policy(hook, &by_name(&targets), BEFORE_CREATION, true).await?;
         self.delete_hook_objects(&stuck_namesakes(round.remains, &targets), true).await?;
         hook.last_run = Run { started_at: self.client.now(), phase: Run::RUNNING.into(), ..Run::default() };

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::FieldPath;
-use crate::cluster::{FIELD_MANAGER, is_control_plane, items, text};
+use crate::cluster::{Manager, is_control_plane, items, text};
 use charthouse_check::field_path::{Segment, plain};
 
 /// By the live object's `managedFields`. The server's defaults have no manager.
-pub(crate) fn added_fields(wanted: &Value, live: &Value) -> Vec<String> {
+pub(crate) fn added_fields(wanted: &Value, live: &Value, own: &Manager) -> Vec<String> {
     let (mut wanted, mut added) = (wanted.clone(), BTreeSet::new());
     let plain_keys: Vec<String> =
         wanted["stringData"].as_object().into_iter().flatten().map(|(key, _)| key.clone()).collect();
@@ -18,7 +18,7 @@ pub(crate) fn added_fields(wanted: &Value, live: &Value) -> Vec<String> {
     }
     for entry in items(&live["metadata"]["managedFields"]) {
         let manager = text(&entry["manager"]);
-        if manager != FIELD_MANAGER && !is_control_plane(manager) && entry["subresource"] != "status" {
+        if !own.is_ours(manager) && !is_control_plane(manager) && entry["subresource"] != "status" {
             collect(&entry["fieldsV1"], &wanted, &FieldPath::default(), &mut added);
         }
     }

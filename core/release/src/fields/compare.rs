@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::Value as Json;
 
 use super::FieldPath;
-use crate::cluster::{FIELD_MANAGER, items, text};
+use crate::cluster::{Manager, items, text};
 use crate::patch::{is_builtin, names};
 use charthouse_check::field_path::{Segment, plain};
 
@@ -53,9 +53,9 @@ pub(crate) struct Difference {
     pub is_placeholder: bool,
 }
 
-pub(crate) fn differences(wanted: &Json, live: &Json) -> Vec<Difference> {
+pub(crate) fn differences(wanted: &Json, live: &Json, manager: &Manager) -> Vec<Difference> {
     let entries = items(&live["metadata"]["managedFields"]).iter();
-    let owners = entries.map(|entry| Owner { is_helm: entry["manager"] == FIELD_MANAGER, set: &entry["fieldsV1"] });
+    let owners = entries.map(|entry| Owner { is_helm: manager.wrote(entry), set: &entry["fieldsV1"] });
     let root = Place { owners: owners.collect(), ..Place::default() };
     let group = text(&wanted["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
     let mut comparison = Comparison { kind: is_builtin(group).then(|| text(&wanted["kind"])), changed: Vec::new() };

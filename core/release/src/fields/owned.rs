@@ -2,16 +2,16 @@
 
 use serde_json::{Map, Value};
 
-use crate::cluster::{FIELD_MANAGER, items};
+use crate::cluster::{Manager, items};
 
 /// The server sets it again at once.
 const NAMESPACE_LABEL: &str = "kubernetes.io/metadata.name";
 
 /// The scalars of `live`, outside lists, that Helm manages and no manifest of the release has. Another release, or an
 /// earlier life of this one, has left them. None if there are none.
-pub(crate) fn stray_fields(live: &Value, manifests: &[&Value]) -> Option<Value> {
+pub(crate) fn stray_fields(live: &Value, manifests: &[&Value], manager: &Manager) -> Option<Value> {
     let entries = items(&live["metadata"]["managedFields"]).iter();
-    let own = entries.filter(|entry| entry["manager"] == FIELD_MANAGER && entry["subresource"].is_null());
+    let own = entries.filter(|entry| manager.wrote(entry) && entry["subresource"].is_null());
     let mut found = Map::new();
     for entry in own {
         let members = entry["fieldsV1"].as_object().into_iter().flatten();
@@ -30,8 +30,8 @@ fn is_applied(entry: &Value) -> bool {
 }
 
 /// Takes out of `old` the scalars, outside lists, that `new` drops and that stay since another manager has them too.
-pub(crate) fn forget_shared_fields(old: &mut Value, new: &Value, live: &Value) {
-    for entry in items(&live["metadata"]["managedFields"]).iter().filter(|entry| entry["manager"] != FIELD_MANAGER) {
+pub(crate) fn forget_shared_fields(old: &mut Value, new: &Value, live: &Value, manager: &Manager) {
+    for entry in items(&live["metadata"]["managedFields"]).iter().filter(|entry| !manager.wrote(entry)) {
         forget(old, new, &entry["fieldsV1"]);
     }
 }

@@ -6,13 +6,13 @@ use serde_json::{Map, Value as Json};
 
 use super::compare::{TEXT_MAPS, decode, differences, is_stored_as};
 use super::leave;
-use crate::cluster::{items, text};
+use crate::cluster::{Manager, items, text};
 use crate::patch::{is_builtin, names};
 
 /// `live` as a manifest would write it, with the fields of the `earlier` manifests and of the `next`. It equals `next`
 /// if applying that changes nothing.
-pub(crate) fn as_manifest(live: &Json, earlier: &[Json], next: &Json) -> Json {
-    let filled = differences(next, live).into_iter().filter(|difference| difference.is_placeholder);
+pub(crate) fn as_manifest(live: &Json, earlier: &[Json], next: &Json, manager: &Manager) -> Json {
+    let filled = differences(next, live, manager).into_iter().filter(|difference| difference.is_placeholder);
     let filled: Vec<_> = filled.map(|difference| difference.path).collect();
     let (mut live, api_version) = (live.clone(), text(&next["apiVersion"]));
     // The server folds `stringData` into `data`.

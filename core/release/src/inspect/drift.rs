@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use charthouse_model::Result;
 use charthouse_model::release::{Drift, DriftKind, DriftRequest, Event, GetRequest, ObjectRef, Release, Status};
-use futures_util::StreamExt;
 use serde_json::Value;
 
 use super::{latest, load};
-use crate::cluster::{Client, Selector, Target, Watch};
+use crate::cluster::{Changes, Client, Subject, Target};
 use crate::fields::{Ignored, added_fields, differences, leave};
-use crate::{live, query, store};
+use crate::store::{self, Store};
+use crate::{live, owners, query};
 
 const PAUSE_AFTER_OUTAGE: Duration = Duration::from_secs(1);
 
@@ -29,11 +29,13 @@ pub async fn drift(client: &Client, request: &DriftRequest) -> Result<Vec<Drift>
 /// being applied.
 pub async fn watch_drift(client: &Client, request: &DriftRequest) -> Result<()> {
     let (comparer, request) = (Comparer::new(request)?, latest(&request.name, &request.namespace));
+    let client = &client.in_background();
+    let store = Store::new(client, &request.name, client.namespace(&request.namespace))?;
     // Fails at once for a wrong name or an absent server; later outages are waited out.
-    let release = query::get(client, &request).await?;
-    let selector = Selector { metadata_only: true, ..Selector::labels(format!("owner=helm,name={}", release.name)) };
-    let records = client.watch(&store::holder_kind(client), &release.namespace, selector);
-    let mut watcher = Watcher { client, request, comparer, records, reported: HashMap::new() };
+    store.heads().await?.last().ok_or_else(store::not_found)?;
+    let (mut records, objects) = (Changes::new(client), Changes::new(client));
+    records.follow(&store::holder_kind(client), &store.home, Subject::Release, &store.name, 0);
+    let mut watcher = Watcher { client, request, comparer, records, objects, reported: HashMap::new() };
     loop {
         match watcher.follow_revision().await {
             Err(error) if error.retryable => tokio::time::sleep(PAUSE_AFTER_OUTAGE).await,
@@ -46,7 +48,9 @@ struct Watcher<'c> {
     client: &'c Client,
     request: GetRequest,
     comparer: Comparer,
-    records: Watch,
+    records: Changes,
+    /// It outlives a revision, so that its watches do not start anew for the next.
+    objects: Changes,
     reported: HashMap<ObjectRef, Drift>,
 }
 
@@ -59,26 +63,31 @@ impl Watcher<'_> {
             Status::PendingInstall | Status::PendingUpgrade | Status::PendingRollback | Status::Uninstalling
         );
         if is_changing {
-            return self.records.next().await.map(drop);
+            self.records.next().await;
+            return Ok(());
         }
         objects.unserved.into_iter().for_each(|id| self.report(&id.clone(), Some(missing(id))));
-        let targets = distinct(&objects.targets);
-        let mut changes = live::follow(self.client, &targets);
+        let (targets, mut changes) = (distinct(&objects.targets), Changes::new(self.client));
+        for (index, Target { resource, id, .. }) in targets.iter().enumerate() {
+            changes.follow(resource, &id.namespace, Subject::Object, &id.name, index);
+        }
+        self.objects = changes;
+        let mut stale = targets.clone();
         loop {
-            let sightings = tokio::select! {
-                Some(sightings) = changes.next() => Some(sightings?),
-                record = self.records.next() => record.map(|_| None)?,
-            };
             let mut news = Vec::new();
-            for (index, object) in sightings.iter().flatten() {
-                let (id, drift) = (&targets[*index].id, self.comparer.difference(&targets[*index], object.as_ref()));
-                news.extend((drift.as_ref() != self.reported.get(id)).then_some((id, drift)));
+            for (target, object) in stale.iter().zip(live::read(self.client, &stale).await?) {
+                let drift = self.comparer.difference(target, object.as_ref());
+                news.extend((drift.as_ref() != self.reported.get(&target.id)).then_some((&target.id, drift)));
             }
             // An upgrade's first change can arrive before its record does.
-            if (sightings.is_none() || !news.is_empty()) && !self.is_latest(&release).await? {
+            if (stale.is_empty() || !news.is_empty()) && !self.is_latest(&release).await? {
                 return Ok(());
             }
             news.into_iter().for_each(|(id, drift)| self.report(id, drift));
+            stale = tokio::select! {
+                changed = self.objects.next() => changed.into_iter().map(|index| targets[index].clone()).collect(),
+                _ = self.records.next() => Vec::new(),
+            };
         }
     }
 
@@ -124,13 +133,13 @@ impl Comparer {
 
     fn difference(&self, target: &Target, live: Option<&Value>) -> Option<Drift> {
         let Some(live) = live else { return (!target.expires()).then(|| missing(target.id.clone())) };
-        let wanted = leave(&target.content, live, &self.ignored.paths(&target.id));
-        let found = differences(&wanted, live).into_iter().filter(|found| !found.is_placeholder);
+        let wanted = leave(&owners::unless_kept(target.clone(), live).content, live, &self.ignored.paths(&target.id));
+        let found = differences(&wanted, live, &target.manager).into_iter().filter(|found| !found.is_placeholder);
         let fields: Vec<String> = found.map(|found| found.path.to_string()).collect();
         let kind = if fields.is_empty() { DriftKind::Added } else { DriftKind::Changed };
         let mut drift = Drift::new(target.id.clone(), kind, fields);
         if self.reports_added {
-            drift.added = added_fields(&wanted, live);
+            drift.added = added_fields(&wanted, live, &target.manager);
         }
         (!drift.fields.is_empty() || !drift.added.is_empty()).then_some(drift)
     }

@@ -16,6 +16,7 @@ pub(crate) use self::remnants::{Remains, remains};
 pub(crate) use self::trial::{check_hooks, refusals};
 use crate::cluster::{Client, Key, Meta, Target, concurrently};
 use crate::manifest::{self, Objects, key_of};
+use crate::owners::Owners;
 use crate::plan::deletion::{Judge, Removal, Sighting, Verdict};
 use crate::plan::{self, Earlier};
 use crate::store::{History, Hook, Record, Store, StoredChart};
@@ -36,7 +37,10 @@ pub(crate) async fn live_records(store: &Store, history: &History) -> Result<Vec
 }
 
 pub(crate) async fn objects_of(client: &Client, record: &Record) -> Result<Objects> {
-    manifest::owned_objects(client, &record.manifest, &record.name, &record.namespace).await
+    let mut objects = manifest::owned_objects(client, &record.manifest, &record.name, &record.namespace).await?;
+    let owners = Owners::of(&record.head);
+    objects.targets.iter_mut().for_each(|target| owners.mark(target));
+    Ok(objects)
 }
 
 /// Every object of `records`, once.

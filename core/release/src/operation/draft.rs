@@ -47,7 +47,7 @@ pub(super) struct Draft {
 impl Operation {
     /// Merges the values. It sends no request.
     pub(super) async fn draft(&self, order: &Order, past: &Past) -> Result<Draft> {
-        let Order { chart, request, .. } = order;
+        let Order { chart, request, owners, .. } = order;
         let inherited =
             past.latest().map_or(request.helm_version.dialect().applies_server_side, Record::is_server_side);
         // A new release has nothing to replace, so Helm lets the flag pass beside server-side apply.
@@ -62,6 +62,7 @@ impl Operation {
         let mut record = self.pending_record(request, past, method);
         record.chart = Some(store::stored_chart((**chart).as_ref(), &resolved)?);
         record.config = resolved.values;
+        owners.store_in(&mut record.head);
         let digest = store::digest((**chart).as_ref(), &json!([record.head.labels, method.server_side, request.crds]));
         Fingerprint::new(digest.clone(), &renderer).store_in(&mut record);
         Ok(Draft { record, renderer, method, digest, crds: resolved.crds })

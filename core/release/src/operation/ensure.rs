@@ -9,6 +9,7 @@ use super::install::{Order, Prepared};
 use super::sameness::changes_nothing;
 use crate::execute::{Ledger, Method};
 use crate::manifest::Objects;
+use crate::owners::Owners;
 use crate::plan::crds::CrdPlan;
 use crate::plan::repair::{Force, Repair};
 use crate::plan::sides::Sides;
@@ -64,6 +65,9 @@ impl Operation {
         }
         if latest.config != next.record.config {
             return Ok(Some(Reason::ValuesChanged));
+        }
+        if Owners::of(&latest.head) != Owners::of(&next.record.head) {
+            return Ok(Some(Reason::ManifestChanged));
         }
         let Some(stored) = Fingerprint::of(latest).filter(|stored| stored.digest == next.digest) else {
             return Ok(Some(Reason::ManifestChanged));

@@ -8,6 +8,7 @@ use super::deploy::{Deployment, Ended};
 use crate::SharedChart;
 use crate::failure::invalid_request;
 use crate::fields::Ignored;
+use crate::owners::Owners;
 use crate::plan::Step;
 use crate::plan::course::{Command, Undo};
 use crate::render::Files;
@@ -20,6 +21,7 @@ pub(super) struct Order {
     pub command: Command,
     pub files: Files,
     pub ignored: Ignored,
+    pub owners: Owners,
 }
 
 /// What came of one look at the history.
@@ -46,7 +48,11 @@ impl Operation {
             let by_kstatus = request.helm_version.dialect().waits_by_kstatus;
             request.wait = if by_kstatus { WaitStrategy::Watcher } else { WaitStrategy::Legacy };
         }
-        let order = Order { chart, ignored: Ignored::new(&request.ignore)?, request, command, files: Files::default() };
+        let ignored = Ignored::new(&request.ignore)?;
+        let is_offline = request.dry_run == DryRun::Client && matches!(command, Command::Install { .. });
+        let references = if is_offline { &[] } else { &request.owner_references[..] };
+        let owners = self.client.cancellable(Owners::find(&self.client, references, &self.store.namespace)).await?;
+        let order = Order { chart, ignored, owners, request, command, files: Files::default() };
         let request = &order.request;
         loop {
             let history = match (command, request.dry_run) {

@@ -32,6 +32,7 @@ pub use self::diff::{diff_revision, diff_upgrade};
 use crate::cluster::retryable;
 use crate::execute::{Executor, Report};
 use crate::plan::Owner;
+use crate::plan::deletion::Rules;
 use crate::store::{History, Lease, Store, internal};
 use crate::{Client, SharedChart};
 
@@ -91,6 +92,10 @@ impl Operation {
 
     fn owner(&self) -> Owner {
         Owner { name: self.store.name.clone(), namespace: self.store.namespace.clone() }
+    }
+
+    fn rules(&self, force_delete: bool) -> Rules {
+        Rules { home: self.store.home.clone(), ..Rules::new(self.owner(), force_delete) }
     }
 
     /// Runs `work` as a task of its own, so that it can still record its end if the caller drops the future.

@@ -14,7 +14,6 @@ use crate::execute::{HookOptions, namespace_object};
 use crate::observe::{self, Depth};
 use crate::plan::course::{self, Command, Course, Undo};
 use crate::plan::crds::CrdPlan;
-use crate::plan::deletion::Rules;
 use crate::plan::hooks::Stage;
 use crate::plan::{self, Adoption, Earlier, Plan, Policy, served};
 use crate::render::{hide_secrets, objects_in};
@@ -142,7 +141,7 @@ impl Operation {
         let adoption = if request.take_ownership { Adoption::Take } else { Adoption::Refuse };
         let policy =
             Policy { adoption, method: draft.method, ignored, follows_uninstall: course::follows_uninstall(history) };
-        let mut plan = plan::plan(targets, earlier, &live, Rules::new(self.owner(), request.force_delete), &policy)?;
+        let mut plan = plan::plan(targets, earlier, &live, self.rules(request.force_delete), &policy)?;
         if !plan.dropped.objects.is_empty() {
             let files = draft.crds.iter().map(|file| (&*file.path, &*file.data));
             plan.dropped.rules.shipped = observe::shipped(&draft.record.hooks, files, &self.store.namespace);

@@ -10,8 +10,8 @@ use super::undo::Run;
 use crate::execute::{HookOptions, Method};
 use crate::fields::Ignored;
 use crate::observe::{self, Depth};
+use crate::owners::Owners;
 use crate::plan::course::follows_uninstall;
-use crate::plan::deletion::Rules;
 use crate::plan::hooks::Stage;
 use crate::plan::{self, Adoption, Policy, served};
 use crate::store::{DIGEST, Head, History, Info, Record, not_found};
@@ -51,13 +51,15 @@ impl Operation {
         let records = observe::live_records(&self.store, history).await?;
         let inherited = wanted.is_server_side();
         let method = Method::choose(request.server_side, inherited, request.force_conflicts, request.force_replace)?;
-        let record = self.copy_of(wanted, history.next_revision(), records.last(), method);
+        let mut record = self.copy_of(wanted, history.next_revision(), records.last(), method);
+        // Owners belong to the release, not to one of its revisions.
+        Owners::of(latest).surviving(&self.client).await?.store_in(&mut record.head);
 
         let targets = served(observe::objects_of(&self.client, &record).await?)?;
         // Helm's rollback compares with the latest revision.
         let earlier = observe::earlier_objects(&self.client, &records, history.latest().map(Head::revision)).await?;
         let live = observe::live_objects(&self.client, &targets, Depth::Whole).await?;
-        let mut rules = Rules::new(self.owner(), request.force_delete);
+        let mut rules = self.rules(request.force_delete);
         rules.shipped = observe::shipped_by(&record);
         rules.undoing = undoing.map(|run| run.created.clone());
         let ignored = &Ignored::new(&request.ignore)?;

@@ -10,7 +10,7 @@ use crate::execute::{HookOptions, Method, Round};
 use crate::failure::{all_of, is_interruption, prefixed, summary};
 use crate::observe::{self, Remains};
 use crate::plan::course::owes_install;
-use crate::plan::deletion::{Removal, Rules};
+use crate::plan::deletion::Removal;
 use crate::plan::hooks::{HookStep, Stage, attempts, schedule};
 use crate::store::{History, Lease, Record, not_found};
 use crate::wait;
@@ -21,7 +21,7 @@ struct Teardown<'r> {
     /// The records of the revisions whose objects may be in the cluster.
     earlier: Vec<Record>,
     removal: Removal,
-    /// The release's own namespace, if it is among its objects. It holds the records, so it goes after them.
+    /// The namespaces of the release and its records, if they are among its objects. They go after the records.
     home: Removal,
 }
 
@@ -77,7 +77,7 @@ impl Operation {
     ) -> Result<Teardown<'r>> {
         let earlier = observe::live_records(&self.store, history).await?;
         let mut objects = observe::earlier_objects(&self.client, &earlier, Some(latest.version)).await?;
-        let mut rules = Rules::new(self.owner(), request.force_delete);
+        let mut rules = self.rules(request.force_delete);
         rules.is_uninstall = true;
         rules.keeps_records = request.keep_history;
         rules.cascade = request.cascade;
@@ -85,8 +85,9 @@ impl Operation {
         if objects.iter().any(|object| !object.is_in_base) {
             rules.shipped = observe::shipped_by(latest);
         }
+        let homes = [&latest.namespace, &self.store.home];
         let home = objects
-            .extract_if(.., |object| object.target.key().is_namespace() && object.target.id.name == latest.namespace);
+            .extract_if(.., |object| object.target.key().is_namespace() && homes.contains(&&object.target.id.name));
         let home = Removal::new(home.collect(), rules.clone());
         Ok(Teardown { request, earlier, removal: Removal::new(objects, rules), home })
     }

@@ -34,6 +34,7 @@ pub(crate) fn earlier_objects(revisions: Vec<(&Head, Vec<Target>)>, base: Option
         for mut target in targets.into_iter().filter(|target| !target.id.name.is_empty()) {
             let content = target.content.take();
             let recorded = journal.as_ref().and_then(|journal| journal.origin(target.position));
+            let owners = std::mem::take(&mut target.owners);
             let place = *places.entry(target.key()).or_insert_with(|| {
                 let (contents, origin) = (Vec::new(), Origin::Unknown);
                 all.push(Earlier {
@@ -57,6 +58,7 @@ pub(crate) fn earlier_objects(revisions: Vec<(&Head, Vec<Target>)>, base: Option
             };
             earlier.is_deployed |= status == Status::Deployed;
             earlier.is_in_base |= base == Some(revision);
+            earlier.target.owners.extend(owners);
             earlier.revision = revision;
             earlier.named_at.clone_from(&head.creation_timestamp);
             earlier.contents.retain(|older| *older != content);

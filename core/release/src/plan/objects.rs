@@ -11,6 +11,7 @@ use crate::cluster::{Key, Target, text};
 use crate::failure::all_of;
 use crate::fields::Ignored;
 use crate::manifest::Objects;
+use crate::owners;
 use crate::store::Origin;
 use crate::write::Method;
 
@@ -34,7 +35,7 @@ impl Plan {
         };
         let objects = self.steps.iter().rev().filter(is_new).map(|step| as_earlier(step, is_as_in_helm)).collect();
         let rules = Rules::new(self.dropped.rules.owner.clone(), self.dropped.rules.force);
-        Removal::new(objects, Rules { undoing: Some(created), ..rules })
+        Removal::new(objects, Rules { undoing: Some(created), home: self.dropped.rules.home.clone(), ..rules })
     }
 
     /// Has a step delete its object first. Helm never would, so one that holds data goes only by force.
@@ -90,7 +91,9 @@ pub(crate) fn plan(
     let (mut steps, mut checks) = (Vec::new(), Vec::new());
     for target in targets {
         let earlier = known.get(&target.key());
-        let mut step = Step::outside_manifest(target.clone(), live.get(&target.key()).cloned());
+        let object = live.get(&target.key());
+        let target = owners::unless_kept(target, object.unwrap_or(&Value::Null));
+        let mut step = Step::outside_manifest(target.clone(), object.cloned());
         step.is_deployed = earlier.is_some_and(|earlier| earlier.is_deployed);
         let foreign = step.live.as_ref().and_then(|live| rules.owner.why_foreign(live));
         // As in Helm, what the deployed revision names is not checked.

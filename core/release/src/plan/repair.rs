@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::{Owner, Step, Verb};
 use crate::cluster::{Meta, Target};
 use crate::fields::{Difference, Ignored, differences, leave};
+use crate::owners;
 
 pub(crate) struct Repair {
     pub steps: Vec<Step>,
@@ -31,8 +32,9 @@ impl Repair {
                 repair.steps.extend((!target.expires()).then(|| Step::outside_manifest(target, None)));
                 continue;
             };
+            let target = owners::unless_kept(target, &live);
             let mut left = ignored.paths(&target.id);
-            let mut found = differences(&leave(&target.content, &live, &left), &live);
+            let mut found = differences(&leave(&target.content, &live, &left), &live, &target.manager);
             left.extend(found.extract_if(.., |difference| difference.is_placeholder).map(|filled| filled.path));
             // All releases write as one manager, so the object's annotations have to tell that another has it.
             let is_foreign = Owner::of(&Meta::of(&live)).is_some_and(|other| other != *owner);

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::deletion::Verdict;
 use super::{Owner, Plan, Step, Verb};
 use crate::cluster::{Key, text};
-use crate::fields::{as_manifest, forget_shared_fields, leave};
+use crate::fields::{forget_shared_fields, leave};
 use crate::manifest::{MANAGED_BY, RELEASE_NAME, RELEASE_NAMESPACE, key_of};
 use crate::write::Method;
 
@@ -60,12 +60,12 @@ impl Sides {
             [Some(&mut *new), settled]
                 .into_iter()
                 .flatten()
-                .for_each(|side| side.content = wanted(step, &side.content, owner));
+                .for_each(|side| side.content = wanted(step, &side.content, Some(&step.target.content), owner));
             let content = old_side(step, stored.get(&step.target.key()), &new.content, view);
             let mut old = new.clone();
             (old.content, old.is_live) = (content, true);
             if view.method.server_side {
-                forget_shared_fields(&mut old.content, &new.content, &step.object);
+                forget_shared_fields(&mut old.content, &new.content, &step.object, &step.target.manager);
             }
             self.old.push(old);
         }
@@ -90,7 +90,7 @@ impl Sides {
         // A CRD's schema gets no defaults, so all that the live one has beyond the chart's would go.
         let stored = [wanted.clone(), json!({"spec": {"versions": step.object["spec"]["versions"]}})];
         let stored = &stored[..if step.target.key().is_crd() { 2 } else { 1 }];
-        let old = (!step.object.is_null()).then(|| object_of(as_manifest(&step.object, stored, &wanted)));
+        let old = (!step.object.is_null()).then(|| object_of(step.live_as_manifest(stored, &wanted)));
         (old, object_of(wanted))
     }
 }
@@ -102,13 +102,13 @@ fn old_side(step: &Step, stored: Option<&Object>, new: &Value, view: &View<'_>) 
     }
     let strays = step.strays(view.method);
     let earlier: Vec<Value> = strays.iter().chain(&step.earlier).map(unmarked).collect();
-    let live = as_manifest(&step.object, &earlier, new);
+    let live = step.live_as_manifest(&earlier, new);
     let Some(stored) = stored.filter(|_| !view.is_live && strays.is_none() && !has_drifted(step, view.method)) else {
         return live;
     };
-    let stored = wanted(step, &stored.content, &view.plan.dropped.rules.owner);
+    let stored = wanted(step, &stored.content, step.earlier.last(), &view.plan.dropped.rules.owner);
     // Someone may have set already what the new manifest adds.
-    let is_done = live == *new && as_manifest(&step.object, &[stored.clone(), new.clone()], &stored) != stored;
+    let is_done = live == *new && step.live_as_manifest(&[stored.clone(), new.clone()], &stored) != stored;
     if is_done { live } else { stored }
 }
 
@@ -118,9 +118,14 @@ fn has_drifted(step: &Step, method: Method) -> bool {
     step.drift(method).is_none_or(|drift| drift.iter().any(|difference| !conflicts.contains(&difference.path)))
 }
 
-/// A document as the step would write it. The marks of ownership show only where they change.
-fn wanted(step: &Step, document: &Value, owner: &Owner) -> Value {
-    let mut content = leave(document, &step.object, &step.left);
+/// A document as the step would write it, with the owner references that it is `applied` with. The marks of the release
+/// show only where they change.
+fn wanted(step: &Step, document: &Value, applied: Option<&Value>, owner: &Owner) -> Value {
+    let mut content = document.clone();
+    if let Some(references) = applied.and_then(|applied| applied["metadata"].get("ownerReferences")) {
+        content["metadata"]["ownerReferences"] = references.clone();
+    }
+    let mut content = leave(&content, &step.object, &step.left);
     if step.live.as_ref().is_some_and(|live| !owner.owns(live)) {
         for (map, key) in MARKS {
             content["metadata"][map][key] = step.target.content["metadata"][map][key].clone();

@@ -63,10 +63,19 @@ impl Step {
         }
     }
 
+    /// The live object as a manifest would write it, with the fields of the `earlier` manifests and of the `next`.
+    pub fn live_as_manifest(&self, earlier: &[Value], next: &Value) -> Value {
+        as_manifest(&self.object, earlier, next, &self.target.manager)
+    }
+
+    fn differences(&self, wanted: &Value) -> Vec<Difference> {
+        differences(wanted, &self.object, &self.target.manager)
+    }
+
     /// Fields that the write removes, although no earlier revision has them.
     pub fn strays(&self, method: Method) -> Option<Value> {
         let wanted = method.server_side.then(|| self.wanted())?;
-        stray_fields(&self.object, &self.earlier.iter().chain([&wanted]).collect::<Vec<_>>())
+        stray_fields(&self.object, &self.earlier.iter().chain([&wanted]).collect::<Vec<_>>(), &self.target.manager)
     }
 
     /// What others have changed or removed since the one earlier revision wrote the object, and the next write
@@ -81,7 +90,7 @@ impl Step {
         if !method.server_side && !method.force_replace && !is_builtin(self.target.resource.group()) {
             return Some(Vec::new());
         }
-        let mut found = differences(&leave(stored, &self.object, &self.left), &self.object);
+        let mut found = self.differences(&leave(stored, &self.object, &self.left));
         found.retain(|difference| difference.taken.is_some() || difference.is_absent);
         Some(found)
     }
@@ -95,7 +104,7 @@ impl Step {
     }
 
     pub fn conflicts(&self, method: Method) -> Vec<FieldPath> {
-        let found = if self.object.is_null() { Vec::new() } else { differences(&self.wanted(), &self.object) };
+        let found = if self.object.is_null() { Vec::new() } else { self.differences(&self.wanted()) };
         found.into_iter().filter(|difference| self.is_conflict(difference, method)).map(|each| each.path).collect()
     }
 
@@ -104,6 +113,6 @@ impl Step {
         self.strays(method).is_none()
             && self.earlier.last().is_some_and(|stored| leave(stored, &self.object, &self.left) == wanted)
             && (self.drift(method).is_some_and(|drift| drift.is_empty())
-                || as_manifest(&self.object, &self.earlier, &wanted) == wanted)
+                || self.live_as_manifest(&self.earlier, &wanted) == wanted)
     }
 }

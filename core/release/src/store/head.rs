@@ -24,6 +24,8 @@ pub(super) const HOLDER: &str = "charthouse/holder";
 /// On a revision that was cut short through no fault of its own: the status that it had.
 const INTERRUPTED: &str = "charthouse/interrupted";
 const JOURNAL: &str = "charthouse/journal";
+/// The release's namespace, on a record that is kept in another.
+pub(super) const NAMESPACE: &str = "charthouse/namespace";
 /// The digest of the chart and the options, then what the templates saw of `.Release`.
 pub(crate) const DIGEST: &str = "charthouse/digest";
 

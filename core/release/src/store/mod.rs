@@ -19,6 +19,7 @@ use charthouse_model::{Error, ErrorCode, Result};
 use serde_json::json;
 
 pub(crate) use self::chart::{check_size, digest, stored_chart};
+use self::head::NAMESPACE;
 pub(crate) use self::head::{DIGEST, Head, Labels, SYSTEM_LABELS};
 pub(crate) use self::history::History;
 pub(crate) use self::journal::{Journal, Origin};
@@ -35,6 +36,8 @@ pub(crate) struct Store {
     client: Client,
     pub name: String,
     pub namespace: String,
+    /// The namespace of the records.
+    pub home: String,
 }
 
 impl Store {
@@ -43,30 +46,57 @@ impl Store {
             let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
             !part.is_empty() && part.bytes().all(allowed) && !part.starts_with('-') && !part.ends_with('-')
         };
+        let home = client.storage_namespace().unwrap_or(namespace);
         let message = if name.len() > LONGEST_NAME || !name.split('.').all(is_label) {
             format!("release name {name:?} is invalid: use at most {LONGEST_NAME} of a-z, 0-9, and inner - or .")
-        } else if !is_label(namespace) {
+        } else if let Some(namespace) = [namespace, home].into_iter().find(|namespace| !is_label(namespace)) {
             format!("namespace {namespace:?} is invalid: use a-z, 0-9 and inner -")
         } else {
-            return Ok(Self { client: client.clone(), name: name.into(), namespace: namespace.into() });
+            return Ok(Self {
+                client: client.clone(),
+                name: name.into(),
+                namespace: namespace.into(),
+                home: home.into(),
+            });
         };
         Err(Error::new(ErrorCode::InvalidRequest, message))
     }
 
     fn target(&self, revision: u32) -> Target {
-        Target::new(
-            &holder_kind(&self.client),
-            &self.namespace,
-            &format!("sh.helm.release.v1.{}.v{revision}", self.name),
-        )
+        Target::new(&holder_kind(&self.client), &self.home, &format!("sh.helm.release.v1.{}.v{revision}", self.name))
     }
 
     /// The metadata of every revision, oldest first.
     pub async fn heads(&self) -> Result<Vec<Head>> {
-        heads(&self.client, &self.namespace, &format!("name={}", self.name)).await
+        let heads = heads(&self.client, &self.home, &format!("name={}", self.name)).await?;
+        heads.iter().filter_map(|head| head.annotation(NAMESPACE)).try_for_each(|other| self.check_is_own(other))?;
+        Ok(heads)
+    }
+
+    /// Releases of one name in two namespaces would share their records, if these were in one place.
+    fn check_is_own(&self, namespace: &str) -> Result<()> {
+        if namespace == self.namespace {
+            return Ok(());
+        }
+        let Self { name, home, .. } = self;
+        let message = format!(
+            "the records of {name:?} in namespace {home:?} belong to a release in namespace {namespace:?}; to reach it, \
+             give that namespace and the storage namespace {home:?}"
+        );
+        Err(Error::new(ErrorCode::ReleaseExists, message))
     }
 
     pub async fn find(&self, revision: u32) -> Result<Option<Record>> {
+        let Some(record) = self.find_as_stored(revision).await? else { return Ok(None) };
+        // A record that was restored into another namespace still names its old one, and is this release's.
+        if self.home != self.namespace || record.head.annotation(NAMESPACE).is_some() {
+            self.check_is_own(&record.namespace)?;
+        }
+        Ok(Some(Record { namespace: self.namespace.clone(), ..record }))
+    }
+
+    /// With the namespace that it names itself.
+    pub async fn find_as_stored(&self, revision: u32) -> Result<Option<Record>> {
         let target = self.target(revision);
         let Some(object) = self.client.get(&target).await? else { return Ok(None) };
         let stored = text(&object["data"]["release"]);
@@ -75,8 +105,12 @@ impl Store {
             _ => Record::decode(&BASE64_STANDARD.decode(stored).unwrap_or_default()),
         };
         let damaged = |why| Error::new(ErrorCode::InvalidRelease, format!("cannot read {}: {why}", target.id));
-        let (name, namespace) = (self.name.clone(), self.namespace.clone());
-        Ok(Some(Record { head: Head::of(&object), name, namespace, version: revision, ..decoded.map_err(damaged)? }))
+        let mut record =
+            Record { head: Head::of(&object), name: self.name.clone(), version: revision, ..decoded.map_err(damaged)? };
+        if record.namespace.is_empty() {
+            record.namespace.clone_from(&self.home);
+        }
+        Ok(Some(record))
     }
 
     pub async fn read(&self, revision: u32) -> Result<Record> {
@@ -95,6 +129,9 @@ impl Store {
             ("version".into(), record.version.to_string()),
             (time.into(), jiff::Timestamp::now().as_second().to_string()),
         ]);
+        if self.home != self.namespace {
+            record.head.annotations.insert(NAMESPACE.into(), self.namespace.clone());
+        }
         let mut object = json!({"apiVersion": "v1", "kind": target.id.kind, "metadata": {
             "name": target.id.name,
             "labels": labels,

@@ -10,7 +10,7 @@ use crate::cluster::{Preconditions, Target, WriteOptions};
 
 impl Store {
     fn pulse(&self) -> Target {
-        Target::new(&holder_kind(&self.client), &self.namespace, &format!("charthouse.pulse.v1.{}", self.name))
+        Target::new(&holder_kind(&self.client), &self.home, &format!("charthouse.pulse.v1.{}", self.name))
     }
 
     /// The record owns its pulse, so that none is left if Helm deletes the record.

@@ -3,15 +3,16 @@
 use charthouse_model::Error;
 use serde_json::{Map, Value, json};
 
-use crate::cluster::{FIELD_MANAGER, items};
+use crate::cluster::{Target, items};
 use crate::patch::names;
 
 /// The patch that removes from a Secret the keys that have left its `stringData`. The server has moved them to `data`,
 /// where no way of applying looks for them. A key that another manager has set since is theirs.
-pub(super) fn dropped_keys(earlier: &[Value], wanted: &Value, live: &Value) -> Option<Value> {
+pub(super) fn dropped_keys(earlier: &[Value], target: &Target, live: &Value) -> Option<Value> {
+    let Target { content: wanted, manager, .. } = target;
     let is_wanted = |key: &str| !wanted["stringData"][key].is_null() || !wanted["data"][key].is_null();
     let is_taken = |key: &str| {
-        let others = items(&live["metadata"]["managedFields"]).iter().filter(|entry| entry["manager"] != FIELD_MANAGER);
+        let others = items(&live["metadata"]["managedFields"]).iter().filter(|entry| !manager.wrote(entry));
         let member = format!("f:{key}");
         others
             .flat_map(|entry| ["f:data", "f:stringData"].map(|map| &entry["fieldsV1"][map]))

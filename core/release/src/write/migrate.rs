@@ -3,17 +3,17 @@
 use charthouse_model::{ErrorCode, Result};
 use serde_json::{Value, json};
 
-use crate::cluster::{Client, FIELD_MANAGER, Meta, PatchKind, Target, WriteOptions, text};
+use crate::cluster::{Client, Manager, Meta, PatchKind, Target, WriteOptions, text};
 
 const MOST_TRIES: u32 = 10;
 
-/// Hands the fields that Helm set client-side to its server-side self, if the live `metadata` shows any.
+/// Hands the fields that were set client-side, or by Helm, to our server-side self, if the live `metadata` shows any.
 pub(super) async fn migrate(client: &Client, target: &Target, metadata: &Meta) -> Result<()> {
-    rewrite(client, target, metadata.clone(), folded).await
+    rewrite(client, target, metadata.clone(), |entries| folded(entries, client.manager())).await
 }
 
-pub(super) fn needs_migration(metadata: &Meta) -> bool {
-    folded(&metadata.managed_fields).is_some()
+pub(super) fn needs_migration(metadata: &Meta, manager: &Manager) -> bool {
+    folded(&metadata.managed_fields, manager).is_some()
 }
 
 /// Moves the entries of versions that the cluster no longer serves to the target's.
@@ -51,18 +51,20 @@ async fn rewrite(
     Ok(())
 }
 
-/// The entries with those of `helm`/`Update` folded into `helm`/`Apply`. None if there are none to fold.
-fn folded(entries: &[Value]) -> Option<Vec<Value>> {
-    let is = |operation: &str, entry: &Value| {
-        entry["manager"] == FIELD_MANAGER && entry["operation"] == operation && entry["subresource"].is_null()
-    };
-    let (updates, mut kept): (Vec<Value>, Vec<Value>) = entries.iter().cloned().partition(|entry| is("Update", entry));
+/// The entries with all that are ours folded into the one of our own `Apply`. None if there are none to fold.
+fn folded(entries: &[Value], manager: &Manager) -> Option<Vec<Value>> {
+    let is_ours = |entry: &Value| manager.wrote(entry) && entry["subresource"].is_null();
+    let is_applied =
+        |entry: &Value| is_ours(entry) && entry["manager"] == manager.name() && entry["operation"] == "Apply";
+    let (updates, mut kept): (Vec<Value>, Vec<Value>) =
+        entries.iter().cloned().partition(|entry| is_ours(entry) && !is_applied(entry));
     let first = updates.first()?;
-    let place = kept.iter().position(|entry| is("Apply", entry)).unwrap_or_else(|| {
+    let place = kept.iter().position(is_applied).unwrap_or_else(|| {
         kept.push(first.clone());
         kept.len() - 1
     });
     let applied = &mut kept[place];
+    applied["manager"] = manager.name().into();
     applied["operation"] = "Apply".into();
     // Paths mean something only in the version in which they were recorded.
     for update in &updates {
@@ -101,7 +103,7 @@ mod tests {
             entry("helm", "Apply", json!({"f:data": {}, "f:type": {}})),
         ];
         let united = entry("helm", "Apply", json!({"f:data": {".": {}, "f:a": {}}, "f:type": {}}));
-        assert_eq!(folded(&entries), Some(vec![other, united]));
-        assert_eq!(folded(&entries[1..]), None);
+        assert_eq!(folded(&entries, &Manager::default()), Some(vec![other, united]));
+        assert_eq!(folded(&entries[1..], &Manager::default()), None);
     }
 }

@@ -11,9 +11,7 @@ use serde_json::Value;
 
 use self::leftovers::{dropped_keys, without_nulls};
 use self::migrate::{leave_lost_versions, migrate, needs_migration};
-use crate::cluster::{
-    Applied, Client, FIELD_CONFLICT, FIELD_MANAGER, INVALID_FIELD, Meta, PatchKind, Target, WriteOptions,
-};
+use crate::cluster::{Applied, Client, FIELD_CONFLICT, INVALID_FIELD, Meta, PatchKind, Target, WriteOptions};
 use crate::failure::invalid_request;
 use crate::plan::{Owner, Step};
 use crate::{fields, patch};
@@ -95,7 +93,7 @@ impl Writer<'_> {
         } else {
             self.apply_client_side(step, target).await?
         };
-        if let Some(patch) = dropped_keys(&step.earlier, &target.content, &object) {
+        if let Some(patch) = dropped_keys(&step.earlier, target, &object) {
             object = self.client.patch(target, PatchKind::Merge, &patch, options).await?;
         }
         let after = Meta::of(&object);
@@ -155,13 +153,17 @@ impl Writer<'_> {
 
     /// A trial cannot hand fields over. It takes those that would be by force, and learns nothing of a lost version.
     async fn try_as_owner(&self, live: Option<&Meta>, target: &Target) -> Result<Applied> {
-        let options = self.method.options();
+        let (options, manager) = (self.method.options(), self.client.manager());
         match self.client.apply(target, options).await {
             Err(error) if error.cause == Some(Cause::LostVersion) => {
                 Ok(Applied { object: Value::Null, may_be_new: false })
             }
-            Err(mut error) if has(&error, FIELD_CONFLICT) && live.is_some_and(needs_migration) => {
-                error.diagnostics.retain(|conflict| conflict.manager.as_deref() != Some(FIELD_MANAGER));
+            Err(mut error)
+                if has(&error, FIELD_CONFLICT) && live.is_some_and(|live| needs_migration(live, manager)) =>
+            {
+                error
+                    .diagnostics
+                    .retain(|conflict| !conflict.manager.as_deref().is_some_and(|name| manager.is_ours(name)));
                 if !error.diagnostics.is_empty() {
                     return Err(error);
                 }

@@ -9,8 +9,8 @@ from .._events import EventOptions
 from .._keywords import Location, Seconds, Texts, spreads
 from .._values import Schemas, ValuesOptions
 from .diff_keywords import DiffOptions
-from .release_types import IgnoreRule, RetryPolicy
-from .render_types import Limits
+from .release_types import IgnoreRule, OwnerReference, RetryPolicy
+from .render_types import Limits, Object
 
 
 class TestOptions(EventOptions, total=False):
@@ -26,6 +26,12 @@ class TestOptions(EventOptions, total=False):
     """Reports the logs of the tests' pods as events."""
     timeout: Seconds | None
     """The limit for each test. By default five minutes."""
+    storage_namespace: str | None
+    """The namespace of the release's records; by default that of the cluster handle, or else the release's."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
 
 
 class GetOptions(EventOptions, total=False):
@@ -39,6 +45,12 @@ class GetOptions(EventOptions, total=False):
     """Fills `Release.all_values`."""
     include_record: bool
     """Fills `Release.record`."""
+    storage_namespace: str | None
+    """The namespace of the release's records; by default that of the cluster handle, or else the release's."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
 
 
 class HistoryOptions(EventOptions, total=False):
@@ -48,6 +60,12 @@ class HistoryOptions(EventOptions, total=False):
     """The release's namespace; by default that of the cluster handle."""
     max: int | None
     """The most revisions, counted from the latest, or 0 for all. By default 256."""
+    storage_namespace: str | None
+    """The namespace of the release's records; by default that of the cluster handle, or else the release's."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
 
 
 class StatusOptions(EventOptions, total=False):
@@ -59,6 +77,12 @@ class StatusOptions(EventOptions, total=False):
     """By default the latest."""
     include_record: bool
     """Fills `Release.record`."""
+    storage_namespace: str | None
+    """The namespace of the release's records; by default that of the cluster handle, or else the release's."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
 
 
 class EndpointsOptions(EventOptions, total=False):
@@ -66,6 +90,42 @@ class EndpointsOptions(EventOptions, total=False):
 
     namespace: str | None
     """The release's namespace; by default that of the cluster handle."""
+    storage_namespace: str | None
+    """The namespace of the release's records; by default that of the cluster handle, or else the release's."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
+
+
+class ObjectOptions(TypedDict, total=False):
+    """Which objects of a cluster in memory are meant."""
+
+    namespace: str | None
+    """By default that of the cluster handle. Kinds that have no namespace match whatever it is."""
+    all_namespaces: bool
+    """Looks in every namespace."""
+    selector: str | None
+    """A label selector, such as `app=web`."""
+
+
+class MemoryOptions(TypedDict, total=False):
+    """What a cluster in memory starts with."""
+
+    namespace: str | None
+    """The namespace of requests that name none, which exists from the start. By default `default`."""
+    kube_version: str | None
+    """The version of Kubernetes, which also decides on its own kinds. By default that of a render."""
+    api_versions: Texts | None
+    """Further APIs, as `group/version` or, for a kind that lives in namespaces, `group/version/Kind`."""
+    objects: Iterable[Mapping[str, Any] | Object] | None
+    """Objects to put into it, in order."""
+    driver: Literal["secret", "configmap"] | None
+    """Where records are kept. By default "secret"."""
+    storage_namespace: str | None
+    """The namespace of the records of requests that name none, which exists from the start."""
+    field_manager: str | None
+    """The name under which fields are written. By default `helm`."""
 
 
 class ClusterOptions(TypedDict, total=False):
@@ -83,6 +143,12 @@ class ClusterOptions(TypedDict, total=False):
     """A bearer token, in place of the context's. The context's client certificate is still shown."""
     ca_file: Location | None
     """A file of certificate authorities, in place of the context's."""
+    ca_pem: str | None
+    """The same as text. Beside `api_server`, it or `cert_pem` keeps the default kubeconfig from being read."""
+    cert_pem: str | None
+    """A client certificate as text, in place of the context's."""
+    key_pem: str | None
+    """Its key."""
     tls_server_name: str | None
     """The name that the server's certificate must bear."""
     insecure_skip_tls_verify: bool
@@ -95,6 +161,16 @@ class ClusterOptions(TypedDict, total=False):
     """The groups to impersonate."""
     driver: Literal["secret", "configmap"] | None
     """Where records are kept. By default "secret"."""
+    storage_namespace: str | None
+    """The namespace of the records of requests that name none; by default each release's own."""
+    field_manager: str | None
+    """The name under which fields are written. By default `helm`. Another takes over the fields that `helm` has."""
+    qps: float | None
+    """The most requests in a second, once the burst is spent. By default there is no limit, nor if it is negative."""
+    burst_limit: int | None
+    """How many requests may go at once. By default 100. Another number without `qps` sets that to 5, as in Helm, and
+    a negative one lifts the limit.
+    """
     retry: RetryPolicy | None
     """What happens when a request fails."""
     request_timeout: Seconds | None
@@ -122,6 +198,12 @@ class DriftOptions(EventOptions, total=False):
     """Also reports the fields that others have added."""
     ignore: Iterable[IgnoreRule] | None
     """The fields of existing objects that are neither compared nor written."""
+    storage_namespace: str | None
+    """The namespace of the release's records; by default that of the cluster handle, or else the release's."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
 
 
 class WaitOptions(EventOptions, total=False):
@@ -135,6 +217,12 @@ class WaitOptions(EventOptions, total=False):
     """Waits for Jobs to end, not only to start."""
     timeout: Seconds | None
     """By default five minutes."""
+    storage_namespace: str | None
+    """The namespace of the release's records; by default that of the cluster handle, or else the release's."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
 
 
 class UpgradeOptions(EventOptions, ValuesOptions, total=False):
@@ -164,6 +252,8 @@ class UpgradeOptions(EventOptions, ValuesOptions, total=False):
     """Annotations for every object, hooks and pod templates included."""
     common_labels_in_selectors: bool
     """Adds the common labels to selectors too."""
+    owner_references: Iterable[OwnerReference] | None
+    """Owners for every object that the cluster lets them own, but for those that are to outlast the release."""
     crds: Literal["create", "update", "skip"]
     """What happens to the files of `crds/`. By default "create"."""
     take_ownership: bool
@@ -230,6 +320,12 @@ class UpgradeOptions(EventOptions, ValuesOptions, total=False):
     """
     hook_logs: bool
     """Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says."""
+    storage_namespace: str | None
+    """The namespace of the release's records; by default that of the cluster handle, or else the release's."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
 
 
 class InstallOptions(EventOptions, ValuesOptions, total=False):
@@ -247,6 +343,8 @@ class InstallOptions(EventOptions, ValuesOptions, total=False):
     """Annotations for every object, hooks and pod templates included."""
     common_labels_in_selectors: bool
     """Adds the common labels to selectors too."""
+    owner_references: Iterable[OwnerReference] | None
+    """Owners for every object that the cluster lets them own, but for those that are to outlast the release."""
     crds: Literal["create", "update", "skip"]
     """What happens to the files of `crds/`. By default "create"."""
     take_ownership: bool
@@ -313,6 +411,12 @@ class InstallOptions(EventOptions, ValuesOptions, total=False):
     """
     hook_logs: bool
     """Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says."""
+    storage_namespace: str | None
+    """The namespace of the release's records; by default that of the cluster handle, or else the release's."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
 
 
 class RollbackOptions(EventOptions, total=False):
@@ -364,6 +468,12 @@ class RollbackOptions(EventOptions, total=False):
     """
     hook_logs: bool
     """Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says."""
+    storage_namespace: str | None
+    """The namespace of the release's records; by default that of the cluster handle, or else the release's."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
 
 
 @spreads(options=DiffOptions)
@@ -400,6 +510,8 @@ class DiffUpgradeOptions(EventOptions, DiffOptions, ValuesOptions, total=False):
     """Annotations for every object, hooks and pod templates included."""
     common_labels_in_selectors: bool
     """Adds the common labels to selectors too."""
+    owner_references: Iterable[OwnerReference] | None
+    """Owners for every object that the cluster lets them own, but for those that are to outlast the release."""
     crds: Literal["create", "update", "skip"]
     """What happens to the files of `crds/`. By default "create"."""
     take_ownership: bool
@@ -420,6 +532,12 @@ class DiffUpgradeOptions(EventOptions, DiffOptions, ValuesOptions, total=False):
     """Bounds on the render."""
     ignore: Iterable[IgnoreRule] | None
     """The fields of existing objects that are neither compared nor written."""
+    storage_namespace: str | None
+    """The namespace of the release's records; by default that of the cluster handle, or else the release's."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
 
 
 @spreads(options=DiffOptions)
@@ -432,6 +550,12 @@ class DiffRevisionOptions(EventOptions, DiffOptions, total=False):
     """The revision of the old side; by default the one before the new side's."""
     new: int | None
     """The revision of the new side; by default the latest."""
+    storage_namespace: str | None
+    """The namespace of the release's records; by default that of the cluster handle, or else the release's."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
 
 
 class UninstallOptions(EventOptions, total=False):
@@ -465,6 +589,12 @@ class UninstallOptions(EventOptions, total=False):
     """
     hook_logs: bool
     """Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says."""
+    storage_namespace: str | None
+    """The namespace of the release's records; by default that of the cluster handle, or else the release's."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
 
 
 class ListOptions(EventOptions, total=False):
@@ -488,3 +618,30 @@ class ListOptions(EventOptions, total=False):
     """How many releases to skip."""
     max: int | None
     """The most releases, or 0 for all."""
+    storage_namespace: str | None
+    """The namespace of the records; by default that of the cluster handle, or else each release's own."""
+    as_user: str | None
+    """The user to impersonate, in place of whomever the cluster handle does."""
+    as_groups: Texts | None
+    """That user's groups."""
+
+
+class FaultOptions(TypedDict, total=False):
+    """A failure for a cluster in memory to show."""
+
+    kind: str | None
+    """The object's kind; by default any."""
+    name: str | None
+    """The object's name; by default any."""
+    namespace: str | None
+    """The object's namespace; by default any."""
+    image: str | None
+    """Text that the image of one of the object's containers holds. A request has no such test."""
+    verb: Literal["any", "read", "write", "delete"]
+    """Which requests are refused. By default "any"."""
+    status: int | None
+    """The HTTP status of the refusal. By default 403. As on any cluster, 429 and most of 5xx are tried again."""
+    message: str | None
+    """The reason that the cluster gives."""
+    times: int | None
+    """How many requests, or writes of an object, it strikes. By default all, and the objects that exist already."""

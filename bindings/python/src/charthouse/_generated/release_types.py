@@ -25,6 +25,28 @@ class RetryPolicy:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class OwnerReference:
+    """An object that owns a release's objects, such as an operator's custom resource. The cluster deletes them with
+    it.
+    """
+
+    api_version: str
+    """Such as `example.com/v1`."""
+    kind: str
+    """The owner's kind."""
+    name: str
+    """The owner's name."""
+    namespace: str | None = None
+    """The owner's namespace, if its kind has one; by default the release's."""
+    uid: str | None = None
+    """The UID that the owner must have; by default it is looked up."""
+    controller: bool = False
+    """Marks the owner as the one controller of each object."""
+    block_owner_deletion: bool = False
+    """Has a deletion of the owner in the foreground wait for each object."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class IgnoreRule:
     """Fields that are set when an object is created, and then left to others, such as an autoscaler."""
 

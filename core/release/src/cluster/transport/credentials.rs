@@ -6,8 +6,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use charthouse_model::Result;
 use charthouse_model::release::{ClusterOptions, Event};
+use charthouse_model::{Error, Result};
 use charthouse_net::BasicAuth;
 use http::HeaderValue;
 use jiff::Timestamp;
@@ -31,6 +31,8 @@ pub(super) enum Source {
     },
     Plugin(Box<Plugin>),
     Oidc(Arc<Provider>),
+    /// There is no kubeconfig. As in Helm, that fails only what sends a request.
+    Missing(Error),
 }
 
 #[derive(Clone, Default)]
@@ -70,6 +72,7 @@ impl Source {
     pub async fn fetch(&self, patience: Duration, report: impl Fn(Event)) -> Result<Credentials> {
         let (authorization, identity, expiry) = match self {
             Self::Fixed(authorization) => (authorization.clone(), None, None),
+            Self::Missing(error) => return Err(error.clone()),
             Self::TokenFile { path, fallback } => {
                 let authorization = match (std::fs::read_to_string(path), fallback) {
                     (Ok(token), _) if !token.trim().is_empty() => bearer(&token)?,
@@ -92,7 +95,7 @@ impl Source {
     }
 }
 
-fn bearer(token: &str) -> Result<Option<HeaderValue>> {
+pub(super) fn bearer(token: &str) -> Result<Option<HeaderValue>> {
     let token = token.trim_start_matches('\u{feff}').trim();
     (!token.is_empty()).then(|| header(format!("Bearer {token}"))).transpose()
 }

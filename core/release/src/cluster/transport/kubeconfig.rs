@@ -53,6 +53,7 @@ struct File {
 }
 
 /// Several files, of which the first to set something wins.
+#[derive(Default)]
 pub(super) struct Files(Vec<File>);
 
 impl File {
@@ -117,6 +118,10 @@ impl Files {
             context.token_store = Some(TokenStore { origin: file.origin.clone(), user: names.user });
         }
         Ok(Some(context))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// Why these files lead to no cluster, when no context is chosen.

@@ -2,7 +2,9 @@
 
 mod connector;
 mod credentials;
+mod impersonation;
 mod kubeconfig;
+mod memory;
 mod oidc;
 mod pem;
 mod plugin;
@@ -14,6 +16,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use charthouse_memory::Server;
 use charthouse_model::release::{ClusterOptions, Event, RefreshedTokens};
 use charthouse_model::{Error, ErrorCode, Result};
 use charthouse_net::{Fault, Handshake, Tls};
@@ -23,14 +26,19 @@ use jiff::Timestamp;
 use kube::client::Body;
 use tokio::sync::Mutex;
 
-use self::credentials::{Credentials, FILE_LIFE, Source};
+use self::credentials::{Credentials, FILE_LIFE, Source, bearer};
+pub(super) use self::impersonation::Impersonation;
 use self::settings::Settings;
+use super::locked;
+use crate::failure::invalid_request;
 use crate::store::internal;
 
 pub(super) struct Transport {
     settings: Settings,
     patience: Duration,
     login: Mutex<Arc<Login>>,
+    /// The token that the caller has given since, in place of the settings' credentials.
+    given: std::sync::Mutex<Option<Credentials>>,
 }
 
 /// A client and the credentials that go with it.
@@ -49,17 +57,30 @@ impl Transport {
             let settings = Settings::load(&options)?;
             let tls = settings.tls.read()?;
             let http = connector::client(&settings, &tls)?;
-            let first = Login {
-                http,
-                tls,
-                credentials: Credentials::default(),
-                made_at: Instant::now(),
-                is_spent: true.into(),
-            };
-            Ok(Self { settings, patience: options.request_timeout, login: Mutex::new(Arc::new(first)) })
+            Ok(Self::new(settings, &options, http, tls))
         };
         // A kubeconfig can be a pipe.
         tokio::task::spawn_blocking(open).await.map_err(internal)?
+    }
+
+    pub fn in_memory(server: &Server, options: &ClusterOptions) -> Result<Self> {
+        let settings = Settings::serverless(options, Source::Fixed(None))?;
+        Ok(Self::new(settings, options, memory::client(server), Tls::default()))
+    }
+
+    fn new(settings: Settings, options: &ClusterOptions, http: kube::Client, tls: Tls) -> Self {
+        let credentials = Credentials::default();
+        let first = Login { http, tls, credentials, made_at: Instant::now(), is_spent: true.into() };
+        Self { settings, patience: options.request_timeout, login: Mutex::new(Arc::new(first)), given: None.into() }
+    }
+
+    pub fn set_token(&self, token: &str) -> Result<()> {
+        let authorization = bearer(token)?.ok_or_else(|| invalid_request("the token is empty"))?;
+        if !self.settings.takes_credentials {
+            return Err(invalid_request("a token is sent only over TLS, or to this machine"));
+        }
+        *locked(&self.given) = Some(Credentials { authorization: Some(authorization), ..Credentials::default() });
+        Ok(())
     }
 
     pub fn namespace(&self) -> &str {
@@ -80,7 +101,12 @@ impl Transport {
     pub async fn login(&self, report: impl Fn(Event)) -> Result<Arc<Login>> {
         let mut login = self.login.lock().await;
         let has_expired = login.credentials.expiry.is_some_and(|expiry| expiry <= Timestamp::now());
-        if has_expired || login.is_spent.load(Ordering::Relaxed) {
+        let given = locked(&self.given).clone();
+        if let Some(given) = given {
+            if given.authorization != login.credentials.authorization || login.made_at.elapsed() > FILE_LIFE {
+                *login = self.renewed(&login, given)?;
+            }
+        } else if has_expired || login.is_spent.load(Ordering::Relaxed) {
             let credentials = self.settings.source.fetch(self.patience, report).await?;
             *login = self.renewed(&login, credentials)?;
         } else if login.made_at.elapsed() > FILE_LIFE {
@@ -103,7 +129,10 @@ impl Transport {
     /// Notes that the server refused a login, and says whether there may be a better one.
     pub fn discard(&self, login: &Login) -> bool {
         login.is_spent.store(true, Ordering::Relaxed);
-        !matches!(self.settings.source, Source::Fixed(_))
+        match &*locked(&self.given) {
+            Some(given) => given.authorization != login.credentials.authorization,
+            None => !matches!(self.settings.source, Source::Fixed(_)),
+        }
     }
 
     pub async fn send(&self, login: &Login, mut request: Request<Body>) -> kube::Result<Response<Body>> {

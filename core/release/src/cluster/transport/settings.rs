@@ -13,6 +13,8 @@ use secrecy::ExposeSecret;
 use super::credentials::Source;
 use super::kubeconfig::{Context, Files, invalid};
 use super::pem::Pem;
+use crate::failure::invalid_request;
+use crate::store::internal;
 
 const SERVICE_ACCOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
@@ -26,6 +28,8 @@ pub(super) struct Settings {
     /// It has only the fields that say whom to impersonate.
     pub impersonation: AuthInfo,
     pub source: Source,
+    /// Helm sends credentials only over TLS. A server on this machine is as safe.
+    pub takes_credentials: bool,
 }
 
 #[derive(Default)]
@@ -38,8 +42,13 @@ pub(super) struct TlsFiles {
 
 impl Settings {
     pub fn load(options: &ClusterOptions) -> Result<Self> {
-        let mut context = choose(options)?;
-        override_with(&mut context, options);
+        let (files, pod) = sources(options)?;
+        let mut context = match choose(&files, pod, options)? {
+            Some(context) => context,
+            None if files.is_empty() => return Self::serverless(options, Source::Missing(files.lack())),
+            None => return Err(files.lack()),
+        };
+        override_with(&mut context, options)?;
         let Context { mut cluster, mut user, namespace, token_store } = context;
         let server = server_of(&cluster, &user)?;
         let proxy = Proxies::new(cluster.proxy_url.as_deref()).of(&server).map_err(|error| invalid(error.message))?;
@@ -50,8 +59,8 @@ impl Settings {
             impersonate_user_extra: user.impersonate_user_extra.take(),
             ..AuthInfo::default()
         };
-        // Helm sends credentials only over TLS. A server on this machine is as safe.
-        if !server.is_secure() && (!server.is_loopback() || proxy.is_some()) {
+        let takes_credentials = server.is_secure() || (server.is_loopback() && proxy.is_none());
+        if !takes_credentials {
             user = AuthInfo::default();
         }
         let tls = TlsFiles::of(&cluster, &user)?;
@@ -67,6 +76,22 @@ impl Settings {
             proxy,
             tls,
             impersonation,
+            takes_credentials,
+        })
+    }
+
+    /// For a handle that opens no connection.
+    pub fn serverless(options: &ClusterOptions, source: Source) -> Result<Self> {
+        Ok(Self {
+            server: Url::parse("http://cluster.invalid").map_err(internal)?,
+            proxy: None,
+            server_name: None,
+            tls: TlsFiles::default(),
+            compresses: false,
+            namespace: given(&options.namespace).unwrap_or("default".into()),
+            impersonation: AuthInfo::default(),
+            source,
+            takes_credentials: true,
         })
     }
 }
@@ -98,24 +123,32 @@ impl TlsFiles {
     }
 }
 
-fn choose(options: &ClusterOptions) -> Result<Context> {
-    let (files, server) = (Files::load(&options.kubeconfig)?, given(&options.api_server));
-    let (name, pod) = match options.kubeconfig {
-        Kubeconfig::InCluster => (None, of_pod()),
-        Kubeconfig::Text(_) => (given(&options.context), None),
-        _ => (given(&options.context), of_pod()),
-    };
+/// The kubeconfig, and the pod's service account if it may stand in.
+fn sources(options: &ClusterOptions) -> Result<(Files, Option<Context>)> {
+    // Whoever brings a server and its certificates does not mean this machine's credentials to go there.
+    let is_whole =
+        given(&options.api_server).is_some() && given(&options.ca_pem).or(given(&options.cert_pem)).is_some();
+    Ok(match &options.kubeconfig {
+        Kubeconfig::Default if is_whole => (Files::default(), None),
+        text @ Kubeconfig::Text(_) => (Files::load(text)?, None),
+        other => (Files::load(other)?, of_pod()),
+    })
+}
+
+/// None if nothing leads to a cluster.
+fn choose(files: &Files, pod: Option<Context>, options: &ClusterOptions) -> Result<Option<Context>> {
+    let server = given(&options.api_server);
+    let name = given(&options.context).filter(|_| options.kubeconfig != Kubeconfig::InCluster);
     match (files.context(name.as_deref())?, pod) {
         // As in Helm, a context that names no namespace gets the pod's, even on another cluster.
         (Some(context), pod) => {
-            Ok(Context { namespace: context.namespace.or(pod.and_then(|pod| pod.namespace)), ..context })
+            Ok(Some(Context { namespace: context.namespace.or(pod.and_then(|pod| pod.namespace)), ..context }))
         }
-        (None, Some(pod)) if server.is_none() || options.kubeconfig == Kubeconfig::InCluster => Ok(pod),
+        (None, Some(pod)) if server.is_none() || options.kubeconfig == Kubeconfig::InCluster => Ok(Some(pod)),
         (None, _) if options.kubeconfig == Kubeconfig::InCluster => Err(invalid(format!(
             "not in a pod: that needs KUBERNETES_SERVICE_HOST, KUBERNETES_SERVICE_PORT and {SERVICE_ACCOUNT}/token"
         ))),
-        (None, _) if server.is_some() => Ok(Context::default()),
-        (None, _) => Err(files.lack()),
+        (None, _) => Ok(server.map(|_| Context::default())),
     }
 }
 
@@ -135,14 +168,27 @@ fn of_pod() -> Option<Context> {
     })
 }
 
-fn override_with(Context { cluster, user, .. }: &mut Context, options: &ClusterOptions) {
+fn override_with(Context { cluster, user, .. }: &mut Context, options: &ClusterOptions) -> Result<()> {
     cluster.server = given(&options.api_server).or(cluster.server.take());
     cluster.proxy_url = given(&options.proxy).or(cluster.proxy_url.take());
     cluster.tls_server_name = given(&options.tls_server_name).or(cluster.tls_server_name.take());
-    if let Some(path) = given(&options.ca_file) {
-        cluster.certificate_authority = Some(path);
-        cluster.certificate_authority_data = None;
-        cluster.insecure_skip_tls_verify = None;
+    let encoded = |pem| given(pem).map(|pem| BASE64_STANDARD.encode(pem));
+    match (given(&options.ca_file), encoded(&options.ca_pem)) {
+        (None, None) => {}
+        (Some(_), Some(_)) => return Err(invalid_request("give the authority as a file or as text, not as both")),
+        (path, data) => {
+            cluster.certificate_authority = path;
+            cluster.certificate_authority_data = data;
+            cluster.insecure_skip_tls_verify = None;
+        }
+    }
+    match (encoded(&options.cert_pem), encoded(&options.key_pem)) {
+        (None, None) => {}
+        (Some(certificate), Some(key)) => {
+            user.client_certificate_data = Some(certificate);
+            user.client_key_data = Some(key.into());
+        }
+        _ => return Err(invalid_request("a client certificate needs both its certificate and its key")),
     }
     if options.insecure_skip_tls_verify {
         cluster.insecure_skip_tls_verify = Some(true);
@@ -156,6 +202,7 @@ fn override_with(Context { cluster, user, .. }: &mut Context, options: &ClusterO
     if !options.as_groups.is_empty() {
         user.impersonate_groups = Some(options.as_groups.clone());
     }
+    Ok(())
 }
 
 /// As in Helm, an address without a scheme gets TLS only if there are settings for it.

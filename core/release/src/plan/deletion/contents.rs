@@ -39,7 +39,7 @@ impl Contents {
 impl Judge<'_> {
     pub(super) fn objection_to_contents(&self, container: &Key, contents: &Contents) -> Option<(KeepReason, String)> {
         let rules = self.rules;
-        if container.is_namespace() && container.name == rules.owner.namespace && rules.keeps_records {
+        if container.is_namespace() && container.name == rules.home && rules.keeps_records {
             return Some((KeepReason::InUse, "it holds the release's records".into()));
         }
         let holds = |key: &&Key| match contents {
@@ -84,7 +84,7 @@ impl Judge<'_> {
     fn reason_to_stay(&self, Member { id, meta }: &Member) -> Option<String> {
         let (owner, key) = (&self.rules.owner, Key::of(id));
         if meta.label("owner") == "helm" && meta.name.starts_with("sh.helm.release.") {
-            let is_own = meta.label("name") == owner.name && meta.namespace == owner.namespace;
+            let is_own = meta.label("name") == owner.name && meta.namespace == self.rules.home;
             return (!is_own).then(|| format!("the release {:?}", meta.label("name")));
         }
         // A ReplicaSet only copies the annotations of its Deployment.

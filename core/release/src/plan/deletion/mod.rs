@@ -15,10 +15,10 @@ use serde_json::Value;
 
 pub(crate) use self::contents::{Contents, Member};
 use super::{Earlier, Owner};
-use crate::cluster::{FIELD_MANAGER, Key, Meta, Preconditions, is_control_plane, text};
+use crate::cluster::{Key, Meta, Preconditions, is_control_plane, text};
 use crate::store::Origin;
 
-const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
+pub(crate) const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 
 /// The objects that one run created, with their UIDs where the server's answer came.
 pub(crate) type Created = HashMap<Key, Option<String>>;
@@ -27,6 +27,8 @@ pub(crate) type Created = HashMap<Key, Option<String>>;
 #[derive(Clone)]
 pub(crate) struct Rules {
     pub owner: Owner,
+    /// The namespace of the release's records.
+    pub home: String,
     /// The objects of the new manifest.
     pub staying: HashSet<Key>,
     /// The hooks and the files of `crds/` of the chart. A kind without namespaces is listed in the release's.
@@ -44,6 +46,7 @@ pub(crate) struct Rules {
 impl Rules {
     pub fn new(owner: Owner, force: bool) -> Self {
         Self {
+            home: owner.namespace.clone(),
             owner,
             staying: HashSet::new(),
             shipped: HashSet::new(),
@@ -208,10 +211,10 @@ fn shows_creation(object: &Earlier, live: &Meta) -> bool {
     let mut managers = live.managed_fields.iter().map(|entry| text(&entry["manager"]));
     object.named_at.is_some()
         && live.creation_timestamp >= object.named_at
-        && managers.all(|manager| manager == FIELD_MANAGER || is_control_plane(manager))
+        && managers.all(|manager| object.target.manager.is_ours(manager) || is_control_plane(manager))
 }
 
-fn is_keep(policy: &str) -> bool {
+pub(crate) fn is_keep(policy: &str) -> bool {
     policy.trim().eq_ignore_ascii_case("keep")
 }
 

@@ -19,6 +19,8 @@
 //! # }
 //! ```
 
+mod memory;
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -26,6 +28,7 @@ pub use charthouse_model::release::*;
 pub use charthouse_release::Control;
 use charthouse_release::{Client, Connection, inspect, operation, query};
 
+pub use self::memory::MemoryCluster;
 use crate::{Chart, Diff, ErrorCode, RenderRequest, Rendered, Result, SystemHost};
 
 /// A cluster, with its connections and its cached list of APIs. It is cheap to clone and can be shared between tasks.
@@ -36,7 +39,8 @@ use crate::{Chart, Diff, ErrorCode, RenderRequest, Rendered, Result, SystemHost}
 pub struct Cluster(Arc<Connection>);
 
 impl Cluster {
-    /// Reads the kubeconfig and its credentials. It sends no request.
+    /// Reads the kubeconfig and its credentials. It sends no request. If there is no kubeconfig at all, the first
+    /// request fails, so a client dry run of an install needs none.
     ///
     /// ```no_run
     /// # use charthouse::{release::*, *};
@@ -53,6 +57,22 @@ impl Cluster {
     /// The namespace of requests that name none.
     pub fn namespace(&self) -> &str {
         self.0.namespace()
+    }
+
+    fn client(&self, request: &impl Scoped, control: &Control) -> Result<Client> {
+        Client::scoped(&self.0, control, request.scope())
+    }
+
+    /// Has every later request carry this bearer token, also those of the operations that run.
+    ///
+    /// ```no_run
+    /// # use charthouse::{release::*, *};
+    /// # fn example(cluster: Cluster, renewed: &str) -> Result<()> {
+    /// cluster.set_token(renewed)?;
+    /// # Ok(()) }
+    /// ```
+    pub fn set_token(&self, token: &str) -> Result<()> {
+        self.0.set_token(token)
     }
 
     /// The newest tokens of the kubeconfig's OIDC provider, if this cluster has refreshed them. A kubeconfig file has
@@ -83,7 +103,7 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn install(&self, chart: &Chart, request: &InstallRequest, control: &Control) -> Result<Outcome> {
-        operation::install(Client::new(&self.0, control), chart.shared(), request.clone()).await
+        operation::install(self.client(request, control)?, chart.shared(), request.clone()).await
     }
 
     /// Upgrades a release to a chart and values, or ensures that it has them.
@@ -97,7 +117,7 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn upgrade(&self, chart: &Chart, request: &UpgradeRequest, control: &Control) -> Result<Outcome> {
-        operation::upgrade(Client::new(&self.0, control), chart.shared(), request.clone()).await
+        operation::upgrade(self.client(request, control)?, chart.shared(), request.clone()).await
     }
 
     /// Shows what an upgrade would change. It writes nothing.
@@ -109,7 +129,7 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn diff_upgrade(&self, chart: &Chart, request: &DiffUpgradeRequest, control: &Control) -> Result<Diff> {
-        operation::diff_upgrade(Client::new(&self.0, control), chart.shared(), request.clone()).await
+        operation::diff_upgrade(self.client(request, control)?, chart.shared(), request.clone()).await
     }
 
     /// Shows what differs between two revisions.
@@ -122,7 +142,7 @@ impl Cluster {
     /// ```
     pub async fn diff_revision(&self, request: &DiffRevisionRequest, control: &Control) -> Result<Diff> {
         let request = request.clone();
-        Client::new(&self.0, control)
+        self.client(&request, control)?
             .read(|client| async move { operation::diff_revision(&client, &request).await })
             .await
     }
@@ -138,7 +158,7 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn rollback(&self, request: &RollbackRequest, control: &Control) -> Result<Outcome> {
-        operation::rollback(Client::new(&self.0, control), request.clone()).await
+        operation::rollback(self.client(request, control)?, request.clone()).await
     }
 
     /// Deletes a release's objects and records.
@@ -152,7 +172,7 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn uninstall(&self, request: &UninstallRequest, control: &Control) -> Result<Outcome> {
-        operation::uninstall(Client::new(&self.0, control), request.clone()).await
+        operation::uninstall(self.client(request, control)?, request.clone()).await
     }
 
     /// Runs a release's test hooks.
@@ -164,10 +184,11 @@ impl Cluster {
     /// # Ok(()) }
     /// ```
     pub async fn test(&self, request: &TestRequest, control: &Control) -> Result<Outcome> {
-        operation::test(Client::new(&self.0, control), request.clone()).await
+        operation::test(self.client(request, control)?, request.clone()).await
     }
 
-    /// Renders a chart with the cluster's version and APIs in place of the request's, and its objects behind `lookup`.
+    /// Renders a chart with the cluster's version and APIs in place of the request's, and its objects behind `lookup`,
+    /// as the handle's own user sees them.
     ///
     /// ```no_run
     /// # use charthouse::{release::*, *};
@@ -193,7 +214,7 @@ impl Cluster {
     /// ```
     pub async fn get(&self, request: &GetRequest, control: &Control) -> Result<Release> {
         let request = request.clone();
-        Client::new(&self.0, control).read(|client| async move { query::get(&client, &request).await }).await
+        self.client(&request, control)?.read(|client| async move { query::get(&client, &request).await }).await
     }
 
     /// Lists a release's revisions, oldest first.
@@ -208,7 +229,7 @@ impl Cluster {
     /// ```
     pub async fn history(&self, request: &HistoryRequest, control: &Control) -> Result<Vec<Release>> {
         let request = request.clone();
-        Client::new(&self.0, control).read(|client| async move { query::history(&client, &request).await }).await
+        self.client(&request, control)?.read(|client| async move { query::history(&client, &request).await }).await
     }
 
     /// Lists releases.
@@ -223,7 +244,7 @@ impl Cluster {
     /// ```
     pub async fn list(&self, request: &ListRequest, control: &Control) -> Result<Vec<Release>> {
         let request = request.clone();
-        Client::new(&self.0, control).read(|client| async move { query::list(&client, &request).await }).await
+        self.client(&request, control)?.read(|client| async move { query::list(&client, &request).await }).await
     }
 
     /// Reads one revision and the state of its objects.
@@ -238,7 +259,7 @@ impl Cluster {
     /// ```
     pub async fn status(&self, request: &StatusRequest, control: &Control) -> Result<ReleaseStatus> {
         let request = request.clone();
-        Client::new(&self.0, control).read(|client| async move { inspect::status(&client, &request).await }).await
+        self.client(&request, control)?.read(|client| async move { inspect::status(&client, &request).await }).await
     }
 
     /// Waits until the objects of an existing release are ready.
@@ -251,7 +272,7 @@ impl Cluster {
     /// ```
     pub async fn wait(&self, request: &WaitRequest, control: &Control) -> Result<ReleaseStatus> {
         let request = request.clone();
-        Client::new(&self.0, control).read(|client| async move { inspect::wait(&client, &request).await }).await
+        self.client(&request, control)?.read(|client| async move { inspect::wait(&client, &request).await }).await
     }
 
     /// Finds the objects that are missing or differ from the release's manifest.
@@ -266,7 +287,7 @@ impl Cluster {
     /// ```
     pub async fn drift(&self, request: &DriftRequest, control: &Control) -> Result<Vec<Drift>> {
         let request = request.clone();
-        Client::new(&self.0, control).read(|client| async move { inspect::drift(&client, &request).await }).await
+        self.client(&request, control)?.read(|client| async move { inspect::drift(&client, &request).await }).await
     }
 
     /// Finds the addresses at which a release can be reached.
@@ -281,7 +302,7 @@ impl Cluster {
     /// ```
     pub async fn endpoints(&self, request: &EndpointsRequest, control: &Control) -> Result<Vec<Endpoint>> {
         let request = request.clone();
-        Client::new(&self.0, control).read(|client| async move { inspect::endpoints(&client, &request).await }).await
+        self.client(&request, control)?.read(|client| async move { inspect::endpoints(&client, &request).await }).await
     }
 
     /// Reports drift as [`Event::Drift`], first what there is and then as it happens. It succeeds when it is cancelled.
@@ -295,8 +316,8 @@ impl Cluster {
     /// ```
     pub async fn watch_drift(&self, request: &DriftRequest, control: &Control) -> Result<()> {
         let request = request.clone();
-        let watch = |client| async move { inspect::watch_drift(&client, &request).await };
-        match Client::new(&self.0, control).read(watch).await {
+        let client = self.client(&request, control)?;
+        match client.read(|client| async move { inspect::watch_drift(&client, &request).await }).await {
             Err(error) if error.code == ErrorCode::Cancelled => Ok(()),
             result => result,
         }

@@ -1,0 +1,200 @@
+//! Hearing that objects have changed, through one watch for each kind and namespace that all operations share.
+//!
+//! A shared watch may lag behind what an operation has read, so it only says which objects to read again.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+
+use charthouse_model::release::Event;
+use serde_json::Value;
+use tokio::sync::Notify;
+use tokio::task::AbortHandle;
+
+use super::transport::Impersonation;
+use super::{Client, Resource, Selector, Watch, WatchEvent, locked, text};
+use crate::control::{Control, Listener};
+
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+
+/// What a name stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Subject {
+    Object,
+    /// All the records of a release.
+    Release,
+}
+
+/// The changes that one operation follows, each by a number of its choice.
+pub(crate) struct Changes {
+    client: Client,
+    inbox: Arc<Inbox>,
+    subscriptions: Vec<(Arc<Feed>, String)>,
+}
+
+struct Inbox {
+    changed: Mutex<BTreeSet<usize>>,
+    bell: Notify,
+    listener: Option<Listener>,
+}
+
+/// The shared watches of one connection. Users do not share them, as they may differ in their rights.
+#[derive(Default)]
+pub(super) struct Feeds(Mutex<HashMap<Topic, Weak<Feed>>>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Topic {
+    impersonation: Option<Impersonation>,
+    resource: Arc<Resource>,
+    namespace: String,
+    subject: Subject,
+}
+
+/// A watch, which ends with its last subscription.
+struct Feed {
+    audience: Arc<Audience>,
+    task: AbortHandle,
+}
+
+/// Who follows each name, and by which number.
+#[derive(Default)]
+struct Audience(Mutex<HashMap<String, Vec<Follower>>>);
+
+type Follower = (Arc<Inbox>, usize);
+
+impl Changes {
+    pub fn new(client: &Client) -> Self {
+        let inbox = Inbox { changed: Mutex::default(), bell: Notify::new(), listener: client.control.listener.clone() };
+        Self { client: client.clone(), inbox: Arc::new(inbox), subscriptions: Vec::new() }
+    }
+
+    /// No change after this call is missed.
+    pub fn follow(&mut self, resource: &Arc<Resource>, namespace: &str, subject: Subject, name: &str, number: usize) {
+        let impersonation = self.client.impersonation.clone();
+        let topic = Topic { impersonation, resource: resource.clone(), namespace: namespace.to_owned(), subject };
+        let mut feeds = locked(&self.client.connection.feeds.0);
+        let feed = feeds.get(&topic).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let feed = Arc::new(Feed::start(&self.client, &topic));
+            feeds.retain(|_, other| other.strong_count() > 0);
+            feeds.insert(topic, Arc::downgrade(&feed));
+            feed
+        });
+        locked(&feed.audience.0).entry(name.to_owned()).or_default().push((self.inbox.clone(), number));
+        self.subscriptions.push((feed, name.to_owned()));
+    }
+
+    /// The numbers of what may have changed since the last call. Dropping the future loses none.
+    pub async fn next(&self) -> BTreeSet<usize> {
+        loop {
+            let changed = std::mem::take(&mut *locked(&self.inbox.changed));
+            if !changed.is_empty() {
+                return changed;
+            }
+            self.inbox.bell.notified().await;
+        }
+    }
+}
+
+impl Drop for Changes {
+    fn drop(&mut self) {
+        for (feed, name) in &self.subscriptions {
+            let mut audience = locked(&feed.audience.0);
+            let mut followers = audience.remove(name).unwrap_or_default();
+            followers.retain(|(inbox, _)| !Arc::ptr_eq(inbox, &self.inbox));
+            audience.extend((!followers.is_empty()).then(|| (name.clone(), followers)));
+        }
+    }
+}
+
+impl Feed {
+    fn start(first: &Client, topic: &Topic) -> Self {
+        let audience = Arc::new(Audience::default());
+        let listeners = audience.clone();
+        let control = Control::new().on_event(move |event| listeners.pass_on(event));
+        let client = Client { impersonation: topic.impersonation.clone(), ..Client::new(&first.connection, &control) };
+        let labels = if topic.subject == Subject::Release { "owner=helm" } else { "" };
+        let selector = Selector { metadata_only: true, ..Selector::labels(labels) };
+        let watch = client.in_background().watch(&topic.resource, &topic.namespace, selector);
+        Self { task: tokio::spawn(relay(watch, topic.subject, audience.clone())).abort_handle(), audience }
+    }
+}
+
+impl Drop for Feed {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+impl Audience {
+    fn tell(&self, name: &str) {
+        locked(&self.0).get(name).into_iter().flatten().for_each(ring);
+    }
+
+    fn tell_all(&self) {
+        locked(&self.0).values().flatten().for_each(ring);
+    }
+
+    /// Retries, warnings and new tokens concern every operation that depends on the watch.
+    fn pass_on(&self, event: &Event) {
+        let inboxes: HashMap<_, _> =
+            locked(&self.0).values().flatten().map(|(inbox, _)| (Arc::as_ptr(inbox), inbox.clone())).collect();
+        inboxes.values().filter_map(|inbox| inbox.listener.as_ref()).for_each(|listener| listener(event));
+    }
+}
+
+fn ring((inbox, number): &Follower) {
+    locked(&inbox.changed).insert(*number);
+    inbox.bell.notify_one();
+}
+
+/// An object's resource version, and the name by which it is followed.
+#[derive(PartialEq)]
+struct Seen {
+    version: String,
+    followed_as: String,
+}
+
+async fn relay(mut watch: Watch, subject: Subject, audience: Arc<Audience>) {
+    let read = |object: &Value| {
+        let metadata = &object["metadata"];
+        let followed_as = if subject == Subject::Release { &metadata["labels"]["name"] } else { &metadata["name"] };
+        let seen = Seen { version: text(&metadata["resourceVersion"]).into(), followed_as: text(followed_as).into() };
+        (text(&metadata["name"]).to_owned(), seen)
+    };
+    // None while changes may have gone unseen.
+    let mut known: Option<HashMap<String, Seen>> = None;
+    loop {
+        match watch.next().await {
+            Ok(WatchEvent::Listed(objects)) => {
+                let listed: HashMap<_, _> = objects.iter().map(read).collect();
+                match &known {
+                    None => audience.tell_all(),
+                    Some(before) => {
+                        let differs = |(name, _): &(&String, _)| before.get(*name) != listed.get(*name);
+                        let changed = before.iter().chain(&listed).filter(differs);
+                        changed.for_each(|(_, seen)| audience.tell(&seen.followed_as));
+                    }
+                }
+                known = Some(listed);
+            }
+            Ok(WatchEvent::Changed(object)) => {
+                let (name, seen) = read(&object);
+                audience.tell(&seen.followed_as);
+                known.get_or_insert_default().insert(name, seen);
+            }
+            Ok(WatchEvent::Deleted(object)) => {
+                let (name, seen) = read(&object);
+                audience.tell(&seen.followed_as);
+                known.get_or_insert_default().remove(&name);
+            }
+            Err(error) => {
+                // The kind is gone or cannot be watched, or the user may only get its objects. So they are polled.
+                if !error.retryable {
+                    known = None;
+                    audience.tell_all();
+                }
+                tokio::time::sleep(POLL_INTERVAL).await;
+            }
+        }
+    }
+}
