@@ -1,6 +1,6 @@
 # The Go module. It needs Go 1.24 or later, and a C compiler.
 
-GO_MODULES := bindings/go examples/go tests/bindings/drivers/go
+GO_MODULES := bindings/go examples/go examples/go/restconfig tests/bindings/drivers/go
 
 .PHONY: go-library dist-go lint-go test-go
 

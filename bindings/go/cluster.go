@@ -12,7 +12,8 @@ import (
 // had begun. Callbacks run on the goroutine that made the call.
 type Cluster struct{ handle *clusterHandle }
 
-// Connect reads the kubeconfig and its credentials. It sends no request.
+// Connect reads the kubeconfig and its credentials. It sends no request. If there is no kubeconfig at all, the first
+// request fails, so a client dry run of an install needs none.
 func Connect(ctx context.Context, options ClusterOptions) (*Cluster, error) {
 	handle, err := untilDone(ctx, options, connect)
 	if err != nil {
@@ -21,7 +22,7 @@ func Connect(ctx context.Context, options ClusterOptions) (*Cluster, error) {
 	return &Cluster{handle}, nil
 }
 
-// Close frees the connections and threads, once the operations in progress have ended. The error is always nil.
+// Close frees the connections, once the operations in progress have ended. The error is always nil.
 func (c *Cluster) Close() error {
 	c.handle.close()
 	return nil
@@ -49,6 +50,12 @@ func (c *Cluster) Namespace() string {
 // none. A kubeconfig file has them already. One that was given as text is never written, so keep the new text.
 func (c *Cluster) RefreshedTokens() (*RefreshedTokens, error) {
 	return perform[*RefreshedTokens](context.Background(), c, operation{method: "refreshedTokens", request: struct{}{}})
+}
+
+// SetToken has every later request carry this bearer token, also those of the operations that run.
+func (c *Cluster) SetToken(token string) error {
+	_, err := perform[any](context.Background(), c, operation{method: "setToken", request: map[string]string{"token": token}})
+	return err
 }
 
 // Install installs a chart as a new release.

@@ -15,7 +15,15 @@ type (
 )
 
 func connect(options []byte) (*clusterHandle, error) {
-	connected, err := checked(C.charthouse_cluster_connect(pointerTo(options), lengthOf(options)))
+	return clusterIn(C.charthouse_cluster_connect(pointerTo(options), lengthOf(options)))
+}
+
+func openInMemory(options []byte) (*clusterHandle, error) {
+	return clusterIn(C.charthouse_cluster_in_memory(pointerTo(options), lengthOf(options)))
+}
+
+func clusterIn(pointer *C.CharthouseResult) (*clusterHandle, error) {
+	connected, err := checked(pointer)
 	if err != nil {
 		return nil, err
 	}
@@ -90,10 +98,12 @@ func (o operation) start(on owner) (*C.CharthouseOperation, error) {
 	}
 	defer on.release()
 	method, text, length := cString(o.method), pointerTo(request), lengthOf(request)
-	if sources, isSources := on.(*sourcesHandle); isSources {
-		return C.charthouse_sources_start(sources.pointer, method, text, length, chart, flags), nil
-	}
-	return C.charthouse_cluster_start(on.(*clusterHandle).pointer, method, text, length, chart, flags), nil
+	return inTurn(func() *C.CharthouseOperation {
+		if sources, isSources := on.(*sourcesHandle); isSources {
+			return C.charthouse_sources_start(sources.pointer, method, text, length, chart, flags)
+		}
+		return C.charthouse_cluster_start(on.(*clusterHandle).pointer, method, text, length, chart, flags)
+	}), nil
 }
 
 func (o operation) run(ctx context.Context, on owner) (result, error) {
@@ -110,13 +120,19 @@ func (o operation) run(ctx context.Context, on owner) (result, error) {
 	defer context.AfterFunc(ctx, func() {
 		if running.acquire() {
 			defer running.release()
-			C.charthouse_operation_cancel(pointer)
+			inTurn(func() bool {
+				C.charthouse_operation_cancel(pointer)
+				return true
+			})
 		}
 	})()
 
 	sources, _ := on.(getting)
 	cause := o.follow(pointer, sources.getter)
-	ended, err := checked(C.charthouse_operation_result(pointer))
+	ended, err := checked(inTurn(func() *C.CharthouseResult {
+		defer running.close()
+		return C.charthouse_operation_result(pointer)
+	}))
 	if failure := new(Error); errors.As(err, &failure) {
 		if failure.cause = cause; failure.Code == ErrCancelled {
 			failure.cause = ctx.Err()
@@ -127,9 +143,13 @@ func (o operation) run(ctx context.Context, on owner) (result, error) {
 
 // follow runs the callbacks until the operation ends, and returns the post-renderer's or the getter's error.
 func (o operation) follow(pointer *C.CharthouseOperation, getter Getter) (cause error) {
+	bell, stop := listen(pointer)
+	defer stop()
 	for {
 		var message result
-		switch C.charthouse_operation_next_event(pointer, -1, &message.pointer) {
+		switch inTurn(func() int { return int(C.charthouse_operation_next_event(pointer, 0, &message.pointer)) }) {
+		case C.CHARTHOUSE_NEXT_IDLE:
+			<-bell
 		case C.CHARTHOUSE_NEXT_ENDED:
 			return cause
 		case C.CHARTHOUSE_NEXT_EVENT:

@@ -33,3 +33,8 @@ func (Keyring) String() string { return "Keyring(..)" }
 
 // String shows no passphrase.
 func (s Signing) String() string { return fmt.Sprintf("Signing(key %q)", s.Key) }
+
+// String shows no objects, which may be Secrets.
+func (o MemoryOptions) String() string {
+	return fmt.Sprintf("MemoryOptions(namespace %q, %d objects)", o.Namespace, len(o.Objects))
+}

@@ -17,7 +17,7 @@ python-package: dist-python
 	$(BINDINGS_TOOLS)/python -m zipfile --extract $(DIST)/*.whl $(STAGE)/python
 
 lint-python: python-tools bindings-tools
-	$(PYTHON) -m mypy --strict --python-executable $(BINDINGS_TOOLS)/python --python-version 3.11 \
+	$(PYTHON) -m mypy --strict --exclude /test_ --python-executable $(BINDINGS_TOOLS)/python --python-version 3.11 \
 		bindings/python/src bindings/python/hatch_build.py examples/python
 
 test-python: python-package

@@ -56,17 +56,20 @@ typedef enum CharthouseNext {
 // A loaded chart, with its subcharts. It never changes.
 typedef struct CharthouseChart CharthouseChart;
 
-// A cluster, with its connections, its cached list of APIs and a few threads. A library that was built without the
+// A cluster, with its connections and its cached list of APIs. A library that was built without the
 // feature `native` lacks the functions for clusters, sources and operations.
 typedef struct CharthouseCluster CharthouseCluster;
 
-// Something that the threads of a cluster or of sources are doing, or have done.
+// Something that a cluster or sources are doing, or have done.
 typedef struct CharthouseOperation CharthouseOperation;
+
+// Tells which of many operations have news, so that one thread can follow them all.
+typedef struct CharthouseQueue CharthouseQueue;
 
 // The outcome of a call: an error, or else JSON, a render or a handle.
 typedef struct CharthouseResult CharthouseResult;
 
-// Repositories and registries, with their credentials, caches, connections and a few threads.
+// Repositories and registries, with their credentials, caches and connections.
 typedef struct CharthouseSources CharthouseSources;
 
 // One file of a chart in memory.
@@ -123,6 +126,9 @@ void charthouse_chart_free(struct CharthouseChart *chart);
 // result. In a forked child the cluster's operations fail: connect again there.
 struct CharthouseResult *charthouse_cluster_connect(const char *options, size_t options_length);
 
+// Makes a cluster in memory, for unit tests. `charthouse_result_cluster` takes it from the result.
+struct CharthouseResult *charthouse_cluster_in_memory(const char *options, size_t options_length);
+
 // A new handle to the cluster that was connected, or NULL if the result holds none.
 struct CharthouseCluster *charthouse_result_cluster(const struct CharthouseResult *result);
 
@@ -135,7 +141,8 @@ struct CharthouseOperation *charthouse_cluster_start(const struct CharthouseClus
                                                      const struct CharthouseChart *chart,
                                                      uint32_t flags);
 
-// Frees a cluster. Its threads end once its operations are freed too.
+// Frees a cluster. Its connections close once its operations are freed too. The few threads that all clusters and
+// sources share end with the last of them.
 void charthouse_cluster_free(struct CharthouseCluster *cluster);
 
 // Waits at most `timeout_ms`, or without limit if that is negative, for the next event or the end. It sets `*event` to
@@ -166,11 +173,31 @@ struct CharthouseResult *charthouse_operation_result(const struct CharthouseOper
 // Frees an operation. If it still runs, this cancels it and waits for its end.
 void charthouse_operation_free(struct CharthouseOperation *operation);
 
+// Makes a queue. It starts no thread.
+struct CharthouseQueue *charthouse_queue_new(void);
+
+// Has `tag` come up in the queue whenever the operation has an event or has ended. Call
+// `charthouse_operation_next_event` then, with a timeout of 0, until it finds nothing or the end. A tag may come up
+// when all is read already, or once more after its operation was freed. An operation is in one queue at most.
+void charthouse_queue_add(const struct CharthouseQueue *queue,
+                          const struct CharthouseOperation *operation,
+                          uint64_t tag);
+
+// Waits at most `timeout_ms`, or without limit if that is negative, for a tag. It sets `*tag` and returns true if one
+// came.
+bool charthouse_queue_next(const struct CharthouseQueue *queue, int32_t timeout_ms, uint64_t *tag);
+
+// Frees a queue. Its operations go on.
+void charthouse_queue_free(struct CharthouseQueue *queue);
+
 // The error's code, such as "invalid_values", ending in NUL. NULL if the call succeeded.
 const char *charthouse_result_error_code(const struct CharthouseResult *result);
 
 // The error's message, ending in NUL. NULL if the call succeeded.
 const char *charthouse_result_error_message(const struct CharthouseResult *result);
+
+// Whether the call failed, and the same call may succeed later.
+bool charthouse_result_error_retryable(const struct CharthouseResult *result);
 
 // The whole error as JSON, with its diagnostics, and with no NUL at its end. NULL if the call succeeded.
 const char *charthouse_result_error(const struct CharthouseResult *result, size_t *length);
@@ -210,7 +237,7 @@ struct CharthouseOperation *charthouse_sources_start(const struct CharthouseSour
 // The bytes of the .tgz that "pull", "package" or "verify" gave, or NULL if the result holds none.
 const char *charthouse_result_archive(const struct CharthouseResult *result, size_t *length);
 
-// Frees sources. Their threads end once their operations are freed too.
+// Frees sources. Their connections close once their operations are freed too.
 void charthouse_sources_free(struct CharthouseSources *sources);
 
 #ifdef __cplusplus

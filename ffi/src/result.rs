@@ -18,6 +18,7 @@ pub enum Outcome {
     Failed {
         code: CString,
         message: CString,
+        is_retryable: bool,
         json: String,
     },
     Text(String),
@@ -44,7 +45,8 @@ impl From<Error> for Outcome {
     fn from(error: Error) -> Self {
         let c_string = |text: &str| CString::new(text.replace('\0', "\u{FFFD}")).unwrap_or_default();
         let json = charthouse_bridge::to_json(&error);
-        Self::Failed { code: c_string(error.code.as_str()), message: c_string(&error.message), json }
+        let (code, message) = (c_string(error.code.as_str()), c_string(&error.message));
+        Self::Failed { code, message, is_retryable: error.retryable, json }
     }
 }
 
@@ -98,6 +100,12 @@ pub unsafe extern "C" fn charthouse_result_error_message(result: *const Charthou
         Some(_) => ptr::null(),
         None => c"result is NULL".as_ptr(),
     }
+}
+
+/// Whether the call failed, and the same call may succeed later.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn charthouse_result_error_retryable(result: *const CharthouseResult) -> bool {
+    matches!(unsafe { outcome(result) }, Some(Outcome::Failed { is_retryable: true, .. }))
 }
 
 /// The whole error as JSON, with its diagnostics, and with no NUL at its end. NULL if the call succeeded.

@@ -19,11 +19,12 @@ test-corpus:: test-corpus-bindings
 # The packages on a real cluster. The files are not named test_*, so that `test-cluster` runs without the packages.
 PROGRAMS := $(CURDIR)/$(STAGE)/programs
 
-.PHONY: cluster-programs test-cluster-bindings
+.PHONY: cluster-programs test-cluster-bindings test-examples bench-embedding
 
 cluster-programs: go-library python-package
 	rm -rf $(PROGRAMS)
 	go -C examples/go build -o $(PROGRAMS)/ ./installer ./addon
+	go -C examples/go/restconfig build -o $(PROGRAMS)/
 	go -C bindings/go test -race -tags cluster -c -o $(PROGRAMS)/cluster-go
 	cc -I ffi/include ffi/tests/cluster.c $(STAGE)/libcharthouse.a -lm -ldl -lpthread -o $(PROGRAMS)/cluster-c
 
@@ -31,4 +32,14 @@ test-cluster-bindings: cluster-tools cluster-programs
 	PYTHONPATH=$(CURDIR)/$(STAGE)/python $(ON_CLUSTER) -m pytest --quiet --numprocesses 4 --dist worksteal \
 		tests/cluster/bindings/*_checks.py
 
-test:: test-cluster-bindings
+# The examples whose release logic has unit tests, which need no cluster.
+test-examples: go-library python-package
+	go -C examples/go test -count=1 ./operator
+	PYTHONPATH=$(STAGE)/python $(BINDINGS_PYTEST) examples/python
+
+bench-embedding: cluster-tools go-library python-package
+	go -C tests/bindings/drivers/go build -o $(PROGRAMS)/ ./watch
+	PYTHONPATH=$(CURDIR)/$(STAGE)/python $(ON_CLUSTER) tests/cluster/bench_embedding.py $(PROGRAMS)/watch $(RELEASES)
+
+test:: test-cluster-bindings test-examples
+bench:: bench-embedding

@@ -43,6 +43,10 @@ def test_the_c_abi(c_bundle, tmp_path):
     assert run(program, "soak") == b"ok\n"
 
 
+def test_a_cluster_in_memory_from_c(c_bundle, tmp_path):
+    assert run(compile_c(c_bundle, ROOT / "ffi/tests/memory.c", tmp_path), HELLO) == b"ok\n"
+
+
 def test_the_libraries_export_the_header_and_nothing_else(c_bundle):
     declared = set(re.findall(r"(charthouse_\w+)\(", (c_bundle / "include/charthouse.h").read_text()))
     for library, table in ("libcharthouse.so", "--dynamic"), ("libcharthouse.a", "--extern-only"):

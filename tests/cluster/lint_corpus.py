@@ -76,7 +76,9 @@ class Server:
 
 
 def run(tool: Path, *args: object) -> Json:
-    command = [str(arg) for arg in (tool, *args, "--kube-version", KUBE_VERSION, "-n", "default", "--offline", "-o", "json")]
+    command = [
+        str(arg) for arg in (tool, *args, "--kube-version", KUBE_VERSION, "-n", "default", "--offline", "-o", "json")
+    ]
     result: Json = json.loads(subprocess.run(command, capture_output=True).stdout)
     return result
 

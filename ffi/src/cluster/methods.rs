@@ -1,15 +1,39 @@
 //! The methods of a cluster, by name.
 
-use charthouse::release::{Cluster, Control};
+use charthouse::release::{Cluster, Control, MemoryCluster};
 use charthouse::{Chart, RenderRequest, Result};
 use charthouse_bridge::{read_request, to_json, unknown_method};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::boundary::invalid;
 use crate::operation::Work;
 use crate::result::Outcome;
 
-pub fn prepare(cluster: Cluster, method: &str, request: &[u8], chart: Option<Chart>, control: Control) -> Result<Work> {
+#[derive(Clone)]
+pub enum AnyCluster {
+    Real(Cluster),
+    InMemory(MemoryCluster),
+}
+
+pub fn prepare(
+    cluster: AnyCluster,
+    method: &str,
+    request: &[u8],
+    chart: Option<Chart>,
+    control: Control,
+) -> Result<Work> {
+    let cluster = match (cluster, method) {
+        (AnyCluster::InMemory(memory), "put") => return Ok(reply(&memory.put(read_request(request)?)?)),
+        (AnyCluster::InMemory(memory), "objects") => return Ok(reply(&memory.objects(&read_request(request)?)?)),
+        (AnyCluster::InMemory(memory), "remove") => return Ok(reply(&memory.remove(&read_request(request)?)?)),
+        (AnyCluster::InMemory(memory), "fail") => return Ok(reply(&memory.fail(&read_request(request)?)?)),
+        (AnyCluster::InMemory(memory), "mend") => {
+            memory.mend();
+            return Ok(reply(&()));
+        }
+        (AnyCluster::InMemory(memory), _) => Cluster::clone(&memory),
+        (AnyCluster::Real(cluster), _) => cluster,
+    };
     let needed = |chart: Option<Chart>| chart.ok_or_else(|| invalid(format!("{method} needs a chart")));
     macro_rules! work {
         ($method:ident $(, $chart:ident)?) => {{
@@ -38,10 +62,22 @@ pub fn prepare(cluster: Cluster, method: &str, request: &[u8], chart: Option<Cha
         "drift" => work!(drift),
         "watchDrift" => work!(watch_drift),
         "endpoints" => work!(endpoints),
-        "namespace" => Box::pin(async move { Ok(Outcome::Text(to_json(&cluster.namespace()))) }),
-        "refreshedTokens" => Box::pin(async move { Ok(Outcome::Text(to_json(&cluster.refreshed_tokens()))) }),
+        "namespace" => reply(&cluster.namespace()),
+        "refreshedTokens" => reply(&cluster.refreshed_tokens()),
+        "setToken" => reply(&cluster.set_token(&read_request::<NewToken>(request)?.token)?),
         _ => return Err(unknown_method("a cluster", method)),
     })
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NewToken {
+    token: String,
+}
+
+/// The work of a method that has its answer at once.
+fn reply(answer: &impl Serialize) -> Work {
+    Box::pin(std::future::ready(Ok(Outcome::Text(to_json(answer)))))
 }
 
 /// As in every request to a cluster, no namespace means the cluster's.

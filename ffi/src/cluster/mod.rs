@@ -6,18 +6,19 @@ use std::ffi::c_char;
 use std::ptr;
 use std::sync::Arc;
 
-use charthouse::release::{Cluster, ClusterOptions};
+use charthouse::release::{Cluster, ClusterOptions, MemoryOptions};
 use charthouse_bridge::read_request;
 
+use self::methods::AnyCluster;
 use crate::boundary::{bytes, free, give, handle, invalid, method_name, respond};
 use crate::chart::CharthouseChart;
 use crate::operation::{self, CharthouseOperation, Hosted, Runtime};
 use crate::result::{CharthouseResult, Outcome, outcome};
 
-/// A cluster, with its connections, its cached list of APIs and a few threads. A library that was built without the
+/// A cluster, with its connections and its cached list of APIs. A library that was built without the
 /// feature `native` lacks the functions for clusters, sources and operations.
 #[derive(Clone)]
-pub struct CharthouseCluster(Arc<Hosted<Cluster>>);
+pub struct CharthouseCluster(Arc<Hosted<AnyCluster>>);
 
 /// Reads a kubeconfig and its credentials, and sends no request. `charthouse_result_cluster` takes the cluster from the
 /// result. In a forked child the cluster's operations fail: connect again there.
@@ -28,9 +29,23 @@ pub unsafe extern "C" fn charthouse_cluster_connect(
 ) -> *mut CharthouseResult {
     respond(|| {
         let options: ClusterOptions = read_request(unsafe { bytes("options", options, options_length) }?)?;
-        let runtime = Runtime::new()?;
+        let runtime = Runtime::shared()?;
         let cluster = runtime.run(async move { Cluster::connect(&options).await })?;
-        Ok(Outcome::Cluster(CharthouseCluster(Arc::new(Hosted::new(cluster, runtime)))))
+        Ok(Outcome::Cluster(CharthouseCluster(Arc::new(Hosted::new(AnyCluster::Real(cluster), runtime)))))
+    })
+}
+
+/// Makes a cluster in memory, for unit tests. `charthouse_result_cluster` takes it from the result.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn charthouse_cluster_in_memory(
+    options: *const c_char,
+    options_length: usize,
+) -> *mut CharthouseResult {
+    respond(|| {
+        let options: MemoryOptions = read_request(unsafe { bytes("options", options, options_length) }?)?;
+        let runtime = Runtime::shared()?;
+        let cluster = runtime.run(async move { Cluster::in_memory(&options).await })?;
+        Ok(Outcome::Cluster(CharthouseCluster(Arc::new(Hosted::new(AnyCluster::InMemory(cluster), runtime)))))
     })
 }
 
@@ -65,7 +80,8 @@ pub unsafe extern "C" fn charthouse_cluster_start(
     })
 }
 
-/// Frees a cluster. Its threads end once its operations are freed too.
+/// Frees a cluster. Its connections close once its operations are freed too. The few threads that all clusters and
+/// sources share end with the last of them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_cluster_free(cluster: *mut CharthouseCluster) {
     unsafe { free(cluster) }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use charthouse::{Error, ErrorCode, Result};
 
+use super::queue::Bell;
 use crate::result::Outcome;
 
 pub enum Message {
@@ -34,6 +35,13 @@ struct State {
     answer: Option<Result<Vec<u8>>>,
     is_cancelled: bool,
     end: Option<Result<Outcome>>,
+    bell: Option<Bell>,
+}
+
+impl State {
+    fn has_news(&self) -> bool {
+        !self.messages.is_empty() || self.end.is_some()
+    }
 }
 
 impl Mailbox {
@@ -57,6 +65,10 @@ impl Mailbox {
         self.change(|state| state.answer = state.is_asking.then_some(answer));
     }
 
+    pub fn attach(&self, bell: Bell) {
+        self.change(|state| state.bell = Some(bell));
+    }
+
     pub fn cancel(&self) {
         self.change(|state| state.is_cancelled = true);
     }
@@ -66,7 +78,7 @@ impl Mailbox {
     }
 
     pub fn next(&self, timeout: Option<Duration>) -> Message {
-        let mut state = self.wait(timeout, |state| !state.messages.is_empty() || state.end.is_some());
+        let mut state = self.wait(timeout, State::has_news);
         state.messages.pop_front().unwrap_or(if state.end.is_some() { Message::Ended } else { Message::Idle })
     }
 
@@ -80,7 +92,9 @@ impl Mailbox {
     }
 
     fn change(&self, change: impl FnOnce(&mut State)) {
-        change(&mut self.lock());
+        let mut state = self.lock();
+        change(&mut state);
+        state.bell.iter().filter(|_| state.has_news()).for_each(Bell::ring);
         self.changed.notify_all();
     }
 

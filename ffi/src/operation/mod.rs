@@ -1,6 +1,7 @@
 //! An operation, which its caller follows from a thread of its own.
 
 mod mailbox;
+mod queue;
 mod runtime;
 
 use std::ffi::c_char;
@@ -44,7 +45,7 @@ pub enum CharthouseNext {
 
 pub type Work = Pin<Box<dyn Future<Output = Result<Outcome>> + Send>>;
 
-/// Something that the threads of a cluster or of sources are doing, or have done.
+/// Something that a cluster or sources are doing, or have done.
 pub struct CharthouseOperation(Result<Running>);
 
 struct Running {

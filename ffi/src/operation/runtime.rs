@@ -1,5 +1,6 @@
-//! The threads of a cluster or of sources.
+//! The threads that all clusters and sources share.
 
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::{mem, process, thread};
 
 use charthouse::{Error, ErrorCode, Result};
@@ -11,11 +12,11 @@ use crate::boundary::{STACK_SIZE, invalid};
 pub struct Hosted<T> {
     /// Taken only when it is dropped.
     value: Option<T>,
-    runtime: Runtime,
+    runtime: Arc<Runtime>,
 }
 
 impl<T: Clone> Hosted<T> {
-    pub fn new(value: T, runtime: Runtime) -> Self {
+    pub fn new(value: T, runtime: Arc<Runtime>) -> Self {
         Self { value: Some(value), runtime }
     }
 
@@ -47,7 +48,19 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    pub fn new() -> Result<Self> {
+    /// The threads start with the first handle, and end with the last.
+    pub fn shared() -> Result<Arc<Self>> {
+        static SHARED: Mutex<Weak<Runtime>> = Mutex::new(Weak::new());
+        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(running) = shared.upgrade().filter(|running| running.check_process().is_ok()) {
+            return Ok(running);
+        }
+        let started = Arc::new(Self::new()?);
+        *shared = Arc::downgrade(&started);
+        Ok(started)
+    }
+
+    fn new() -> Result<Self> {
         let workers = thread::available_parallelism().map_or(1, usize::from).clamp(2, 4);
         let owner = Builder::new_multi_thread()
             .worker_threads(workers)

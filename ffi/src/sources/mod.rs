@@ -14,7 +14,7 @@ use crate::chart::CharthouseChart;
 use crate::operation::{self, CharthouseOperation, Hosted, Runtime};
 use crate::result::{CharthouseResult, Outcome, lend, outcome};
 
-/// Repositories and registries, with their credentials, caches, connections and a few threads.
+/// Repositories and registries, with their credentials, caches and connections.
 #[derive(Clone)]
 pub struct CharthouseSources(Arc<Hosted<Sources>>);
 
@@ -27,7 +27,7 @@ pub unsafe extern "C" fn charthouse_sources_new(
 ) -> *mut CharthouseResult {
     respond(|| {
         let sources = Sources::new(&read_request(unsafe { bytes("options", options, options_length) }?)?);
-        Ok(Outcome::Sources(CharthouseSources(Arc::new(Hosted::new(sources, Runtime::new()?)))))
+        Ok(Outcome::Sources(CharthouseSources(Arc::new(Hosted::new(sources, Runtime::shared()?)))))
     })
 }
 
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn charthouse_result_archive(
     unsafe { lend(archive, length) }
 }
 
-/// Frees sources. Their threads end once their operations are freed too.
+/// Frees sources. Their connections close once their operations are freed too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_sources_free(sources: *mut CharthouseSources) {
     unsafe { free(sources) }

@@ -19,6 +19,7 @@ PRINTS = {
     ("go", "go"): [RENDERED, LINTED, "absent 1", "replicaCount"],
     ("python", "python"): [RENDERED, LINTED, DIFFED, "6 [['replicaCount']]", "absent 1", "Ahoy", "+  replicas: 2"],
     ("rust", "rust"): [RENDERED, LINTED, DIFFED, "Some(Absent)"],
+    ("testing", "python"): ["['missing']", "not_ready True"],
     ("lint", "rust"): [LINTED],
     ("diff", "rust"): [DIFFED],
     ("releases", "rust"): ["Some(Absent): 3 objects"],

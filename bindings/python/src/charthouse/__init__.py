@@ -8,7 +8,7 @@ Load a `Chart` once, then render it any number of times, from any number of thre
 """
 
 from ._chart import Chart, parse_objects
-from ._cluster import AsyncCluster, Cluster
+from ._cluster import AsyncCluster, AsyncMemoryCluster, Cluster, MemoryCluster
 from ._compare import diff_manifests
 from ._errors import (
     ChartError,
@@ -28,7 +28,7 @@ from ._errors import (
 from ._generated.diff_types import ChangedDefault, Diff, DroppedValue, FieldDiff, ObjectDiff, SparedObject, ValuesReport
 from ._generated.lint_keywords import LintOptions
 from ._generated.lint_types import LintResult
-from ._generated.release_keywords import ClusterOptions, InstallOptions, UpgradeOptions
+from ._generated.release_keywords import ClusterOptions, InstallOptions, MemoryOptions, UpgradeOptions
 from ._generated.release_types import (
     Change,
     Drift,
@@ -38,6 +38,7 @@ from ._generated.release_types import (
     IgnoreRule,
     ObjectStatus,
     Outcome,
+    OwnerReference,
     RefreshedTokens,
     Release,
     ReleaseHook,
@@ -86,6 +87,7 @@ __all__ = [
     "Access",
     "Archive",
     "AsyncCluster",
+    "AsyncMemoryCluster",
     "AsyncSources",
     "Change",
     "ChangedDefault",
@@ -122,6 +124,8 @@ __all__ = [
     "LintResult",
     "ListedDependency",
     "Maintainer",
+    "MemoryCluster",
+    "MemoryOptions",
     "Metadata",
     "Object",
     "ObjectDiff",
@@ -130,6 +134,7 @@ __all__ = [
     "OciLocation",
     "OperationError",
     "Outcome",
+    "OwnerReference",
     "PullOptions",
     "RefreshedTokens",
     "Related",

@@ -6,15 +6,16 @@ from typing import Any, Self, TypeVar, Unpack, cast
 
 from ._chart import Chart
 from ._errors import error
-from ._events import EventOptions
 from ._generated import release_keywords as keywords
 from ._generated.diff_types import Diff
 from ._generated.release_types import Drift, Endpoint, Outcome, RefreshedTokens, Release, ReleaseStatus
 from ._generated.render_keywords import RenderOptions
 from ._json import decode
+from ._memory import Memory
 from ._native import Handle, Result
-from ._operation import Operation, connect
+from ._operation import Operation, call, connect, in_memory
 from ._rendered import Rendered, lazily
+from ._requests import encode
 
 T = TypeVar("T")
 
@@ -36,7 +37,7 @@ class _Connection:
         if not isinstance(handle, Handle):
             raise TypeError(f"make one with {type(self).__name__}.connect")
         self._handle: Handle | None = handle
-        self._namespace: str = self._start("namespace", EventOptions, {}).result().json()
+        self._namespace: str = call(handle, "namespace")
 
     @property
     def namespace(self) -> str:
@@ -48,18 +49,26 @@ class _Connection:
 
         A kubeconfig file has them already. One that was given as text is never written, so keep the new text.
         """
-        tokens = self._start("refreshedTokens", EventOptions, {}).result().json()
+        tokens = call(self._open(), "refreshedTokens")
         return None if tokens is None else decode(RefreshedTokens, tokens)
 
+    def set_token(self, token: str) -> None:
+        """Has every later request carry this bearer token, also those of the operations that run."""
+        call(self._open(), "setToken", encode({}, token=token))
+
     def close(self) -> None:
-        """Frees the connections and threads once running operations have ended, as dropping the last reference does."""
+        """Frees the connections once running operations have ended, as dropping the last reference does."""
         self._handle = None
+
+    def _open(self) -> Handle:
+        if (handle := self._handle) is None:
+            raise error("invalid_request", "the cluster is closed")
+        return handle
 
     def _start(
         self, method: str, known: type, options: Mapping[str, Any], name: str | None = None, chart: Chart | None = None
     ) -> Operation:
-        if (handle := self._handle) is None:
-            raise error("invalid_request", "the cluster is closed")
+        handle = self._open()
         if not isinstance(chart, Chart | None):
             raise TypeError(f"{method} takes a Chart, then the release's name")
         return Operation(handle, method, known, options, name, chart._handle if chart else None)
@@ -73,8 +82,13 @@ class Cluster(_Connection):
 
     @classmethod
     def connect(cls, **options: Unpack[keywords.ClusterOptions]) -> Self:
-        """Reads the kubeconfig and its credentials. It sends no request."""
+        """Reads the kubeconfig and its credentials. It sends no request, and only a request fails if there is none."""
         return cls(connect(options))
+
+    @staticmethod
+    def in_memory(**options: Unpack[keywords.MemoryOptions]) -> "MemoryCluster":
+        """A cluster for unit tests. Operations run as on a real one, and workloads are ready at once."""
+        return MemoryCluster(in_memory(options))
 
     def __enter__(self) -> Self:
         return self
@@ -158,10 +172,15 @@ class AsyncCluster(_Connection):
 
     @classmethod
     async def connect(cls, **options: Unpack[keywords.ClusterOptions]) -> Self:
-        """Reads the kubeconfig and its credentials. It sends no request."""
+        """Reads the kubeconfig and its credentials. It sends no request, and only a request fails if there is none."""
         import asyncio  # It would double the time that `import charthouse` takes.
 
         return await asyncio.to_thread(lambda: cls(connect(options)))
+
+    @staticmethod
+    def in_memory(**options: Unpack[keywords.MemoryOptions]) -> "AsyncMemoryCluster":
+        """A cluster for unit tests. Operations run as on a real one, and workloads are ready at once."""
+        return AsyncMemoryCluster(in_memory(options))
 
     async def __aenter__(self) -> Self:
         return self
@@ -237,3 +256,11 @@ class AsyncCluster(_Connection):
     async def list(self, **options: Unpack[keywords.ListOptions]) -> list[Release]:
         """Lists releases, each at its latest revision."""
         return await _finish_async(list[Release], self._start("list", keywords.ListOptions, options))
+
+
+class MemoryCluster(Cluster, Memory):
+    """A `Cluster` whose objects are in memory, with the means to seed and read them, and to make things fail."""
+
+
+class AsyncMemoryCluster(AsyncCluster, Memory):
+    """`MemoryCluster` for asyncio. What seeds, reads or makes things fail needs no `await`."""

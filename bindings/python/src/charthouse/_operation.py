@@ -8,16 +8,18 @@ from ctypes import POINTER, c_bool, c_char_p, c_int, c_int32, c_size_t, c_uint32
 from typing import Any
 
 from ._errors import Error, error
-from ._generated.release_keywords import ClusterOptions
+from ._generated.release_keywords import ClusterOptions, MemoryOptions
 from ._generated.release_types import Event
 from ._generated.source_types import Access
 from ._json import decode
 from ._native import ChartHandle, Handle, Result, function
+from ._queue import listening
 from ._requests import encode
 
 Getter = Callable[[str, Access], bytes | Awaitable[bytes]]
 
 _connect = function("cluster_connect", c_void_p, c_char_p, c_size_t)
+_in_memory = function("cluster_in_memory", c_void_p, c_char_p, c_size_t)
 _result_cluster = function("result_cluster", c_void_p, c_void_p)
 _cluster_free = function("cluster_free", None, c_void_p)
 _start = function("cluster_start", c_void_p, c_void_p, c_char_p, c_char_p, c_size_t, c_void_p, c_uint32)
@@ -45,6 +47,17 @@ def connect(options: Mapping[str, Any]) -> Handle:
         raise error("invalid_request", "give only one of kubeconfig, kubeconfig_text and in_cluster")
     request = encode(rest, ClusterOptions, kubeconfig=next(iter(sources), None))
     return Handle(_result_cluster(Result(_connect(request, len(request)))), _cluster_free)
+
+
+def in_memory(options: Mapping[str, Any]) -> Handle:
+    request = encode(options, MemoryOptions)
+    return Handle(_result_cluster(Result(_in_memory(request, len(request)))), _cluster_free)
+
+
+def call(owner: Handle, method: str, request: bytes = b"") -> Any:
+    """The reply of a cluster's method that does not wait."""
+    operation = Handle(_start(owner, method.encode(), request, len(request), None, 0), _operation_free)
+    return Result(_result(operation)).json()
 
 
 class Operation:
@@ -146,29 +159,38 @@ class Operation:
             self._stop()
 
     async def async_events(self) -> AsyncGenerator[dict[str, Any]]:
-        # These would double the time that `import charthouse` takes.
-        import asyncio
-        from concurrent.futures import ThreadPoolExecutor
+        import asyncio  # It would double the time that `import charthouse` takes.
 
-        # A thread of its own, as long operations would use up the loop's few.
-        loop, waiter = asyncio.get_running_loop(), ThreadPoolExecutor(1, "charthouse")
-        try:
-            while (message := await loop.run_in_executor(waiter, self._next, _PATIENCE_MS))[0] != _ENDED:
-                found, content = message
-                if found == _EVENT:
-                    await _settled(self._notify(content))
-                    yield content
-                elif found == _POST_RENDER:
-                    with self._asking(self._post_renderer, _post_rendered) as post_renderer:
-                        self._answer(await _settled(post_renderer(content)))
-                elif found == _GET:
-                    with self._asking(self._getter, _got) as getter:
-                        self._give(await _settled(getter(content["url"], decode(Access, content["access"]))))
-        finally:
-            _cancel(self._handle)
-            stopping = loop.run_in_executor(waiter, self._stop)
-            waiter.shutdown(wait=False)
-            await asyncio.shield(stopping)
+        loop, bell = asyncio.get_running_loop(), asyncio.Event()
+
+        async def next_message() -> tuple[int, Any]:
+            while (message := self._next(0))[0] == _IDLE:
+                await bell.wait()
+                bell.clear()
+            return message
+
+        with listening(self._handle, lambda: loop.call_soon_threadsafe(bell.set)):
+            try:
+                while (message := await next_message())[0] != _ENDED:
+                    found, content = message
+                    if found == _EVENT:
+                        await _settled(self._notify(content))
+                        yield content
+                    elif found == _POST_RENDER:
+                        with self._asking(self._post_renderer, _post_rendered) as post_renderer:
+                            self._answer(await _settled(post_renderer(content)))
+                    elif found == _GET:
+                        with self._asking(self._getter, _got) as getter:
+                            self._give(await _settled(getter(content["url"], decode(Access, content["access"]))))
+            finally:
+                _cancel(self._handle)
+                try:
+                    while (await next_message())[0] != _ENDED:
+                        pass
+                except asyncio.CancelledError:
+                    # Freeing it would hold the loop up until it has recorded its end.
+                    loop.run_in_executor(None, self._stop)
+                    raise
 
 
 async def _settled(value: object) -> object:

@@ -39,6 +39,14 @@ def encode(options: Mapping[str, Any], keywords: type | None = None, /, **fixed:
     return ("{" + ",".join(f'"{camel_case(name)}":{text}' for name, text in members.items()) + "}").encode()
 
 
+def encode_object(given: Mapping[str, Any] | Object) -> bytes:
+    return _dump(_content_of(given), "invalid_request", "the object").encode()
+
+
+def _content_of(given: Mapping[str, Any] | Object) -> Mapping[str, Any]:
+    return given.content if isinstance(given, Object) else given
+
+
 def _take_all_layers(options: dict[str, Any], hints: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
     """Removes the keywords that give values. Layers such as `new_values` have a `new_set` beside them."""
     layers = {"values": take_layers(options)}
@@ -62,8 +70,8 @@ def _convert(keyword: str, given: Any, hint: Any = None) -> Any:
     match keyword:
         case "wait" | "dry_run" | "server_side" if isinstance(given, bool):
             return _SWITCHES[keyword][given]
-        case "lookup":
-            return [item.content if isinstance(item, Object) else item for item in several(given)]
+        case "lookup" | "objects":
+            return [_content_of(item) for item in several(given)]
         case "now" if isinstance(given, datetime) and given.tzinfo is None:
             return given.astimezone()
         case "keyring":
