@@ -3,9 +3,11 @@
 CHECKER_NEEDS := helm-tool python-tools $(COMMAND)
 
 .PHONY: lint-check kubernetes-schemas test-lint-corpus test-check-corpus bench-lint
+.PHONY: test-lint-planted test-branches-corpus bench-branches
 
 lint-check: python-tools
 	$(PYTHON) -m mypy --strict core/check/generate_schemas.py tests/cluster/lint_corpus.py
+	$(PYTHON) -m mypy --strict tests/lint/planted.py tests/cluster/branches_corpus.py
 
 kubernetes-schemas: python-tools
 	$(PYTHON) core/check/generate_schemas.py
@@ -19,6 +21,16 @@ test-check-corpus: $(CHECKER_NEEDS)
 bench-lint: $(CHECKER_NEEDS) target/measure
 	$(PYTHON) tests/bench/lint.py target/measure $(CHARTHOUSE) $(CHARTS)
 
+# SEED draws other charts and other mistakes.
+test-lint-planted: python-tools $(COMMAND)
+	$(PYTHON) tests/lint/planted.py $(CHARTHOUSE) $(CHARTS) --seed $(or $(SEED),0)
+
+test-branches-corpus: cluster-tools $(CHECKER_NEEDS)
+	$(ON_CLUSTER) tests/cluster/branches_corpus.py $(CHARTHOUSE) $(CHARTS)
+
+bench-branches: python-tools $(COMMAND)
+	$(PYTHON) tests/bench/branches.py $(CHARTHOUSE) $(CHARTS)
+
 lint:: lint-check
 test-corpus:: test-lint-corpus test-check-corpus
-bench:: bench-lint
+bench:: bench-lint bench-branches

@@ -35,6 +35,9 @@ mod source_map;
 #[cfg(feature = "system")]
 mod system;
 
+pub use charthouse_model::{
+    BranchCoverage, BranchKind, Coverage, FileCoverage, HelperCoverage, LineCoverage, Reached, Scenario,
+};
 pub use charthouse_model::{ChangedDefault, DroppedValue, ValuesReport};
 pub use charthouse_model::{
     Dependency, Diagnostic, Error, ErrorCode, Excerpt, Frame, HelmVersion, Hook, HookSchedule, Host, Limits,

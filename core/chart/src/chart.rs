@@ -91,6 +91,12 @@ impl Chart {
         self.templates.iter().map(|template| &template.file)
     }
 
+    /// Those that are no Jinja, each with its code unless it does not parse.
+    pub fn go_templates(&self) -> impl Iterator<Item = (&File, Option<&Compiled>)> {
+        let templates = self.templates.iter().filter(|template| !crate::render::is_jinja(self, &template.file.path));
+        templates.map(|template| (&template.file, template.compiled().ok()))
+    }
+
     /// The file that `helm show readme` prints.
     pub fn readme(&self) -> Option<&File> {
         let names = ["readme.md", "readme.txt", "readme"];

@@ -8,6 +8,7 @@ pub mod randomness;
 pub mod secrets;
 pub mod values_report;
 
+pub use lint::branches::reach;
 pub use lint::kubernetes::served::{ServedKind, served_kinds};
 pub use lint::lint;
 pub use lint::release::{check_schemas, mistyped_values};

@@ -57,6 +57,7 @@ pub struct LineCoverage {
 /// How often one arm of an `if`, `with`, `range` or `for` was taken.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct BranchCoverage {
     /// The line of the arm's keyword. An `else` that is not written stands at the start of its block.
@@ -74,7 +75,7 @@ pub struct BranchCoverage {
     /// The helper that the branch belongs to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub helper: Option<String>,
-    /// Of `lint --all-branches`: the smallest values that take the branch, as YAML, if the given ones do not.
+    /// The smallest values that take the branch, if they were asked for and the given ones do not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reached_with: Option<Scenario>,
 }

@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Excerpt, Position};
+use crate::{Excerpt, Position, Scenario};
 
 /// How serious a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -43,6 +43,9 @@ pub struct Diagnostic {
     pub stack: Vec<Frame>,
     /// Other places that take part, such as the rendered lines.
     pub related: Vec<Related>,
+    /// Of `lint --all-branches`: the smallest change to the request that shows the finding.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reproduce: Option<Box<Scenario>>,
     /// The object that the API server refuses.
     #[cfg(feature = "release")]
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -104,6 +107,7 @@ impl Diagnostic {
             excerpt: None,
             stack: Vec::new(),
             related: Vec::new(),
+            reproduce: None,
             #[cfg(feature = "release")]
             object: None,
             #[cfg(feature = "release")]

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, HelmVersion, Limits, Severity, Values};
+use crate::{Coverage, Diagnostic, HelmVersion, Limits, Severity, Values};
 
 /// Where a schema, or a file of CustomResourceDefinitions, comes from.
 ///
@@ -74,6 +74,14 @@ pub struct LintRequest {
     pub skip_schema_validation: bool,
     /// Also lints each subchart as a chart of its own.
     pub with_subcharts: bool,
+    /// Searches for values that reach each branch of the chart's templates, and lints what those render.
+    pub all_branches: bool,
+    /// The steps of work that the search of one chart may take, counted as for [`Limits::work`].
+    pub branch_budget: u64,
+    /// With [`Self::all_branches`], also gives the smallest values for each branch that the request's own do not take.
+    pub branch_values: bool,
+    /// Decides the order of the search, and what random functions give.
+    pub seed: u64,
     /// Makes warnings fail too.
     pub strict: bool,
     /// The codes to switch off, such as `duplicate_key`.
@@ -98,6 +106,10 @@ impl LintRequest {
             crds: Vec::new(),
             skip_schema_validation: false,
             with_subcharts: false,
+            all_branches: false,
+            branch_budget: 2_000_000_000,
+            branch_values: false,
+            seed: 0,
             strict: false,
             ignore: Vec::new(),
             limits: Limits::default(),
@@ -120,6 +132,9 @@ pub struct LintResult {
     pub diagnostics: Vec<Diagnostic>,
     /// Whether there is no error and, in a strict run, no warning.
     pub passed: bool,
+    /// Of `allBranches`: what ran in any render of the search.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
 }
 
 impl LintResult {
@@ -127,6 +142,6 @@ impl LintResult {
     #[doc(hidden)]
     pub fn new(diagnostics: Vec<Diagnostic>, strict: bool) -> Self {
         let fails = |severity| severity == Severity::Error || (strict && severity == Severity::Warning);
-        Self { passed: !diagnostics.iter().any(|diagnostic| fails(diagnostic.severity)), diagnostics }
+        Self { passed: !diagnostics.iter().any(|diagnostic| fails(diagnostic.severity)), diagnostics, coverage: None }
     }
 }

@@ -14,6 +14,7 @@ mod library;
 mod parameter;
 mod program;
 mod runtime;
+mod survey;
 mod trace;
 
 pub use compile::{SyntaxError, compile};
@@ -28,4 +29,5 @@ pub use library::paths::is_url;
 pub use library::regex::Pattern;
 pub use program::{Compiled, Place, Trail};
 pub use runtime::{Runtime, Settings};
-pub use trace::{Forgiven, Passing, Read, Trace, Tracer, Untraced};
+pub use survey::{Chain, Root, Step, Survey, Use, UseKind};
+pub use trace::{Call, Forgiven, Misuse, Passing, Read, Trace, Tracer, Untraced};

@@ -1,5 +1,6 @@
 //! `charthouse lint`.
 
+mod branches;
 mod sarif;
 
 use std::process::ExitCode;
@@ -31,6 +32,7 @@ pub fn command() -> Command {
             .args(connection::download_flags())
             .args(values::flags())
             .args(own_flags().map(|flag| flag.help_heading("Beyond Helm")))
+            .args(branches::flags().map(|flag| flag.help_heading("All branches")))
     })
 }
 
@@ -69,7 +71,8 @@ pub fn run(arguments: &ArgMatches, reporter: &Reporter) -> Result<ExitCode> {
         outcome => outcome?,
     };
     let all = charts.iter().flat_map(|chart| chart.result.diagnostics.iter().cloned());
-    let result = LintResult::new(all.collect(), arguments.is_on("strict"));
+    let mut result = LintResult::new(all.collect(), arguments.is_on("strict"));
+    result.coverage = branches::joined(charts.iter().map(|chart| &chart.result));
     match format {
         "json" => stdout::print_json(&result)?,
         "sarif" => stdout::print_json(&sarif::log(&charts))?,
@@ -114,13 +117,20 @@ fn request(arguments: &ArgMatches, host: &dyn Host) -> Result<LintRequest> {
     request.strict = arguments.is_on("strict");
     request.ignore = arguments.texts("ignore").collect();
     request.limits = arguments.limits()?;
+    branches::configure(&mut request, arguments);
     Ok(request)
 }
 
 fn describe(charts: &[Linted], reporter: &Reporter, is_quiet: bool) -> String {
     let mut text = String::new();
     for Linted { path, result } in charts.iter().filter(|chart| !(is_quiet && chart.result.diagnostics.is_empty())) {
-        text.extend(result.diagnostics.iter().map(|diagnostic| reporter.for_stdout(diagnostic) + "\n\n"));
+        text.extend(
+            result
+                .diagnostics
+                .iter()
+                .map(|diagnostic| reporter.for_stdout(diagnostic) + &branches::reproduction(diagnostic) + "\n\n"),
+        );
+        text.extend(result.coverage.as_ref().filter(|_| !is_quiet).map(branches::summary));
         let verdict = if result.passed { "passed" } else { "failed" };
         let [errors, warnings] = [(Severity::Error, "error"), (Severity::Warning, "warning")]
             .map(|(severity, noun)| count(&result.diagnostics, severity, noun));

@@ -30,6 +30,7 @@ fn result(chart: &str, diagnostic: &Diagnostic) -> Json {
         _ => "note",
     };
     let text = diagnostic.help.iter().fold(diagnostic.message.clone(), |text, help| format!("{text}\n{help}"));
+    let text = text + &super::branches::reproduction(diagnostic);
     let related =
         diagnostic.related.iter().filter_map(|it| Some((it.message.clone(), it.file.as_ref()?, it.line, it.column)));
     let calls = diagnostic

@@ -19,14 +19,20 @@ pub struct BoundTemplate<'a> {
     pub base_path: &'a str,
     pub template: &'a Template,
     pub is_jinja: bool,
+    /// Whether other templates can call it, but it is not rendered.
+    pub is_left_out: bool,
     /// The dot, which all templates of the chart share.
     pub context: &'a Dict<'a>,
 }
 
 impl BoundTemplate<'_> {
     pub fn is_partial(&self) -> bool {
-        is_partial(self.path)
+        self.is_left_out || is_partial(self.path)
     }
+}
+
+pub fn leave_out_all_but(templates: &mut [BoundTemplate<'_>], only: Option<&str>) {
+    templates.iter_mut().for_each(|bound| bound.is_left_out = only.is_some_and(|only| only != bound.path));
 }
 
 pub fn is_partial(path: &str) -> bool {
@@ -109,7 +115,7 @@ impl<'a> Builder<'a> {
             let path = heap.str(&[folder, "/", &template.file.path].concat());
             heap.account(size_of::<BoundTemplate<'_>>());
             let is_jinja = is_jinja(chart, path);
-            self.templates.push(BoundTemplate { path, base_path, template, is_jinja, context });
+            self.templates.push(BoundTemplate { path, base_path, template, is_jinja, is_left_out: false, context });
         }
         heap.spend(chart.files.len() + chart.templates.len())?;
         Ok(context)

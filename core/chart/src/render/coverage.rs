@@ -22,17 +22,7 @@ pub fn render_counting(
 
 /// What `counts` says of each template of the chart that it was counted on, and of its subcharts.
 pub fn coverage(chart: &Chart, counts: &Counts) -> Coverage {
-    let mut files = Vec::new();
-    add_files(chart, &chart.metadata.name, counts, &mut files);
-    sort_by_key(&mut files, |file| file.file.clone());
-    Coverage::new(files)
-}
-
-fn add_files(chart: &Chart, folder: &str, counts: &Counts, files: &mut Vec<FileCoverage>) {
-    files.extend(Mapped::all(chart, folder).iter().map(|template| template.report(counts)));
-    for subchart in &chart.subcharts {
-        add_files(subchart, &format!("{folder}/charts/{}", subchart.metadata.name), counts, files);
-    }
+    Coverage::new(Mapped::all_within(chart, &chart.metadata.name).iter().map(|it| it.report(counts)).collect())
 }
 
 /// A template that parses, with the meaning of its counters.
@@ -56,7 +46,14 @@ impl<'c> Mapped<'c> {
             let compiled = template.compiled().ok()?;
             Some(Self { path, source, compiled: Some(compiled), layout: Layout::of_go(source, compiled) })
         });
-        mapped.collect()
+        by_path(mapped.collect())
+    }
+
+    /// With those of its subcharts.
+    pub fn all_within(chart: &'c Chart, folder: &str) -> Vec<Self> {
+        let inner =
+            |subchart: &'c Chart| Self::all_within(subchart, &format!("{folder}/charts/{}", subchart.metadata.name));
+        by_path(chart.subcharts.iter().flat_map(inner).chain(Self::all(chart, folder)).collect())
     }
 
     pub fn is_partial(&self) -> bool {
@@ -66,4 +63,9 @@ impl<'c> Mapped<'c> {
     pub fn report(&self, counts: &Counts) -> FileCoverage {
         self.layout.report(self.path.clone(), self.source, counts.of(self.source), self.is_partial())
     }
+}
+
+fn by_path(mut templates: Vec<Mapped<'_>>) -> Vec<Mapped<'_>> {
+    sort_by_key(&mut templates, |template| template.path.clone());
+    templates
 }

@@ -50,7 +50,8 @@ pub fn inspect<R>(
     diagnostics.extend(outcomes.into_iter().filter_map(Result::err).flat_map(Error::into_diagnostics));
 
     let (changing, mut failures) = (job.values()?.0, Vec::new());
-    let templates = context::templates(heap, &job.root, changing, request, job.kube_version)?;
+    let mut templates = context::templates(heap, &job.root, changing, request, job.kube_version)?;
+    context::leave_out_all_but(&mut templates, basis.only.as_deref());
     // All charts share one `.Release`.
     let release = templates.first().and_then(|bound| bound.context.get("Release")?.as_table());
     if let Some(release) = release.filter(|_| basis.denies_install) {

@@ -26,6 +26,8 @@ pub struct Basis {
     pub defaults: Option<Table>,
     /// For an inspection: `.Release.IsInstall` is false although it is no upgrade, as in `helm lint`.
     pub denies_install: bool,
+    /// For an inspection: the path of the one template to render.
+    pub only: Option<String>,
 }
 
 /// What is known of a release before its templates run.

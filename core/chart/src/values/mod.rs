@@ -21,7 +21,7 @@ pub use self::layers::Layers;
 pub use self::origin::{Origins, Source, Supplier, value_at};
 pub use self::reuse::reuse;
 pub use self::tree::{Node, installed_name};
-pub use self::validate::{validate, validate_against};
+pub use self::validate::{validate, validate_against, violated_paths};
 pub use self::yaml_error::yaml_error;
 
 /// What a dotted path leads to, through tables only.

@@ -27,6 +27,18 @@ pub fn validate<'a>(
     Err(Error::from_diagnostics(ErrorCode::SchemaViolation, place(findings, &Origins::new(heap, layers, root))))
 }
 
+/// The paths of the values that break a chart's schema.
+pub fn violated_paths<'a>(
+    heap: &'a Heap,
+    root: &Node<'a>,
+    values: &'a Dict<'a>,
+    host: &dyn Host,
+) -> Result<Vec<Vec<String>>> {
+    let mut findings = Vec::new();
+    check_chart(heap, root, values, &mut vec![root.name], host, &mut findings)?;
+    Ok(findings.into_iter().map(|(violation, _)| violation.path).collect())
+}
+
 /// The violations of a further JSON schema, which diagnostics call `name`.
 pub fn validate_against<'a>(
     heap: &'a Heap,

@@ -9,6 +9,7 @@ const CODES: &str = "\
     invalid_chart chart_metadata chart_deprecated missing_dependency undeclared_dependency incompatible_kube_version \
     no_templates template_extension template_syntax template_execution chart_refused removed_feature limit_exceeded \
     invalid_values invalid_schema schema_violation values_conflict unused_value unknown_value number_form \
+    unknown_helper unknown_builtin wrong_scope missing_to_yaml \
     invalid_manifest leading_indent duplicate_key unknown_hook ignored_annotation invalid_crd \
     removed_api deprecated_api unknown_kind unchecked_kind unknown_field wrong_type missing_field invalid_field \
     invalid_name invalid_label duplicate_item duplicate_object selector_mismatch \

@@ -1,9 +1,11 @@
 //! Finds a chart's mistakes, each at the place that a person has to edit.
 //!
 //! One traced render goes on past faults. Its reads of the values are judged in `values`, and its output in
-//! `objects`; `chart_file` and `templates` hold what `helm lint` asks of a chart's layout.
+//! `objects`; `chart_file` and `templates` hold what `helm lint` asks of a chart's layout. `unrun` reads the
+//! templates' text for what no render came to, and `branches` searches for values that come to it.
 
 mod addresses;
+pub mod branches;
 mod chart_file;
 mod findings;
 pub mod kubernetes;
@@ -11,15 +13,19 @@ mod objects;
 pub mod release;
 mod sources;
 mod templates;
+mod unrun;
 mod values;
 
-use charthouse_chart::{Basis, Chart, Environment, Inspection, inspect};
+use charthouse_chart::{Basis, Chart, Environment, Inspection, KeyCache, inspect};
 use charthouse_model::{
-    Diagnostic, Dialect, ErrorCode, IpFamily, LintRequest, LintResult, RenderRequest, Result, Severity,
+    Coverage, Diagnostic, Dialect, ErrorCode, FileCoverage, IpFamily, LintRequest, LintResult, RenderRequest, Result,
+    Severity,
 };
 use charthouse_value::Heap;
 use memchr::memmem;
+use rustc_hash::FxHashSet;
 
+use self::branches::Explored;
 use self::findings::Findings;
 use self::sources::Text;
 pub(crate) use self::values::LazyMentions;
@@ -28,12 +34,32 @@ pub(crate) use self::values::LazyMentions;
 type Run<'r, 'a> = &'r Inspection<'r, 'a>;
 
 /// What the caller supplies to check against.
+#[derive(Clone, Default)]
 struct Given {
     schemas: Vec<Text>,
     crds: Vec<Text>,
     ip_families: Vec<IpFamily>,
     /// Whether the caller's values are meant for this chart, rather than for its parent.
     owns_values: bool,
+    /// Whether `crds` also has those of the chart's files, which need not be read again.
+    has_all_crds: bool,
+    /// Whether only one template is rendered, so that nothing can be said across objects.
+    is_partial: bool,
+}
+
+/// What is found in one chart, or in several.
+#[derive(Default)]
+struct Report {
+    diagnostics: Vec<Diagnostic>,
+    files: Vec<FileCoverage>,
+}
+
+/// What the charts of one lint share.
+struct Linter<'l> {
+    request: &'l LintRequest,
+    render: RenderRequest,
+    environment: Environment<'l>,
+    given: Given,
 }
 
 /// Lints a chart. Its faults, and those of the values, are in the result; an error is a fault of the request.
@@ -43,15 +69,25 @@ pub fn lint(chart: &Chart, request: &LintRequest, environment: Environment<'_>) 
     findings::check_codes(&request.ignore)?;
     let schemas = sources::read_schemas(&request.schemas, environment.host, request.limits)?;
     let crds = sources::read_crds(&request.crds, environment.host, request.limits)?;
-    let mut given = Given { schemas, crds, ip_families: request.ip_families.clone(), owns_values: true };
-    let render = render_request(request);
-    let mut diagnostics = lint_chart(chart, &render, environment, &given, &mut 0)?;
+    let given =
+        Given { schemas, crds, ip_families: request.ip_families.clone(), owns_values: true, ..Given::default() };
+    let stand_ins = KeyCache::one_per_kind();
+    let mut linter = Linter { request, render: render_request(request), environment, given };
+    if request.all_branches {
+        linter.render.values = branches::read_once(&request.values, environment.host)?;
+        linter.environment.keys = Some(&stand_ins);
+    }
+    let Report { mut diagnostics, mut files } = lint_chart(chart, &linter, &mut 0)?;
     if request.with_subcharts {
-        (given.schemas, given.owns_values) = (Vec::new(), false);
-        diagnostics.extend(lint_subcharts(chart, &render, environment, &given, &mut 0)?);
+        (linter.given.schemas, linter.given.owns_values) = (Vec::new(), false);
+        let of_subcharts = lint_subcharts(chart, &linter, &mut 0)?;
+        diagnostics.extend(of_subcharts.diagnostics);
+        files.extend(of_subcharts.files);
     }
     diagnostics.retain(|diagnostic| !request.ignore.contains(&diagnostic.code));
-    Ok(LintResult::new(findings::in_order(diagnostics), request.strict))
+    let mut result = LintResult::new(findings::in_order(diagnostics), request.strict);
+    result.coverage = request.all_branches.then(|| Coverage::new(files));
+    Ok(result)
 }
 
 fn render_request(request: &LintRequest) -> RenderRequest {
@@ -65,18 +101,17 @@ fn render_request(request: &LintRequest) -> RenderRequest {
     render.skip_schema_validation = request.skip_schema_validation;
     render.limits = request.limits;
     // Nothing is installed, so findings may as well be repeatable, and generated keys be kept for the next run.
-    render.seed = Some(0);
+    render.seed = Some(request.seed);
     render
 }
 
 /// `spent` is the work that counts against the limit already, and grows.
-fn lint_chart(
-    chart: &Chart,
-    request: &RenderRequest,
-    environment: Environment<'_>,
-    given: &Given,
-    spent: &mut u64,
-) -> Result<Vec<Diagnostic>> {
+fn lint_chart(chart: &Chart, linter: &Linter<'_>, spent: &mut u64) -> Result<Report> {
+    let (request, environment, given) = (&linter.render, linter.environment, &linter.given);
+    let mut explored = Explored::default();
+    if linter.request.all_branches {
+        explored = branches::explore(chart, request, linter.request, environment.host, given)?;
+    }
     let mut findings = Findings::default();
     let dialect = request.helm_version.dialect();
     chart_file::check(chart, request.limits, layout_severity(dialect), &mut findings);
@@ -87,7 +122,8 @@ fn lint_chart(
         templates::report_failures(run, &mut findings);
         values::check_schemas(run, &given.schemas, environment.host, &mut findings)?;
         let documents = objects::check(run, request, given, environment.host, &mut findings)?;
-        values::check(run, &documents, given.owns_values, &mut findings)
+        values::check(run, &documents, given.owns_values, &mut findings)?;
+        unrun::check(run, &explored.misses, &mut findings)
     });
     match outcome.flatten() {
         Err(error) if matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::Io) => return Err(error),
@@ -101,7 +137,19 @@ fn lint_chart(
         findings.extend(failures_outside_install(&heap, chart, request, environment));
         *spent += heap.usage().1;
     }
-    Ok(findings.into_diagnostics())
+    Ok(Report { diagnostics: joined(findings.into_diagnostics(), explored.diagnostics), files: explored.files })
+}
+
+/// The search adds only what is new, and a template that fails on a line needs no guess about that line.
+fn joined(mut plain: Vec<Diagnostic>, mut searched: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let line = |found: &Diagnostic| (found.file.clone(), found.line);
+    let known: FxHashSet<_> = plain.iter().map(|found| (line(found), found.code.clone())).collect();
+    searched.retain(|found| !known.contains(&(line(found), found.code.clone())));
+    plain.extend(searched);
+    let fails = |found: &&Diagnostic| matches!(&*found.code, "template_execution" | "removed_feature");
+    let failing: FxHashSet<_> = plain.iter().filter(fails).map(line).collect();
+    plain.retain(|found| !(unrun::CODES.contains(&&*found.code) && failing.contains(&line(found))));
+    plain
 }
 
 /// Of a flaw in a chart's layout that only some versions of `helm lint` warn of, and so fail with `--strict`.
@@ -131,17 +179,15 @@ fn failures_outside_install(
 }
 
 /// As in Helm, each subchart gets the caller's values as they are. Together they get the work of one render.
-fn lint_subcharts(
-    chart: &Chart,
-    request: &RenderRequest,
-    environment: Environment<'_>,
-    given: &Given,
-    spent: &mut u64,
-) -> Result<Vec<Diagnostic>> {
-    let mut all = Vec::new();
+fn lint_subcharts(chart: &Chart, linter: &Linter<'_>, spent: &mut u64) -> Result<Report> {
+    let mut all = Report::default();
     for subchart in &chart.subcharts {
-        let mut diagnostics = lint_chart(subchart, request, environment, given, spent)?;
-        diagnostics.extend(lint_subcharts(subchart, request, environment, given, spent)?);
+        let Report { mut diagnostics, mut files } = lint_chart(subchart, linter, spent)?;
+        let inner = lint_subcharts(subchart, linter, spent)?;
+        diagnostics.extend(inner.diagnostics);
+        files.extend(inner.files);
+        files.iter_mut().for_each(|it| it.file = format!("{}/charts/{}", chart.metadata.name, it.file));
+        all.files.extend(files);
         let own = format!("{}/", subchart.metadata.name);
         for diagnostic in &mut diagnostics {
             let related = diagnostic.related.iter_mut().filter_map(|related| related.file.as_mut());
@@ -150,7 +196,7 @@ fn lint_subcharts(
                 *file = format!("{}/charts/{file}", chart.metadata.name);
             }
         }
-        all.extend(diagnostics);
+        all.diagnostics.extend(diagnostics);
     }
     Ok(all)
 }

@@ -5,6 +5,7 @@ use charthouse_model::{Error, ErrorCode, Host, Limits, Result, SchemaSource};
 use serde_json::{Value as Json, json};
 
 /// A JSON document, and what diagnostics call it.
+#[derive(Clone)]
 pub struct Text {
     pub name: String,
     pub json: Vec<u8>,

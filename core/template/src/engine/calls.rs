@@ -9,7 +9,7 @@ use crate::Tracer;
 use crate::function::{Args, Function, Param};
 use crate::library::Callee;
 use crate::program::{Op, Place};
-use crate::trace::Call;
+use crate::trace::{Call, Misuse};
 
 /// Helm lets `include` nest this deep for each name.
 const MAX_INCLUDES_OF_ONE_NAME: usize = 1001;
@@ -32,8 +32,8 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         cursor: Cursor<'a>,
     ) -> Outcome<()> {
         self.arguments.clear();
-        self.take_arguments(function, count, piped)?;
-        let result = match self.invoke(function) {
+        self.take_arguments(function, count, piped).inspect_err(|_| self.blame_arguments(function, count))?;
+        let result = match self.invoke(function).inspect_err(|_| self.blame_arguments(function, count)) {
             Err(fault) if T::IS_ACTIVE && self.forgives_refusal(&fault, cursor) => Value::EMPTY,
             outcome => outcome?,
         };
@@ -45,6 +45,13 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         self.stack.truncate(first);
         self.stack.push(Operand { value: Some(result), mark }.settled());
         Ok(())
+    }
+
+    #[inline]
+    fn blame_arguments(&mut self, function: &Function, count: usize) {
+        for operand in self.stack.iter().rev().take(if T::IS_ACTIVE { count } else { 0 }) {
+            self.output.tracer.misused(Misuse::Function(function.name), operand.mark);
+        }
     }
 
     fn forgives_refusal(&mut self, fault: &Fault, cursor: Cursor<'a>) -> bool {
@@ -100,12 +107,15 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         let dot = Operand { value: Param::Any.accept(self.runtime.heap, dot.value), ..dot };
         match text.value {
             Some(Value::Str(bytes)) => Ok(TextAndDot { text: bytes, mark: text.mark, dot }),
-            other => Err(wrong_type(callee.function(), 0, other)),
+            other => {
+                self.output.tracer.misused(Misuse::Function(callee.function().name), text.mark);
+                Err(wrong_type(callee.function(), 0, other))
+            }
         }
     }
 
     pub(super) fn include(&mut self, piped: bool, cursor: Cursor<'a>) -> Outcome<Cursor<'a>> {
-        let TextAndDot { text: name, dot, .. } = self.text_and_dot(Callee::Include, piped)?;
+        let TextAndDot { text: name, mark, dot } = self.text_and_dot(Callee::Include, piped)?;
         if self.frames.len() >= MAX_INCLUDES_OF_ONE_NAME {
             self.runtime.heap.spend(self.frames.len() / 4)?;
             let same = self.frames.iter().filter(|frame| frame.kind == CallKind::Include && frame.name == name);
@@ -115,7 +125,8 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
                 return Err(Fault::with_code(ErrorCode::LimitExceeded, message));
             }
         }
-        self.enter_named(CallKind::Include, name, dot, cursor)
+        let entered = self.enter_named(CallKind::Include, name, dot, cursor);
+        entered.inspect_err(|_| self.output.tracer.misused(Misuse::Function("include"), mark))
     }
 
     pub(super) fn tpl(&mut self, piped: bool, cursor: Cursor<'a>) -> Outcome<Cursor<'a>> {

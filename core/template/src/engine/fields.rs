@@ -7,7 +7,7 @@ use super::{Cursor, Engine, Operand};
 use crate::Tracer;
 use crate::function::Function;
 use crate::library::find_method;
-use crate::trace::Call;
+use crate::trace::{Call, Misuse};
 
 impl<'a, T: Tracer<'a>> Engine<'a, T> {
     /// Replaces the top of the stack with its field.
@@ -28,7 +28,8 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
     fn uncommon_field(&mut self, key: Key<'a>, cursor: Cursor<'a>) -> Outcome<()> {
         let operand = self.pop();
         let Some(receiver) = operand.value else {
-            self.stack.push(operand);
+            let mark = self.output.tracer.read(Value::Nil, Value::Str(key.text), operand.mark, || cursor.place());
+            self.stack.push(Operand { mark, ..operand });
             return Ok(());
         };
         if let Some(method) = find_method(receiver, key.text) {
@@ -45,6 +46,7 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         let Some(value) = value else {
             let fault = no_such_field(receiver, key.text, cursor);
             if !(receiver.is_nil() && self.output.tracer.forgives(&fault, operand.mark, || cursor.place())) {
+                self.output.tracer.misused(Misuse::Field(key.text), operand.mark);
                 return Err(fault);
             }
             self.stack.push(Operand::new(None));

@@ -3,8 +3,8 @@
 use charthouse_value::{Fault, Key, Outcome, Value};
 
 use super::{CallKind, Cursor, Engine, Operand};
-use crate::Tracer;
 use crate::program::{Address, Op};
+use crate::{Misuse, Tracer};
 
 const BYTES_COMPARED_PER_STEP: usize = 64;
 
@@ -114,6 +114,9 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
                     self.decide(condition.is_true(), condition.mark, cursor, target);
                 }
                 Op::ShortCircuit { stop_on, target } => {
+                    if let Some(top) = self.stack.last().filter(|_| T::IS_ACTIVE) {
+                        self.output.tracer.decided(top.is_true(), top.mark, || cursor.place());
+                    }
                     if self.stack.pop_if(|top| top.is_true() != stop_on).is_none() {
                         cursor.next = target as usize;
                     }
@@ -125,9 +128,10 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
                     }
                 }
                 Op::RangeStart { slot, two_variables, otherwise } => {
-                    let has_items = self.start_range(base + slot as usize, two_variables)?;
-                    let subject = self.stack.get(base + slot as usize).map(|subject| subject.mark);
-                    self.decide(has_items, subject.unwrap_or_default(), cursor, otherwise);
+                    let subject = self.stack.last().map(|subject| subject.mark).unwrap_or_default();
+                    let started = self.start_range(base + slot as usize, two_variables);
+                    let has_items = started.inspect_err(|_| self.output.tracer.misused(Misuse::Range, subject))?;
+                    self.decide(has_items, subject, cursor, otherwise);
                 }
                 Op::RangeNext { slot, done } => {
                     self.meter(&mut steps)?;

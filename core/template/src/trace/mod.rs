@@ -17,6 +17,14 @@ pub struct Call<'c, 'a> {
     pub result: Value<'a>,
 }
 
+/// What a value was given to when a template failed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Misuse<'a> {
+    Field(&'a [u8]),
+    Function(&'static str),
+    Range,
+}
+
 /// Watches a render. The defaults do nothing, so the engine compiles to the same code as if they were not there.
 pub trait Tracer<'a> {
     const IS_ACTIVE: bool;
@@ -38,7 +46,11 @@ pub trait Tracer<'a> {
     #[inline]
     fn count(&mut self, _counter: usize) {}
 
-    /// The condition of an `if`, `with` or `range` held, or not.
+    /// The template is about to fail, and this value took part.
+    #[inline]
+    fn misused(&mut self, _: Misuse<'a>, _: Self::Mark) {}
+
+    /// The condition of an `if`, `with` or `range`, or an argument of `and` or `or`, held or not.
     #[inline]
     fn decided(&mut self, _holds: bool, _: Self::Mark, _: impl FnOnce() -> Place<'a>) {}
 

@@ -51,7 +51,9 @@ impl<'r> Definitions<'r> {
         let is_linted_by_helm = run.root.dialect.lints_all_manifests
             && run.root.chart.files.iter().any(|file| file.path.starts_with("crds/"));
         let mut reader = Reader { definitions, kubernetes, is_linted_by_helm, findings };
-        reader.read_chart(run.root.chart, Some(run.root), run.root.name);
+        if !given.has_all_crds {
+            reader.read_chart(run.root.chart, Some(run.root), run.root.name);
+        }
         run.heap.spend(1)?;
         Ok(reader.definitions)
     }

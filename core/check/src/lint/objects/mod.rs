@@ -146,7 +146,9 @@ pub fn check<'r>(
         let note = with_severity(Diagnostic::warning("unchecked_kind", message), Severity::Info);
         findings.add(note, |note| blame::at_template(run, object, &["kind"], note));
     }
-    relations::check(run, &objects, &kubernetes, request, findings)?;
+    if !given.is_partial {
+        relations::check(run, &objects, &kubernetes, request, findings)?;
+    }
     Ok(documents)
 }
 

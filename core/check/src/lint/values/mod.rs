@@ -36,6 +36,11 @@ pub fn check(run: Run<'_, '_>, documents: &[Document<'_>], owns_values: bool, fi
     Ok(())
 }
 
+/// Of reads that the templates spell out, or that another render made.
+pub fn check_named(run: Run<'_, '_>, reads: &[Read<'_>], findings: &mut Findings) -> Result<()> {
+    unknown::check(run, reads, &LazyMentions::new(run), findings)
+}
+
 /// Only what the caller may have mistyped: keys that nothing reads, and numbers that lose their form.
 pub fn check_given(run: Run<'_, '_>, documents: &[Document<'_>], findings: &mut Findings) -> Result<()> {
     let mut reads: Vec<Read<'_>> = run.trace.reads().collect();

@@ -1,0 +1,210 @@
+//! Searches for values that reach each branch of a chart's templates, and lints what they render.
+//!
+//! A `draft` is a few edits of the request. The `bench` renders it under a `watcher`, from which the `solver` works
+//! out what would turn each condition; the `inventor` makes edits of that, and `search` tries them one by one, on the
+//! one template that they are meant for. The `judge` says whether a fault is the chart's, `mending` searches around
+//! the others, and `proof` shrinks what is left and checks it on the whole chart.
+
+mod bench;
+mod comments;
+mod definitions;
+mod draft;
+mod inventor;
+mod jinja;
+mod judge;
+mod landing;
+mod leads;
+mod mending;
+mod proof;
+mod schema;
+mod search;
+mod shrink;
+mod solver;
+mod watcher;
+mod words;
+
+use charthouse_chart::{Chart, Environment, Mapped, merged_values, render_files};
+use charthouse_model::{Coverage, Diagnostic, FileCoverage, Host, LintRequest, RenderRequest, Result, Values};
+use charthouse_template::{Counts, KeyCache};
+use charthouse_value::{Heap, Value, sort_by_key, yaml};
+use rustc_hash::FxHashSet;
+
+use self::bench::Bench;
+use self::definitions::Definitions;
+use self::draft::{Edit, Key, Origin, flatten};
+use self::inventor::Inventor;
+use self::leads::{Open, Turn};
+use self::search::Search;
+use super::Given;
+use super::kubernetes::{self, Kubernetes};
+
+/// What the search of one chart has found.
+#[derive(Default)]
+pub struct Explored {
+    pub diagnostics: Vec<Diagnostic>,
+    pub files: Vec<FileCoverage>,
+    /// The keys that were read and not there, each with the file and offset of the read.
+    pub misses: Vec<(Vec<String>, String, usize)>,
+}
+
+/// Searches the chart's own templates. Nothing runs if its values do not merge, which plain lint reports.
+pub(super) fn explore(
+    chart: &Chart,
+    render: &RenderRequest,
+    request: &LintRequest,
+    host: &dyn Host,
+    given: &Given,
+) -> Result<Explored> {
+    let templates = Mapped::all(chart, &chart.metadata.name);
+    let budget = request.branch_budget;
+    let explored = with_search(chart, render, host, given, &templates, |search| {
+        search.run(authored(chart, render), budget);
+        let mut coverage = Coverage::new(templates.iter().map(|it| it.report(&search.bench.counts)).collect());
+        // Shrinking what was found has a budget of its own, or a large chart would leave none for it.
+        let diagnostics = search.findings(search.bench.spent.saturating_add(budget / 2));
+        if request.branch_values {
+            add_scenarios(search, &mut coverage, |_| true, budget);
+        }
+        let misses = search.bench.misses.iter().map(|(&(file, offset), path)| (path.clone(), file.to_owned(), offset));
+        let mut misses: Vec<_> = misses.collect();
+        sort_by_key(&mut misses, |(_, file, offset)| (file.clone(), *offset));
+        Explored { diagnostics, files: coverage.files, misses }
+    })?;
+    let unrun = || templates.iter().map(|template| template.report(&Counts::default())).collect();
+    Ok(explored.unwrap_or_else(|| Explored { files: unrun(), ..Explored::default() }))
+}
+
+/// Gives each branch of `coverage` that never ran the smallest values that reach it, where the search finds any. They
+/// go over those of `request`, and are empty for a branch that the request takes as it is.
+#[inline(never)]
+pub fn reach(
+    chart: &Chart,
+    request: &RenderRequest,
+    environment: Environment<'_>,
+    coverage: &mut Coverage,
+) -> Result<()> {
+    let mut templates = Mapped::all_within(chart, &chart.metadata.name);
+    templates.retain(|template| coverage.files.iter().any(|file| file.file == template.path));
+    let (mut request, budget) = (request.clone(), LintRequest::default().branch_budget);
+    request.values = read_once(&request.values, environment.host)?;
+    request.seed.get_or_insert(0);
+    let has_subcharts = templates.iter().any(|it| !it.path.starts_with(&format!("{}/templates/", chart.metadata.name)));
+    let starts = authored(chart, &request).into_iter().chain(has_subcharts.then(|| subchart_switches(chart)));
+    let starts = starts.collect();
+    with_search(chart, &request, environment.host, &Given::default(), &templates, |search| {
+        search.run(starts, budget);
+        add_scenarios(search, coverage, |count| count == 0, budget);
+    })?;
+    Ok(())
+}
+
+/// A file may be a pipe, and the search renders a thousand times.
+pub fn read_once(layers: &[Values], host: &dyn Host) -> Result<Vec<Values>> {
+    let read = |layer: &Values| match layer {
+        Values::File(path) if path != "-" => Ok(match String::from_utf8(host.read_file(path)?) {
+            Ok(text) => Values::Yaml { text, name: Some(path.clone()) },
+            Err(_) => layer.clone(),
+        }),
+        _ => Ok(layer.clone()),
+    };
+    layers.iter().map(read).collect()
+}
+
+fn with_search<R>(
+    chart: &Chart,
+    request: &RenderRequest,
+    host: &dyn Host,
+    given: &Given,
+    templates: &[Mapped<'_>],
+    work: impl FnOnce(&mut Search<'_>) -> R,
+) -> Result<Option<R>> {
+    let keys = KeyCache::one_per_kind();
+    let (environment, mut bare) = (Environment { host, keys: Some(&keys) }, request.clone());
+    bare.values.clear();
+    let (Ok(values), Ok(defaults)) =
+        (merged_values(chart, request, environment), merged_values(chart, &bare, environment))
+    else {
+        return Ok(None);
+    };
+    let mut definitions = Definitions::default();
+    given.crds.iter().for_each(|crd| definitions.add(&crd.json, false, request.limits));
+    for file in render_files(chart, request, environment).unwrap_or_default() {
+        definitions.add(file.text.as_bytes(), true, request.limits);
+    }
+    definitions.add_files(chart, request.limits);
+    let mut literals = FxHashSet::from_iter([request.name.as_bytes()]);
+    add_literals(chart, &mut literals);
+
+    let bundle = kubernetes::bundle(host)?;
+    let default_version = format!("1.{}", request.helm_version.dialect().kube_minor_version);
+    let version = request.kube_version.as_deref().filter(|text| !text.is_empty()).unwrap_or(&default_version);
+    let numbers = version.trim_start_matches([' ', 'v']).split(|c: char| !c.is_ascii_digit()).take(2);
+    let kubernetes = Kubernetes::new(&bundle, &format!("v{}", numbers.collect::<Vec<_>>().join(".")));
+    let bench = Bench {
+        chart,
+        request: request.clone(),
+        host,
+        keys,
+        given: Given { schemas: Vec::new(), crds: Vec::new(), has_all_crds: true, ..given.clone() },
+        definitions,
+        kubernetes: &kubernetes,
+        inventor: Inventor::new(chart, values, defaults),
+        literals,
+        templates,
+        open: Open::new(templates),
+        counts: Default::default(),
+        misses: Default::default(),
+        linted: Default::default(),
+        spent: 0,
+    };
+    Ok(Some(work(&mut Search::new(bench, request.seed.unwrap_or(0)))))
+}
+
+fn add_literals<'c>(chart: &'c Chart, literals: &mut FxHashSet<&'c [u8]>) {
+    for (file, compiled) in chart.go_templates() {
+        literals.extend(compiled.into_iter().flat_map(|compiled| compiled.literals(&file.data)));
+    }
+    chart.subcharts.iter().for_each(|subchart| add_literals(subchart, literals));
+}
+
+fn add_scenarios(search: &mut Search<'_>, coverage: &mut Coverage, is_wanted: fn(u64) -> bool, budget: u64) {
+    let (mut turns, mut branches) = (Vec::new(), Vec::new());
+    for file in &mut coverage.files {
+        let Some(template) = search.bench.templates.iter().find(|template| template.path == file.file) else {
+            continue;
+        };
+        for (branch, arm) in file.branches.iter_mut().zip(&template.layout.arms).filter(|(it, _)| is_wanted(it.count)) {
+            turns.push(Turn::of_arm(template, arm));
+            branches.push(branch);
+        }
+    }
+    let scenarios = search.scenarios(&turns, search.bench.spent.saturating_add(budget));
+    for ((branch, scenario), turn) in branches.into_iter().zip(scenarios).zip(&turns) {
+        let is_taken_as_it_is = branch.count == 0 && search.turns.contains_key(turn);
+        branch.reached_with = scenario.or_else(|| is_taken_as_it_is.then(Default::default));
+    }
+}
+
+/// The values files that the chart's authors test it with.
+fn authored(chart: &Chart, request: &RenderRequest) -> Vec<Vec<Edit>> {
+    let is_values = |path: &str| path.starts_with("ci/") && (path.ends_with(".yaml") || path.ends_with(".yml"));
+    let mut files: Vec<_> = chart.files.iter().filter(|file| is_values(&file.path)).collect();
+    sort_by_key(&mut files, |file| &file.path);
+    let edits = files.into_iter().filter_map(|file| {
+        let (heap, mut edits) = (Heap::new(request.limits), Vec::new());
+        let values = Value::from(yaml::read_values(&heap, &file.data).ok()?).to_json(&heap).ok()?;
+        flatten(&values, &mut Vec::new(), Origin::Author, &mut edits);
+        Some(edits)
+    });
+    edits.collect()
+}
+
+/// Edits that switch all of a chart's dependencies on.
+fn subchart_switches(chart: &Chart) -> Vec<Edit> {
+    let switches = chart.metadata.dependencies.iter().filter_map(|dependency| {
+        let condition = dependency.condition.trim().split(',').next().filter(|path| !path.is_empty());
+        let path = condition.map(str::to_owned).or_else(|| Some(format!("tags.{}", dependency.tags.first()?)))?;
+        Some(Edit::Value(path.split('.').map(|key| Key::Name(key.to_owned())).collect(), true.into(), Origin::Switch))
+    });
+    switches.collect()
+}
