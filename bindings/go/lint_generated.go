@@ -28,6 +28,14 @@ type LintRequest struct {
 	SkipSchemaValidation bool `json:"skipSchemaValidation,omitempty"`
 	// Also lints each subchart as a chart of its own.
 	WithSubcharts bool `json:"withSubcharts,omitempty"`
+	// Searches for values that reach each branch of the chart's templates, and lints what those render.
+	AllBranches bool `json:"allBranches,omitempty"`
+	// The steps of work that the search of one chart may take, counted as for Limits.Work. By default 2000000000.
+	BranchBudget *uint64 `json:"branchBudget,omitempty"`
+	// With AllBranches, also gives the smallest values for each branch that the request's own do not take.
+	BranchValues bool `json:"branchValues,omitempty"`
+	// Decides the order of the search, and what random functions give.
+	Seed uint64 `json:"seed,omitempty"`
 	// Makes warnings fail too.
 	Strict bool `json:"strict,omitempty"`
 	// The codes to switch off, such as DuplicateKey.
@@ -42,6 +50,8 @@ type LintResult struct {
 	Diagnostics []Diagnostic `json:"diagnostics"`
 	// Whether there is no error and, in a strict run, no warning.
 	Passed bool `json:"passed"`
+	// Of allBranches: what ran in any render of the search.
+	Coverage *Coverage `json:"coverage"`
 }
 
 // IpFamily: A kind of address that a cluster gives its Services.
@@ -53,4 +63,94 @@ const (
 	IpFamilyIpv4 IpFamily = "ipv4"
 	// IPv6.
 	IpFamilyIpv6 IpFamily = "ipv6"
+)
+
+// Coverage: How often each line and each branch of a chart's templates ran.
+type Coverage struct {
+	// By path, with the templates that never ran. One that does not parse is left out.
+	Files []FileCoverage `json:"files"`
+	// The lines of all files.
+	Lines Reached `json:"lines"`
+	// The branches of all files.
+	Branches Reached `json:"branches"`
+}
+
+// FileCoverage: The counts of one template file.
+type FileCoverage struct {
+	// As packaged, such as app/charts/db/templates/secret.yaml. The aliases of a subchart count together.
+	File string `json:"file"`
+	// The lines that write text or compute something, in order. Blank lines, template comments, define, else and end
+	// are none.
+	Lines []LineCoverage `json:"lines"`
+	// By block, and within a block as they are written.
+	Branches []BranchCoverage `json:"branches"`
+	// The file's defines or Jinja macros, in order.
+	Helpers []HelperCoverage `json:"helpers"`
+}
+
+// Reached: How many of some lines or branches ran.
+type Reached struct {
+	// Those that ran at least once.
+	Reached int `json:"reached"`
+	// All that there are.
+	Total int `json:"total"`
+}
+
+// LineCoverage: How often a line ran.
+type LineCoverage struct {
+	// From 1.
+	Line int `json:"line"`
+	// That of the part of the line that ran most often.
+	Count int64 `json:"count"`
+	// The helper that the line belongs to.
+	Helper string `json:"helper"`
+}
+
+// BranchCoverage: How often one arm of an if, with, range or for was taken.
+type BranchCoverage struct {
+	// The line of the arm's keyword. An else that is not written stands at the start of its block.
+	Line int `json:"line"`
+	// In characters, from 1.
+	Column int `json:"column"`
+	// The number of the block in its file, from 0. The arms of one block share it.
+	Block int `json:"block"`
+	// Which arm it is.
+	Kind BranchKind `json:"kind"`
+	// Whether the template spells the arm out. A block without an else still has the case that nothing runs.
+	Written bool `json:"written"`
+	// A loop counts once, however many items it has.
+	Count int64 `json:"count"`
+	// The helper that the branch belongs to.
+	Helper string `json:"helper"`
+	// The smallest values that take the branch, if they were asked for and the given ones do not.
+	ReachedWith *Scenario `json:"reachedWith"`
+}
+
+// HelperCoverage: How often a helper was called.
+type HelperCoverage struct {
+	// As include names it.
+	Name string `json:"name"`
+	// The line of its define.
+	Line int `json:"line"`
+	// The number of calls.
+	Count int64 `json:"count"`
+}
+
+// BranchKind: The arms that a block can have.
+type BranchKind string
+
+// The values of BranchKind.
+const (
+	// The condition of an if holds.
+	BranchKindIf BranchKind = "if"
+	// That of an else if, else with or elif holds.
+	BranchKindElseIf BranchKind = "else_if"
+	// The value of a with is not empty.
+	BranchKindWith BranchKind = "with"
+	// A range or for has items.
+	BranchKindRange BranchKind = "range"
+	// No condition of the block holds.
+	BranchKindElse BranchKind = "else"
+	// A range or for has no item.
+	BranchKindEmpty BranchKind = "empty"
 )

@@ -21,6 +21,15 @@ func TestLintNamesThePlace(t *testing.T) {
 	failsWith(t, err, charthouse.ErrInvalidRequest)
 }
 
+func TestLintSearchesAllBranches(t *testing.T) {
+	chart := chartOf("{{ if .Values.extra }}a: b: c{{ end }}")
+	equal(t, must(chart.Lint(t.Context(), charthouse.LintRequest{})).Passed, true)
+	result := must(chart.Lint(t.Context(), charthouse.LintRequest{AllBranches: true, BranchValues: true}))
+	equal(t, result.Diagnostics[0].Reproduce.Values, "extra: example\n")
+	equal(t, result.Coverage.Files[0].Branches[0].ReachedWith.Values, "extra: example\n")
+	equal(t, result.Coverage.Branches, charthouse.Reached{Reached: 2, Total: 2})
+}
+
 func TestLintTakesSchemas(t *testing.T) {
 	chart := must(charthouse.Load(hello, nil))
 	for passes, schemas := range map[bool][]charthouse.SchemaSource{

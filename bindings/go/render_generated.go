@@ -194,6 +194,8 @@ type Diagnostic struct {
 	Stack []Frame `json:"stack"`
 	// Other places that take part, such as the rendered lines.
 	Related []Related `json:"related"`
+	// Of lint --all-branches: the smallest change to the request that shows the finding.
+	Reproduce *Scenario `json:"reproduce"`
 	// The object that the API server refuses.
 	Object *ObjectRef `json:"object"`
 	// The path of its field.
@@ -293,6 +295,18 @@ type Related struct {
 	Column int `json:"column"`
 	// The lines around the place.
 	Excerpt *Excerpt `json:"excerpt"`
+}
+
+// Scenario: What to add to a request so that a render takes another way.
+type Scenario struct {
+	// YAML for one more layer over the request's values, none of which it repeats. Empty if none is needed.
+	Values string `json:"values"`
+	// The Kubernetes version, if it takes another.
+	KubeVersion string `json:"kubeVersion"`
+	// Further entries of .Capabilities.APIVersions.
+	APIVersions []string `json:"apiVersions"`
+	// Whether the render must be an upgrade.
+	IsUpgrade bool `json:"isUpgrade"`
 }
 
 // ObjectRef: Names an object in a cluster.

@@ -50,6 +50,9 @@ static void check_lint_and_diff(void) {
     CharthouseChart *chart = chart_of("kind: Pod\na: {{ .Values.alpha }}");
     const char *mistyped = "{\"values\": [{\"set\": \"alpha=1,alpah=2\"}]}";
     CHECK(gives(charthouse_chart_call(chart, "lint", TEXT(mistyped)), "\"code\":\"unused_value\""));
+    CharthouseChart *branching = chart_of("{{ if .Values.extra }}a: b: c{{ end }}");
+    CHECK(gives(charthouse_chart_call(branching, "lint", TEXT("{\"allBranches\": true}")), "extra: example"));
+    charthouse_chart_free(branching);
     CHECK(gives(charthouse_chart_call(chart, "sourceMap", TEXT(mistyped)), "\"path\":[\"alpha\"]"));
     const char *change = "{\"request\": {\"newValues\": [{\"set\": \"alpha=2\"}]}}";
     CHECK(gives(charthouse_chart_call(chart, "diff", TEXT(change)), "+a: 2"));

@@ -32,6 +32,15 @@ def test_a_finding_has_its_place():
     assert chart.lint(values=typo, strict=True, ignore=found.code).passed
 
 
+def test_all_branches_gives_values_and_coverage():
+    chart = chart_of("{{ if .Values.extra }}a: b: c{{ end }}")
+    assert chart.lint().passed and chart.lint().coverage is None
+    result = chart.lint(all_branches=True, branch_values=True)
+    assert result.diagnostics[0].reproduce.values == "extra: example\n"
+    assert result.coverage.files[0].branches[0].reached_with.values == "extra: example\n"
+    assert (result.coverage.branches.reached, result.coverage.branches.total) == (2, 2)
+
+
 def test_schemas_come_in_each_form(tmp_path):
     chart, text = Chart.load(HELLO), "required: [team]"
     (tmp_path / "schema.yaml").write_text(text)

@@ -15,6 +15,19 @@ impl Chart {
     /// assert_eq!(result.diagnostics[0].message, "no template reads `replicaCont`; did you mean `replicaCount`?");
     /// # Ok::<(), charthouse::Error>(())
     /// ```
+    ///
+    /// With [`LintRequest::all_branches`] it also searches for values that reach what these switch off.
+    ///
+    /// ```
+    /// use charthouse::{Chart, LintRequest};
+    ///
+    /// let mut request = LintRequest::default();
+    /// request.all_branches = true;
+    /// let result = Chart::load("../../examples/charts/hello")?.lint(&request)?;
+    /// assert!(result.passed);
+    /// assert_eq!(result.coverage.map(|coverage| coverage.lines.percent()), Some(100.0));
+    /// # Ok::<(), charthouse::Error>(())
+    /// ```
     #[cfg(feature = "system")]
     pub fn lint(&self, request: &LintRequest) -> Result<LintResult> {
         self.lint_with(request, &crate::SystemHost::default())

@@ -93,3 +93,16 @@ fn what_follows_a_failure_and_a_disabled_subchart_did_not_run() {
     assert_eq!((&*found[0].file, &*lines(&found[0])), ("c/charts/s/templates/b.yaml", "1=0"));
     assert_eq!(lines(&found[1]), "1=1 2=1 3=0");
 }
+
+#[test]
+fn reach_gives_values_for_what_did_not_run() {
+    let main = "{{ if and .Values.a (eq .Values.mode \"b\") }}\na: 1\n{{ else if .Values.c }}\nc: 1\n{{ end }}";
+    let chart = chart(&[("values.yaml", "{a: false, mode: a, c: false}"), ("templates/a.yaml", main)]);
+    let (mut tested, mut counts) = (RenderRequest::default(), Counts::default());
+    tested.values.push(Values::yaml("c: true"));
+    render_counting(&chart, &tested, ENVIRONMENT, &mut counts).unwrap();
+    let mut covered = coverage(&chart, &counts);
+    charthouse_check::reach(&chart, &RenderRequest::default(), ENVIRONMENT, &mut covered).unwrap();
+    let values = covered.files[0].branches.iter().map(|it| it.reached_with.as_ref().map(|it| it.values.as_str()));
+    assert_eq!(values.collect::<Vec<_>>(), [Some("a: true\nmode: b\n"), None, Some("")]);
+}

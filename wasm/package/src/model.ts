@@ -216,6 +216,8 @@ export interface Diagnostic {
   stack: Frame[];
   /** Other places that take part, such as the rendered lines. */
   related: Related[];
+  /** Of `lint --all-branches`: the smallest change to the request that shows the finding. */
+  reproduce?: Scenario;
   /** The object that the API server refuses. */
   object?: ObjectRef;
   /** The path of its field. */
@@ -307,6 +309,18 @@ export interface Related {
   excerpt: Excerpt | null;
 }
 
+/** What to add to a request so that a render takes another way. */
+export interface Scenario {
+  /** YAML for one more layer over the request's values, none of which it repeats. Empty if none is needed. */
+  values: string;
+  /** The Kubernetes version, if it takes another. */
+  kubeVersion?: string;
+  /** Further entries of `.Capabilities.APIVersions`. */
+  apiVersions?: string[];
+  /** Whether the render must be an upgrade. */
+  isUpgrade?: boolean;
+}
+
 /** Names an object in a cluster. */
 export interface ObjectRef {
   /** Such as `apps/v1`. */
@@ -355,6 +369,14 @@ export interface LintRequest {
   skipSchemaValidation?: boolean;
   /** Also lints each subchart as a chart of its own. */
   withSubcharts?: boolean;
+  /** Searches for values that reach each branch of the chart's templates, and lints what those render. */
+  allBranches?: boolean;
+  /** The steps of work that the search of one chart may take, counted as for `Limits.work`. By default 2000000000. */
+  branchBudget?: number;
+  /** With `allBranches`, also gives the smallest values for each branch that the request's own do not take. */
+  branchValues?: boolean;
+  /** Decides the order of the search, and what random functions give. */
+  seed?: number | bigint;
   /** Makes warnings fail too. */
   strict?: boolean;
   /** The codes to switch off, such as `duplicateKey`. */
@@ -369,10 +391,88 @@ export interface LintResult {
   diagnostics: Diagnostic[];
   /** Whether there is no error and, in a strict run, no warning. */
   passed: boolean;
+  /** Of `allBranches`: what ran in any render of the search. */
+  coverage?: Coverage;
 }
 
 /** A kind of address that a cluster gives its Services. */
 export type IpFamily = "ipv4" | "ipv6";
+
+/** How often each line and each branch of a chart's templates ran. */
+export interface Coverage {
+  /** By path, with the templates that never ran. One that does not parse is left out. */
+  files: FileCoverage[];
+  /** The lines of all files. */
+  lines: Reached;
+  /** The branches of all files. */
+  branches: Reached;
+}
+
+/** The counts of one template file. */
+export interface FileCoverage {
+  /** As packaged, such as `app/charts/db/templates/secret.yaml`. The aliases of a subchart count together. */
+  file: string;
+  /**
+   * The lines that write text or compute something, in order. Blank lines, template comments, `define`, `else` and
+   * `end` are none.
+   */
+  lines: LineCoverage[];
+  /** By block, and within a block as they are written. */
+  branches: BranchCoverage[];
+  /** The file's `define`s or Jinja macros, in order. */
+  helpers: HelperCoverage[];
+}
+
+/** How many of some lines or branches ran. */
+export interface Reached {
+  /** Those that ran at least once. */
+  reached: number;
+  /** All that there are. */
+  total: number;
+}
+
+/** How often a line ran. */
+export interface LineCoverage {
+  /** From 1. */
+  line: number;
+  /** That of the part of the line that ran most often. */
+  count: number;
+  /** The helper that the line belongs to. */
+  helper?: string;
+}
+
+/** How often one arm of an `if`, `with`, `range` or `for` was taken. */
+export interface BranchCoverage {
+  /** The line of the arm's keyword. An `else` that is not written stands at the start of its block. */
+  line: number;
+  /** In characters, from 1. */
+  column: number;
+  /** The number of the block in its file, from 0. The arms of one block share it. */
+  block: number;
+  /** Which arm it is. */
+  kind: BranchKind;
+  /** Whether the template spells the arm out. A block without an `else` still has the case that nothing runs. */
+  written: boolean;
+  /** A loop counts once, however many items it has. */
+  count: number;
+  /** The helper that the branch belongs to. */
+  helper?: string;
+  /** The smallest values that take the branch, if they were asked for and the given ones do not. */
+  reachedWith?: Scenario;
+}
+
+/** How often a helper was called. */
+export interface HelperCoverage {
+  /** As `include` names it. */
+  name: string;
+  /** The line of its `define`. */
+  line: number;
+  /** The number of calls. */
+  count: number;
+}
+
+/** The arms that a block can have. */
+export type BranchKind = "if" | "else_if" | "with" | "range" | "else" | "empty";
 
 /** How to compare two renders. */
 export interface DiffRequest {

@@ -20,6 +20,15 @@ test("lint finds what the command does, Kubernetes' schemas included", () => {
   assert.equal(chart.lint({ ...request, ignore: ["unknown_field"], strict: true }).passed, false);
 });
 
+test("all branches are searched as by the command", () => {
+  const chart = Chart.fromFiles({ "Chart.yaml": CHART_YAML, "templates/t.yaml": "{{ if .Values.extra }}a: b: c{{ end }}" });
+  assert.deepEqual(chart.lint({ allBranches: true }).diagnostics[0].reproduce, { values: "extra: example\n" });
+  for (const folder of [HELLO, `${HELLO}-jinja`]) {
+    const printed = spawnSync(CLI, ["lint", folder, "--all-branches", "--branch-values", "-o", "json"]).stdout;
+    assert.deepEqual(Chart.load(folder).lint({ allBranches: true, branchValues: true }), JSON.parse(printed));
+  }
+});
+
 test("a schema is an object, a text or a file", () => {
   const file = join(scratchFolder(), "schema.yaml");
   writeFileSync(file, "required: [owner]");
@@ -43,7 +52,7 @@ spec:
 });
 
 test("a fault of the request is thrown", () => {
-  for (const request of [null, "strict", { seed: 1 }, { ignore: ["no_such_code"] }, { schemas: ["text"] }]) {
+  for (const request of [null, "strict", { revision: 1 }, { ignore: ["no_such_code"] }, { schemas: ["text"] }]) {
     assert.throws(() => Chart.load(HELLO).lint(request), { code: "invalid_request" });
   }
 });

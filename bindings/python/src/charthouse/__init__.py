@@ -27,7 +27,15 @@ from ._errors import (
 )
 from ._generated.diff_types import ChangedDefault, Diff, DroppedValue, FieldDiff, ObjectDiff, SparedObject, ValuesReport
 from ._generated.lint_keywords import LintOptions
-from ._generated.lint_types import LintResult
+from ._generated.lint_types import (
+    BranchCoverage,
+    Coverage,
+    FileCoverage,
+    HelperCoverage,
+    LineCoverage,
+    LintResult,
+    Reached,
+)
 from ._generated.release_keywords import ClusterOptions, InstallOptions, MemoryOptions, UpgradeOptions
 from ._generated.release_types import (
     Change,
@@ -60,6 +68,7 @@ from ._generated.render_types import (
     ObjectRef,
     Related,
     RenderedFile,
+    Scenario,
     SourceMap,
     ValueOrigin,
 )
@@ -89,6 +98,7 @@ __all__ = [
     "AsyncCluster",
     "AsyncMemoryCluster",
     "AsyncSources",
+    "BranchCoverage",
     "Change",
     "ChangedDefault",
     "Chart",
@@ -97,6 +107,7 @@ __all__ = [
     "ClusterError",
     "ClusterOptions",
     "ConflictError",
+    "Coverage",
     "Dependency",
     "DependencyList",
     "DependencyUpdate",
@@ -109,8 +120,10 @@ __all__ = [
     "Event",
     "Excerpt",
     "FieldDiff",
+    "FileCoverage",
     "Frame",
     "HELM_VERSION",
+    "HelperCoverage",
     "Hook",
     "HookRun",
     "IgnoreRule",
@@ -119,6 +132,7 @@ __all__ = [
     "IoError",
     "LimitError",
     "Limits",
+    "LineCoverage",
     "LineOrigin",
     "LintOptions",
     "LintResult",
@@ -136,6 +150,7 @@ __all__ = [
     "Outcome",
     "OwnerReference",
     "PullOptions",
+    "Reached",
     "RefreshedTokens",
     "Related",
     "Release",
@@ -149,6 +164,7 @@ __all__ = [
     "RepositoryUpdate",
     "RequestError",
     "RetryPolicy",
+    "Scenario",
     "SchemaSource",
     "SearchResult",
     "Signer",

@@ -32,6 +32,14 @@ class LintOptions(ValuesOptions, total=False):
     """Does not check the values against `values.schema.json`. `schemas` still apply."""
     with_subcharts: bool
     """Also lints each subchart as a chart of its own."""
+    all_branches: bool
+    """Searches for values that reach each branch of the chart's templates, and lints what those render."""
+    branch_budget: int | None
+    """The steps of work that the search of one chart may take, counted as for `Limits.work`. By default 2000000000."""
+    branch_values: bool
+    """With `all_branches`, also gives the smallest values for each branch that the request's own do not take."""
+    seed: int | None
+    """Decides the order of the search, and what random functions give."""
     strict: bool
     """Makes warnings fail too."""
     ignore: Texts | None

@@ -3,7 +3,91 @@
 
 import dataclasses
 
-from .render_types import Diagnostic
+from .render_types import Diagnostic, Scenario
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Reached:
+    """How many of some lines or branches ran."""
+
+    reached: int
+    """Those that ran at least once."""
+    total: int
+    """All that there are."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class LineCoverage:
+    """How often a line ran."""
+
+    line: int
+    """From 1."""
+    count: int
+    """That of the part of the line that ran most often."""
+    helper: str | None = None
+    """The helper that the line belongs to."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class HelperCoverage:
+    """How often a helper was called."""
+
+    name: str
+    """As `include` names it."""
+    line: int
+    """The line of its `define`."""
+    count: int
+    """The number of calls."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class BranchCoverage:
+    """How often one arm of an `if`, `with`, `range` or `for` was taken."""
+
+    line: int
+    """The line of the arm's keyword. An `else` that is not written stands at the start of its block."""
+    column: int
+    """In characters, from 1."""
+    block: int
+    """The number of the block in its file, from 0. The arms of one block share it."""
+    kind: str
+    """Which arm it is. One of "if", "else_if", "with", "range", "else", "empty"."""
+    written: bool
+    """Whether the template spells the arm out. A block without an `else` still has the case that nothing runs."""
+    count: int
+    """A loop counts once, however many items it has."""
+    helper: str | None = None
+    """The helper that the branch belongs to."""
+    reached_with: Scenario | None = None
+    """The smallest values that take the branch, if they were asked for and the given ones do not."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class FileCoverage:
+    """The counts of one template file."""
+
+    file: str
+    """As packaged, such as `app/charts/db/templates/secret.yaml`. The aliases of a subchart count together."""
+    lines: list[LineCoverage]
+    """The lines that write text or compute something, in order. Blank lines, template comments, `define`, `else` and
+    `end` are none.
+    """
+    branches: list[BranchCoverage]
+    """By block, and within a block as they are written."""
+    helpers: list[HelperCoverage]
+    """The file's `define`s or Jinja macros, in order."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Coverage:
+    """How often each line and each branch of a chart's templates ran."""
+
+    files: list[FileCoverage]
+    """By path, with the templates that never ran. One that does not parse is left out."""
+    lines: Reached
+    """The lines of all files."""
+    branches: Reached
+    """The branches of all files."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -14,3 +98,5 @@ class LintResult:
     """Errors, then warnings, then notes, each by file and line."""
     passed: bool
     """Whether there is no error and, in a strict run, no warning."""
+    coverage: Coverage | None = None
+    """Of `allBranches`: what ran in any render of the search."""

@@ -116,6 +116,20 @@ class Frame:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class Scenario:
+    """What to add to a request so that a render takes another way."""
+
+    values: str
+    """YAML for one more layer over the request's values, none of which it repeats. Empty if none is needed."""
+    kube_version: str | None = None
+    """The Kubernetes version, if it takes another."""
+    api_versions: list[str] = dataclasses.field(default_factory=list)
+    """Further entries of `.Capabilities.APIVersions`."""
+    is_upgrade: bool = False
+    """Whether the render must be an upgrade."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class ObjectRef:
     """Names an object in a cluster."""
 
@@ -256,6 +270,8 @@ class Diagnostic:
     """The `include`, `template` and `tpl` calls that led to the place, innermost first."""
     related: list[Related]
     """Other places that take part, such as the rendered lines."""
+    reproduce: Scenario | None = None
+    """Of `lint --all-branches`: the smallest change to the request that shows the finding."""
     object: ObjectRef | None = None
     """The object that the API server refuses."""
     field: str | None = None

@@ -40,6 +40,16 @@ fn holds_marker(value: Value<'_>) -> bool {
     }
 }
 
+/// The key that stands before the marker's own line, at its depth.
+fn key_before_marker(document: &[u8]) -> &[u8] {
+    let column = |line: &[u8]| line.iter().take_while(|byte| matches!(byte, b' ' | b'-')).count();
+    let end = memmem::find(document, MARKER.as_bytes()).unwrap_or(0);
+    let mut lines = document[..end].rsplit(|&byte| byte == b'\n');
+    let depth = lines.next().map_or(0, column);
+    let line = lines.find(|line| column(line) <= depth && line.get(column(line)).is_some_and(|&first| first != b'#'));
+    line.and_then(|line| line[column(line)..].split(|&byte| byte == b':').next()).unwrap_or_default()
+}
+
 /// A place in an object.
 #[derive(Clone, Copy)]
 struct Slot<'b> {
@@ -80,41 +90,40 @@ impl<'b> Finder<'_, 'b> {
                 None => (object.get("metadata").unwrap_or(Value::Nil), "meta.v1.ObjectMeta"),
             };
             if holds_marker(value) {
-                return self.descend(value, Slot { name: "", shape, rules: "" });
+                return self.descend(value, Slot { name: "", shape, rules: "" }, key_before_marker(text));
             }
         }
         Landing::Unknown
     }
 
     /// `value` holds the marker. Recurses no deeper than the document, whose depth its reader has limited.
-    fn descend(&self, value: Value<'_>, slot: Slot<'b>) -> Landing {
+    fn descend(&self, value: Value<'_>, slot: Slot<'b>, before: &[u8]) -> Landing {
         let is_marker = |item: Value<'_>| item.as_str() == Some(MARKER.as_bytes());
         match (slot.shape.as_bytes().first(), value) {
             (None | Some(b'*'), _) => Landing::Unknown,
             (Some(b'['), Value::List(list)) if !(self.marker.is_array() && list.iter().any(is_marker)) => list
                 .iter()
                 .find(|&item| holds_marker(item))
-                .map_or(Landing::Unknown, |it| self.descend(it, slot.item())),
+                .map_or(Landing::Unknown, |it| self.descend(it, slot.item(), before)),
             (Some(b'{'), Value::Map(map)) if !(self.marker.is_object() && map.dict.contains(MARKER)) => {
                 let item = map.dict.iter().map(|(_, item)| item).find(|&item| holds_marker(item));
-                item.map_or(Landing::Unknown, |item| self.descend(item, slot.item()))
+                item.map_or(Landing::Unknown, |item| self.descend(item, slot.item(), before))
             }
-            (_, Value::Map(map)) if self.kubernetes.fields(slot.shape).is_some() => self.among_fields(map.dict, slot),
+            (_, Value::Map(map)) if self.kubernetes.fields(slot.shape).is_some() => {
+                self.among_fields(map.dict, slot, before)
+            }
             _ => Landing::Fits(self.samples(slot, None)),
         }
     }
 
-    fn among_fields(&self, map: &Dict<'_>, slot: Slot<'b>) -> Landing {
+    fn among_fields(&self, map: &Dict<'_>, slot: Slot<'b>, before: &[u8]) -> Landing {
         let fields = self.kubernetes.fields(slot.shape).unwrap_or_default();
         let field = |key: &[u8]| fields.iter().find(|field| field.name.as_bytes() == key);
-        let mut before = None;
-        for (key, item) in map.iter() {
-            match (holds_marker(Value::Str(key.text)) || holds_marker(item), field(key.text)) {
-                (true, Some(field)) => return self.descend(item, Slot::of(field)),
-                (true, None) => break,
-                (false, field) => before = field.map(|field| (field, item)),
-            }
+        let holder = map.iter().find(|&(key, item)| holds_marker(Value::Str(key.text)) || holds_marker(item));
+        if let Some((field, item)) = holder.and_then(|(key, item)| Some((field(key.text)?, item))) {
+            return self.descend(item, Slot::of(field), before);
         }
+        let before = field(before).zip(map.get(before));
         let is_meant = |(field, item): (&Field<'_>, Value<'_>)| {
             let stem = field.name.trim_end_matches('s').to_ascii_lowercase();
             field.shape.len() > 1 && (item.is_nil() || self.name.to_ascii_lowercase().contains(&stem))

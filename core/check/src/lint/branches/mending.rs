@@ -31,7 +31,8 @@ pub struct Mended {
 
 struct State {
     trial: Trial,
-    trouble: (Option<Stage>, usize),
+    /// Where its render ends, and how many obstacles stand there: those that are not the chart's fault, and all.
+    trouble: (Option<Stage>, usize, usize),
     /// None until they are needed.
     mends: Option<VecDeque<Vec<Edit>>>,
 }
@@ -96,7 +97,8 @@ impl Mender<'_, '_> {
     fn state(&self, trial: Trial) -> State {
         let in_the_way = || trial.obstacles.iter().filter(|it| self.is_in_the_way(it));
         let worst = in_the_way().map(|it| it.stage).max();
-        let trouble = (worst, in_the_way().filter(|it| Some(it.stage) == worst).count());
+        let there = || in_the_way().filter(|it| Some(it.stage) == worst);
+        let trouble = (worst, there().filter(|it| it.blame != Blame::Chart).count(), there().count());
         State { trouble, trial, mends: None }
     }
 

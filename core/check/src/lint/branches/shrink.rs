@@ -1,12 +1,14 @@
 //! Takes out of a draft all that it can do without.
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::draft::{Draft, Edit, Key, Origin, Path, is_container};
+use super::words::WORD;
 
 /// `holds` says whether a smaller draft will do, or nothing once the budget is spent.
 pub fn shrink(draft: Draft, defaults: &Json, holds: &mut impl FnMut(&Draft) -> Option<bool>) -> Draft {
-    prune(drop_edits(draft, holds).with_lists(defaults), holds)
+    let draft = simplify(drop_edits(draft, holds), holds);
+    prune(draft.with_lists(defaults), holds)
 }
 
 /// Leaves a draft of which no edit can go.
@@ -28,6 +30,22 @@ fn drop_edits(mut draft: Draft, holds: &mut impl FnMut(&Draft) -> Option<bool>) 
         }
         size = size.div_ceil(2);
     }
+}
+
+/// Puts the plainest map or list in the place of a longer one that was invented.
+fn simplify(mut draft: Draft, holds: &mut impl FnMut(&Draft) -> Option<bool>) -> Draft {
+    for number in 0..draft.edits.len() {
+        let Edit::Value(path, value, Origin::Invented) = &draft.edits[number] else { continue };
+        let plain = if value.is_array() { json!([WORD]) } else { json!({ WORD: WORD }) };
+        if is_container(value) && plain.to_string().len() < value.to_string().len() {
+            let mut simpler = draft.clone();
+            simpler.edits[number] = Edit::Value(path.clone(), plain, Origin::Invented);
+            if holds(&simpler) == Some(true) {
+                draft = simpler;
+            }
+        }
+    }
+    draft
 }
 
 /// Then takes keys and items out of the maps and lists that are left, as long as none becomes empty.
