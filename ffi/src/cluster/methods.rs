@@ -22,17 +22,12 @@ pub fn prepare(
     chart: Option<Chart>,
     control: Control,
 ) -> Result<Work> {
-    let cluster = match (cluster, method) {
-        (AnyCluster::InMemory(memory), "put") => return Ok(reply(&memory.put(read_request(request)?)?)),
-        (AnyCluster::InMemory(memory), "objects") => return Ok(reply(&memory.objects(&read_request(request)?)?)),
-        (AnyCluster::InMemory(memory), "remove") => return Ok(reply(&memory.remove(&read_request(request)?)?)),
-        (AnyCluster::InMemory(memory), "fail") => return Ok(reply(&memory.fail(&read_request(request)?)?)),
-        (AnyCluster::InMemory(memory), "mend") => {
-            memory.mend();
-            return Ok(reply(&()));
-        }
-        (AnyCluster::InMemory(memory), _) => Cluster::clone(&memory),
-        (AnyCluster::Real(cluster), _) => cluster,
+    let cluster = match cluster {
+        AnyCluster::Real(cluster) => cluster,
+        AnyCluster::InMemory(memory) => match prepare_in_memory(&memory, method, request)? {
+            Some(work) => return Ok(work),
+            None => Cluster::clone(&memory),
+        },
     };
     let needed = |chart: Option<Chart>| chart.ok_or_else(|| invalid(format!("{method} needs a chart")));
     macro_rules! work {
@@ -69,7 +64,22 @@ pub fn prepare(
     })
 }
 
-#[derive(Default, Deserialize)]
+/// None for a method that every cluster has.
+fn prepare_in_memory(memory: &MemoryCluster, method: &str, request: &[u8]) -> Result<Option<Work>> {
+    Ok(Some(match method {
+        "put" => reply(&memory.put(read_request(request)?)?),
+        "objects" => reply(&memory.objects(&read_request(request)?)?),
+        "remove" => reply(&memory.remove(&read_request(request)?)?),
+        "fail" => reply(&memory.fail(&read_request(request)?)?),
+        "mend" => {
+            memory.mend();
+            reply(&())
+        }
+        _ => return Ok(None),
+    }))
+}
+
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct NewToken {
     token: String,

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use charthouse_model::release::Event;
 use serde_json::Value;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, SetOnce};
 use tokio::task::AbortHandle;
 
 use super::transport::Impersonation;
@@ -56,9 +56,13 @@ struct Feed {
     task: AbortHandle,
 }
 
-/// Who follows each name, and by which number.
 #[derive(Default)]
-struct Audience(Mutex<HashMap<String, Vec<Follower>>>);
+struct Audience {
+    /// Who follows each name, and by which number.
+    followers: Mutex<HashMap<String, Vec<Follower>>>,
+    /// Set once the watch has listed the objects, or has failed to.
+    has_begun: SetOnce<()>,
+}
 
 type Follower = (Arc<Inbox>, usize);
 
@@ -68,7 +72,6 @@ impl Changes {
         Self { client: client.clone(), inbox: Arc::new(inbox), subscriptions: Vec::new() }
     }
 
-    /// No change after this call is missed.
     pub fn follow(&mut self, resource: &Arc<Resource>, namespace: &str, subject: Subject, name: &str, number: usize) {
         let impersonation = self.client.impersonation.clone();
         let topic = Topic { impersonation, resource: resource.clone(), namespace: namespace.to_owned(), subject };
@@ -79,8 +82,15 @@ impl Changes {
             feeds.insert(topic, Arc::downgrade(&feed));
             feed
         });
-        locked(&feed.audience.0).entry(name.to_owned()).or_default().push((self.inbox.clone(), number));
+        locked(&feed.audience.followers).entry(name.to_owned()).or_default().push((self.inbox.clone(), number));
         self.subscriptions.push((feed, name.to_owned()));
+    }
+
+    /// No change after this has returned is missed.
+    pub async fn begin(&self) {
+        for (feed, _) in &self.subscriptions {
+            feed.audience.has_begun.wait().await;
+        }
     }
 
     /// The numbers of what may have changed since the last call. Dropping the future loses none.
@@ -98,7 +108,7 @@ impl Changes {
 impl Drop for Changes {
     fn drop(&mut self) {
         for (feed, name) in &self.subscriptions {
-            let mut audience = locked(&feed.audience.0);
+            let mut audience = locked(&feed.audience.followers);
             let mut followers = audience.remove(name).unwrap_or_default();
             followers.retain(|(inbox, _)| !Arc::ptr_eq(inbox, &self.inbox));
             audience.extend((!followers.is_empty()).then(|| (name.clone(), followers)));
@@ -127,17 +137,17 @@ impl Drop for Feed {
 
 impl Audience {
     fn tell(&self, name: &str) {
-        locked(&self.0).get(name).into_iter().flatten().for_each(ring);
+        locked(&self.followers).get(name).into_iter().flatten().for_each(ring);
     }
 
     fn tell_all(&self) {
-        locked(&self.0).values().flatten().for_each(ring);
+        locked(&self.followers).values().flatten().for_each(ring);
     }
 
     /// Retries, warnings and new tokens concern every operation that depends on the watch.
     fn pass_on(&self, event: &Event) {
         let inboxes: HashMap<_, _> =
-            locked(&self.0).values().flatten().map(|(inbox, _)| (Arc::as_ptr(inbox), inbox.clone())).collect();
+            locked(&self.followers).values().flatten().map(|(inbox, _)| (Arc::as_ptr(inbox), inbox.clone())).collect();
         inboxes.values().filter_map(|inbox| inbox.listener.as_ref()).for_each(|listener| listener(event));
     }
 }
@@ -168,6 +178,7 @@ async fn relay(mut watch: Watch, subject: Subject, audience: Arc<Audience>) {
             Ok(WatchEvent::Listed(objects)) => {
                 let listed: HashMap<_, _> = objects.iter().map(read).collect();
                 match &known {
+                    None if !audience.has_begun.initialized() => {}
                     None => audience.tell_all(),
                     Some(before) => {
                         let differs = |(name, _): &(&String, _)| before.get(*name) != listed.get(*name);
@@ -176,6 +187,7 @@ async fn relay(mut watch: Watch, subject: Subject, audience: Arc<Audience>) {
                     }
                 }
                 known = Some(listed);
+                let _ = audience.has_begun.set(());
             }
             Ok(WatchEvent::Changed(object)) => {
                 let (name, seen) = read(&object);
@@ -193,6 +205,7 @@ async fn relay(mut watch: Watch, subject: Subject, audience: Arc<Audience>) {
                     known = None;
                     audience.tell_all();
                 }
+                let _ = audience.has_begun.set(());
                 tokio::time::sleep(POLL_INTERVAL).await;
             }
         }

@@ -35,6 +35,7 @@ pub async fn watch_drift(client: &Client, request: &DriftRequest) -> Result<()> 
     store.heads().await?.last().ok_or_else(store::not_found)?;
     let (mut records, objects) = (Changes::new(client), Changes::new(client));
     records.follow(&store::holder_kind(client), &store.home, Subject::Release, &store.name, 0);
+    records.begin().await;
     let mut watcher = Watcher { client, request, comparer, records, objects, reported: HashMap::new() };
     loop {
         match watcher.follow_revision().await {
@@ -71,6 +72,7 @@ impl Watcher<'_> {
         for (index, Target { resource, id, .. }) in targets.iter().enumerate() {
             changes.follow(resource, &id.namespace, Subject::Object, &id.name, index);
         }
+        changes.begin().await;
         self.objects = changes;
         let mut stale = targets.clone();
         loop {
