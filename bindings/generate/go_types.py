@@ -25,7 +25,8 @@ def files(api: Api) -> dict[str, str]:
         body = "\n\n".join(parts)
         used = {"encoding/json": ("json.RawMessage", "json.Unmarshal"), "time": tuple(FORMATS.values())}
         imports = "".join(f'"{package}"\n' for package, names in used.items() if any(name in body for name in names))
-        head = f"// {NOTICE}\n\npackage charthouse\n\n" + (f"import (\n{imports})\n\n" if imports else "")
+        head = f"// {NOTICE}\n\n//go:build cgo\n\npackage charthouse\n\n"
+        head += f"import (\n{imports})\n\n" if imports else ""
         written[f"bindings/go/{topic.name}_generated.go"] = f"{head}{body}\n"
     return written
 

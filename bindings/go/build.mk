@@ -2,17 +2,13 @@
 
 GO_MODULES := bindings/go examples/go examples/go/restconfig tests/bindings/drivers/go
 
-.PHONY: go-library dist-go lint-go test-go
+.PHONY: go-library lint-go test-go
 
-bindings/go/charthouse.h: ffi/include/charthouse.h
-	cp $< $@
+bindings/go/charthouse.h: ffi/include/charthouse.h pack/go_module.py | bindings-tools
+	$(PACK) go-header --into bindings/go
 
 go-library: c-library bindings/go/charthouse.h
-	cp $(STAGE)/libcharthouse.a bindings/go/libcharthouse_$(PLATFORM).a
-
-dist-go: go-library
-	tar -czf $(DIST)/charthouse-go-$(VERSION)-$(PLATFORM).tar.gz --exclude '*_test.go' --transform 's|.*/||;s|^|charthouse-go/|' \
-		LICENSE bindings/go/go.mod bindings/go/*.go bindings/go/*.h bindings/go/*.a
+	$(PACK) go-archive --from $(STAGE) --into bindings/go
 
 # The benchmark's module is vetted where it is built, as Helm's SDK takes minutes to compile.
 lint-go: bindings/go/charthouse.h
@@ -25,4 +21,3 @@ test-go: go-library
 
 lint:: lint-go
 test:: test-go
-dist:: dist-go

@@ -1,3 +1,5 @@
+//go:build cgo
+
 // Package charthouse renders Helm charts in process, byte for byte as Helm 4.3.3 does.
 //
 // Load a [Chart] once, then render it any number of times, from any number of goroutines:

@@ -1,3 +1,5 @@
+//go:build cgo
+
 package charthouse
 
 // Error makes each code a target for [errors.Is].

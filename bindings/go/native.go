@@ -1,11 +1,6 @@
 package charthouse
 
-/*
-#cgo linux,amd64 LDFLAGS: ${SRCDIR}/libcharthouse_linux_amd64.a
-#cgo linux,arm64 LDFLAGS: ${SRCDIR}/libcharthouse_linux_arm64.a
-#cgo linux LDFLAGS: -lm -ldl -lpthread
-#include "charthouse.h"
-*/
+// #include "charthouse.h"
 import "C"
 
 import (
