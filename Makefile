@@ -75,3 +75,7 @@ lint:: lint-rust lint-python-style
 test:: system-tools test-rust test-command
 
 include $(wildcard */build.mk bindings/*/build.mk tests/*/build.mk tests/*/*/build.mk)
+
+# After every part's packages.
+dist::
+	$(PACK) checksums --into $(PACKED)

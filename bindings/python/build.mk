@@ -2,19 +2,15 @@
 
 BINDINGS_TOOLS := $(TOOLS)/bindings/bin
 
-.PHONY: bindings-tools dist-python python-package lint-python test-python
+.PHONY: bindings-tools python-package lint-python test-python
 
 bindings-tools:
 	@$(INSTALL) $(TOOLS)/bindings python=3.11 hatchling=1 pytest=9 pkg-config=0.29
 
-dist-python: c-library bindings-tools
-	rm -f $(DIST)/*.whl
-	cd bindings/python && CHARTHOUSE_LIBRARY=$(CURDIR)/$(BUILT)/libcharthouse.so \
-		$(BINDINGS_TOOLS)/hatchling build --target wheel --directory $(DIST)
-
-python-package: dist-python
-	rm -rf $(STAGE)/python
-	$(BINDINGS_TOOLS)/python -m zipfile --extract $(DIST)/*.whl $(STAGE)/python
+python-package: c-library bindings-tools
+	rm -rf $(STAGE)/python $(STAGE)/wheel
+	$(PACK) wheel --from $(STAGE) --into $(STAGE)/wheel
+	$(BINDINGS_TOOLS)/python -m zipfile --extract $(STAGE)/wheel/*.whl $(STAGE)/python
 
 lint-python: python-tools bindings-tools
 	$(PYTHON) -m mypy --strict --exclude /test_ --python-executable $(BINDINGS_TOOLS)/python --python-version 3.11 \
@@ -26,4 +22,3 @@ test-python: python-package
 tools:: bindings-tools
 lint:: lint-python
 test:: test-python
-dist:: dist-python

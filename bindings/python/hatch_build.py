@@ -1,6 +1,7 @@
 """Puts the C library into the wheel.
 
-CHARTHOUSE_LIBRARY names one that is built already. Otherwise Cargo builds it, with the profile CHARTHOUSE_PROFILE.
+CHARTHOUSE_LIBRARY names one that is built already, and CHARTHOUSE_WHEEL_TAG its platform, if that is not this machine.
+Otherwise Cargo builds it, with the profile CHARTHOUSE_PROFILE.
 """
 
 import json
@@ -23,7 +24,7 @@ def build_library(workspace: Path) -> Path:
     command.append("--message-format=json-render-diagnostics")
     messages = subprocess.run(command, cwd=workspace, check=True, stdout=subprocess.PIPE).stdout.splitlines()
     files = (Path(name) for message in messages for name in json.loads(message).get("filenames", ()))
-    return next(file for file in files if file.name in ("libcharthouse.so", "libcharthouse.dylib"))
+    return next(file for file in files if file.name in ("libcharthouse.so", "libcharthouse.dylib", "charthouse.dll"))
 
 
 def platform_tag() -> str:
@@ -37,9 +38,11 @@ class LibraryHook(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root = Path(self.root)
         library = Path(os.environ.get("CHARTHOUSE_LIBRARY") or build_library(root.parent.parent))
-        # It goes beside the source, where an editable install finds it too.
-        place = Path("src/charthouse", library.name)
-        (root / place).unlink(missing_ok=True)
-        shutil.copy(library, root / place)
-        build_data["artifacts"].append(place.as_posix())
-        build_data.update(pure_python=False, tag=f"py3-none-{platform_tag()}")
+        tag = os.environ.get("CHARTHOUSE_WHEEL_TAG") or platform_tag()
+        build_data.update(pure_python=False, tag=f"py3-none-{tag}")
+        if version == "editable":
+            place = root / "src/charthouse" / library.name
+            place.unlink(missing_ok=True)
+            shutil.copy(library, place)
+        else:
+            build_data["force_include"][str(library)] = f"charthouse/{library.name}"

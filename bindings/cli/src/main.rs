@@ -1,6 +1,6 @@
 //! The `charthouse` command.
 
-#![cfg_attr(all(static_glibc, not(test)), no_main)]
+#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
 
 #[cfg(feature = "native")]
 mod cluster;
@@ -20,7 +20,7 @@ mod sentences;
 mod shaping;
 #[cfg(feature = "native")]
 mod source;
-#[cfg(all(static_glibc, not(test)))]
+#[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
 mod start;
 mod stdout;
 mod template;
@@ -73,7 +73,7 @@ fn run(name: &str, arguments: &ArgMatches) -> ExitCode {
     outcome.map_or_else(|error| reporter.fail(&error), |()| ExitCode::SUCCESS)
 }
 
-#[cfg(any(not(static_glibc), test))]
+#[cfg(not(all(target_os = "linux", target_env = "gnu", not(test))))]
 fn main() -> ExitCode {
     execute()
 }

@@ -1,9 +1,9 @@
-//! The entry point of a statically linked command. Rust's own parses `/proc/self/maps` to name a stack overflow, which
+//! The entry point of the command with glibc. Rust's own parses `/proc/self/maps` to name a stack overflow, which
 //! takes a twentieth of a small render.
 
 #![expect(unsafe_code, reason = "glibc has no safe interface for these settings")]
 
-use std::ffi::{c_char, c_int};
+use std::ffi::c_int;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{AsRawFd, IntoRawFd};
@@ -13,8 +13,9 @@ const PANICKED: u8 = 101;
 /// The heap grows in steps of this size and never shrinks, so no page is faulted in twice.
 const HEAP_STEP: c_int = 2 << 20;
 
+#[cfg(static_glibc)]
 unsafe extern "C" {
-    fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+    fn __nss_configure_lookup(database: *const std::ffi::c_char, services: *const std::ffi::c_char) -> c_int;
 }
 
 #[unsafe(no_mangle)]
@@ -26,8 +27,10 @@ extern "C" fn main() -> c_int {
         libc::mallopt(libc::M_MMAP_THRESHOLD, HEAP_STEP);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 8 * HEAP_STEP);
         // Other services would load the system's glibc beside ours. Helm's own builds know only these too.
-        __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr());
-        __nss_configure_lookup(c"passwd".as_ptr(), c"files".as_ptr());
+        #[cfg(static_glibc)]
+        for (database, services) in [(c"hosts", c"files dns"), (c"passwd", c"files")] {
+            __nss_configure_lookup(database.as_ptr(), services.as_ptr());
+        }
     }
     fill_standard_streams();
     let code = std::panic::catch_unwind(super::execute).unwrap_or(PANICKED.into());

@@ -12,7 +12,7 @@ from ._errors import error, from_json
 
 _ABI_VERSION = 1
 _BYTES = (c_char_p, c_size_t)
-_FILE_NAME = "libcharthouse.dylib" if sys.platform == "darwin" else "libcharthouse.so"
+_FILE_NAME = {"darwin": "libcharthouse.dylib", "win32": "charthouse.dll"}.get(sys.platform, "libcharthouse.so")
 _library = ctypes.CDLL(str(Path(__file__).with_name(_FILE_NAME)))
 
 
