@@ -186,6 +186,18 @@ def test_without_the_annotation_a_j2_file_is_a_go_template(charthouse, helm, mak
     assert "{% raw %}app" in helm("template", chart).stdout == charthouse("template", chart).stdout
 
 
+def test_a_go_template_includes_what_a_jinja_file_renders(charthouse, make_chart):
+    files = {
+        "Chart.yaml": 'apiVersion: v2\nname: app\nversion: 0.1.0\nannotations: {charthouse/jinja: "true"}',
+        "templates/a.yaml.j2": "{apiVersion: v1, kind: Secret, metadata: {name: a{{ randNumeric(9) }} } }",
+        "templates/z.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: z}, data: "
+        '{a: {{ include (print $.Template.BasePath "/a.yaml.j2") . | quote }} } }',
+    }
+    secret, config = json.loads(charthouse("template", make_chart(files), "-o", "json").stdout)["objects"]
+    assert secret["content"]["metadata"]["name"] in config["content"]["data"]["a"]
+    assert charthouse("lint", make_chart(files), "--strict").returncode == 0
+
+
 def test_the_example_renders_and_diffs(charthouse):
     result = json.loads(charthouse("template", "web", EXAMPLE, "-o", "json").stdout)
     assert [item["kind"] for item in result["objects"]] == ["ConfigMap", "Service", "Deployment"]

@@ -231,7 +231,7 @@ SUBCHART = {
     "Chart.yaml": "apiVersion: v2\nname: app\nversion: 0.1.0\n"
     "dependencies: [{name: db, version: 1.0.0, condition: db.enabled}]",
     "charts/db/Chart.yaml": "apiVersion: v2\nname: db\nversion: 1.0.0",
-    "charts/db/values.yaml": "storageSize: 1Gi",
+    "charts/db/values.yaml": "enabled: true\nstorageSize: 1Gi",
     "charts/db/templates/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: db}, "
     "data: {a: {{ .Values.storageSize }}{{ .Values.global.suffix }} } }",
 }

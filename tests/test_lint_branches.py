@@ -241,7 +241,9 @@ def test_subcharts_are_searched_on_request(lint):
     }
     assert lint(files, "--all-branches")["passed"]
     result = lint(files, "--all-branches", "--with-subcharts")
-    assert result["diagnostics"][0]["file"] == result["coverage"]["files"][-1]["file"] == "app/charts/db/templates/a.yaml"
+    assert (
+        result["diagnostics"][0]["file"] == result["coverage"]["files"][-1]["file"] == "app/charts/db/templates/a.yaml"
+    )
 
 
 def test_jinja_is_searched_too(lint):

@@ -24,7 +24,7 @@ type LintRequest struct {
 	Lookup Lookup `json:"lookup,omitempty"`
 	// Further JSON or OpenAPI schemas that the values must meet.
 	Schemas []SchemaSource `json:"schemas,omitempty"`
-	// CustomResourceDefinitions to check custom resources against, beside the chart's own.
+	// CustomResourceDefinitions to check custom resources against, beside the chart's own. A path may be a folder's.
 	CRDs []SchemaSource `json:"crds,omitempty"`
 	// Does not check the values against values.schema.json. Schemas still apply.
 	SkipSchemaValidation bool `json:"skipSchemaValidation,omitempty"`
@@ -42,6 +42,12 @@ type LintRequest struct {
 	Strict bool `json:"strict,omitempty"`
 	// The codes to switch off, such as DuplicateKey.
 	Ignore []string `json:"ignore,omitempty"`
+	// Lints once with each of the chart's ci/*-values.yaml, beneath Values.
+	CiValues bool `json:"ciValues,omitempty"`
+	// Disregards the chart's .charthouse-lint.yaml, and the comments that silence findings.
+	Isolated bool `json:"isolated,omitempty"`
+	// The chart's folder, where the paths of findings start. By default it is the one that the chart was loaded from.
+	Folder string `json:"folder,omitempty"`
 	// Bounds on the render and the checks.
 	Limits Limits `json:"limits,omitzero"`
 }

@@ -184,6 +184,8 @@ type Diagnostic struct {
 	Message string `json:"message"`
 	// A chart's file, named as in # Source: comments (app/templates/service.yaml), or a values layer's name.
 	File string `json:"file"`
+	// In a finding of lint, the path that opens the file, if it is on disk.
+	Path string `json:"path"`
 	// The line, from 1.
 	Line int `json:"line"`
 	// The column, in characters from 1.
@@ -279,6 +281,8 @@ type Frame struct {
 	Name string `json:"name"`
 	// The file that holds the call.
 	File string `json:"file"`
+	// In a finding of lint, the path that opens the file, if it is on disk.
+	Path string `json:"path"`
 	// The call's line, from 1.
 	Line int `json:"line"`
 	// The call's column, in characters from 1.
@@ -291,6 +295,8 @@ type Related struct {
 	Message string `json:"message"`
 	// The file, or none for text that is in no file, such as rendered output.
 	File string `json:"file"`
+	// In a finding of lint, the path that opens the file, if it is on disk.
+	Path string `json:"path"`
 	// The line, from 1.
 	Line int `json:"line"`
 	// The column, in characters from 1.

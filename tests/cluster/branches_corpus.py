@@ -54,14 +54,20 @@ def verdict(server: Server, tool: Path, chart: Path, error: Json) -> str:
     if error["code"] == "template_execution":
         return "FALSE, as Helm renders it"
     # Our render equals Helm's, and comes as JSON.
-    rendered = json.loads(render([str(tool), "template", "--offline", "--seed=0", "-o", "json"], chart, scenario).stdout)
+    rendered = json.loads(
+        render([str(tool), "template", "--offline", "--seed=0", "-o", "json"], chart, scenario).stdout
+    )
     if "error" in rendered:
-        linted = subprocess.run(["helm", "lint", chart, "-f", "-"], input=scenario["values"].encode(), capture_output=True)
+        linted = subprocess.run(
+            ["helm", "lint", chart, "-f", "-"], input=scenario["values"].encode(), capture_output=True
+        )
         return "Helm" if linted.returncode else "FALSE, as Helm reads it"
     objects = objects_of(rendered)
     named = [content for content in objects if error["message"].startswith(f"{title(content)}: ")]
     if not named:
-        linted = subprocess.run(["helm", "lint", chart, "-f", "-"], input=scenario["values"].encode(), capture_output=True)
+        linted = subprocess.run(
+            ["helm", "lint", chart, "-f", "-"], input=scenario["values"].encode(), capture_output=True
+        )
         return "Helm" if linted.returncode else "FALSE, as it names no object"
     if error["code"] == "duplicate_object" and len(named) > 1:
         return "rendered twice"

@@ -2,11 +2,11 @@
 
 CHECKER_NEEDS := helm-tool python-tools $(COMMAND)
 
-.PHONY: lint-check kubernetes-schemas test-lint-corpus test-check-corpus bench-lint
+.PHONY: lint-check kubernetes-schemas test-lint-corpus test-lint-values test-check-corpus bench-lint
 .PHONY: test-lint-planted test-branches-corpus bench-branches
 
 lint-check: python-tools
-	$(PYTHON) -m mypy --strict core/check/generate_schemas.py tests/cluster/lint_corpus.py
+	$(PYTHON) -m mypy --strict core/check/generate_schemas.py tests/cluster/lint_corpus.py tests/lint/planted_values.py
 	$(PYTHON) -m mypy --strict tests/lint/planted.py tests/cluster/branches_corpus.py
 
 kubernetes-schemas: python-tools
@@ -14,6 +14,9 @@ kubernetes-schemas: python-tools
 
 test-lint-corpus: cluster-tools $(CHECKER_NEEDS)
 	$(ON_CLUSTER) tests/cluster/lint_corpus.py $(CHARTHOUSE) $(CHARTS)
+
+test-lint-values: python-tools $(COMMAND)
+	$(PYTHON) tests/lint/planted_values.py $(CHARTHOUSE) $(CHARTS)
 
 test-check-corpus: $(CHECKER_NEEDS)
 	CHARTS=$(CHARTS) $(PYTHON) -m pytest --quiet tests/lint/real_charts.py
@@ -32,5 +35,5 @@ bench-branches: python-tools $(COMMAND)
 	$(PYTHON) tests/bench/branches.py $(CHARTHOUSE) $(CHARTS)
 
 lint:: lint-check
-test-corpus:: test-lint-corpus test-check-corpus
+test-corpus:: test-lint-corpus test-lint-values test-check-corpus
 bench:: bench-lint bench-branches

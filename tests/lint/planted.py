@@ -140,7 +140,9 @@ def plant(chart: Chart, state: str, kind: str, dice: random.Random) -> tuple[boo
     pattern, change = MISTAKES[kind]
     places, tries = chart.lines(state), 0
     dice.shuffle(places)
-    texts = {file: chart.path(file).read_bytes().decode(errors="replace").split("\n") for file, _ in dict(places).items()}
+    texts = {
+        file: chart.path(file).read_bytes().decode(errors="replace").split("\n") for file, _ in dict(places).items()
+    }
     for file, number in places:
         lines = texts[file]
         line = lines[number - 1]

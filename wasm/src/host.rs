@@ -16,6 +16,12 @@ extern "C" {
     #[wasm_bindgen(method, catch, js_name = readFile)]
     fn file(this: &JsHost, path: &str) -> Result<Vec<u8>, JsValue>;
 
+    #[wasm_bindgen(method, js_name = listFolder)]
+    fn names(this: &JsHost, path: &str) -> Option<String>;
+
+    #[wasm_bindgen(method, catch, js_name = readChartFile)]
+    fn chart_file(this: &JsHost, folder: &str, path: &str) -> Result<Option<Vec<u8>>, JsValue>;
+
     #[wasm_bindgen(method, js_name = timeZone)]
     fn zone(this: &JsHost, name: &str) -> Option<Vec<u8>>;
 
@@ -41,6 +47,14 @@ impl Host for JsHost {
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>> {
         self.file(path).map_err(|cause| Error::new(ErrorCode::Io, format!("cannot read {path}: {}", describe(&cause))))
+    }
+
+    fn list_folder(&self, path: &str) -> Option<Vec<String>> {
+        Some(self.names(path)?.split('\0').map(str::to_owned).collect())
+    }
+
+    fn read_chart_file(&self, folder: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        self.chart_file(folder, path).map_err(|cause| Error::new(ErrorCode::InvalidChart, describe(&cause)))
     }
 
     fn time_zone(&self, name: &str) -> Option<Vec<u8>> {

@@ -65,6 +65,14 @@ impl Host for CommandHost {
         self.system.share_work(work);
     }
 
+    fn list_folder(&self, path: &str) -> Option<Vec<String>> {
+        self.system.list_folder(path)
+    }
+
+    fn read_chart_file(&self, folder: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        self.system.read_chart_file(folder, path)
+    }
+
     fn resolve_name(&self, name: &str) -> Vec<String> {
         self.system.resolve_name(name)
     }

@@ -76,7 +76,7 @@ fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
         _ => Level::INFO,
     };
     let title = Group::with_title(level.primary_title(&diagnostic.message).id(&diagnostic.code));
-    let file = diagnostic.file.as_deref();
+    let file = diagnostic.path.as_deref().or(diagnostic.file.as_deref());
     let main = match (&diagnostic.excerpt, diagnostic.line.zip(diagnostic.column), file) {
         (Some(excerpt), Some((line, column)), _) => title.element(snippet(excerpt, file, line, column)),
         (_, _, Some(file)) => title.element(Origin::path(printable(file))),
@@ -86,17 +86,16 @@ fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
         Level::NOTE.message(format!(
             "in {:?}, called at {}:{}:{}",
             frame.name,
-            printable(&frame.file),
+            printable(frame.path.as_ref().unwrap_or(&frame.file)),
             frame.line,
             frame.column
         ))
     });
     let mut groups = vec![main.elements(calls)];
     for related in &diagnostic.related {
-        let snippet = related
-            .excerpt
-            .as_ref()
-            .map(|excerpt| snippet(excerpt, related.file.as_deref(), related.line, related.column));
+        let snippet = related.excerpt.as_ref().map(|excerpt| {
+            snippet(excerpt, related.path.as_deref().or(related.file.as_deref()), related.line, related.column)
+        });
         groups.push(Group::with_title(Level::NOTE.primary_title(&related.message)).elements(snippet));
     }
     groups.extend(diagnostic.help.as_ref().map(|help| Group::with_title(Level::HELP.primary_title(help))));
@@ -104,7 +103,7 @@ fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
 }
 
 /// A chart chooses its paths, and the renderer cleans only titles and excerpts of control characters.
-fn printable(path: &str) -> String {
+pub fn printable(path: &str) -> String {
     path.replace(char::is_control, "\u{FFFD}")
 }
 

@@ -23,6 +23,17 @@ spec:
 """
 
 
+def test_a_folder_has_settings_and_paths(tmp_path):
+    (tmp_path / "ci").mkdir()
+    (tmp_path / "Chart.yaml").write_text("apiVersion: v2\nname: app\nversion: 1.0.0")
+    (tmp_path / ".helmignore").write_text("ci/")
+    (tmp_path / ".charthouse-lint.yaml").write_text("ignore: no_templates")
+    (tmp_path / "ci/a-values.yaml").write_text("unread: 1")
+    [found] = Chart.load(tmp_path).lint(ci_values=True).diagnostics
+    assert (found.file, Path(found.path)) == ("app/ci/a-values.yaml", tmp_path / "ci/a-values.yaml")
+    assert [it.code for it in Chart.load(tmp_path).lint(isolated=True).diagnostics] == ["no_templates"]
+
+
 def test_a_finding_has_its_place():
     chart, typo = Chart.load(HELLO), Values.yaml("\nreplicaCont: 3", "prod.yaml")
     result = chart.lint(values=typo)

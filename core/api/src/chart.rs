@@ -16,11 +16,13 @@ struct Loaded {
     chart: charthouse_chart::Chart,
     /// The keys of seeded renders, so that a preview does not wait for the same RSA key twice.
     keys: KeyCache,
+    /// Where it was loaded from, if that is a folder.
+    folder: Option<String>,
 }
 
 impl Chart {
     pub(crate) fn new(chart: charthouse_chart::Chart) -> Self {
-        Self(Arc::new(Loaded { chart, keys: KeyCache::default() }))
+        Self(Arc::new(Loaded { chart, keys: KeyCache::default(), folder: None }))
     }
 
     /// Loads a chart from a folder or a `.tgz`.
@@ -48,7 +50,10 @@ impl Chart {
     /// ```
     #[cfg(feature = "system")]
     pub fn load_with(path: impl AsRef<std::path::Path>, options: &LoadOptions) -> Result<Self> {
-        crate::folder::load(path.as_ref(), options).map(Self::new)
+        let path = path.as_ref();
+        let chart = crate::folder::load(path, options)?;
+        let folder = path.to_str().filter(|_| path.is_dir()).map(str::to_owned);
+        Ok(Self(Arc::new(Loaded { chart, keys: KeyCache::default(), folder })))
     }
 
     /// Loads a chart from the bytes of a `.tgz`.
@@ -246,6 +251,10 @@ impl Chart {
     /// ```
     pub fn render_files_with(&self, request: &RenderRequest, host: &dyn Host) -> Result<Vec<RenderedFile>> {
         charthouse_chart::render_files(&self.0.chart, request, self.environment(host))
+    }
+
+    pub(crate) fn folder(&self) -> Option<&str> {
+        self.0.folder.as_deref()
     }
 
     pub(crate) fn loaded(&self) -> &charthouse_chart::Chart {

@@ -43,6 +43,8 @@ impl Chart {
     /// # Ok::<(), charthouse::Error>(())
     /// ```
     pub fn lint_with(&self, request: &LintRequest, host: &dyn Host) -> Result<LintResult> {
-        charthouse_check::lint(self.loaded(), request, self.environment(host))
+        let mut request = request.clone();
+        request.folder = request.folder.or_else(|| self.folder().map(str::to_owned));
+        charthouse_check::lint(self.loaded(), &request, self.environment(host))
     }
 }

@@ -61,6 +61,14 @@ impl Host for SystemHost {
         });
     }
 
+    fn list_folder(&self, path: &str) -> Option<Vec<String>> {
+        crate::folder::beside::list(path.as_ref())
+    }
+
+    fn read_chart_file(&self, folder: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        crate::folder::beside::read(folder.as_ref(), path)
+    }
+
     fn resolve_name(&self, name: &str) -> Vec<String> {
         (name, 0).to_socket_addrs().into_iter().flatten().map(|address| address.ip().to_string()).collect()
     }

@@ -57,6 +57,8 @@ pub struct Chart {
     /// What `.Files` holds.
     pub files: Vec<File>,
     pub subcharts: Vec<Chart>,
+    /// The name of a subchart's folder or archive in `charts/`.
+    pub entry: String,
 }
 
 impl Chart {

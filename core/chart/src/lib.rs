@@ -22,5 +22,7 @@ pub use render::{
     has_dependencies, inspect, merged_values, probe, render, render_counting, render_files, render_release, resolve,
     schema_violations, source_map,
 };
+pub use render::{JINJA_HELP, slips};
 pub use rules::install_rank;
+pub use values::slips::Slip;
 pub use values::{Node, Origins, Source, Supplier, installed_name, validate_against, value_at};

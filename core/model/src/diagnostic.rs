@@ -31,6 +31,9 @@ pub struct Diagnostic {
     pub message: String,
     /// A chart's file, named as in `# Source:` comments (`app/templates/service.yaml`), or a values layer's name.
     pub file: Option<String>,
+    /// In a finding of lint, the path that opens the file, if it is on disk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
     /// The line, from 1.
     pub line: Option<u32>,
     /// The column, in characters from 1.
@@ -69,6 +72,9 @@ pub struct Frame {
     pub name: String,
     /// The file that holds the call.
     pub file: String,
+    /// In a finding of lint, the path that opens the file, if it is on disk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
     /// The call's line, from 1.
     pub line: u32,
     /// The call's column, in characters from 1.
@@ -84,6 +90,9 @@ pub struct Related {
     pub message: String,
     /// The file, or none for text that is in no file, such as rendered output.
     pub file: Option<String>,
+    /// In a finding of lint, the path that opens the file, if it is on disk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
     /// The line, from 1.
     pub line: u32,
     /// The column, in characters from 1.
@@ -101,6 +110,7 @@ impl Diagnostic {
             severity: Severity::Error,
             message: message.into(),
             file: None,
+            path: None,
             line: None,
             column: None,
             help: None,
@@ -166,23 +176,37 @@ impl Frame {
     /// A call of `name` at a place.
     #[doc(hidden)]
     pub fn new(name: impl Into<String>, file: impl Into<String>, position: Position) -> Self {
-        Self { name: name.into(), file: file.into(), line: position.line, column: position.column }
+        Self { name: name.into(), file: file.into(), path: None, line: position.line, column: position.column }
     }
 }
 
 impl Related {
+    /// The place and the message of a diagnostic, if it has a line.
+    #[doc(hidden)]
+    pub fn of(placed: Diagnostic) -> Option<Self> {
+        let Diagnostic { message, file, path, line, column, excerpt, .. } = placed;
+        Some(Self { message, file, path, line: line?, column: column?, excerpt })
+    }
+
     /// A place at a byte offset of text that may hold secrets; the excerpt hides what may be one.
     #[doc(hidden)]
     pub fn new(message: impl Into<String>, file: Option<String>, text: &[u8], offset: usize) -> Self {
         let Position { line, column } = Position::of(text, offset);
-        Self { message: message.into(), file, line, column, excerpt: Some(Excerpt::around_masked(text, offset, line)) }
+        Self {
+            message: message.into(),
+            file,
+            path: None,
+            line,
+            column,
+            excerpt: Some(Excerpt::around_masked(text, offset, line)),
+        }
     }
 }
 
-/// One line: `file:line:column: message`.
+/// One line: `file:line:column: message`, with the file's path if it has one.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(file) = &self.file {
+        if let Some(file) = self.path.as_ref().or(self.file.as_ref()) {
             f.write_str(file)?;
             for number in [self.line, self.column].into_iter().flatten() {
                 write!(f, ":{number}")?;

@@ -20,6 +20,19 @@ pub trait Host {
         Err(Error::new(ErrorCode::Io, format!("cannot read {path}: this host has no files")))
     }
 
+    /// The paths of the files below a folder, from that folder and with `/` between names. `None` if it is no folder.
+    /// Lint asks this, for a folder of CustomResourceDefinitions and for a chart's `ci/`.
+    fn list_folder(&self, _path: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    /// A file that lint reads beside the chart in `folder`: its settings, a file that those name, or values in `ci/`.
+    /// The chart chooses `path`, so a host must refuse one that leads where the chart may not read. `None` if it is no
+    /// file; lint then has only the files of the chart as it was loaded.
+    fn read_chart_file(&self, _folder: &str, _path: &str) -> Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+
     /// The addresses of a host name, for `getHostByName`. Asked only when the request enables DNS.
     fn resolve_name(&self, _name: &str) -> Vec<String> {
         Vec::new()

@@ -68,7 +68,7 @@ pub struct LintRequest {
     pub lookup: Vec<serde_json::Value>,
     /// Further JSON or OpenAPI schemas that the values must meet.
     pub schemas: Vec<SchemaSource>,
-    /// CustomResourceDefinitions to check custom resources against, beside the chart's own.
+    /// CustomResourceDefinitions to check custom resources against, beside the chart's own. A path may be a folder's.
     pub crds: Vec<SchemaSource>,
     /// Does not check the values against `values.schema.json`. [`Self::schemas`] still apply.
     pub skip_schema_validation: bool,
@@ -86,6 +86,16 @@ pub struct LintRequest {
     pub strict: bool,
     /// The codes to switch off, such as `duplicate_key`.
     pub ignore: Vec<String>,
+    /// Lints once with each of the chart's `ci/*-values.yaml`, beneath [`Self::values`].
+    pub ci_values: bool,
+    /// Disregards the chart's `.charthouse-lint.yaml`, and the comments that silence findings.
+    pub isolated: bool,
+    /// The chart's folder, where the paths of findings start. By default it is the one that the chart was loaded from.
+    pub folder: Option<String>,
+    /// The flags that a command was given, which count over the chart's settings even with their default values.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub given: Option<Vec<String>>,
     /// Bounds on the render and the checks.
     pub limits: Limits,
 }
@@ -112,6 +122,10 @@ impl LintRequest {
             seed: 0,
             strict: false,
             ignore: Vec::new(),
+            ci_values: false,
+            isolated: false,
+            folder: None,
+            given: None,
             limits: Limits::default(),
         }
     }

@@ -225,6 +225,13 @@ impl<'a> Script<'a> {
         Self { file, source, code, offsets, pool: text, root, definitions: &[], first_counter: UNCOUNTED }
     }
 
+    /// A script that prints `text`, which a file of another language has rendered.
+    #[cfg(feature = "jinja")]
+    pub fn of_output(heap: &'a Heap, text: &'a [u8], place: Place<'a>) -> Self {
+        let code = heap.copy_slice(&[Op::Str(Text::in_pool(0, text.len())), Op::Print, Op::Return]);
+        Self { code, ..Self::of_call(heap, Op::Print, text, place) }
+    }
+
     #[inline]
     pub fn text(&self, text: Text) -> &'a [u8] {
         text.resolve(self.source, self.pool)

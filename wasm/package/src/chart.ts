@@ -27,9 +27,12 @@ export type Files = Readonly<Record<string, string | Uint8Array>> | Iterable<rea
 /** A loaded chart, with its subcharts. It never changes, and needs no freeing. */
 export class Chart {
   readonly #source: Source;
+  /** Where it was loaded from, if that is a folder. */
+  readonly #folder: string | undefined;
   readonly #crds: KeptCrds = {};
 
-  private constructor(source: Source) {
+  private constructor(source: Source, folder?: string) {
+    this.#folder = folder;
     this.#source = source;
     run(() => compiled(source));
   }
@@ -38,7 +41,7 @@ export class Chart {
   static load(source: Uint8Array | ArrayBuffer | string, options: LoadOptions = {}): Chart {
     if (typeof source !== "string") return Chart.fromArchive(source, options);
     if (!platform.readChart) throw invalidRequest("only Node loads a chart from a path: pass the archive's bytes");
-    return new Chart(platform.readChart(source, options));
+    return new Chart(platform.readChart(source, options), platform.isFolder?.(source) ? source : undefined);
   }
 
   /** Loads a chart from the bytes of a `.tgz`. Unlike `load`, it never reads a file. */
@@ -91,7 +94,9 @@ export class Chart {
    * throws only when the request itself is at fault. Outside Node, call `loadKubernetesSchemas` first.
    */
   lint(request: LintRequest = {}): LintResult {
-    return this.#ask("lint", requestJson("LintRequest", request));
+    const json = requestJson("LintRequest", request);
+    const isObject = typeof json === "object" && json !== null && !Array.isArray(json);
+    return this.#ask("lint", isObject ? { ...json, folder: request.folder ?? this.#folder } : json);
   }
 
   /** Renders the chart as `helm template` does. */

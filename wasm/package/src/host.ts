@@ -30,6 +30,24 @@ export class Host {
     }
   }
 
+  /** The paths, with a NUL between them. A folder that cannot be listed is then read as a file, which says why. */
+  listFolder(path: string): string | undefined {
+    try {
+      return platform.isFolder?.(path) ? platform.listFolder?.(path).join("\0") : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Throws the cause as text. */
+  readChartFile(folder: string, path: string): Uint8Array | undefined {
+    try {
+      return platform.readChartFile?.(folder, path);
+    } catch (cause) {
+      throw messageOf(cause);
+    }
+  }
+
   timeZone(name: string): Uint8Array | undefined {
     const data = this.#read(timeZones)?.get(name);
     return data === undefined ? undefined : Uint8Array.from(atob(data), (character) => character.charCodeAt(0));

@@ -204,6 +204,8 @@ export interface Diagnostic {
   message: string;
   /** A chart's file, named as in `# Source:` comments (`app/templates/service.yaml`), or a values layer's name. */
   file: string | null;
+  /** In a finding of lint, the path that opens the file, if it is on disk. */
+  path?: string;
   /** The line, from 1. */
   line: number | null;
   /** The column, in characters from 1. */
@@ -289,6 +291,8 @@ export interface Frame {
   name: string;
   /** The file that holds the call. */
   file: string;
+  /** In a finding of lint, the path that opens the file, if it is on disk. */
+  path?: string;
   /** The call's line, from 1. */
   line: number;
   /** The call's column, in characters from 1. */
@@ -301,6 +305,8 @@ export interface Related {
   message: string;
   /** The file, or none for text that is in no file, such as rendered output. */
   file: string | null;
+  /** In a finding of lint, the path that opens the file, if it is on disk. */
+  path?: string;
   /** The line, from 1. */
   line: number;
   /** The column, in characters from 1. */
@@ -363,7 +369,7 @@ export interface LintRequest {
   lookup?: readonly PlainObject[];
   /** Further JSON or OpenAPI schemas that the values must meet. */
   schemas?: readonly (PlainObject | SchemaSource)[];
-  /** CustomResourceDefinitions to check custom resources against, beside the chart's own. */
+  /** CustomResourceDefinitions to check custom resources against, beside the chart's own. A path may be a folder's. */
   crds?: readonly (PlainObject | SchemaSource)[];
   /** Does not check the values against `values.schema.json`. `schemas` still apply. */
   skipSchemaValidation?: boolean;
@@ -381,6 +387,12 @@ export interface LintRequest {
   strict?: boolean;
   /** The codes to switch off, such as `duplicateKey`. */
   ignore?: readonly string[];
+  /** Lints once with each of the chart's `ci/*-values.yaml`, beneath `values`. */
+  ciValues?: boolean;
+  /** Disregards the chart's `.charthouse-lint.yaml`, and the comments that silence findings. */
+  isolated?: boolean;
+  /** The chart's folder, where the paths of findings start. By default it is the one that the chart was loaded from. */
+  folder?: string;
   /** Bounds on the render and the checks. */
   limits?: Limits;
 }

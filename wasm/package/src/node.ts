@@ -3,6 +3,7 @@
 import { Buffer, isAscii } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { isFolder, listFolder, readChartFile } from "./beside.js";
 import { readChart } from "./folder.js";
 import { platform } from "./platform.js";
 
@@ -16,6 +17,9 @@ platform.decode = (utf8) =>
     : new TextDecoder().decode(utf8);
 platform.readFile = readFileSync;
 platform.readChart = readChart;
+platform.readChartFile = readChartFile;
+platform.isFolder = isFolder;
+platform.listFolder = listFolder;
 platform.localTimeZone = () => new Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 export * from "./index.js";

@@ -10,6 +10,9 @@ interface Platform {
   /** Reads a file at once. */
   readFile?(path: URL | string): Uint8Array;
   readChart?(path: string, options: LoadOptions): Source;
+  readChartFile?(folder: string, path: string): Uint8Array | undefined;
+  isFolder?(path: string): boolean;
+  listFolder?(path: string): string[];
   localTimeZone?(): string;
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Chart, init, SchemaSource, Values } from "charthouse";
@@ -18,6 +18,22 @@ test("lint finds what the command does, Kubernetes' schemas included", () => {
   assert.deepEqual(codesOf(chart, request), ["unknown_field", "unused_value"]);
   assert.equal(chart.lint({ ...request, ignore: ["unknown_field"] }).passed, true);
   assert.equal(chart.lint({ ...request, ignore: ["unknown_field"], strict: true }).passed, false);
+});
+
+test("a folder's settings and ci/ count as for the command, although .helmignore lists them", () => {
+  const folder = scratchFolder();
+  const files = {
+    "Chart.yaml": CHART_YAML,
+    ".helmignore": ".charthouse-lint.yaml\nci/",
+    ".charthouse-lint.yaml": "strict: true\nci-values: true",
+    "ci/a-values.yaml": "unread: 1",
+    "templates/t.yaml": "",
+  };
+  for (const name of ["ci", "templates"]) mkdirSync(join(folder, name));
+  for (const [path, text] of Object.entries(files)) writeFileSync(join(folder, path), text);
+  const result = Chart.load(folder).lint();
+  assert.deepEqual([result.passed, result.diagnostics[0].path], [false, `${folder}/ci/a-values.yaml`]);
+  assert.deepEqual(result, JSON.parse(spawnSync(CLI, ["lint", folder, "-o", "json"]).stdout));
 });
 
 test("all branches are searched as by the command", () => {

@@ -18,30 +18,28 @@ pub fn log(charts: &[Linted]) -> Json {
         "runs": [{
             "tool": { "driver": { "name": "charthouse", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
             "columnKind": "unicodeCodePoints",
-            "results": all().map(|(chart, diagnostic)| result(&chart.path, diagnostic)).collect::<Vec<_>>(),
+            "results": all().map(|(chart, diagnostic)| result(chart, diagnostic)).collect::<Vec<_>>(),
         }],
     })
 }
 
-fn result(chart: &str, diagnostic: &Diagnostic) -> Json {
+fn result(chart: &Linted, diagnostic: &Diagnostic) -> Json {
     let level = match diagnostic.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
         _ => "note",
     };
-    let text = diagnostic.help.iter().fold(diagnostic.message.clone(), |text, help| format!("{text}\n{help}"));
-    let text = text + &super::branches::reproduction(diagnostic);
-    let related =
-        diagnostic.related.iter().filter_map(|it| Some((it.message.clone(), it.file.as_ref()?, it.line, it.column)));
+    let text = super::in_full(diagnostic);
+    let related = diagnostic.related.iter().map(|it| (it.message.clone(), &it.path, it.line, it.column));
     let calls = diagnostic
         .stack
         .iter()
-        .map(|call| (format!("{:?} is called here", call.name), &call.file, call.line, call.column));
-    let others = related.chain(calls).enumerate().map(|(id, (text, file, line, column))| {
-        json!({ "id": id, "message": { "text": text }, "physicalLocation": location(chart, file, Some((line, column))) })
+        .map(|call| (format!("{:?} is called here", call.name), &call.path, call.line, call.column));
+    let others = related.chain(calls).filter(|(_, path, ..)| path.is_some()).enumerate().map(|(id, (text, path, line, column))| {
+        json!({ "id": id, "message": { "text": text }, "physicalLocation": location(chart, path.as_deref(), Some((line, column))) })
     });
     // Code scanning shows no result that lacks a place.
-    let place = location(chart, diagnostic.file.as_deref().unwrap_or_default(), diagnostic.line.zip(diagnostic.column));
+    let place = location(chart, diagnostic.path.as_deref(), diagnostic.line.zip(diagnostic.column));
     json!({
         "ruleId": diagnostic.code,
         "level": level,
@@ -51,23 +49,13 @@ fn result(chart: &str, diagnostic: &Diagnostic) -> Json {
     })
 }
 
-fn location(chart: &str, file: &str, position: Option<(u32, u32)>) -> Json {
-    let mut location = json!({ "artifactLocation": { "uri": uri(&on_disk(chart, file)) } });
+fn location(chart: &Linted, path: Option<&str>, position: Option<(u32, u32)>) -> Json {
+    let (path, position) = chart.place(path, position);
+    let mut location = json!({ "artifactLocation": { "uri": uri(&path) } });
     if let Some((line, column)) = position {
         location["region"] = json!({ "startLine": line, "startColumn": column });
     }
     location
-}
-
-/// A diagnostic calls a chart's file by the chart's name, which need not be that of its folder.
-fn on_disk(chart: &str, file: &str) -> String {
-    let within = file.split_once('/').map_or(file, |(_, within)| within);
-    let in_folder = format!("{}/{within}", chart.trim_end_matches(std::path::is_separator));
-    match file {
-        _ if file.is_empty() || file.starts_with("--") => chart.to_owned(),
-        _ if !Path::new(file).exists() && Path::new(&in_folder).exists() => in_folder,
-        _ => file.to_owned(),
-    }
 }
 
 fn uri(path: &str) -> String {

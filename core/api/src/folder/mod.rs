@@ -1,5 +1,6 @@
 //! Reads a chart from the file system.
 
+pub mod beside;
 mod links;
 mod update;
 

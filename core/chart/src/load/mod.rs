@@ -115,7 +115,9 @@ impl Loader {
             }
         }
         for (name, files) in subcharts.into_iter().filter(|(name, _)| !name.starts_with(['_', '.'])) {
-            chart.subcharts.push(self.subchart(files, &format!("{folder}/charts/{name}"))?);
+            let mut subchart = self.subchart(files, &format!("{folder}/charts/{name}"))?;
+            subchart.entry = name;
+            chart.subcharts.push(subchart);
         }
         Ok(chart)
     }

@@ -13,7 +13,10 @@ use super::{Basis, Environment, Job, blame, checks, context, report};
 use crate::chart::Chart;
 use crate::output::InvalidDocument;
 use crate::rules::{Nulls, split_documents};
+use crate::values::slips::Slip;
 use crate::values::{self, Merger, Node, Origins};
+
+const MOST_PLACED: usize = 200;
 
 /// All that is known of one render.
 pub struct Inspection<'i, 'a> {
@@ -45,7 +48,14 @@ pub fn inspect<R>(
     let host = RequestHost::new(request, environment.host);
     let job = Job::prepare_if(heap, chart, request, Environment { host: &host, ..environment }, |_| Ok(()))?;
     let job = job.on(basis)?;
-    let (values, mut diagnostics) = job.values()?;
+    let (values, merger) = job.merge()?;
+    let origins = Origins::new(heap, &job.layers, &job.root);
+    let mut diagnostics = Vec::new();
+    for (warning, path) in merger.warnings.into_iter().zip(merger.conflicts) {
+        let path: Vec<_> = path.into_iter().map(|key| str::from_utf8(key).unwrap_or_default()).collect();
+        // Placing one counts the lines of its file.
+        diagnostics.push(if diagnostics.len() < MOST_PLACED { origins.place(warning, &path) } else { warning });
+    }
     let outcomes = [checks::has_dependencies(chart), job.validate_as_lint(values), job.kube_version.check(chart)];
     diagnostics.extend(outcomes.into_iter().filter_map(Result::err).flat_map(Error::into_diagnostics));
 
@@ -68,8 +78,19 @@ pub fn inspect<R>(
         Ok(())
     })?;
     let (root, kube_version) = (&job.root, job.kube_version.normalized);
-    let origins = Origins::new(heap, &job.layers, root);
     Ok(examine(&Inspection { heap, root, values, origins, kube_version, pass, trace, diagnostics, failures }))
+}
+
+/// Hands the values that may be slips to `examine`. No template runs.
+pub fn slips<R>(
+    chart: &Chart,
+    request: &RenderRequest,
+    environment: Environment<'_>,
+    examine: impl FnOnce(Vec<Slip<'_>>) -> R,
+) -> Result<R> {
+    let heap = Heap::new(request.limits);
+    let job = Job::prepare_if(&heap, chart, request, environment, |_| Ok(()))?;
+    Ok(examine(values::slips::find(&Origins::new(&heap, &job.layers, &job.root), &job.root)))
 }
 
 impl<'a> Job<'a> {
@@ -91,7 +112,11 @@ impl<'a> Job<'a> {
     }
 }
 
-impl Inspection<'_, '_> {
+impl<'a> Inspection<'_, 'a> {
+    pub fn slips(&self) -> Vec<Slip<'a>> {
+        values::slips::find(&self.origins, self.root)
+    }
+
     /// Where the documents are in a part of the output.
     pub fn documents(&self, file: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let start = file.start;

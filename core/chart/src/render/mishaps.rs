@@ -2,17 +2,27 @@
 
 use charthouse_model::{Error, ErrorCode, wide_encoding};
 
+use super::jinja::{EXTENSION, JINJA_HELP, is_jinja};
 use crate::load::{APPLE_DOUBLE_HELP, is_apple_double};
 use crate::values::Node;
 
 pub fn with_likely_cause(mut error: Error, root: &Node<'_>) -> Error {
     use ErrorCode::{InvalidManifest, InvalidSchema, TemplateExecution, TemplateSyntax};
     if matches!(error.code, InvalidManifest | InvalidSchema | TemplateExecution | TemplateSyntax)
-        && let (Some(diagnostic), Some(mishap)) = (error.diagnostics.first_mut(), find(root))
+        && let Some(diagnostic) = error.diagnostics.first_mut()
     {
-        diagnostic.help = Some(mishap);
+        let is_unasked =
+            diagnostic.file.as_ref().is_some_and(|file| file.ends_with(EXTENSION) && is_read_as_go(root, file));
+        diagnostic.help = find(root).or(is_unasked.then(|| JINJA_HELP.to_owned())).or(diagnostic.help.take());
     }
     error
+}
+
+/// `file` starts with the name of the node's chart.
+fn is_read_as_go(node: &Node<'_>, file: &str) -> bool {
+    let below = file.split_once('/').and_then(|(_, within)| within.strip_prefix("charts/"));
+    let child = |path: &str| node.children.iter().find(|child| path.split('/').next() == Some(child.name));
+    below.map_or(!is_jinja(node.chart, file), |path| child(path).is_some_and(|child| is_read_as_go(child, path)))
 }
 
 fn find(node: &Node<'_>) -> Option<String> {

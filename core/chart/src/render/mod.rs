@@ -13,6 +13,7 @@ mod pass;
 mod probe;
 mod release;
 mod report;
+mod slips;
 mod source_map;
 mod stand_in;
 
@@ -23,7 +24,8 @@ use charthouse_value::{Dict, Heap};
 use self::checks::KubeVersion;
 pub use self::checks::has_dependencies;
 pub use self::coverage::{Mapped, coverage, render_counting};
-pub use self::inspect::{Inspection, inspect};
+pub use self::inspect::{Inspection, inspect, slips};
+pub use self::jinja::JINJA_HELP;
 pub(crate) use self::jinja::is_jinja;
 pub use self::lookup::RequestHost;
 pub(crate) use self::pass::Pass;
@@ -34,7 +36,7 @@ pub use self::stand_in::StandIns;
 use crate::chart::Chart;
 use crate::output::{InvalidDocument, Output};
 use crate::rules::Nulls;
-use crate::values::{self, Layers, Merger, Node};
+use crate::values::{self, Layers, Merger, Node, Origins};
 
 /// What a render needs besides its chart and request.
 #[derive(Clone, Copy)]
@@ -103,12 +105,15 @@ impl<'a> Job<'a> {
         let layers = Layers::new(heap, &request.values, dialect, host)?;
         chart.check_loadable(dialect)?;
         is_fit(chart)?;
-        let root = Node::resolve(heap, chart, dialect, layers.merged)?;
+        let root = Node::resolve(heap, chart, dialect, layers.merged).map_err(|fault| {
+            let root = Node::alone(chart, dialect);
+            values::slips::place_at_subchart(fault.into(), &Origins::new(heap, &layers, &root), &root)
+        })?;
         Ok(Self { heap, request, settings, kube_version, layers, root })
     }
 
     fn output(&self, tracer: impl Tracer<'a>) -> Result<Output> {
-        self.try_output(tracer).map_err(|error| mishaps::with_likely_cause(error, &self.root))
+        self.try_output(tracer).map_err(|error| mishaps::with_likely_cause(self.blame_slip(error), &self.root))
     }
 
     fn try_output(&self, tracer: impl Tracer<'a>) -> Result<Output> {
@@ -122,9 +127,19 @@ impl<'a> Job<'a> {
 
     /// Fresh values for one run, as templates change them.
     fn values(&self) -> Result<(&'a Dict<'a>, Vec<Diagnostic>)> {
+        self.merge().map(|(values, merger)| (values, merger.warnings))
+    }
+
+    fn merge(&self) -> Result<(&'a Dict<'a>, Merger<'a>)> {
         let mut merger = Merger::new(self.heap);
-        let values = merger.coalesce(&self.root, self.layers.merged, Nulls::Delete)?;
-        Ok((values, merger.warnings))
+        let values = merger.coalesce(&self.root, self.layers.merged, Nulls::Delete).map_err(|fault| {
+            values::slips::place_at_subchart(
+                fault.into(),
+                &Origins::new(self.heap, &self.layers, &self.root),
+                &self.root,
+            )
+        })?;
+        Ok((values, merger))
     }
 
     fn checked_values(&self) -> Result<(&'a Dict<'a>, Vec<Diagnostic>)> {

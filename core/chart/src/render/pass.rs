@@ -47,11 +47,15 @@ pub fn run<'a, T: Tracer<'a>>(
     templates.dedup_by_key(|bound| bound.path);
 
     let mut engine = Engine::new(Runtime::new(heap, settings), tracer);
-    let mut jinja = JinjaFiles::default();
+    // A Go template cannot run a Jinja file, so those that are included run first.
+    let (mut jinja, mut included) = (JinjaFiles::default(), Vec::new());
     for bound in &templates {
         heap.spend(1)?;
         if bound.is_jinja {
-            jinja.link::<T>(heap, bound, &templates).or_else(|error| tolerate(bound.path, error))?;
+            match jinja.link::<T>(heap, bound, &templates) {
+                Ok(is_included) => included.extend(is_included.then_some(bound)),
+                Err(error) => tolerate(bound.path, error)?,
+            }
             continue;
         }
         let source = &bound.template.file.data[..];
@@ -63,14 +67,16 @@ pub fn run<'a, T: Tracer<'a>>(
     }
     let values_type = MapType::Values(Package::of(settings.dialect));
     let mut files = Vec::with_capacity(templates.len());
-    for bound in templates.iter().filter(|bound| !bound.is_partial()) {
+    let is_included = |bound: &BoundTemplate<'a>| bound.is_jinja && included.iter().any(|it| std::ptr::eq(*it, bound));
+    let others = templates.iter().filter(|bound| !bound.is_partial() && !is_included(bound));
+    for bound in included.iter().copied().chain(others) {
         let about =
             Dict::from_entries(heap, [("Name", Value::str(bound.path)), ("BasePath", Value::str(bound.base_path))]);
         bound.context.insert(heap, "Template", Value::Map(Map::new(about, values_type)));
         let dot = Value::Map(Map::new(bound.context, values_type));
         let (rendered, path) = if bound.is_jinja {
             let notes = bound.path.strip_suffix(jinja::EXTENSION).filter(|path| path.ends_with("NOTES.txt"));
-            (jinja.render(&mut engine, bound.path, dot, root), notes.unwrap_or(bound.path))
+            (jinja.render(&mut engine, bound, is_included(bound), dot, root), notes.unwrap_or(bound.path))
         } else {
             (engine.render(bound.path, dot).map_err(|failure| report::failure(heap, &failure, root)), bound.path)
         };

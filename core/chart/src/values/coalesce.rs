@@ -16,11 +16,13 @@ pub struct Merger<'a> {
     /// The keys that lead to the table in hand.
     path: Vec<&'a [u8]>,
     pub warnings: Vec<Diagnostic>,
+    /// The keys that lead to the value of each warning.
+    pub conflicts: Vec<Vec<&'a [u8]>>,
 }
 
 impl<'a> Merger<'a> {
     pub fn new(heap: &'a Heap) -> Self {
-        Self { heap, path: Vec::new(), warnings: Vec::new() }
+        Self { heap, path: Vec::new(), warnings: Vec::new(), conflicts: Vec::new() }
     }
 
     /// A copy of `given`, completed by the defaults of `node` and all below it.
@@ -156,9 +158,10 @@ impl<'a> Merger<'a> {
     }
 
     #[cold]
-    fn warn(&mut self, key: &[u8], what: &str) {
+    fn warn(&mut self, key: &'a [u8], what: &str) {
         let message = format!("the value {} {what}", self.dotted(Some(key)));
-        self.heap.account(size_of::<Diagnostic>() + message.len());
+        self.heap.account(size_of::<Diagnostic>() + message.len() + size_of_val(&self.path[..]));
+        self.conflicts.push([&self.path[..], &[key]].concat());
         self.warnings.push(Diagnostic::warning("values_conflict", message));
     }
 }

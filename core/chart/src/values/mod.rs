@@ -8,6 +8,7 @@ mod layers;
 mod origin;
 mod reuse;
 mod set;
+pub mod slips;
 mod tree;
 mod validate;
 mod yaml_error;

@@ -10,7 +10,7 @@ use super::{Layers, Node};
 
 /// One source of values.
 pub struct Source<'a> {
-    heap: &'a Heap,
+    pub(super) heap: &'a Heap,
     pub name: String,
     pub text: Option<&'a [u8]>,
     pub table: &'a Dict<'a>,

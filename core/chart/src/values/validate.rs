@@ -1,7 +1,7 @@
 //! Checks each chart's values against its `values.schema.json`.
 
 use charthouse_model::{Diagnostic, Error, ErrorCode, Host, Result};
-use charthouse_value::{Dict, Heap, Value};
+use charthouse_value::{Dict, Heap, Value, json};
 
 use super::origin::Origins;
 use super::{Layers, Node};
@@ -75,7 +75,12 @@ fn check_chart<'a>(
     if let Some(text) = &node.chart.schema_text {
         let file = || format!("{}/values.schema.json", names.join("/charts/"));
         let violations = schema::validate(&node.chart.schema, text, heap, values, &|url| host.fetch_chart_schema(url))
-            .map_err(|fault| Error::located(fault.code(), fault.message(), |diagnostic| diagnostic.in_file(file())))?;
+            .map_err(|fault| {
+                Error::located(fault.code(), fault.message(), |diagnostic| match json::fault_offset(heap, text) {
+                    Some(offset) => diagnostic.at_masked(file(), text, offset),
+                    None => diagnostic.in_file(file()),
+                })
+            })?;
         for mut violation in violations {
             violation.path.splice(..0, names[1..].iter().map(|&name| name.to_owned()));
             findings.push((violation, file()));

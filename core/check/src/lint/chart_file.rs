@@ -1,7 +1,7 @@
 //! What `helm lint` asks of `Chart.yaml`, beyond what loading does.
 
 use charthouse_chart::Chart;
-use charthouse_model::{Diagnostic, Limits, Severity, nearest};
+use charthouse_model::{Diagnostic, Limits, Severity, abridged, nearest};
 use charthouse_value::semver::satisfies;
 use charthouse_value::yaml::{Outline, coerce_to_string, read_object};
 use charthouse_value::{Heap, Value};
@@ -22,6 +22,7 @@ pub fn check(chart: &Chart, limits: Limits, looseness: Severity, findings: &mut 
     let name = format!("{}/Chart.yaml", chart.metadata.name);
     let mut file = ChartFile { name, text, outline: Outline::of_document(&heap, text), looseness, findings };
     file.check_subcharts(chart);
+    file.check_ranges(chart, &heap);
     if chart.metadata.deprecated {
         let note = Diagnostic::warning("chart_deprecated", "this chart is deprecated");
         file.report(with_severity(note, Severity::Info), &["deprecated"]);
@@ -31,6 +32,17 @@ pub fn check(chart: &Chart, limits: Limits, looseness: Severity, findings: &mut 
         file.check_keys(content);
         file.check_versions(content, chart);
         file.check_addresses(content);
+    }
+}
+
+/// Places a diagnostic at a key of a dependency, which an old chart declares in a file of their own.
+pub fn at_dependency(chart: &Chart, heap: &Heap, index: usize, key: &str, diagnostic: Diagnostic) -> Diagnostic {
+    let requirements = chart.files.iter().find(|file| file.path == "requirements.yaml");
+    let (path, text) = requirements.map_or(("Chart.yaml", &chart.metadata_text), |file| (&file.path, &file.data));
+    let name = format!("{}/{path}", chart.metadata.name);
+    match Outline::of_document(heap, text).find(&["dependencies", &index.to_string(), key]) {
+        Some(spot) => diagnostic.at(name, text, spot.value),
+        None => diagnostic.in_file(name),
     }
 }
 
@@ -78,6 +90,26 @@ impl ChartFile<'_, '_> {
             if !declared.contains(name) {
                 let message = format!("charts/ holds {name}, which is not among the dependencies");
                 self.report(Diagnostic::error("undeclared_dependency", message), &["dependencies"]);
+            }
+        }
+    }
+
+    /// Helm installs a chart of another version all the same, but without its alias and its imports.
+    fn check_ranges(&mut self, chart: &Chart, heap: &Heap) {
+        for (index, dependency) in chart.metadata.dependencies.iter().enumerate() {
+            let named = chart.subcharts.iter().map(|it| &it.metadata).filter(|it| it.name == dependency.name);
+            let range = &dependency.version;
+            let fits = |version: &str| !heap.affords(20 + range.len() + version.len()) || satisfies(range, version);
+            if heap.affords(chart.subcharts.len())
+                && !range.is_empty()
+                && let Some(held) = named.clone().next()
+                && !named.clone().any(|it| fits(&it.version))
+            {
+                let [name, version, range] = [&held.name, &held.version, range].map(|text| abridged(text));
+                let message = format!("charts/ holds {name} {version}, which is not in the range {range}");
+                let warning = Diagnostic::warning("dependency_version", message);
+                let warning = warning.with_help("fetch the right one with `charthouse dependency update`");
+                self.findings.add(warning, |warning| at_dependency(chart, heap, index, "version", warning));
             }
         }
     }

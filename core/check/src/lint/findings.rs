@@ -1,13 +1,15 @@
 //! The codes of findings, and the list that collects them.
 
-use charthouse_model::{Diagnostic, Error, ErrorCode, Related, Result, Severity, nearest};
+use charthouse_model::{Diagnostic, Error, ErrorCode, Result, Severity, nearest};
 use charthouse_value::sort_by_key;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Every code that lint can report, as `docs/lint.md` lists them.
 const CODES: &str = "\
-    invalid_chart chart_metadata chart_deprecated missing_dependency undeclared_dependency incompatible_kube_version \
+    invalid_chart chart_metadata chart_deprecated missing_dependency undeclared_dependency \
+    dependency_version unknown_condition incompatible_kube_version \
     no_templates template_extension template_syntax template_execution chart_refused removed_feature limit_exceeded \
+    invalid_settings \
     invalid_values invalid_schema schema_violation values_conflict unused_value unknown_value number_form \
     unknown_helper unknown_builtin wrong_scope missing_to_yaml \
     invalid_manifest leading_indent duplicate_key unknown_hook ignored_annotation invalid_crd \
@@ -18,8 +20,11 @@ const CODES: &str = "\
 /// Placing a finding counts the lines of its file, and nobody reads more of one kind.
 const MOST_OF_ONE_KIND: usize = 200;
 
-pub fn check_codes(codes: &[String]) -> Result<()> {
-    let Some(unknown) = codes.iter().find(|code| CODES.split(' ').all(|known| known != *code)) else { return Ok(()) };
+pub fn check_codes(codes: &[impl AsRef<str>]) -> Result<()> {
+    let Some(unknown) = codes.iter().map(AsRef::as_ref).find(|code| CODES.split(' ').all(|known| known != *code))
+    else {
+        return Ok(());
+    };
     let advice = nearest(unknown, CODES.split(' ')).map(|near| format!("; did you mean {near}?")).unwrap_or_default();
     Err(Error::new(ErrorCode::InvalidRequest, format!("{unknown:?} is not a code that lint reports{advice}")))
 }
@@ -45,11 +50,22 @@ impl Findings {
         diagnostics.into_iter().for_each(|diagnostic| self.add(diagnostic, |placed| placed));
     }
 
+    /// Adds a finding in the place of any with its code on its line.
+    pub fn replace(&mut self, diagnostic: Diagnostic) {
+        let place = |it: &Diagnostic| (it.code.clone(), it.file.clone(), it.line);
+        self.diagnostics.retain(|other| other.line.is_none() || place(other) != place(&diagnostic));
+        self.extend([diagnostic]);
+    }
+
     pub fn has(&self, code: &str) -> bool {
         self.counts.keys().any(|(known, _)| known == code)
     }
 
     pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
+        // A Jinja file that is read as a Go template does not parse.
+        let misread = self.diagnostics.iter().filter(|it| it.code == "template_extension" && it.help.is_some());
+        let files: FxHashSet<_> = misread.map(|it| it.file.clone()).collect();
+        self.diagnostics.retain(|it| it.code == "template_extension" || !files.contains(&it.file));
         // A key that a template misspells leaves a gap in the image that it is part of.
         let misspelt = self.diagnostics.iter().filter(|it| it.code == "unknown_value");
         let lines: FxHashSet<_> = misspelt.map(|it| (it.file.clone(), it.line)).collect();
@@ -79,13 +95,6 @@ pub fn with_severity(mut diagnostic: Diagnostic, severity: Severity) -> Diagnost
 pub fn suggest(mut diagnostic: Diagnostic, near: Option<&str>) -> Diagnostic {
     diagnostic.message.extend(near.map(|near| format!("; did you mean `{near}`?")));
     diagnostic
-}
-
-/// A further place with a remark, from a diagnostic that was placed there.
-pub fn as_related(placed: Diagnostic) -> Option<Related> {
-    let mut related = Related::new(placed.message, placed.file, b"", 0);
-    (related.line, related.column, related.excerpt) = (placed.line?, placed.column?, placed.excerpt);
-    Some(related)
 }
 
 /// The gravest first, and each only once: a helper makes the same mistake wherever it is included.

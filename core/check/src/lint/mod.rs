@@ -11,6 +11,7 @@ mod findings;
 pub mod kubernetes;
 mod objects;
 pub mod release;
+mod session;
 mod sources;
 mod templates;
 mod unrun;
@@ -66,7 +67,16 @@ struct Linter<'l> {
 // Not inlined, as the npm package moves all that only this function calls out of its main module.
 #[inline(never)]
 pub fn lint(chart: &Chart, request: &LintRequest, environment: Environment<'_>) -> Result<LintResult> {
-    findings::check_codes(&request.ignore)?;
+    session::lint(chart, request, environment)
+}
+
+/// With the request's values and nothing of the chart's settings. `spent` gets the work that it took.
+fn lint_once(
+    chart: &Chart,
+    request: &LintRequest,
+    environment: Environment<'_>,
+    spent: &mut u64,
+) -> Result<LintResult> {
     let schemas = sources::read_schemas(&request.schemas, environment.host, request.limits)?;
     let crds = sources::read_crds(&request.crds, environment.host, request.limits)?;
     let given =
@@ -74,17 +84,15 @@ pub fn lint(chart: &Chart, request: &LintRequest, environment: Environment<'_>) 
     let stand_ins = KeyCache::one_per_kind();
     let mut linter = Linter { request, render: render_request(request), environment, given };
     if request.all_branches {
-        linter.render.values = branches::read_once(&request.values, environment.host)?;
         linter.environment.keys = Some(&stand_ins);
     }
-    let Report { mut diagnostics, mut files } = lint_chart(chart, &linter, &mut 0)?;
+    let Report { mut diagnostics, mut files } = lint_chart(chart, &linter, spent)?;
     if request.with_subcharts {
         (linter.given.schemas, linter.given.owns_values) = (Vec::new(), false);
         let of_subcharts = lint_subcharts(chart, &linter, &mut 0)?;
         diagnostics.extend(of_subcharts.diagnostics);
         files.extend(of_subcharts.files);
     }
-    diagnostics.retain(|diagnostic| !request.ignore.contains(&diagnostic.code));
     let mut result = LintResult::new(findings::in_order(diagnostics), request.strict);
     result.coverage = request.all_branches.then(|| Coverage::new(files));
     Ok(result)

@@ -1,6 +1,6 @@
 //! The files of `templates/`, and how they fail.
 
-use charthouse_chart::Chart;
+use charthouse_chart::{Chart, JINJA_HELP};
 use charthouse_model::{Diagnostic, Dialect, ErrorCode, Severity};
 use charthouse_template::{Forgiven, Trail};
 use memchr::memmem;
@@ -28,7 +28,9 @@ pub fn check_files(chart: &Chart, dialect: &Dialect, findings: &mut Findings) {
         let is_known = [".yaml", ".yml", ".tpl", ".txt"].iter().any(|extension| path.ends_with(extension));
         if !(is_known || (has_jinja && path.ends_with(".j2"))) {
             let message = "a template's name must end in .yaml, .yml, .tpl or .txt";
-            findings.extend([Diagnostic::error("template_extension", message).in_file(in_chart(path))]);
+            let mut error = Diagnostic::error("template_extension", message).in_file(in_chart(path));
+            error.help = path.ends_with(".j2").then(|| JINJA_HELP.to_owned());
+            findings.extend([error]);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What another version of a chart does with the user's values.
 //!
-//! A traced render of each chart shows which keys it reads. The trace loses sight of a map that a template copies or
+//! A traced render of each chart shows which keys it reads. The trace loses sight of a map that a template
 //! prints, so a key in doubt is settled by a probe: a render with another value for it.
 
 mod defaults;

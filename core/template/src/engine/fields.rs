@@ -122,8 +122,15 @@ fn no_such_field(receiver: Value<'_>, name: &[u8], cursor: Cursor<'_>) -> Fault 
         _ => String::from_utf8_lossy(path),
     };
     let name = String::from_utf8_lossy(name);
+    let object = if path == "the dot" { &name } else { path.strip_prefix('.').unwrap_or_default() };
+    let is_built_in = matches!(object, "Values" | "Release" | "Chart" | "Capabilities" | "Files" | "Template");
+    let scope = if is_built_in && may_move_dot(before) {
+        format!("; inside `with` and `range` the dot is another value, so write $.{object}")
+    } else {
+        String::new()
+    };
     Fault::new(match receiver {
-        Value::Nil => format!("{path} is nil, so it has no field {name:?}"),
+        Value::Nil => format!("{path} is nil, so it has no field {name:?}{scope}"),
         Value::Record(record) => {
             let fields =
                 record.ty().fields.iter().chain(record.embedded().ok().flatten().map_or(&[][..], |it| it.ty().fields));
@@ -131,6 +138,12 @@ fn no_such_field(receiver: Value<'_>, name: &[u8], cursor: Cursor<'_>) -> Fault 
             let advice = nearest(&name, fields).map(|near| format!("; did you mean {near:?}?")).unwrap_or_default();
             format!("{path} has no field {name:?}{advice}")
         }
-        other => format!("{path} is a {}, so it has no field {name:?}", other.type_name()),
+        other => format!("{path} is a {}, so it has no field {name:?}{scope}", other.type_name()),
     })
+}
+
+/// Whether a `with` or a `range` may be open at the end of this text. A helper's dot is what its caller gave it.
+fn may_move_dot(before: &[u8]) -> bool {
+    let own = &before[memchr::memmem::rfind(before, b"define \"").unwrap_or(0)..];
+    [&b"with "[..], b"range "].iter().any(|word| memchr::memmem::rfind(own, word).is_some())
 }

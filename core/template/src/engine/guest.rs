@@ -55,6 +55,14 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         Ok(self.output.take_tail(heap, range.start).map(|(text, _)| Value::Str(text)))
     }
 
+    /// Lets `include` find what a file has rendered, under the file's name.
+    pub fn publish(&mut self, file: &'a str, source: &'a [u8], output: Range<usize>) {
+        let (heap, place) = (self.heap(), Place { file: Some(file), source, offset: 0 });
+        let script = heap.alloc(Script::of_output(heap, heap.bytes(self.output.part(output)), place));
+        // Only a definition can be refused, and it has none.
+        let _ = self.names.link(file, script);
+    }
+
     /// Appends a file's text, of which the tracer has been told, and returns where it is.
     pub(crate) fn append(&mut self, text: &[u8]) -> Outcome<Range<usize>> {
         let start = self.output.len();

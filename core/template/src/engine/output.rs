@@ -38,6 +38,11 @@ impl<'a, T: Tracer<'a>> Output<T> {
         self.bytes.extend_from_slice(text);
     }
 
+    #[cfg(feature = "jinja")]
+    pub fn part(&self, range: std::ops::Range<usize>) -> &[u8] {
+        &self.bytes[range]
+    }
+
     #[inline]
     pub fn text(&mut self, text: &[u8], place: impl FnOnce() -> Place<'a>) {
         self.bytes.extend_from_slice(text);

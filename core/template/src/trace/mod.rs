@@ -1,5 +1,6 @@
 //! How the engine explains itself: which place wrote each byte, and which values it read.
 
+mod copies;
 mod reads;
 mod record;
 

@@ -4,6 +4,7 @@ use charthouse_value::{Depth, Dict, Heap, Outcome, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Call;
+use super::copies::{Serialized, items};
 use crate::program::Place;
 
 /// A key of the values that a template read.
@@ -18,7 +19,7 @@ pub struct Read<'a> {
 /// How a map or list of the values was used, beyond reading its keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Passing {
-    /// Into a copy or a merge, whose later reads are not seen.
+    /// Into a merge whose later uses are not all seen.
     Copied,
     /// All of it was used, as by `toYaml`.
     Whole,
@@ -48,16 +49,19 @@ struct Step<'a> {
 }
 
 pub struct Reads<'a> {
-    heap: &'a Heap,
+    pub(super) heap: &'a Heap,
     /// The step that leads to each map and list of the values, by address; none for the root.
     containers: FxHashMap<usize, Option<Step<'a>>>,
     /// The marks of what templates put in dicts of their own.
     entries: FxHashMap<(usize, &'a [u8]), Mark>,
+    /// The maps and lists of the values that each copy or merge was made of, by its address.
+    pub(super) originals: FxHashMap<usize, Vec<Value<'a>>>,
+    pub(super) serialized: Vec<Serialized<'a>>,
     flows: Vec<Flow<'a>>,
     passed: FxHashMap<usize, Passing>,
 }
 
-fn address(container: Value<'_>) -> Option<usize> {
+pub fn address(container: Value<'_>) -> Option<usize> {
     match container {
         Value::Map(map) => Some(std::ptr::from_ref(map.dict).addr()),
         Value::List(list) if !list.is_empty() => Some(list.items.as_ptr().addr()),
@@ -65,7 +69,7 @@ fn address(container: Value<'_>) -> Option<usize> {
     }
 }
 
-fn child<'a>(container: Value<'a>, key: Value<'a>) -> Option<Value<'a>> {
+pub fn child<'a>(container: Value<'a>, key: Value<'a>) -> Option<Value<'a>> {
     match (container, key) {
         (Value::Map(map), Value::Str(name)) => map.dict.get(name),
         (Value::List(list), Value::Int(index, _)) => list.get(index.try_into().ok()?),
@@ -75,8 +79,8 @@ fn child<'a>(container: Value<'a>, key: Value<'a>) -> Option<Value<'a>> {
 
 impl<'a> Reads<'a> {
     pub fn new(heap: &'a Heap, values: &'a Dict<'a>) -> Outcome<Self> {
-        let (containers, entries, flows, passed) = Default::default();
-        let mut reads = Self { heap, containers, entries, flows, passed };
+        let (containers, entries, originals, serialized, flows, passed) = Default::default();
+        let mut reads = Self { heap, containers, entries, originals, serialized, flows, passed };
         reads.register(values.into(), None, heap.depth())?;
         Ok(reads)
     }
@@ -87,12 +91,14 @@ impl<'a> Reads<'a> {
         };
         self.containers.insert(container, step);
         let depth = depth.descend(1)?;
-        let mut visit = |key, item| self.register(item, Some(Step { container, key }), depth);
-        match value {
-            Value::Map(map) => map.dict.iter().try_for_each(|(key, item)| visit(Value::Str(key.text), item)),
-            Value::List(list) => (0..).zip(list.iter()).try_for_each(|(index, item)| visit(Value::int(index), item)),
-            _ => Ok(()),
-        }
+        items(value, usize::MAX)
+            .into_iter()
+            .try_for_each(|(key, item)| self.register(item, Some(Step { container, key }), depth))
+    }
+
+    /// Whether a map or list is one of the values themselves.
+    pub(super) fn is_original(&self, container: usize) -> bool {
+        self.containers.contains_key(&container)
     }
 
     fn add(&mut self, flow: Flow<'a>) -> Mark {
@@ -109,19 +115,44 @@ impl<'a> Reads<'a> {
         }
     }
 
+    pub(super) fn add_read(&mut self, from: Value<'a>, key: Value<'a>, exists: bool, place: Place<'a>) -> Mark {
+        self.add(Flow::Read { step: Step { container: address(from).unwrap_or(0), key }, exists, place })
+    }
+
+    /// The mark of one of the values' maps and lists, as if it were read here.
+    pub(super) fn reread(&mut self, container: usize, place: Place<'a>) -> Mark {
+        self.containers[&container].map_or(Mark(0), |step| self.add(Flow::Read { step, exists: true, place }))
+    }
+
+    pub(super) fn entry(&self, dict: usize, key: &'a [u8]) -> Option<Mark> {
+        self.entries.get(&(dict, key)).copied()
+    }
+
+    pub(super) fn remember(&mut self, dict: usize, key: &'a [u8], mark: Mark) {
+        self.heap.account(64);
+        self.entries.insert((dict, key), mark);
+    }
+
     pub fn read(&mut self, from: Value<'a>, key: Value<'a>, mark: Mark, place: impl FnOnce() -> Place<'a>) -> Mark {
         let Some(container) = address(from) else { return mark };
-        if self.containers.contains_key(&container) {
-            return self.add(Flow::Read {
-                step: Step { container, key },
-                exists: child(from, key).is_some(),
-                place: place(),
-            });
+        let (originals, is_original) = (self.originals.get(&container).cloned(), self.is_original(container));
+        let remembered = key.as_str().filter(|_| !is_original).and_then(|key| self.entry(container, key));
+        if !is_original && originals.is_none() {
+            return remembered.unwrap_or(mark);
         }
-        key.as_str().and_then(|key| self.entries.get(&(container, key))).copied().unwrap_or(mark)
+        let place = place();
+        let own = if is_original {
+            self.add_read(from, key, child(from, key).is_some(), place)
+        } else {
+            remembered.unwrap_or_default()
+        };
+        let copied = originals.map_or(Mark(0), |originals| self.read_copy(from, &originals, key, place));
+        Some(self.join(own, copied)).filter(|&joined| joined != Mark(0)).unwrap_or(mark)
     }
 
     pub fn call(&mut self, call: Call<'_, 'a>, marks: &[Mark], place: Place<'a>) -> Mark {
+        let mut own = Mark::default();
+        let is_about_text = |name: &str| name.contains("Yaml") || name.contains("Json");
         match (call.name, call.arguments) {
             ("index" | "get" | "hasKey", [container, keys @ ..]) => {
                 return self.walk(*container, keys, marks[0], place);
@@ -130,51 +161,91 @@ impl<'a> Reads<'a> {
                 let found = self.walk(*container, keys, marks[keys.len() + 1], place);
                 return self.join(found, marks[keys.len()]);
             }
-            ("dict", arguments) => self.remember_entries(call.result, arguments, marks),
-            ("set", [_, entry @ ..]) => self.remember_entries(call.result, entry, &marks[1..]),
-            // These hand their arguments on as they are, or look only at their kind or size.
-            ("and" | "or" | "not" | "default" | "coalesce" | "ternary" | "required" | "empty" | "len", _) => {}
-            ("list" | "tuple" | "append" | "kindIs" | "kindOf" | "typeIs" | "typeOf" | "unset" | "eq" | "ne", _) => {}
-            (name, arguments) => {
-                let copies =
-                    name.contains("erge") || name.ends_with("Copy") || matches!(name, "omit" | "pick" | "pluck");
-                let passing = if copies { Passing::Copied } else { Passing::Whole };
-                arguments.iter().for_each(|&argument| self.pass_on(argument, passing));
+            ("pick", [container, keys @ ..]) => {
+                for &key in keys {
+                    let mark = self.read(*container, key, marks[0], || place);
+                    self.remember_entries(call.result, &[key, Value::Nil], &[mark, mark]);
+                    own = self.join(own, mark);
+                }
             }
+            ("pluck", [key, containers @ ..]) => {
+                for (&container, &mark) in containers.iter().zip(&marks[1..]) {
+                    let mark = self.read(container, *key, mark, || place);
+                    own = self.join(own, mark);
+                }
+            }
+            ("dict", arguments) => self.remember_entries(call.result, arguments, marks),
+            ("set", &[dict, _, item]) if address(dict).is_some_and(|dict| self.is_original(dict)) => {
+                self.pass_on(item, Passing::Copied);
+            }
+            ("set", [_, entry @ ..]) => self.remember_entries(call.result, entry, &marks[1..]),
+            ("omit" | "deepCopy" | "mustDeepCopy", [source, ..]) => {
+                self.mirror(call.result, *source, false, self.heap.depth())
+            }
+            (name, sources) if name.contains("erge") => {
+                sources.iter().for_each(|&source| self.mirror(call.result, source, true, self.heap.depth()));
+            }
+            (name, &[Value::Str(text)]) if is_about_text(name) && name.contains("rom") => self.parse(call, text),
+            (name, &[value @ (Value::Map(_) | Value::List(_))]) if is_about_text(name) => {
+                own = self.serialize(value, call.result.as_str().unwrap_or_default(), place);
+            }
+            // These hand their arguments on as they are, or look only at their kind or size.
+            ("and" | "or" | "not" | "default" | "coalesce" | "ternary" | "required" | "empty" | "len" | "trim", _) => {}
+            ("list" | "tuple" | "append" | "kindIs" | "kindOf" | "typeIs" | "typeOf" | "unset" | "eq" | "ne", _) => {}
+            ("first" | "last", _) => {}
+            (_, arguments) => arguments.iter().for_each(|&argument| self.pass_on(argument, Passing::Whole)),
         }
-        marks.iter().fold(Mark::default(), |joined, &mark| self.join(joined, mark))
+        marks.iter().fold(own, |joined, &mark| self.join(joined, mark))
     }
 
     pub fn pass_on(&mut self, value: Value<'a>, passing: Passing) {
-        if address(value).is_none() {
-            return;
-        }
-        let mut pending = vec![value];
-        for _ in 0..MOST_SEARCHED {
-            let Some((value, container)) = pending.pop().and_then(|value| Some((value, address(value)?))) else {
-                return;
-            };
-            let width = if let Value::List(list) = value { list.len() } else { value.as_table().map_or(0, Dict::len) };
-            if !self.heap.affords(1 + width.min(MOST_SEARCHED) / 4) {
-                return;
-            }
-            let is_container = |item: &Value<'a>| address(*item).is_some();
-            match value {
-                _ if self.containers.contains_key(&container) => {
-                    let known = self.passed.entry(container).or_insert(passing);
-                    *known = passing.max(*known);
-                }
-                Value::Map(map) => {
-                    pending.extend(map.dict.iter().take(MOST_SEARCHED).map(|(_, item)| item).filter(is_container));
-                }
-                Value::List(list) => pending.extend(list.iter().take(MOST_SEARCHED).filter(is_container)),
-                _ => {}
+        if let Value::Str(text) = value {
+            self.use_text(text);
+        } else if address(value).is_some() {
+            for container in self.search(value, MOST_SEARCHED).0 {
+                let known = self.passed.entry(container).or_insert(passing);
+                *known = passing.max(*known);
             }
         }
     }
 
+    /// The outermost maps and lists of the values that are in `value`, or were copied into it, and the marks of what
+    /// else templates put there. It looks at no more than `most` maps and lists, and as many items of each.
+    pub(super) fn search(&mut self, value: Value<'a>, most: usize) -> (Vec<usize>, Mark) {
+        let (mut pending, mut found, mut mark) = (vec![(value, 0)], Vec::new(), Mark(0));
+        for _ in 0..most {
+            let Some((value, outer)) = pending.pop() else { break };
+            let container = address(value).unwrap_or(0);
+            let originals = |copy| self.originals.get(&copy).into_iter().flatten().filter_map(|&it| address(it));
+            let is_outermost = |inner: &usize| {
+                self.containers
+                    .get(inner)
+                    .is_some_and(|step| step.is_none_or(|step| originals(outer).all(|it| it != step.container)))
+            };
+            found.extend(originals(container).chain([container]).filter(is_outermost));
+            if self.is_original(container) {
+                continue;
+            }
+            let items = items(value, most);
+            if !self.heap.affords(1 + items.len() / 4) {
+                break;
+            }
+            for (key, item) in items {
+                match key.as_str().and_then(|key| self.entry(container, key)) {
+                    _ if address(item).is_some() => pending.push((item, container)),
+                    Some(entry) => mark = self.join(mark, entry),
+                    None => {}
+                }
+            }
+        }
+        (found, mark)
+    }
+
     pub fn passed_on(&self) -> impl Iterator<Item = (Vec<String>, Passing)> {
-        self.passed.iter().map_while(|(container, &passing)| Some((self.path(self.containers[container])?, passing)))
+        let mut passed = self.passed.clone();
+        let serialized = self.serialized.iter().filter(|text| text.is_used()).flat_map(|text| &text.holds);
+        passed.extend(serialized.map(|&container| (container, Passing::Whole)));
+        passed.into_iter().map_while(|(container, passing)| Some((self.path(self.containers[&container])?, passing)))
     }
 
     fn walk(&mut self, mut container: Value<'a>, keys: &[Value<'a>], mut mark: Mark, place: Place<'a>) -> Mark {
@@ -188,8 +259,7 @@ impl<'a> Reads<'a> {
     fn remember_entries(&mut self, dict: Value<'a>, pairs: &[Value<'a>], marks: &[Mark]) {
         for (pair, marks) in pairs.chunks_exact(2).zip(marks.chunks_exact(2)) {
             if let (Some(dict), Value::Str(key)) = (address(dict), pair[0]) {
-                self.heap.account(64);
-                self.entries.insert((dict, key), marks[1]);
+                self.remember(dict, key, marks[1]);
             }
         }
     }

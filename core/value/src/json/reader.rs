@@ -34,6 +34,14 @@ pub fn read_document<'a>(heap: &'a Heap, text: &'a [u8]) -> Outcome<Document<'a>
     }
 }
 
+/// Where the syntax of a text first goes wrong, if it does.
+#[cold]
+pub fn fault_offset(heap: &Heap, text: &[u8]) -> Option<usize> {
+    let mut reader = Reader::new(heap, text);
+    let outcome = reader.value(heap.depth());
+    outcome.map_or_else(|fault| !fault.is_limit(), |_| reader.next_token().is_some()).then_some(reader.at)
+}
+
 fn in_range(document: Document<'_>) -> Outcome<Value<'_>> {
     match document.overflow {
         Some(_) => Err(Fault::new("a JSON number is too large for a float64")),

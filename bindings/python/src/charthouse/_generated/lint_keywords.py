@@ -27,7 +27,7 @@ class LintOptions(ValuesOptions, total=False):
     schemas: Schemas | None
     """Further JSON or OpenAPI schemas that the values must meet."""
     crds: Schemas | None
-    """CustomResourceDefinitions to check custom resources against, beside the chart's own."""
+    """CustomResourceDefinitions to check custom resources against, beside the chart's own. A path may be a folder's."""
     skip_schema_validation: bool
     """Does not check the values against `values.schema.json`. `schemas` still apply."""
     with_subcharts: bool
@@ -44,5 +44,13 @@ class LintOptions(ValuesOptions, total=False):
     """Makes warnings fail too."""
     ignore: Texts | None
     """The codes to switch off, such as `duplicate_key`."""
+    ci_values: bool
+    """Lints once with each of the chart's `ci/*-values.yaml`, beneath `values`."""
+    isolated: bool
+    """Disregards the chart's `.charthouse-lint.yaml`, and the comments that silence findings."""
+    folder: str | None
+    """The chart's folder, where the paths of findings start. By default it is the one that the chart was loaded
+    from.
+    """
     limits: Limits | None
     """Bounds on the render and the checks."""

@@ -109,6 +109,8 @@ class Frame:
     """The template that was called, or `tpl`."""
     file: str
     """The file that holds the call."""
+    path: str | None = None
+    """In a finding of lint, the path that opens the file, if it is on disk."""
     line: int
     """The call's line, from 1."""
     column: int
@@ -220,6 +222,8 @@ class Related:
     """What this place has to do with the finding."""
     file: str | None
     """The file, or none for text that is in no file, such as rendered output."""
+    path: str | None = None
+    """In a finding of lint, the path that opens the file, if it is on disk."""
     line: int
     """The line, from 1."""
     column: int
@@ -258,6 +262,8 @@ class Diagnostic:
     """What is wrong."""
     file: str | None
     """A chart's file, named as in `# Source:` comments (`app/templates/service.yaml`), or a values layer's name."""
+    path: str | None = None
+    """In a finding of lint, the path that opens the file, if it is on disk."""
     line: int | None
     """The line, from 1."""
     column: int | None

@@ -24,7 +24,7 @@ mod watcher;
 mod words;
 
 use charthouse_chart::{Chart, Environment, Mapped, merged_values, render_files};
-use charthouse_model::{Coverage, Diagnostic, FileCoverage, Host, LintRequest, RenderRequest, Result, Values};
+use charthouse_model::{Coverage, Diagnostic, FileCoverage, Host, LintRequest, RenderRequest, Result};
 use charthouse_template::{Counts, KeyCache};
 use charthouse_value::{Heap, Value, sort_by_key, yaml};
 use rustc_hash::FxHashSet;
@@ -86,7 +86,7 @@ pub fn reach(
     let mut templates = Mapped::all_within(chart, &chart.metadata.name);
     templates.retain(|template| coverage.files.iter().any(|file| file.file == template.path));
     let (mut request, budget) = (request.clone(), LintRequest::default().branch_budget);
-    request.values = read_once(&request.values, environment.host)?;
+    request.values = super::session::read_once(&request.values, environment.host)?;
     request.seed.get_or_insert(0);
     let has_subcharts = templates.iter().any(|it| !it.path.starts_with(&format!("{}/templates/", chart.metadata.name)));
     let starts = authored(chart, &request).into_iter().chain(has_subcharts.then(|| subchart_switches(chart)));
@@ -96,18 +96,6 @@ pub fn reach(
         add_scenarios(search, coverage, |count| count == 0, budget);
     })?;
     Ok(())
-}
-
-/// A file may be a pipe, and the search renders a thousand times.
-pub fn read_once(layers: &[Values], host: &dyn Host) -> Result<Vec<Values>> {
-    let read = |layer: &Values| match layer {
-        Values::File(path) if path != "-" => Ok(match String::from_utf8(host.read_file(path)?) {
-            Ok(text) => Values::Yaml { text, name: Some(path.clone()) },
-            Err(_) => layer.clone(),
-        }),
-        _ => Ok(layer.clone()),
-    };
-    layers.iter().map(read).collect()
 }
 
 fn with_search<R>(

@@ -10,7 +10,7 @@ use memchr::memmem;
 use super::flaw::{Flaw, Part};
 use super::seat::{Fit, Seat};
 use super::{Document, Object};
-use crate::lint::findings::{Findings, as_related};
+use crate::lint::findings::Findings;
 use crate::lint::{Run, borrowed};
 
 /// How much of a value is searched for the actions that wrote it.
@@ -27,7 +27,7 @@ pub fn at_output(run: Run<'_, '_>, source: &str, offset: usize, diagnostic: Diag
 
 /// What wrote a byte of the output, as a further place.
 pub fn related(run: Run<'_, '_>, offset: usize, message: &str) -> Option<Related> {
-    as_related(run.follow(Diagnostic::error("", message), &run.trace.origin_of(offset)?))
+    Related::of(run.follow(Diagnostic::error("", message), &run.trace.origin_of(offset)?))
 }
 
 /// The rendered lines around an offset of a document, as a further place.
@@ -152,13 +152,19 @@ impl<'r, 'a> Lead<'r, 'a> {
             let mut writer = diagnostic.clone();
             writer.message = format!("`{name}` is rendered here");
             diagnostic = supplier.place(diagnostic);
-            diagnostic.related.extend(as_related(writer));
+            diagnostic.related.extend(Related::of(writer));
         } else {
             let place = supplier.place(Diagnostic::error("", format!("`{name}` is set here")));
-            diagnostic.related.extend(as_related(place));
+            diagnostic.related.extend(Related::of(place));
         }
         diagnostic
     }
+}
+
+/// Of several maps that were merged, only one has given the text that an object has.
+fn may_become(supplied: Value<'_>, rendered: Option<Value<'_>>) -> bool {
+    let texts = supplied.as_str().zip(rendered.and_then(Value::as_str));
+    texts.is_none_or(|(supplied, rendered)| supplied == rendered || supplied.contains(&b'{'))
 }
 
 /// The path of the value that became an entry of an object, and whether it did so unchanged.
@@ -172,7 +178,9 @@ fn matching(
     let value = value_at(run.values.into(), &read.path)?;
     if let Value::Map(_) | Value::List(_) = value {
         // A block that was inserted whole: the end of the entry's path is a path within it.
-        let within = (0..path.len()).map(|skipped| &path[skipped..]).find(|within| value_at(value, within).is_some());
+        let suffixes = (0..path.len()).map(|skipped| &path[skipped..]);
+        let within =
+            suffixes.into_iter().find(|within| value_at(value, within).is_some_and(|own| may_become(own, content)));
         return match within {
             Some(within) => {
                 let full = read.path.into_iter().chain(within.iter().map(|&key| key.to_owned())).collect();

@@ -1,17 +1,19 @@
 //! Mistakes in the values, and in how templates read them.
 
+mod conditions;
+mod homes;
 mod mentions;
 mod numbers;
 mod unknown;
 mod unused;
 
-use charthouse_chart::validate_against;
-use charthouse_model::{Diagnostic, ErrorCode, Host, Related, Result};
+use charthouse_chart::{Source, validate_against};
+use charthouse_model::{Diagnostic, ErrorCode, Host, Related, Result, Severity};
 use charthouse_template::Read;
 
 pub use self::mentions::LazyMentions;
 pub use self::unknown::explain_nil;
-use super::findings::{Findings, with_listed_code};
+use super::findings::{Findings, with_listed_code, with_severity};
 use super::objects::Document;
 use super::sources::Text;
 use super::{Run, borrowed};
@@ -30,10 +32,12 @@ pub fn check(run: Run<'_, '_>, documents: &[Document<'_>], owns_values: bool, fi
     check_keys(run, findings);
     unknown::check(run, &reads, &mentions, findings)?;
     numbers::check(run, &reads, documents, findings)?;
+    conditions::check(run, findings)?;
     if owns_values {
-        unused::check(run, &reads, &mentions, findings)?;
+        check_slips(run, findings);
     }
-    Ok(())
+    let is_checked = |source: &Source<'_>| if source.is_given { owns_values } else { source.scope.is_empty() };
+    unused::check(run, &reads, &mentions, is_checked, findings)
 }
 
 /// Of reads that the templates spell out, or that another render made.
@@ -44,10 +48,20 @@ pub fn check_named(run: Run<'_, '_>, reads: &[Read<'_>], findings: &mut Findings
 /// Only what the caller may have mistyped: keys that nothing reads, and numbers that lose their form.
 pub fn check_given(run: Run<'_, '_>, documents: &[Document<'_>], findings: &mut Findings) -> Result<()> {
     let mut reads: Vec<Read<'_>> = run.trace.reads().collect();
-    unused::check(run, &reads, &LazyMentions::new(run), findings)?;
+    unused::check(run, &reads, &LazyMentions::new(run), |source| source.is_given, findings)?;
+    check_slips(run, findings);
     let given: Vec<_> = run.origins.sources.iter().filter(|source| source.is_given).collect();
     reads.retain(|read| given.iter().any(|source| source.has(&borrowed(&read.path))));
     numbers::check(run, &reads, documents, findings)
+}
+
+/// A slip that no template trips over still removes defaults. It is reported where the text shows how it came about.
+fn check_slips(run: Run<'_, '_>, findings: &mut Findings) {
+    for slip in run.slips().into_iter().filter(|slip| slip.has_defaults && slip.diagnostic.help.is_some()) {
+        let mut warning = with_severity(slip.diagnostic, Severity::Warning);
+        warning.code = "values_conflict".to_owned();
+        findings.replace(warning);
+    }
 }
 
 /// The defaults of subcharts are left alone, as they are seldom the user's to edit.

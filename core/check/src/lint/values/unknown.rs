@@ -6,9 +6,12 @@ use charthouse_template::{Read, Trail};
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 
-use super::mentions::{LazyMentions, is_name_byte};
+use super::mentions::{LazyMentions, dot_of, is_name_byte};
 use crate::lint::findings::{Findings, suggest};
 use crate::lint::{Run, borrowed, utf8};
+
+/// How far around a field its action and the block that it guards are read.
+const LONGEST_GUARD: usize = 400;
 
 /// The key beside a missing one that was probably meant.
 fn meant<'a>(run: Run<'_, 'a>, read: &Read<'_>) -> Option<&'a str> {
@@ -49,17 +52,50 @@ pub fn check(
     let reported: FxHashSet<_> = failed.flat_map(|forgiven| &forgiven.reads).map(|read| &read.path).collect();
     for read in reads.iter().filter(|read| !read.exists && read.place.file.is_some() && !reported.contains(&read.path))
     {
-        let (key, written) = (read.path.last().map_or("", String::as_str), &read.place.source[read.place.offset..]);
+        let (key, (before, written)) =
+            (read.path.last().map_or("", String::as_str), read.place.source.split_at(dot_of(read)));
+        // A Jinja file fails at a key that is missing, and says so itself.
+        if dot_of(read) != read.place.offset && run.failures.iter().any(|(file, _)| Some(*file) == read.place.file) {
+            continue;
+        }
         // `hasKey` and `dig` ask for what may be missing, so only fields count.
         let is_field = written.strip_prefix(b".").is_some_and(|name| name.starts_with(key.as_bytes()));
         let Some(near) = is_field.then(|| meant(run, read)).flatten() else { continue };
-        if is_slip(key, near, mentions) && !is_documented(run, run.root, key)? {
+        if is_slip(key, near, mentions) && !is_former_name(before, written, near) && !is_documented(run, run.root, key)?
+        {
             let warning = Diagnostic::warning("unknown_value", format!("the values have no `{}`", read.path.join(".")));
             let trail = Trail { place: read.place, calls: Vec::new() };
             findings.add(suggest(warning, Some(near)), |warning| run.follow(warning, &trail));
         }
     }
     Ok(run.heap.spend(1)?)
+}
+
+/// A chart may read a key that it has renamed: to refuse it, to warn of it, or as a fallback for the new one.
+/// `written` starts at the field's dot.
+fn is_former_name(before: &[u8], written: &[u8], near: &str) -> bool {
+    let before = &before[before.len().saturating_sub(LONGEST_GUARD)..];
+    let written = &written[..written.len().min(LONGEST_GUARD)];
+    let find = |text: &[u8], word: &str| memmem::find(text, word.as_bytes());
+    let opening = &before[memmem::rfind(before, b"{{").map_or(before.len(), |at| at + 2)..];
+    let (rest, body) = written.split_at(find(written, "}}").unwrap_or(written.len()));
+    let body = body[..find(body, " end").or(find(body, "{{end")).unwrap_or(body.len())].to_ascii_lowercase();
+    let is_guard = find(opening, "if ").or(find(opening, "with ")).is_some();
+    let is_alone = find(opening, "and ").or(find(opening, "not ")).is_none();
+    let refuses = body.split(|&byte| byte == b'{').nth(2).is_some_and(|first| {
+        first.trim_ascii_start().strip_prefix(b"-").unwrap_or(first).trim_ascii_start().starts_with(b"fail")
+    });
+    let announces = ["deprecat", "renamed", "no longer", "been removed", "been moved", "replaced by"]
+        .iter()
+        .any(|word| find(&body, word).is_some());
+    let action = [opening, rest].concat();
+    let names_new = memmem::find_iter(&action, near).any(|at| {
+        at > 0
+            && matches!(action[at - 1], b'.' | b'"')
+            && action.get(at + near.len()).is_none_or(|&byte| !is_name_byte(byte))
+    });
+    let falls_back = names_new && ["default ", "coalesce ", "or "].iter().any(|word| find(&action, word).is_some());
+    falls_back || (is_guard && (announces || (is_alone && refuses)))
 }
 
 /// Charts read many optional keys that their defaults lack, and `maxReplicas` is not far from `minReplicas`. A slip is

@@ -1,12 +1,16 @@
-//! Keys of the caller's values that the chart neither declares nor reads.
+//! Keys of the caller's values, or of those that a chart gives its subcharts, that are neither declared nor read.
 
-use charthouse_chart::{Node, Source, installed_name, value_at};
-use charthouse_model::{Diagnostic, Excerpt, Result, may_be_secret};
+use std::cell::OnceCell;
+use std::iter::successors;
+
+use charthouse_chart::{Chart, Node, Source, installed_name, value_at};
+use charthouse_model::{Diagnostic, Excerpt, Result, distance, may_be_secret};
 use charthouse_template::{Passing, Read};
-use charthouse_value::{Dict, Value};
+use charthouse_value::{Dict, Value, sort_by_key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::mentions::LazyMentions;
+use super::homes::{Homes, Neighbours};
+use super::mentions::{LazyMentions, Mention, dot_of};
 use crate::lint::findings::{Findings, suggest};
 use crate::lint::{Run, utf8};
 
@@ -14,16 +18,20 @@ pub fn check<'r, 'a>(
     run: Run<'r, 'a>,
     reads: &[Read<'_>],
     mentions: &LazyMentions<'r, 'a>,
+    is_checked: impl Fn(&Source<'a>) -> bool,
     findings: &mut Findings,
 ) -> Result<()> {
-    let given: Vec<_> =
-        run.origins.sources.iter().filter(|source| source.is_given && !source.table.is_empty()).collect();
+    let has_keys = |source: &Source<'a>| match source.is_given {
+        true => !source.table.is_empty(),
+        false => run.root.children.iter().any(|child| source.table.contains(child.name)),
+    };
+    let given: Vec<_> = run.origins.sources.iter().filter(|source| is_checked(source) && has_keys(source)).collect();
     if given.is_empty() {
         return Ok(());
     }
     let mut usage = Usage::default();
     for read in reads {
-        usage.visited.insert(read.place.source.as_ptr().addr() + read.place.offset);
+        usage.visited.insert(read.place.source.as_ptr().addr() + dot_of(read));
         if let Some((key, parent)) = shared(&read.path).split_last() {
             usage.read.entry(parent.to_vec()).or_default().insert(key.clone());
         }
@@ -33,7 +41,8 @@ pub fn check<'r, 'a>(
         *known = passing.max(*known);
     }
     for source in given {
-        let mut search = Search { run, usage: &usage, mentions, source, path: Vec::new(), findings };
+        let mut search =
+            Search { run, usage: &usage, mentions, source, path: Vec::new(), charts: vec![run.root.chart], findings };
         // What a template that failed would have read is not known.
         let level = Level {
             node: Some(run.root),
@@ -72,20 +81,36 @@ struct Level<'r, 'a> {
     is_known: bool,
 }
 
+type Entry<'a> = (&'a str, Value<'a>);
+
+/// A key that is neither declared nor read.
+#[derive(Clone, Copy)]
+struct Suspect<'s, 'a> {
+    key: &'a str,
+    /// The entry above it.
+    previous: Option<Entry<'a>>,
+    /// The keys beside it that were read.
+    read: Option<&'s FxHashSet<String>>,
+    /// Whether every use of its map was seen.
+    is_known: bool,
+}
+
 struct Search<'s, 'r, 'a> {
     run: Run<'r, 'a>,
     usage: &'s Usage,
     mentions: &'s LazyMentions<'r, 'a>,
     source: &'r Source<'a>,
     path: Vec<&'a str>,
+    /// From the root to the chart whose values are at the path.
+    charts: Vec<&'a Chart>,
     findings: &'s mut Findings,
 }
 
-impl<'r, 'a> Search<'_, 'r, 'a> {
+impl<'s, 'r, 'a: 's> Search<'s, 'r, 'a> {
     /// The defaults of the chart whose values are at the path in hand.
     fn own_defaults(&self) -> Vec<&'a Dict<'a>> {
         let own = self.run.origins.sources.iter().filter(|source| !source.is_given && source.scope == self.path);
-        own.map(|source| source.table).collect()
+        own.filter(|source| !std::ptr::eq(*source, self.source)).map(|source| source.table).collect()
     }
 
     fn visit(&mut self, given: &'a Dict<'a>, level: &Level<'r, 'a>) -> Result<()> {
@@ -98,22 +123,39 @@ impl<'r, 'a> Search<'_, 'r, 'a> {
         }
         let is_seen = level.is_known && passing.is_none() && (read.is_some() || level.node.is_some());
         let is_known = is_seen && !self.may_be_hidden(level);
+        let (context, around) = (OnceCell::new(), self.path.clone());
         for (key, value) in given.iter().map(|(key, value)| (utf8(key.text), value)) {
             self.run
                 .heap
                 .spend(10 + level.node.map_or(0, |node| node.chart.subcharts.len() + node.dependencies.len()))?;
             self.path.push(key);
             if let (Some(table), Some(below)) = (value.as_table(), self.level_below(key, level, is_known)) {
+                self.charts.extend(below.node.map(|node| node.chart));
                 self.visit(table, &below)?;
-            } else if !self.is_declared(key, level)
-                && !read.is_some_and(|read| read.contains(key))
-                && !self.mentions.get().may_read(&self.path, level.scope)
-            {
-                self.report(key, level, read, is_known)?;
+                self.charts.truncate(level.scope + 1);
+            } else if !self.is_declared(key, level) && !read.is_some_and(|read| read.contains(key)) {
+                let (entries, neighbours) =
+                    context.get_or_init(|| (self.as_written(given, &around), self.neighbours(&around, level)));
+                let offset = self.offset_of(&self.path);
+                let previous =
+                    entries[..entries.partition_point(|(other, _)| Some(*other) < offset)].last().map(|it| it.1);
+                self.judge(&Suspect { key, previous, read, is_known }, neighbours, level)?;
             }
             self.path.pop();
         }
         Ok(())
+    }
+
+    fn offset_of(&self, path: &[&str]) -> Option<usize> {
+        self.run.heap.affords(4 * path.len()).then(|| self.source.supplier(path).spot)?.map(|spot| spot.key)
+    }
+
+    /// The entries of the map at `path` with their offsets, in the order of the text. None without a text.
+    fn as_written(&self, table: &'a Dict<'a>, path: &[&'a str]) -> Vec<(usize, Entry<'a>)> {
+        let place = |(key, value): Entry<'a>| Some((self.offset_of(&[path, &[key]].concat())?, (key, value)));
+        let mut entries: Vec<_> = table.iter().map(|(key, value)| (utf8(key.text), value)).filter_map(place).collect();
+        sort_by_key(&mut entries, |(offset, _)| *offset);
+        entries
     }
 
     /// Whether a part of a template that did not run may use the map in hand as a whole.
@@ -138,6 +180,9 @@ impl<'r, 'a> Search<'_, 'r, 'a> {
             return Some(Level { node: Some(child), scope: level.scope + 1, defaults, is_known });
         }
         let is_global = level.node.is_some() && key == "global";
+        if self.is_charts_own(level) {
+            return None;
+        }
         let defaults = if is_global {
             below(
                 &self
@@ -161,26 +206,86 @@ impl<'r, 'a> Search<'_, 'r, 'a> {
         })
     }
 
-    fn is_declared(&self, key: &str, level: &Level<'_, '_>) -> bool {
-        is_reserved(key, level) || level.defaults.iter().any(|table| table.contains(key))
+    /// Whether the keys in hand are a chart's own defaults, rather than what it gives a subchart.
+    fn is_charts_own(&self, level: &Level<'_, '_>) -> bool {
+        !self.source.is_given && level.scope == 0
     }
 
-    fn report(
+    fn is_declared(&self, key: &str, level: &Level<'_, '_>) -> bool {
+        // Charts give their subcharts a switch whether or not a condition names it.
+        let is_switch = !self.source.is_given && level.node.is_some() && key == "enabled";
+        self.is_charts_own(level)
+            || is_switch
+            || is_reserved(key, level)
+            || level.defaults.iter().any(|table| table.contains(key))
+    }
+
+    fn keys_read(&self, path: &[&str]) -> Option<&'s FxHashSet<String>> {
+        self.run.heap.charge(path.iter().map(|key| 4 + key.len() / 8).sum());
+        self.usage.read.get(&shared(path).iter().map(|&key| key.to_owned()).collect::<Vec<_>>())
+    }
+
+    fn neighbours(&self, around: &[&'a str], level: &Level<'r, 'a>) -> Neighbours<'s, 'a> {
+        let (heap, sources) = (self.run.heap, &self.run.origins.sources);
+        let declared = level.defaults.iter().flat_map(|table| table.iter());
+        let maps = declared.filter_map(|(key, value)| Some((utf8(key.text), value.as_table()?)));
+        let subcharts = sources.iter().filter_map(|source| {
+            source.scope.split_last().filter(|(_, outer)| *outer == around).map(|(&name, _)| (name, source.table))
+        });
+        heap.charge(sources.len());
+        let mut neighbours = Neighbours::default();
+        for (name, defaults) in maps.chain(subcharts).take_while(|(_, table)| heap.affords(4 * table.len())) {
+            let read = self.keys_read(&[around, &[name]].concat());
+            neighbours.add(name, defaults, read.into_iter().flatten().map(String::as_str));
+        }
+        neighbours
+    }
+
+    fn homes(&self, suspect: &Suspect<'_, 'a>, neighbours: &Neighbours<'s, 'a>) -> Homes<'a> {
+        let around = &self.path[..self.path.len() - 1];
+        let mut path = around.to_vec();
+        let above = successors(suspect.previous, |&(key, value)| {
+            path.push(key);
+            self.as_written(value.as_table()?, &path).pop().map(|(_, last)| last)
+        });
+        let is_read =
+            |within: &[&str]| self.keys_read(&[around, within].concat()).is_some_and(|it| it.contains(suspect.key));
+        neighbours.homes(suspect.key, &above.collect::<Vec<_>>(), is_read)
+    }
+
+    fn judge(
         &mut self,
-        key: &str,
-        level: &Level<'_, '_>,
-        read: Option<&FxHashSet<String>>,
-        is_known: bool,
+        suspect: &Suspect<'_, 'a>,
+        neighbours: &Neighbours<'s, 'a>,
+        level: &Level<'r, 'a>,
     ) -> Result<()> {
+        let (Suspect { key, read, is_known, .. }, mentions) = (*suspect, self.mentions.get());
+        let mention = mentions.mention(&self.path, &self.charts, |site| is_known && self.usage.visited.contains(&site));
+        if mention == Mention::Sure {
+            return Ok(());
+        }
         let declared = level.defaults.iter().flat_map(|table| table.iter()).map(|(key, _)| utf8(key.text));
         let charts = level.node.into_iter().flat_map(subchart_names);
         let names = declared.chain(charts).chain(read.into_iter().flatten().map(String::as_str));
+        let (around, homes) = (&self.path[..self.path.len() - 1], self.homes(suspect, neighbours));
         let near = self.run.heap.speller.nearest(key, names);
         // Where not every use is known, only a near miss of a key that templates name is a likely slip.
-        let is_named = |near| {
-            let path = [&self.path[..self.path.len() - 1], &[near]].concat();
-            level.node.is_some() || self.mentions.get().sites(&path, level.scope).next().is_some()
+        let is_named = |within: &[&str]| mentions.sites(&[around, within].concat(), level.scope).next().is_some();
+        let is_misspelt = near.is_some_and(|near| level.node.is_some() || is_known || is_named(&[near]));
+        let is_home_named = |home: &[&str]| is_named(&[home, &[key]].concat());
+        let is_likely = match (mention, &homes.paths[..]) {
+            (_, [home]) if homes.is_adjacent && is_home_named(home) => true,
+            (Mention::Likely, _) => false,
+            (_, [_]) if homes.is_adjacent && (mention == Mention::None || is_known) => true,
+            // The key's own home explains why templates have it.
+            (Mention::Possible, [_]) => is_known && self.source.is_given,
+            (Mention::Possible, _) => false,
+            (_, [_, ..]) if level.node.is_some() || is_known => true,
+            // What an umbrella chart sets may be meant for other versions of its subchart.
+            _ => is_misspelt || (is_known && self.source.is_given),
         };
+        // A near miss is likelier than a key of some other map.
+        let near = near.filter(|near| homes.paths.is_empty() || (!homes.is_adjacent && distance(key, near) <= 1));
         let supplier = self.source.supplier(&self.path);
         let holds_anchor = || {
             let (text, spot) = self.source.text.zip(supplier.spot)?;
@@ -188,11 +293,13 @@ impl<'r, 'a> Search<'_, 'r, 'a> {
             let rest = text.get(spot.key..text.len().min(spot.key + key.len() + 200))?;
             memchr::memmem::find(rest.split(|&byte| byte == b'\n').next()?, b": &")
         };
-        let is_slip = (is_known || near.is_some_and(is_named)) && holds_anchor().is_none();
+        let is_slip = is_likely && holds_anchor().is_none();
         // The search for mentions may have stopped short.
         self.run.heap.spend(0)?;
         if is_slip {
-            let warning = Diagnostic::warning("unused_value", format!("no template reads `{}`", self.path.join(".")));
+            let advice = if near.is_none() { homes.advice(around, key) } else { String::new() };
+            let warning =
+                Diagnostic::warning("unused_value", format!("no template reads `{}`{advice}", self.path.join(".")));
             self.findings.add(suggest(warning, near), |warning| {
                 let mut warning = supplier.place(warning);
                 // A mistyped `password` no longer tells what it holds.

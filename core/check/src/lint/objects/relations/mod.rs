@@ -5,7 +5,7 @@ mod keys;
 mod ports;
 mod selectors;
 
-use charthouse_model::{Diagnostic, RenderRequest, Result};
+use charthouse_model::{Diagnostic, Related, RenderRequest, Result};
 use charthouse_value::{Outcome, Value};
 use rustc_hash::FxHashMap;
 
@@ -14,7 +14,7 @@ use super::flaw::Walk;
 use super::joint::pod_path;
 use super::{Object, blame, get, text};
 use crate::lint::Run;
-use crate::lint::findings::{Findings, as_related};
+use crate::lint::findings::Findings;
 use crate::lint::kubernetes::{Kubernetes, group_of};
 use crate::lint::templates::Completeness;
 
@@ -95,7 +95,7 @@ impl<'r> Release<'_, 'r, '_, '_> {
             let [(object, path), (other, other_path)] = places;
             let mut diagnostic = blame::at_template(self.run, object, path, diagnostic);
             let other = blame::at_template(self.run, other, other_path, Diagnostic::error("", remark));
-            diagnostic.related.extend(as_related(other));
+            diagnostic.related.extend(Related::of(other));
             diagnostic
         });
     }

@@ -186,7 +186,9 @@ fn check_targets<'r>(
         let is_lacking = match as_integer(reference) {
             _ if is_declared(reference, ports) => false,
             Some(number) => is_proxied && numbers.is_some_and(|numbers| !numbers.is_configured(number)),
-            None => is_name(reference) && (is_proxied || near_name(reference, ports, walk).is_some()),
+            None => {
+                key == "targetPort" && is_name(reference) && (is_proxied || near_name(reference, ports, walk).is_some())
+            }
         };
         let fits = |&own: &Value<'r>| means(reference, own, "") && protocol(own) == protocol(port);
         if is_lacking {
