@@ -46,8 +46,10 @@ system-tools:
 	@missing=$$(tests/tools/missing-packages); [ -z "$$missing" ] || \
 		{ echo "the tests need more programs: apt-get install $$missing" >&2; exit 1; }
 
+HELM_RELEASES := 4.3.3 3.22.2
+
 helm-tool:
-	@tests/tools/build-helms $(TOOLS) 4.3.3 3.22.2
+	@tests/tools/build-helms $(TOOLS) $(HELM_RELEASES)
 
 python-tools:
 	@$(INSTALL) $(TOOLS)/python python=3.12 pytest=9 pytest-xdist=3 ruff=0.15 mypy=1 openssl=3

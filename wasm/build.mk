@@ -40,9 +40,13 @@ $(NPM_GLUE)/charthouse.wasm: $(WASM_MODULE) $(wildcard wasm/generate/src/*.rs)
 	cargo run --quiet --locked --manifest-path wasm/generate/Cargo.toml --target-dir target/wasm-generate -- $(WASM_MODULE) $(@D)
 	$(BINARYEN)/wasm-split $(WASM_FEATURES) $(@D)/charthouse_bg.wasm --split-funcs @$(@D)/jinja-functions.txt \
 		--debuginfo --export-prefix % -o1 $(@D)/without-jinja.wasm -o2 $(@D)/jinja-part.wasm
-	$(BINARYEN)/wasm-split $(WASM_FEATURES) $(@D)/without-jinja.wasm --split-funcs @$(@D)/lint-functions.txt \
+	$(BINARYEN)/wasm-split $(WASM_FEATURES) $(@D)/without-jinja.wasm --split-funcs @$(@D)/unittest-functions.txt \
+		--debuginfo --export-prefix = --placeholder-namespace unitTestPlaceholder -o1 $(@D)/without-unittest.wasm \
+		-o2 $(@D)/unittest-part.wasm
+	$(BINARYEN)/wasm-split $(WASM_FEATURES) $(@D)/without-unittest.wasm --split-funcs @$(@D)/lint-functions.txt \
 		--debuginfo --export-prefix + --placeholder-namespace lintPlaceholder -o1 $(@D)/core-part.wasm -o2 $(@D)/lint-part.wasm
 	$(WASM_SHRINK) $(@D)/lint-part.wasm -o $(@D)/lint.wasm
+	$(WASM_SHRINK) $(@D)/unittest-part.wasm -o $(@D)/unittest.wasm
 	$(WASM_SHRINK) $(@D)/jinja-part.wasm -o $(@D)/jinja.wasm
 	$(WASM_SHRINK) $(@D)/core-part.wasm -o $@
 
@@ -51,7 +55,7 @@ npm-package: $(NPM_GLUE)/charthouse.wasm $(NPM_MODULES)
 	$(NPM_BIN)/tsc --project $(NPM_PACKAGE)
 	mkdir $(NPM_PACKAGE)/dist/generated
 	cp $(NPM_GLUE)/charthouse.js $(NPM_GLUE)/charthouse.d.ts $(NPM_PACKAGE)/dist/generated/
-	cp $(NPM_GLUE)/charthouse.wasm $(NPM_GLUE)/jinja.wasm $(NPM_PACKAGE)/dist/
+	cp $(NPM_GLUE)/charthouse.wasm $(NPM_GLUE)/jinja.wasm $(NPM_GLUE)/unittest.wasm $(NPM_PACKAGE)/dist/
 	{ cat core/check/src/lint/kubernetes/bundle.txt; printf 'code '; base64 < $(NPM_GLUE)/lint.wasm | tr -d '\n'; } \
 		> $(NPM_PACKAGE)/dist/kubernetes-schemas.txt
 	cp LICENSE $(NPM_PACKAGE)/

@@ -2,6 +2,7 @@
 
 SPELLINGS = {word: word.upper() for word in "api ca crd dns http id io json oci ok pem qps tls uid url yaml".split()}
 SPELLINGS |= {"crds": "CRDs", "openapi": "OpenAPI", "configmap": "ConfigMap"}
+SPELLINGS |= {"junit": "JUnit", "nunit": "NUnit", "xunit": "XUnit", "lcov": "LCOV", "html": "HTML"}
 
 # What constants start with, where that is not the name of their type.
 CONSTANT_PREFIXES = {
@@ -14,6 +15,7 @@ CONSTANT_PREFIXES = {
     "FaultPoint": "Fault",
     "FaultVerb": "Verb",
     "ObjectState": "Object",
+    "ReportFormat": "Report",
     "WaitStrategy": "Wait",
 }
 

@@ -14,6 +14,7 @@ EXPORTS = {
     "_generated.release_keywords": "ClusterOptions InstallOptions MemoryOptions UpgradeOptions",
     "_generated.render_keywords": "RenderOptions",
     "_generated.source_keywords": "PullOptions SourceOptions",
+    "_generated.unittest_keywords": "UnitTestOptions",
     "_rendered": "Rendered",
     "_sources": "AsyncSources Sources",
     "_values": "SchemaSource Values",
@@ -68,6 +69,9 @@ NOT_IN_REPR = [
     "RefreshedTokens.*",
     "RenderedFile.text",
     "SourceMap.lines",
+    "UnitTestResult.coverage",
+    "UnitTestResult.reports",
+    "UnitTestResult.snapshots",
 ]
 
 # What a class has after the fields of the schema.

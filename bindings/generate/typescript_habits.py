@@ -1,7 +1,7 @@
 """Where TypeScript departs from what the schema alone would give. A pattern matches `Type.jsonKey`."""
 
 # WebAssembly has no clusters and no sources.
-TOPICS = {"render", "lint", "diff", "error"}
+TOPICS = {"render", "lint", "unittest", "diff", "error"}
 LEFT_OUT = ["Error.outcome", "RenderRequest.enableDns"]
 # The error codes from the first of these up to the second are those of clusters and sources.
 NATIVE_CODES = ("invalid_kubeconfig", "internal")

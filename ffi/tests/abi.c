@@ -54,6 +54,8 @@ static void check_lint_and_diff(void) {
     CHECK(gives(charthouse_chart_call(branching, "lint", TEXT("{\"allBranches\": true}")), "extra: example"));
     charthouse_chart_free(branching);
     CHECK(gives(charthouse_chart_call(chart, "sourceMap", TEXT(mistyped)), "\"path\":[\"alpha\"]"));
+    const char *suite = "{\"files\": {\"tests/a_test.yaml\": \"tests: [asserts: [isKind: {of: Job}]]\"}}";
+    CHECK(gives(charthouse_chart_call(chart, "unitTest", TEXT(suite)), "\"actual\":\"Pod\\n\""));
     const char *change = "{\"request\": {\"newValues\": [{\"set\": \"alpha=2\"}]}}";
     CHECK(gives(charthouse_chart_call(chart, "diff", TEXT(change)), "+a: 2"));
     CHECK(gives(charthouse_call("diffManifests", TEXT("{\"old\": \"kind: Pod\", \"new\": \"\"}"), NULL, 0), "removed"));

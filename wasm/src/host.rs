@@ -1,7 +1,9 @@
 //! The host that `package/src/host.ts` provides.
 
-use charthouse::{Error, ErrorCode, Host, Result};
+use charthouse::{Error, ErrorCode, Host, Result, Workspace};
 use wasm_bindgen::prelude::*;
+
+use crate::workspace::JsWorkspace;
 
 #[wasm_bindgen]
 extern "C" {
@@ -31,8 +33,11 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn schema(this: &JsHost, url: &str) -> Option<Vec<u8>>;
 
+    #[wasm_bindgen(method, js_name = workspace)]
+    pub fn folders(this: &JsHost) -> Option<JsWorkspace>;
+
     #[wasm_bindgen(js_name = String)]
-    fn describe(value: &JsValue) -> String;
+    pub fn describe(value: &JsValue) -> String;
 }
 
 impl Host for JsHost {
@@ -55,6 +60,10 @@ impl Host for JsHost {
 
     fn read_chart_file(&self, folder: &str, path: &str) -> Result<Option<Vec<u8>>> {
         self.chart_file(folder, path).map_err(|cause| Error::new(ErrorCode::InvalidChart, describe(&cause)))
+    }
+
+    fn workspace(&self) -> Option<&dyn Workspace> {
+        self.folders().map(|_| self as &dyn Workspace)
     }
 
     fn time_zone(&self, name: &str) -> Option<Vec<u8>> {

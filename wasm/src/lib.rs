@@ -7,6 +7,7 @@
 mod host;
 mod render;
 mod secrets;
+mod workspace;
 
 use charthouse::{Chart, Error};
 use charthouse_bridge::{self as bridge, Reply, to_json};

@@ -24,6 +24,7 @@ mod source;
 mod start;
 mod stdout;
 mod template;
+mod unittest;
 mod values;
 
 use std::process::ExitCode;
@@ -43,6 +44,7 @@ fn command() -> Command {
         .args(flags::global())
         .subcommand(template::command())
         .subcommand(lint::command())
+        .subcommand(unittest::command())
         .subcommand(diff::command());
     #[cfg(feature = "native")]
     let command = command.subcommands(cluster::commands()).subcommands(source::commands());
@@ -58,6 +60,7 @@ fn run(name: &str, arguments: &ArgMatches) -> ExitCode {
     let outcome = match name {
         "template" => template::run(arguments, &reporter),
         "lint" => return lint::run(arguments, &reporter).unwrap_or_else(|error| reporter.fail(&error)),
+        "unittest" => return unittest::run(arguments, &reporter).unwrap_or_else(|error| reporter.fail(&error)),
         "diff" => return diff::run(arguments).unwrap_or_else(|error| diff::fail(&error, &reporter)),
         #[cfg(feature = "native")]
         _ => match source::find(name) {

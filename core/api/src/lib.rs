@@ -34,6 +34,9 @@ pub mod source;
 mod source_map;
 #[cfg(feature = "system")]
 mod system;
+pub mod unittest;
+#[cfg(feature = "system")]
+mod workspace;
 
 pub use charthouse_model::{
     BranchCoverage, BranchKind, Coverage, FileCoverage, HelperCoverage, LineCoverage, Reached, Scenario,
@@ -49,6 +52,7 @@ pub use charthouse_model::{Dialect, DiffSide};
 pub use charthouse_model::{
     Diff, DiffAction, DiffOptions, DiffRequest, FieldDiff, ManifestDiffRequest, ObjectDiff, SparedObject,
 };
+pub use charthouse_model::{FolderEntry, Workspace};
 pub use charthouse_model::{IpFamily, LintRequest, LintResult, SchemaSource};
 pub use charthouse_model::{LineOrigin, SourceMap, ValueOrigin};
 
@@ -57,6 +61,8 @@ pub use self::diff::diff_manifests;
 pub use self::rendered::{Document, DocumentRole, Rendered};
 #[cfg(feature = "system")]
 pub use self::system::SystemHost;
+#[cfg(feature = "system")]
+pub use self::workspace::SystemWorkspace;
 
 /// The version of Charthouse.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

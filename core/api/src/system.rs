@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fs, io, panic, thread};
 
-use crate::{Error, ErrorCode, Host, Result};
+use crate::{Error, ErrorCode, Host, Result, SystemWorkspace, Workspace};
 
 const MOST_THREADS: usize = 4;
 
@@ -67,6 +67,14 @@ impl Host for SystemHost {
 
     fn read_chart_file(&self, folder: &str, path: &str) -> Result<Option<Vec<u8>>> {
         crate::folder::beside::read(folder.as_ref(), path)
+    }
+
+    fn shared(&self) -> Option<&(dyn Host + Sync)> {
+        Some(self)
+    }
+
+    fn workspace(&self) -> Option<&dyn Workspace> {
+        Some(&SystemWorkspace)
     }
 
     fn resolve_name(&self, name: &str) -> Vec<String> {

@@ -46,6 +46,7 @@ pub fn call_chart(chart: &Chart, method: &str, request: &[u8], host: &dyn Host) 
         "diff" => reply(&diff::chart(chart, read_request(request)?, host)?),
         "diffBase" => reply(&diff::base(chart, &read_request(request)?, host)?),
         "lint" => reply(&chart.lint_with(&read_request(request)?, host)?),
+        "unitTest" => unit_test(chart, request, host),
         "sourceMap" => reply(&chart.source_map_with(&read_request(request)?, host)?),
         "metadata" => answer(request, || Ok(chart.metadata())),
         "defaultValues" => answer(request, || chart.default_values()),
@@ -54,6 +55,12 @@ pub fn call_chart(chart: &Chart, method: &str, request: &[u8], host: &dyn Host) 
         "readme" => answer(request, || Ok(chart.readme())),
         _ => Err(unknown_method("a chart", method)),
     }
+}
+
+// The wasm build moves what only this reaches into a module of its own, so it must stay a function.
+#[inline(never)]
+fn unit_test(chart: &Chart, request: &[u8], host: &dyn Host) -> Result<Reply> {
+    reply(&chart.unit_test_with(&read_request(request)?, host)?)
 }
 
 /// Calls a method of a render.

@@ -23,6 +23,7 @@ pub use render::{
     schema_violations, source_map,
 };
 pub use render::{JINJA_HELP, slips};
-pub use rules::install_rank;
+pub use render::{Refusal, Trial, Tried, is_release_name};
+pub use rules::{API_VERSIONS, install_rank};
 pub use values::slips::Slip;
 pub use values::{Node, Origins, Source, Supplier, installed_name, validate_against, value_at};

@@ -2,6 +2,7 @@
 
 use charthouse_model::release::*;
 use charthouse_model::source::*;
+use charthouse_model::unittest::*;
 use charthouse_model::*;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -30,6 +31,7 @@ fn main() {
             takes [RenderRequest, LoadOptions],
             gives [RenderResult, RenderedFile, SourceMap, Metadata]),
         topic!("lint", "Lint", takes[LintRequest], gives[LintResult]),
+        topic!("unittest", "Unit tests", takes[UnitTestRequest], gives[UnitTestResult]),
         topic!("diff", "Diffs", takes [DiffRequest, ManifestDiffRequest], gives [Diff]),
         topic!("release", "Releases",
             takes [

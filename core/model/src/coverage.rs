@@ -154,7 +154,47 @@ impl Reached {
     }
 }
 
+/// The percentage with one decimal, rounded down so that 100% means all.
+impl std::fmt::Display for Reached {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let tenths = (u64::from(self.reached) * 1000).checked_div(self.total.into()).unwrap_or(1000);
+        write!(f, "{}.{}%", tenths / 10, tenths % 10)
+    }
+}
+
+impl Scenario {
+    /// As the keys of a unit test.
+    #[doc(hidden)]
+    pub fn as_test(&self) -> String {
+        let indented = |text: &str| text.lines().map(|line| format!("  {line}\n")).collect::<String>();
+        let mut capabilities = String::new();
+        if let Some(version) = &self.kube_version {
+            let numbers = ["majorVersion", "minorVersion"].into_iter().zip(version.trim_start_matches('v').split('.'));
+            capabilities.extend(numbers.map(|(key, number)| format!("{key}: {number}\n")));
+        }
+        if !self.api_versions.is_empty() {
+            capabilities += &format!("apiVersions: {:?}\n", self.api_versions);
+        }
+        let release = if self.is_upgrade { "upgrade: true" } else { "" };
+        let parts = [("set", &*self.values), ("capabilities", &capabilities), ("release", release)].into_iter();
+        let text: String = parts
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(key, text)| format!("{key}:\n{}", indented(text)))
+            .collect();
+        if text.is_empty() { "set: {}\n".into() } else { text }
+    }
+}
+
 impl FileCoverage {
+    /// The lines and the branches of one helper, or with `None` of the whole file.
+    pub fn reached(&self, helper: Option<&str>) -> [Reached; 2] {
+        let is_within = |own: &Option<String>| helper.is_none() || own.as_deref() == helper;
+        [
+            Reached::of(self.lines.iter().filter(|line| is_within(&line.helper)).map(|line| line.count)),
+            Reached::of(self.branches.iter().filter(|branch| is_within(&branch.helper)).map(|branch| branch.count)),
+        ]
+    }
+
     #[doc(hidden)]
     pub fn new(
         file: String,
@@ -174,6 +214,19 @@ impl LineCoverage {
 }
 
 impl BranchCoverage {
+    /// Which way through its block it is, such as "the case that the condition holds".
+    #[doc(hidden)]
+    pub fn describe(&self) -> &'static str {
+        match self.kind {
+            BranchKind::If | BranchKind::ElseIf => "the case that the condition holds",
+            BranchKind::With => "the case that the value is set",
+            BranchKind::Range => "the case that the loop has items",
+            BranchKind::Else if self.written => "this `else`",
+            BranchKind::Else => "the case that the block is passed over",
+            BranchKind::Empty => "the case that the loop has no item",
+        }
+    }
+
     #[doc(hidden)]
     pub fn new((line, column): (u32, u32), block: u32, kind: BranchKind, written: bool, count: u64) -> Self {
         Self { line, column, block, kind, written, count, helper: None, reached_with: None }

@@ -64,6 +64,48 @@ pub trait Host {
     fn share_work(&self, work: &(dyn Fn() + Sync)) {
         work();
     }
+
+    /// This host, if the threads of [`Self::share_work`] may all use it. Unit tests then run in parallel.
+    fn shared(&self) -> Option<&(dyn Host + Sync)> {
+        None
+    }
+
+    /// The folders and programs that unit tests use.
+    fn workspace(&self) -> Option<&dyn Workspace> {
+        None
+    }
+}
+
+/// What unit tests need beyond a render: suites, values files and snapshots in folders, and post-renderers.
+pub trait Workspace {
+    /// The entries of a folder, in any order; none if there is no such folder.
+    fn list(&self, folder: &str) -> Result<Vec<FolderEntry>>;
+
+    /// The content of a file, or `None` if there is no such file.
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>>;
+
+    /// Replaces or creates a snapshot file and its folder, whole or not at all.
+    fn write(&self, path: &str, text: &str) -> Result<()>;
+
+    /// Feeds `input` to a post-renderer, and gives its output.
+    fn run(&self, program: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>>;
+}
+
+/// A name in a folder.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct FolderEntry {
+    /// Without the folder's path.
+    pub name: String,
+    /// Whether it is a folder, and no link to one.
+    pub is_folder: bool,
+}
+
+impl FolderEntry {
+    /// A file, a link or a folder.
+    pub fn new(name: impl Into<String>, is_folder: bool) -> Self {
+        Self { name: name.into(), is_folder }
+    }
 }
 
 /// The arguments of a template's `lookup` call.

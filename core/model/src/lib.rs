@@ -19,6 +19,7 @@ mod result;
 pub mod source;
 mod source_map;
 mod suggest;
+pub mod unittest;
 mod values_report;
 
 pub use coverage::{
@@ -32,7 +33,7 @@ pub use diff::{
 pub use encoding::wide_encoding;
 pub use error::{Error, ErrorCode, Result};
 pub use excerpt::{Excerpt, Position, abridged, may_be_secret};
-pub use host::{Host, LookupQuery};
+pub use host::{FolderEntry, Host, LookupQuery, Workspace};
 pub use limits::Limits;
 pub use lint::{IpFamily, LintRequest, LintResult, SchemaSource};
 pub use metadata::{Dependency, Maintainer, Metadata};

@@ -25,7 +25,7 @@ pub use engine::{Engine, Failure};
 pub use jinja::Jinja;
 pub use library::capabilities::Capabilities;
 pub use library::crypto::KeyCache;
-pub use library::paths::is_url;
+pub use library::paths::{clean_path, is_url};
 pub use library::regex::Pattern;
 pub use program::{Compiled, Place, Trail};
 pub use runtime::{Runtime, Settings};

@@ -13,6 +13,7 @@ pub struct Fault(Box<Cause>);
 struct Cause {
     code: ErrorCode,
     message: String,
+    go_wording: Option<String>,
 }
 
 impl Fault {
@@ -24,7 +25,20 @@ impl Fault {
 
     #[cold]
     pub fn with_code(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self(Box::new(Cause { code, message: message.into() }))
+        Self(Box::new(Cause { code, message: message.into(), go_wording: None }))
+    }
+
+    /// Adds how Go words this failure, which the unit tests of charts match.
+    #[cold]
+    #[must_use]
+    pub fn in_go(mut self, wording: impl Into<String>) -> Self {
+        self.0.go_wording = Some(wording.into());
+        self
+    }
+
+    /// Go's words where they are known, and else ours.
+    pub fn go_wording(&self) -> &str {
+        self.0.go_wording.as_deref().unwrap_or(self.message())
     }
 
     /// A limit was reached. `limit` is its name as the docs and `--limit` spell it.

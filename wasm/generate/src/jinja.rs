@@ -8,10 +8,10 @@ use walrus::{FunctionId, Module};
 
 use crate::calls::{self, reach};
 
-/// A render enters Jinja through these alone.
-const GATES: [&str; 2] = ["JinjaFiles::link", "JinjaFiles::render"];
+/// A render and its coverage enter Jinja through these alone.
+const GATES: [&str; 3] = ["JinjaFiles::link", "JinjaFiles::render", "render::jinja::layout"];
 /// The compiler merges equal functions under any one of their names, so a small one's name proves nothing.
-const SMALL_INSTRUCTIONS: u64 = 40;
+pub const SMALL_INSTRUCTIONS: u64 = 40;
 
 /// The core is what the exports reach without passing a gate, and all that is called through a pointer unless it leads
 /// into Jinja's code. This returns the rest.

@@ -1,9 +1,9 @@
 //! Usage: `generate MODULE FOLDER`. Writes the module's JavaScript glue and types, the module that goes with them, and
-//! `jinja-functions.txt` and `lint-functions.txt`, which tell `wasm-split` what to move out of it.
+//! for each part a list such as `jinja-functions.txt`, which tells `wasm-split` what to move out of it.
 
 mod calls;
 mod jinja;
-mod lint;
+mod on_demand;
 
 use std::collections::HashSet;
 use std::error::Error;
@@ -12,7 +12,7 @@ use std::path::Path;
 
 use walrus::{FunctionId, FunctionKind, Module};
 
-/// The glue's own imports, to which those that stand in for the functions of Jinja and lint are added.
+/// The glue's own imports, to which those that stand in for the functions of the parts are added.
 const IMPORTS: &str = r#""./charthouse_bg.js": import0,"#;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -25,15 +25,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut output = bindgen.reset_state_function(true).remove_producers_section(true).generate_output()?;
     let module = output.wasm_mut();
     let of_jinja = jinja::functions(module)?;
-    let of_lint = &lint::functions(module)? - &of_jinja;
+    let [of_lint, of_unit_tests] = on_demand::functions(module)?.map(|functions| &functions - &of_jinja);
     number_functions(module);
-    let lists = [("jinja-functions.txt", list(module, &of_jinja)), ("lint-functions.txt", list(module, &of_lint))];
+    let lists = [("jinja", of_jinja), ("lint", of_lint), ("unittest", of_unit_tests)];
+    let lists = lists.map(|(part, functions)| (format!("{part}-functions.txt"), list(module, &functions)));
     output.emit(folder)?;
     lists.iter().try_for_each(|(file, names)| fs::write(folder.join(file), names))?;
 
     let glue = fs::read_to_string(folder.join("charthouse.js"))?;
     let (before, after) = glue.split_once(IMPORTS).ok_or("the glue lists its imports in another way")?;
-    let names = "placeholder, lintPlaceholder";
+    let names = "placeholder, lintPlaceholder, unitTestPlaceholder";
     let glue = format!("import {{ {names} }} from \"../placeholder.js\";\n{before}{IMPORTS} {names},{after}");
     Ok(fs::write(folder.join("charthouse.js"), glue)?)
 }

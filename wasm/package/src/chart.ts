@@ -1,5 +1,5 @@
 import { diffFrom } from "./diff.js";
-import { borrow, compiled, linkLint, run } from "./engine.js";
+import { borrow, compiled, linkLint, linkUnitTests, run } from "./engine.js";
 import { invalidRequest } from "./error.js";
 import type { Render } from "./generated/charthouse.js";
 import { Host } from "./host.js";
@@ -14,6 +14,8 @@ import type {
   RenderedFile,
   RenderRequest,
   SourceMap,
+  UnitTestRequest,
+  UnitTestResult,
 } from "./model.js";
 import { platform } from "./platform.js";
 import { type KeptCrds, Rendered } from "./rendered.js";
@@ -27,9 +29,9 @@ export type Files = Readonly<Record<string, string | Uint8Array>> | Iterable<rea
 /** A loaded chart, with its subcharts. It never changes, and needs no freeing. */
 export class Chart {
   readonly #source: Source;
+  readonly #crds: KeptCrds = {};
   /** Where it was loaded from, if that is a folder. */
   readonly #folder: string | undefined;
-  readonly #crds: KeptCrds = {};
 
   private constructor(source: Source, folder?: string) {
     this.#folder = folder;
@@ -99,6 +101,17 @@ export class Chart {
     return this.#ask("lint", isObject ? { ...json, folder: request.folder ?? this.#folder } : json);
   }
 
+  /**
+   * Runs the chart's helm-unittest suites and, in Node, stores new snapshots. Failures are in the result; it throws only
+   * when the request itself is at fault. Outside Node, call `loadUnitTests` first.
+   */
+  unitTest(request: UnitTestRequest = {}): UnitTestResult {
+    return this.#ask(
+      "unitTest",
+      requestJson("UnitTestRequest", { ...request, folder: request?.folder ?? this.#folder }),
+    );
+  }
+
   /** Renders the chart as `helm template` does. */
   render(request: RenderRequest = {}): Rendered {
     const [json, limits] = [encode(requestJson("RenderRequest", request)), encode(request?.limits ?? {})];
@@ -127,6 +140,7 @@ export class Chart {
     try {
       return run(() => {
         if (method === "lint") linkLint();
+        if (method === "unitTest") linkUnitTests();
         return read(compiled(this.#source).call(method, request, host));
       });
     } finally {

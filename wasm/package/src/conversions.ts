@@ -10,6 +10,9 @@ export const CONVERSIONS = {
     schemas: "schemas",
     crds: "schemas",
   },
+  UnitTestRequest: {
+    values: "layers",
+  },
   DiffRequest: {
     render: "RenderRequest",
     oldValues: "layers",

@@ -2,7 +2,7 @@
 
 import { CharthouseError, invalidRequest, ioError, messageOf } from "./error.js";
 import instantiate, { __wbg_reset_state, instanceExports, type LoadedChart } from "./generated/charthouse.js";
-import { jinja, kubernetesSchemas } from "./on-demand.js";
+import { jinja, kubernetesSchemas, unitTests } from "./on-demand.js";
 import { JINJA_WANTED } from "./placeholder.js";
 import { bytesOf, platform } from "./platform.js";
 import type { Source } from "./source.js";
@@ -17,6 +17,7 @@ export interface InitOptions {
 let starting: Promise<void> | undefined;
 let isStarted = false;
 let isLintLinked = false;
+let areUnitTestsLinked = false;
 let mostCharts = 16;
 /** The idlest first. */
 const charts = new Map<Source, LoadedChart>();
@@ -57,6 +58,7 @@ export function run<T>(calls: () => T): T {
     charts.clear();
     __wbg_reset_state();
     isLintLinked = false;
+    areUnitTestsLinked = false;
     if (cause === JINJA_WANTED) {
       linkJinja();
       return run(calls);
@@ -80,6 +82,16 @@ export function linkLint(): void {
   if (!file) throw kubernetesSchemas.lack();
   link(file.code, "kubernetes-schemas.txt");
   isLintLinked = true;
+}
+
+/** @internal Call it within `run`, before unit tests. They share some of lint's code. */
+export function linkUnitTests(): void {
+  if (areUnitTestsLinked) return;
+  const module = unitTests.content;
+  if (!module) throw unitTests.lack();
+  linkLint();
+  link(module, "unittest.wasm");
+  areUnitTestsLinked = true;
 }
 
 /** Instantiating a module puts its functions in the engine's table, in place of the placeholders. */

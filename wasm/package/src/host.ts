@@ -1,6 +1,6 @@
 import { messageOf } from "./error.js";
 import { type DataFile, kubernetesSchemas, timeZones } from "./on-demand.js";
-import { platform } from "./platform.js";
+import { platform, type Workspace } from "./platform.js";
 
 /** The most that `getRandomValues` gives at once. */
 const RANDOM_CHUNK = 65536;
@@ -46,6 +46,10 @@ export class Host {
     } catch (cause) {
       throw messageOf(cause);
     }
+  }
+
+  workspace(): Workspace | undefined {
+    return platform.workspace;
   }
 
   timeZone(name: string): Uint8Array | undefined {

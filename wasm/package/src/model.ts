@@ -486,6 +486,156 @@ export interface HelperCoverage {
 /** The arms that a block can have. */
 export type BranchKind = "if" | "else_if" | "with" | "range" | "else" | "empty";
 
+/** How to run a chart's unit tests. The default is what `charthouse unittest CHART` does, without post-renderers. */
+export interface UnitTestRequest {
+  /**
+   * The chart's folder, from which suites, values files and snapshots are read, and in which snapshots are written. By
+   * default it is the one that the chart was loaded from. Without any, the chart's own files are read.
+   */
+  folder?: string;
+  /**
+   * The texts of further suites, values files and snapshots, by their paths in the chart. They win over the folder's,
+   * and no snapshot that stands here is written to the folder.
+   */
+  files?: Readonly<Record<string, string>>;
+  /**
+   * Where the suites are, in the chart and in each subchart; by default `tests/*_test.yaml`. `**` stands for any
+   * folders.
+   */
+  patterns?: readonly string[];
+  /** The folder, within the chart, of a chart whose templates render to further suites. */
+  chartTestsPath?: string;
+  /** Maps, YAML or files for every test: over a suite's `values`, and under a test's `values` and any `set`. */
+  values?: ValuesLayers;
+  /** The Helm to match: 3, as in helm-unittest, or 4. By default 3. */
+  helmVersion?: number;
+  /** Replaces the snapshots that differ, instead of failing. */
+  updateSnapshots?: boolean;
+  /** Refuses every unknown key of a suite or a test, and not only the mistyped ones. */
+  strict?: boolean;
+  /** Stops at the first assertion that fails. */
+  failFast?: boolean;
+  /** Leaves out the suites of subcharts. */
+  skipSubcharts?: boolean;
+  /** Does not check the values against `values.schema.json`. */
+  skipSchemaValidation?: boolean;
+  /** Runs the programs that suites name as their `postRenderer`. Otherwise those tests fail. */
+  runPostRenderers?: boolean;
+  /** Counts the lines and branches that the tests run. A minimum, a suggestion or a report of coverage implies it. */
+  coverage?: boolean;
+  /** Fails the run unless the tests reach this percentage of the lines. */
+  minLineCoverage?: number;
+  /** Fails the run unless the tests reach this percentage of the branches. */
+  minBranchCoverage?: number;
+  /** Searches for values that take each branch that no test takes. */
+  suggestValues?: boolean;
+  /** Puts what the templates wrote into each test's result. */
+  keepRendered?: boolean;
+  /** The reports to put into the result. */
+  reports?: readonly ReportFormat[];
+  /** Bounds on each test, and on reading the suites. */
+  limits?: Limits;
+}
+
+/** What a chart's unit tests found. */
+export interface UnitTestResult {
+  /** Whether no suite failed, and coverage is at its minimum or above. */
+  passed: boolean;
+  /** In the order of the patterns, then of paths. If a suite of the chart cannot be read, no other runs. */
+  suites: SuiteResult[];
+  /** What concerns the whole run, such as too little coverage. */
+  diagnostics: Diagnostic[];
+  /** The new texts of the snapshot files that changed, by their paths in the chart. Those of a folder are written. */
+  snapshots: Record<string, string>;
+  /** Of the chart's templates, and of each subchart that has suites or whose templates a suite names. */
+  coverage?: Coverage;
+  /** The texts of the reports that were asked for, in that order. */
+  reports: string[];
+}
+
+/** A file that other programs read. */
+export type ReportFormat = "junit" | "nunit" | "xunit" | "sonar" | "lcov" | "cobertura" | "html";
+
+/** One document of a suite file. */
+export interface SuiteResult {
+  /** Its `suite`. */
+  name: string;
+  /** Its path from the chart's folder. */
+  file: string;
+  /** Errored if it cannot be read, or its snapshots cannot be read or written. */
+  verdict: Verdict;
+  /** As they are written, without those after a failure that stops the run. */
+  tests: CaseResult[];
+  /** The mistakes of the suite itself. */
+  diagnostics: Diagnostic[];
+  /** What became of its snapshots. */
+  snapshots: SnapshotCounts;
+}
+
+/** How a suite or a test ended. */
+export type Verdict = "passed" | "failed" | "errored" | "skipped";
+
+/** One test of a suite. */
+export interface CaseResult {
+  /** Its `it`. */
+  name: string;
+  /** Its line in the suite's file, from 1. */
+  line: number;
+  /** How it ended. */
+  verdict: Verdict;
+  /** How long it took. */
+  seconds: number;
+  /** Why it was skipped, or why it errored: for a chart that does not render, in Helm's words. */
+  reason: string | null;
+  /** The places in the chart that are at fault, if it errored. */
+  diagnostics: Diagnostic[];
+  /** For each assertion that does not hold, each value that it fails on. */
+  failures: AssertionFailure[];
+  /** What the templates wrote, if the request keeps it. */
+  rendered: RenderedFile[];
+}
+
+/** How many snapshots a suite compared. */
+export interface SnapshotCounts {
+  /** All that were taken. */
+  total: number;
+  /** Those that differ from the stored ones, which stay. */
+  failed: number;
+  /** Those that were new, or replaced the stored ones. */
+  written: number;
+}
+
+/** A value that an assertion does not hold for. */
+export interface AssertionFailure {
+  /** The assertion's place in `asserts`, from 0. */
+  index: number;
+  /** Such as `equal`. */
+  assertion: string;
+  /** Whether it has `not: true`. */
+  negated: boolean;
+  /** Its line in the suite's file, from 1. */
+  line: number;
+  /** The template whose output it was applied to. */
+  template: string | null;
+  /** The document in that output, from 0. */
+  document: number | null;
+  /** The assertion's `path`. */
+  path: string | null;
+  /** What was expected, such as `Expected to equal`, or else what is wrong. */
+  message: string;
+  /** The value of the assertion, as YAML. */
+  expected: string | null;
+  /** The value that was found, as YAML. */
+  actual: string | null;
+  /** The lines in which the two differ, if either has several. */
+  diff: string | null;
+  /**
+   * The template line that wrote the value, or the nearest one above a value that is missing. Its `manifestLine` counts
+   * in the template's own output. After a post-renderer there is none.
+   */
+  origin: LineOrigin | null;
+}
+
 /** How to compare two renders. */
 export interface DiffRequest {
   /** How both sides are rendered. They always share a seed, so that randomness is not a change. */

@@ -6,6 +6,7 @@ import { readFile } from "node:fs/promises";
 import { isFolder, listFolder, readChartFile } from "./beside.js";
 import { readChart } from "./folder.js";
 import { platform } from "./platform.js";
+import { workspace } from "./workspace.js";
 
 const isRemote = (url: URL | string): boolean => /^https?:/.test(String(url));
 
@@ -20,6 +21,7 @@ platform.readChart = readChart;
 platform.readChartFile = readChartFile;
 platform.isFolder = isFolder;
 platform.listFolder = listFolder;
+platform.workspace = workspace;
 platform.localTimeZone = () => new Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 export * from "./index.js";

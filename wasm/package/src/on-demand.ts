@@ -73,6 +73,22 @@ export const jinja: DataFile<WebAssembly.Module> = new DataFile(
   (file) => new WebAssembly.Module(file as Uint8Array<ArrayBuffer>),
 );
 
+/** @internal */
+export const unitTests: DataFile<WebAssembly.Module> = new DataFile(
+  "the runner of unit tests",
+  "loadUnitTests",
+  () => new URL("./unittest.wasm", import.meta.url),
+  (file) => new WebAssembly.Module(file as Uint8Array<ArrayBuffer>),
+);
+
+/**
+ * Fetches the runner of unit tests, by default from the package's `unittest.wasm`, and what `loadKubernetesSchemas`
+ * does unless that has been called. Until then, outside Node, `unitTest` throws a retryable `io` error.
+ */
+export async function loadUnitTests(url?: URL | string): Promise<void> {
+  await Promise.all([unitTests.load(url), kubernetesSchemas.load()]);
+}
+
 /**
  * Fetches the part of the engine that runs Jinja, by default from the package's `jinja.wasm`. Until then, outside Node,
  * rendering or linting a chart with Jinja templates throws a retryable `io` error.

@@ -10,8 +10,10 @@ function want(): never {
 export const placeholder: object = new Proxy({}, { get: () => want });
 
 function fail(): never {
-  throw new Error("lint's code is not linked");
+  throw new Error("the code of lint or of unit tests is not linked");
 }
 
 /** The same for lint's functions, which are linked before lint is called. */
 export const lintPlaceholder: object = new Proxy({}, { get: () => fail });
+
+export const unitTestPlaceholder: object = lintPlaceholder;

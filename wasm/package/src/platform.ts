@@ -3,6 +3,15 @@
 import type { LoadOptions } from "./model.js";
 import type { Source } from "./source.js";
 
+/** The folders and programs of unit tests. */
+export interface Workspace {
+  /** The names in a folder, with a `/` after those of folders. */
+  list(folder: string): string[];
+  read(path: string): Uint8Array | undefined;
+  write(path: string, text: string): void;
+  run(program: string, args: string[], input: Uint8Array): Uint8Array;
+}
+
 interface Platform {
   /** Fetches one of the package's own files. */
   fetch(url: URL | string): Promise<Response | Uint8Array>;
@@ -14,6 +23,7 @@ interface Platform {
   isFolder?(path: string): boolean;
   listFolder?(path: string): string[];
   localTimeZone?(): string;
+  workspace?: Workspace;
 }
 
 export const platform: Platform = {

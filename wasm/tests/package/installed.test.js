@@ -35,7 +35,7 @@ function writeSite(specifier, archiveUrl) {
     `import * as charthouse from "${specifier}";
     import { nest } from "./nesting.js";
     export async function check() {
-      const { Chart, init, loadJinja, loadKubernetesSchemas, loadTimeZones } = charthouse;
+      const { Chart, init, loadJinja, loadKubernetesSchemas, loadTimeZones, loadUnitTests } = charthouse;
       await init();
       const bytes = await (await fetch("${archiveUrl}")).arrayBuffer();
       const { manifest } = Chart.load(bytes).render({ name: "r", kubeVersion: "1.34.0" });
@@ -55,6 +55,11 @@ function writeSite(specifier, archiveUrl) {
       const jinja = Chart.fromFiles({ "templates/t.j2": "{{ 'a' | b64enc }}" }, { metadata: { ...metadata, annotations } });
       try { jinja.renderFiles(); } catch (error) { refusal.push(error.code, error.retryable); }
       await loadJinja();
+      const files = { "tests/a_test.yaml": "tests: [{template: deployment.yaml, asserts: [isKind: {of: Deployment}]}]" };
+      const verdict = () => Chart.load(bytes).unitTest({ files }).suites[0].tests[0].verdict;
+      try { verdict(); } catch (error) { refusal.push(error.code, error.retryable); }
+      await loadUnitTests();
+      found.push(verdict());
       return { manifest, refusal, dropped, found, encoded: jinja.renderFiles()[0].text, zoned: clock.renderFiles()[0].text, nesting: nest(charthouse) };
     }`,
   );
@@ -74,13 +79,13 @@ async function assertSiteWorks(context, folder, options) {
   const page = await browser.newPage();
   await page.goto(site.url);
   const manifest = run(CLI, "template", "r", HELLO, "--kube-version", "1.34.0");
-  const refusal = ["io", true, "io", true, "io", false, "io", true];
+  const refusal = ["io", true, "io", true, "io", false, "io", true, "io", true];
   const dropped = [{ path: "level", likelyPaths: ["logLevel"] }];
   const wanted = {
     manifest,
     refusal,
     dropped,
-    found: ["invalid_field"],
+    found: ["invalid_field", "passed"],
     encoded: "YQ==",
     zoned: "09 JST 4",
     nesting: EXPECTED,

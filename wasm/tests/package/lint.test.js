@@ -37,7 +37,10 @@ test("a folder's settings and ci/ count as for the command, although .helmignore
 });
 
 test("all branches are searched as by the command", () => {
-  const chart = Chart.fromFiles({ "Chart.yaml": CHART_YAML, "templates/t.yaml": "{{ if .Values.extra }}a: b: c{{ end }}" });
+  const chart = Chart.fromFiles({
+    "Chart.yaml": CHART_YAML,
+    "templates/t.yaml": "{{ if .Values.extra }}a: b: c{{ end }}",
+  });
   assert.deepEqual(chart.lint({ allBranches: true }).diagnostics[0].reproduce, { values: "extra: example\n" });
   for (const folder of [HELLO, `${HELLO}-jinja`]) {
     const printed = spawnSync(CLI, ["lint", folder, "--all-branches", "--branch-values", "-o", "json"]).stdout;

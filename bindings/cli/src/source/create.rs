@@ -21,7 +21,7 @@ macro_rules! scaffold {
     ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("scaffold/", $path)))),*] };
 }
 
-const SCAFFOLD: [(&str, &str); 11] = scaffold![
+const SCAFFOLD: [(&str, &str); 12] = scaffold![
     "Chart.yaml",
     ".helmignore",
     "values.yaml",
@@ -33,6 +33,7 @@ const SCAFFOLD: [(&str, &str); 11] = scaffold![
     "templates/service.yaml",
     "templates/serviceaccount.yaml",
     "templates/tests/connection.yaml",
+    "tests/workload_test.yaml",
 ];
 
 pub fn command() -> Command {

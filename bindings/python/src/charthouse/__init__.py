@@ -86,6 +86,8 @@ from ._generated.source_types import (
     Signer,
     Signing,
 )
+from ._generated.unittest_keywords import UnitTestOptions
+from ._generated.unittest_types import AssertionFailure, CaseResult, SnapshotCounts, SuiteResult, UnitTestResult
 from ._rendered import Rendered
 from ._sources import AsyncSources, Sources
 from ._values import SchemaSource, Values
@@ -95,10 +97,12 @@ from ._version import __version__ as __version__
 __all__ = [
     "Access",
     "Archive",
+    "AssertionFailure",
     "AsyncCluster",
     "AsyncMemoryCluster",
     "AsyncSources",
     "BranchCoverage",
+    "CaseResult",
     "Change",
     "ChangedDefault",
     "Chart",
@@ -169,12 +173,16 @@ __all__ = [
     "SearchResult",
     "Signer",
     "Signing",
+    "SnapshotCounts",
     "SourceError",
     "SourceMap",
     "SourceOptions",
     "Sources",
     "SparedObject",
+    "SuiteResult",
     "TemplateError",
+    "UnitTestOptions",
+    "UnitTestResult",
     "UpgradeOptions",
     "ValueOrigin",
     "Values",

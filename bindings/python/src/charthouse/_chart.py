@@ -12,6 +12,8 @@ from ._generated.lint_keywords import LintOptions
 from ._generated.lint_types import LintResult
 from ._generated.render_keywords import LoadOptions, RenderOptions
 from ._generated.render_types import Metadata, Object, RenderedFile, SourceMap
+from ._generated.unittest_keywords import UnitTestOptions
+from ._generated.unittest_types import UnitTestResult
 from ._json import decode
 from ._rendered import Rendered, lazily
 from ._requests import encode
@@ -95,6 +97,10 @@ class Chart:
     def lint(self, name: str | None = None, **options: Unpack[LintOptions]) -> LintResult:
         """Finds the mistakes of the chart and its values. They are in the result: only a bad request raises."""
         return decode(LintResult, self._handle.call("lint", encode(options, LintOptions, name=name)).json())
+
+    def unit_test(self, **options: Unpack[UnitTestOptions]) -> UnitTestResult:
+        """Runs the chart's helm-unittest suites, and stores new snapshots. Failures are in the result."""
+        return decode(UnitTestResult, self._handle.call("unitTest", encode(options, UnitTestOptions)).json())
 
     def diff(self, new: "Chart | None" = None, *, name: str | None = None, **options: Unpack[ChartDiffOptions]) -> Diff:
         """Compares this chart's render with that of `new`, or with its own under further values."""

@@ -16,13 +16,17 @@ fn invalid(message: String) -> Error {
     Error::new(ErrorCode::InvalidRequest, message)
 }
 
-pub fn release_name(name: &str) -> Result<()> {
+pub fn is_release_name(name: &str) -> bool {
     let is_label = |label: &str| {
         !label.is_empty()
             && label.trim_matches('-') == label
             && label.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
     };
-    if name.len() <= LONGEST_RELEASE_NAME && name.split('.').all(is_label) {
+    name.len() <= LONGEST_RELEASE_NAME && name.split('.').all(is_label)
+}
+
+pub fn release_name(name: &str) -> Result<()> {
+    if is_release_name(name) {
         return Ok(());
     }
     Err(invalid(format!(

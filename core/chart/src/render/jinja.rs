@@ -19,7 +19,9 @@ pub fn is_jinja(chart: &Chart, path: &str) -> bool {
     path.ends_with(EXTENSION) && chart.metadata.annotations.get(ANNOTATION).is_some_and(|setting| setting == "true")
 }
 
+// The wasm build parts the module here too, so it must stay a function.
 #[cfg(feature = "jinja")]
+#[inline(never)]
 pub fn layout(source: &[u8]) -> Option<Layout> {
     Layout::of_jinja(source)
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use charthouse_model::{Error, Result};
-use charthouse_template::{Engine, Runtime, Settings, Tracer};
+use charthouse_template::{Engine, Failure, Runtime, Settings, Tracer};
 use charthouse_value::{Dict, Heap, Map, MapType, Package, Value, sort_by_key};
 
 use super::context::BoundTemplate;
@@ -35,10 +35,23 @@ impl FileOutput<'_> {
 pub fn run<'a, T: Tracer<'a>>(
     heap: &'a Heap,
     settings: Settings<'a>,
+    templates: Vec<BoundTemplate<'a>>,
+    tracer: T,
+    root: &Node<'a>,
+    tolerate: &mut dyn FnMut(&'a str, Error) -> Result<()>,
+) -> Result<(Pass<'a>, T)> {
+    run_keeping_failure(heap, settings, templates, tracer, root, tolerate, &mut None)
+}
+
+/// As [`run`], and leaves the last failure of a Go template in `failed`.
+pub fn run_keeping_failure<'a, T: Tracer<'a>>(
+    heap: &'a Heap,
+    settings: Settings<'a>,
     mut templates: Vec<BoundTemplate<'a>>,
     tracer: T,
     root: &Node<'a>,
     tolerate: &mut dyn FnMut(&'a str, Error) -> Result<()>,
+    failed: &mut Option<(&'a str, Box<Failure<'a>>)>,
 ) -> Result<(Pass<'a>, T)> {
     // Helm parses and runs the deepest files first, then in reverse alphabetical order. Of two with one path, the
     // later counts.
@@ -78,7 +91,8 @@ pub fn run<'a, T: Tracer<'a>>(
             let notes = bound.path.strip_suffix(jinja::EXTENSION).filter(|path| path.ends_with("NOTES.txt"));
             (jinja.render(&mut engine, bound, is_included(bound), dot, root), notes.unwrap_or(bound.path))
         } else {
-            (engine.render(bound.path, dot).map_err(|failure| report::failure(heap, &failure, root)), bound.path)
+            let word = |failure| report::failure(heap, &failed.insert((bound.path, failure)).1, root);
+            (engine.render(bound.path, dot).map_err(word), bound.path)
         };
         match rendered {
             Ok(range) => files.push(FileOutput { path, range }),

@@ -29,8 +29,7 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
     let output = Output::new(heap, &job.root, pass, request, Vec::new())
         .map_err(|invalid| blame::at_template(heap, &invalid, &trace, &job.root))??;
 
-    let origins = Origins::new(heap, &job.layers, &job.root);
-    let mut mapper = Mapper { heap, root: &job.root, trace: &trace, origins, positions: Positions::default() };
+    let mut mapper = Mapper::new(&job, &trace);
     let (mut map, mut searched) = (SourceMap::default(), 0);
     for document in output.documents.iter().chain(&output.hooks) {
         let Some(start) = find(heap, &output.manifest, document, &mut searched)? else { continue };
@@ -65,7 +64,7 @@ fn find(heap: &Heap, manifest: &[u8], document: &Document, searched: &mut usize)
     Ok(found.map(|at| at + heading.len()))
 }
 
-struct Mapper<'m, 'a> {
+pub(super) struct Mapper<'m, 'a> {
     heap: &'a Heap,
     root: &'m Node<'a>,
     trace: &'m Trace<'a>,
@@ -73,9 +72,14 @@ struct Mapper<'m, 'a> {
     positions: Positions,
 }
 
-impl Mapper<'_, '_> {
+impl<'m, 'a> Mapper<'m, 'a> {
+    pub(super) fn new(job: &'m Job<'a>, trace: &'m Trace<'a>) -> Self {
+        let origins = Origins::new(job.heap, &job.layers, &job.root);
+        Self { heap: job.heap, root: &job.root, trace, origins, positions: Positions::default() }
+    }
+
     /// The origin of the line that starts at `offset` of the traced output.
-    fn line(&mut self, offset: usize, text: &[u8]) -> Result<Option<LineOrigin>> {
+    pub(super) fn line(&mut self, offset: usize, text: &[u8]) -> Result<Option<LineOrigin>> {
         let content = offset + text.len() - text.trim_ascii_start().len()..offset + text.trim_ascii_end().len();
         let Some(trail) = self.trace.origin_of(content.start).filter(|_| !content.is_empty()) else { return Ok(None) };
         // The text of a `tpl` call is mostly in no file, and then the call stands for it.

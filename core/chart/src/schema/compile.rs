@@ -239,7 +239,7 @@ impl<'a> Compiler<'a> {
     fn add_applicator(&mut self, rules: &mut Vec<Rule>, source: Source<'a>, keyword: &[u8], value: Value<'a>) {
         let draft = source.dialect.draft;
         match (keyword, value) {
-            (b"allOf", _) => rules.extend(self.nodes(value).into_iter().map(Rule::Also)),
+            (b"allOf", _) => rules.extend(self.nodes(value).into_iter().map(Rule::PartOfAll)),
             (b"anyOf", _) => rules.push(Rule::AnyOf(self.nodes(value))),
             (b"oneOf", _) => rules.push(Rule::OneOf(self.nodes(value))),
             (b"not", _) => rules.push(Rule::Not(self.node(value))),

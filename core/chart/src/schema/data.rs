@@ -49,6 +49,11 @@ impl Types {
         self.0 & other.0 != 0
     }
 
+    /// In the order in which Helm lists them.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        [6, 3, 1, 2, 0, 5, 4].into_iter().filter(move |index| self.0 >> index & 1 != 0).map(|index| NAMES[index].0)
+    }
+
     pub fn phrases(self) -> impl Iterator<Item = &'static str> {
         NAMES.iter().enumerate().filter(move |(index, _)| self.0 >> index & 1 != 0).map(|(_, names)| names.1)
     }

@@ -13,8 +13,7 @@ use super::wording::{self, Problem};
 const MOST_FINDINGS: usize = 1000;
 
 pub fn violations<'a>(program: &Program, heap: &'a Heap, values: Value<'a>) -> Outcome<Vec<Violation>> {
-    let (path, scope, findings) = Default::default();
-    let mut run = Run { program, heap, path, scope, value_start: 0, is_explaining: false, findings };
+    let mut run = Run::new(program, heap);
     if run.check(program.root, values, &mut [])? {
         return Ok(Vec::new());
     }
@@ -31,6 +30,16 @@ pub fn violations<'a>(program: &Program, heap: &'a Heap, values: Value<'a>) -> O
     sort_by(&mut violations, Ord::cmp);
     violations.dedup();
     Ok(violations)
+}
+
+/// Whether a value meets one schema.
+pub fn meets<'a>(program: &Program, heap: &'a Heap, node: NodeId, value: Value<'a>) -> Outcome<bool> {
+    Run::new(program, heap).check(node, value, &mut [])
+}
+
+/// Whether a value meets one rule, taken by itself.
+pub fn obeys<'a>(program: &Program, heap: &'a Heap, rule: &Rule, value: Value<'a>) -> Outcome<bool> {
+    Run::new(program, heap).apply(rule, value, &mut [])
 }
 
 struct Finding<'p> {
@@ -69,6 +78,11 @@ fn child_count(value: Value<'_>) -> usize {
 }
 
 impl<'p, 'a: 'p> Run<'p, 'a> {
+    fn new(program: &'p Program, heap: &'a Heap) -> Self {
+        let (path, scope, findings) = Default::default();
+        Self { program, heap, path, scope, value_start: 0, is_explaining: false, findings }
+    }
+
     /// Applies a schema to the current value. What it evaluates counts only if it passes.
     fn check(&mut self, id: NodeId, value: Value<'a>, evaluated: &mut Evaluated) -> Outcome<bool> {
         let node = &self.program.nodes[id];
@@ -160,7 +174,7 @@ impl<'p, 'a: 'p> Run<'p, 'a> {
         match (rule, value) {
             (Rule::Properties(properties), Value::Map(map)) => self.check_properties(properties, map.dict, evaluated),
             (Rule::Items { first, rest }, Value::List(list)) => self.check_items(first, *rest, list, evaluated),
-            (Rule::Also(node), _) => self.check(*node, value, evaluated),
+            (Rule::Also(node) | Rule::PartOfAll(node), _) => self.check(*node, value, evaluated),
             (Rule::Dependent { node, when }, Value::Map(map)) if self.has(map.dict, when)? => {
                 self.check(*node, value, evaluated)
             }

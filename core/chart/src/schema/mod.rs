@@ -9,6 +9,7 @@ mod dialect;
 mod documents;
 mod evaluate;
 mod formats;
+mod helm_wording;
 mod keywords;
 mod program;
 mod uri;
@@ -64,6 +65,11 @@ pub fn validate<'a>(
     heap.account(*bytes as usize);
     heap.spend(*steps as usize)?;
     evaluate::violations(program, heap, values.into())
+}
+
+/// The lines in which Helm reports the violations of `values`. [`validate`] must have filled the cache.
+pub fn as_helm_reports<'a>(cache: &SchemaCache, heap: &'a Heap, values: &'a Dict<'a>) -> Outcome<String> {
+    cache.0.get().map_or(Ok(String::new()), |(program, _)| helm_wording::report(program, heap, values.into()))
 }
 
 fn invalid(message: impl Into<String>) -> Fault {

@@ -81,8 +81,10 @@ pub enum Rule {
         node: NodeId,
         when: Name,
     },
-    /// `$ref`, and each schema of `allOf`.
+    /// `$ref`.
     Also(NodeId),
+    /// One schema of `allOf`.
+    PartOfAll(NodeId),
     DynamicRef {
         fallback: NodeId,
         anchor: Name,

@@ -22,6 +22,12 @@ impl<'a> Node<'a> {
         self.folder.map_or_else(|| format!("{parent}/charts/{}", self.name), str::to_owned)
     }
 
+    /// Puts every subchart below its parent and under its name, as in a copy of the chart.
+    pub(crate) fn forget_folders(&mut self) {
+        self.folder = None;
+        self.children.iter_mut().for_each(Self::forget_folders);
+    }
+
     pub(super) fn assign_folders(&mut self, heap: &'a Heap) -> Outcome<()> {
         if !self.has_alias_with_subcharts() {
             return Ok(());

@@ -25,6 +25,8 @@ pub struct Node<'a> {
     pub(super) folder: Option<&'a str>,
     /// The defaults once those of subcharts and imports have joined them.
     pub(super) imported_defaults: Option<&'a Dict<'a>>,
+    /// What templates see as the chart's version and its app's version.
+    pub(crate) versions: [&'a str; 2],
 }
 
 /// The name under which a dependency's chart is installed.
@@ -84,6 +86,7 @@ impl<'a> Node<'a> {
             children: Vec::new(),
             is_selected: false,
             imported_defaults: None,
+            versions: [&chart.metadata.version, &chart.metadata.app_version],
         }
     }
 

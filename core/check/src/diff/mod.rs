@@ -1,6 +1,6 @@
 //! What differs between two sets of objects, by object and field.
 
-pub(crate) mod align;
+pub mod align;
 mod comparison;
 mod crds;
 mod effects;

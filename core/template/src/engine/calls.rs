@@ -68,7 +68,8 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
             let value = operands[if from == count { 0 } else { from }].value;
             match function.param(index).accept(self.runtime.heap, value) {
                 Some(argument) => self.arguments.push(argument),
-                None => return Err(wrong_type(function, index, value)),
+                // A pipe passes a nil on as no value at all.
+                None => return Err(wrong_type(function, index, value.filter(|it| from < count || !it.is_nil()))),
             }
         }
         Ok(())
@@ -158,8 +159,17 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         cursor: Cursor<'a>,
     ) -> Outcome<Cursor<'a>> {
         self.runtime.heap.spend_bytes(name.len())?;
-        let target = self.names.find(name).ok_or_else(|| self.names.not_defined(self.runtime.heap, name))?;
+        let target = self.names.find(name).ok_or_else(|| self.not_defined(kind, name))?;
         self.enter(kind, name, target, dot, cursor)
+    }
+
+    #[cold]
+    fn not_defined(&self, kind: CallKind, name: &[u8]) -> Fault {
+        let (fault, name) = (self.names.not_defined(self.runtime.heap, name), String::from_utf8_lossy(name));
+        fault.in_go(match kind {
+            CallKind::Template => format!("template {name:?} not defined"),
+            _ => format!("error calling include: template: no template {name:?} associated with template \"gotpl\""),
+        })
     }
 
     fn enter(
@@ -217,7 +227,12 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
 #[cold]
 fn wrong_type(function: &Function, index: usize, value: Option<Value<'_>>) -> Fault {
     let got = value.filter(|value| !value.is_nil()).map_or("nil", Value::type_name);
-    Fault::new(function.type_complaint(index, got))
+    let wanted = function.param(index).type_name();
+    Fault::new(function.type_complaint(index, got)).in_go(match value {
+        None => format!("invalid value; expected {wanted}"),
+        Some(Value::Nil) => format!("wrong type for value; expected {wanted}; got interface {{}}"),
+        Some(_) => format!("wrong type for value; expected {wanted}; got {got}"),
+    })
 }
 
 #[cold]
@@ -225,5 +240,9 @@ fn blame(function: &Function, fault: Fault) -> Fault {
     if fault.code() == ErrorCode::ChartRefused {
         return fault;
     }
-    Fault::with_code(fault.code(), format!("{}: {fault}", function.name))
+    Fault::with_code(fault.code(), format!("{}: {fault}", function.name)).in_go(format!(
+        "error calling {}: {}",
+        function.name,
+        fault.go_wording()
+    ))
 }

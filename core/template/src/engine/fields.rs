@@ -129,7 +129,14 @@ fn no_such_field(receiver: Value<'_>, name: &[u8], cursor: Cursor<'_>) -> Fault 
     } else {
         String::new()
     };
-    Fault::new(match receiver {
+    // Go names the type of the place that holds a value, and a map holds any.
+    let holder =
+        if path.contains('.') && !matches!(receiver, Value::Record(_)) { "interface {}" } else { receiver.type_name() };
+    let go_wording = match receiver {
+        Value::Nil => format!("nil pointer evaluating interface {{}}.{name}"),
+        _ => format!("can't evaluate field {name} in type {holder}"),
+    };
+    let message = match receiver {
         Value::Nil => format!("{path} is nil, so it has no field {name:?}{scope}"),
         Value::Record(record) => {
             let fields =
@@ -139,7 +146,8 @@ fn no_such_field(receiver: Value<'_>, name: &[u8], cursor: Cursor<'_>) -> Fault 
             format!("{path} has no field {name:?}{advice}")
         }
         other => format!("{path} is a {}, so it has no field {name:?}{scope}", other.type_name()),
-    })
+    };
+    Fault::new(message).in_go(go_wording)
 }
 
 /// Whether a `with` or a `range` may be open at the end of this text. A helper's dot is what its caller gave it.

@@ -28,7 +28,12 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
             }
             Some(Value::Int(..)) if two_variables => Err(Fault::new("a range over an integer sets only one variable")),
             Some(Value::Int(count, _)) => Ok(count > 0),
-            Some(other) => Err(Fault::new(format!("range cannot iterate over a {}", other.type_name()))),
+            Some(other) => {
+                let mut wording = b"range can't iterate over ".to_vec();
+                charthouse_value::format::write_value(self.runtime.heap, &mut wording, other)?;
+                let fault = Fault::new(format!("range cannot iterate over a {}", other.type_name()));
+                Err(fault.in_go(String::from_utf8_lossy(&wording)))
+            }
         }
     }
 

@@ -19,6 +19,6 @@ pub fn satisfies(constraint: &str, version: &str) -> bool {
 
 impl From<SemverError> for Fault {
     fn from(error: SemverError) -> Self {
-        Self::new(error.0)
+        Self::new(error.0).in_go(if error == SemverError::NO_VERSION { "invalid semantic version" } else { error.0 })
     }
 }

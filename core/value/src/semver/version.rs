@@ -9,6 +9,10 @@ const LONGEST_VERSION: usize = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SemverError(pub &'static str);
 
+impl SemverError {
+    pub(super) const NO_VERSION: Self = Self("the version is not a semantic version such as 1.2.3");
+}
+
 impl fmt::Display for SemverError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.0)
@@ -112,7 +116,7 @@ impl Version {
         let head = &text[..text.len().min(LONGEST_VERSION + 1)];
         match Pieces::scan(head, |byte| byte.is_ascii_digit()) {
             Some(pieces) if pieces.length == head.len() => pieces.to_version(),
-            _ => Err(SemverError("the version is not a semantic version such as 1.2.3")),
+            _ => Err(SemverError::NO_VERSION),
         }
     }
 

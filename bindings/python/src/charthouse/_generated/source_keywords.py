@@ -6,7 +6,9 @@ from typing import TypedDict
 
 from .._events import EventOptions
 from .._keywords import Location, Seconds
-from .release_types import RetryPolicy
+from .release_types import (
+    RetryPolicy,
+)
 from .render_types import Limits
 from .source_types import Access, Repository, Signing
 

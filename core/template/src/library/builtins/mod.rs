@@ -39,21 +39,30 @@ fn len<'a>(_: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Value<'a>> {
         Value::Str(bytes) | Value::Bytes(bytes) => bytes.len(),
         Value::List(list) => list.len(),
         Value::Map(map) => map.dict.len(),
-        other => return Err(Fault::new(format!("{} has no length", other.type_name()))),
+        other => {
+            let wording =
+                if other.is_nil() { "len of nil pointer".into() } else { format!("len of type {}", other.type_name()) };
+            return Err(Fault::new(format!("{} has no length", other.type_name())).in_go(wording));
+        }
     };
     Ok(Value::int(length as i64))
 }
 
 fn index<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Value<'a>> {
     if args.any(0).is_nil() {
-        return Err(Fault::new("cannot index nil"));
+        return Err(Fault::new("cannot index nil").in_go("index of untyped nil"));
     }
     args.rest(1).iter().try_fold(args.any(0), |container, &key| item_of(runtime.heap, container, key))
 }
 
 /// One step of `index`.
 fn item_of<'a>(heap: &Heap, container: Value<'a>, key: Value<'a>) -> Outcome<Value<'a>> {
-    let out_of_range = |length| Fault::new(format!("the index is out of range for a length of {length}"));
+    let out_of_range = |length| {
+        Fault::new(format!("the index is out of range for a length of {length}")).in_go(match key {
+            Value::Int(index, _) if index != length as i64 => format!("index out of range: {index}"),
+            _ => "reflect: slice index out of range".into(),
+        })
+    };
     match (container, key) {
         (Value::Map(map), Value::Str(key)) => {
             heap.spend_bytes(key.len())?;
@@ -66,7 +75,7 @@ fn item_of<'a>(heap: &Heap, container: Value<'a>, key: Value<'a>) -> Outcome<Val
             let byte = usize::try_from(at).ok().and_then(|at| bytes.get(at));
             byte.map(|&byte| Value::Int(byte.into(), IntType::Uint8)).ok_or_else(|| out_of_range(bytes.len()))
         }
-        (Value::Nil, _) => Err(Fault::new("cannot index nil")),
+        (Value::Nil, _) => Err(Fault::new("cannot index nil").in_go("index of nil pointer")),
         _ => Err(Fault::new(format!("cannot index {} with {}", container.type_name(), key.type_name()))),
     }
 }

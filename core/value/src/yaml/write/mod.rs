@@ -16,14 +16,26 @@ use crate::{Depth, Fault, Heap, IntType, Outcome, Record, Value};
 
 /// Appends what `sigs.k8s.io/yaml`'s `Marshal` returns, final line break included.
 pub fn write(heap: &Heap, out: &mut Vec<u8>, value: Value<'_>) -> Outcome<()> {
-    Writer::document(heap, out, value, Dialect::ThroughJson)
+    Writer::document(heap, out, value, Dialect::ThroughJson, &[])
 }
 
 /// Appends what `go.yaml.in/yaml/v3` writes with an indentation of 2, final line break included.
 ///
 /// It fails only where Go panics, or at a limit.
 pub fn write_pretty(heap: &Heap, out: &mut Vec<u8>, value: Value<'_>) -> Outcome<()> {
-    Writer::document(heap, out, value, Dialect::Pretty)
+    Writer::document(heap, out, value, Dialect::Pretty, &[])
+}
+
+/// As [`write_pretty`], for what a [`Value`] cannot hold: times, and keys that are not strings. The strings at the
+/// ascending addresses of `typed` stand for those, and get no quotes.
+pub fn write_pretty_with(heap: &Heap, out: &mut Vec<u8>, value: Value<'_>, typed: &[usize]) -> Outcome<()> {
+    Writer::document(heap, out, value, Dialect::Pretty, typed)
+}
+
+/// Puts entries in the order in which [`write_pretty`] writes them.
+pub fn sort_as_pretty(entries: &mut [(&[u8], Value<'_>)]) {
+    let is_ascii = entries.iter().all(|(key, _)| key.is_ascii());
+    order::sort(entries, Dialect::Pretty, is_ascii);
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,15 +60,22 @@ struct Writer<'a, 'w> {
     heap: &'w Heap,
     out: &'w mut Vec<u8>,
     dialect: Dialect,
+    typed: &'w [usize],
     line_start: usize,
     /// The entries of the unfinished maps.
     entries: Vec<(&'a [u8], Value<'a>)>,
 }
 
 impl<'a, 'w> Writer<'a, 'w> {
-    fn document(heap: &'w Heap, out: &'w mut Vec<u8>, value: Value<'a>, dialect: Dialect) -> Outcome<()> {
+    fn document(
+        heap: &'w Heap,
+        out: &'w mut Vec<u8>,
+        value: Value<'a>,
+        dialect: Dialect,
+        typed: &'w [usize],
+    ) -> Outcome<()> {
         let start = out.len();
-        let mut writer = Writer { heap, out, dialect, line_start: start, entries: Vec::new() };
+        let mut writer = Writer { heap, out, dialect, typed, line_start: start, entries: Vec::new() };
         let outcome = writer.node(value, After::Nothing, 0, heap.depth());
         writer.new_line(0);
         heap.spend((out.len() - start) / 8 + 2)?;

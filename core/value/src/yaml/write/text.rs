@@ -170,7 +170,7 @@ impl Writer<'_, '_> {
             return self.literal(text, traits, place.indent);
         }
         if escaped(Traits::TAB)
-            || self.looks_typed(text)
+            || (self.looks_typed(text) && self.typed.binary_search(&text.as_ptr().addr()).is_err())
             || (has_breaks && (space_before_break() || space_after_break()))
         {
             return self.double_quoted(text, place);

@@ -1,0 +1,4 @@
+kind: {{ .Chart.Name }}
+version: {{ .Chart.Version }}
+size: {{ .Values.size | default 1 }}
+region: {{ .Values.global.region }}

@@ -1,0 +1,3 @@
+suite: a subchart that is switched off
+tests:
+  - {it: does not run, asserts: [isKind: {of: Other}]}

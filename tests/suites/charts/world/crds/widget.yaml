@@ -1,0 +1,2 @@
+kind: CustomResourceDefinition
+metadata: {name: widgets.example.com}

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: generator
+version: 0.1.0

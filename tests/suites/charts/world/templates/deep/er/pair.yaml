@@ -1,0 +1,5 @@
+kind: First
+---
+# Nothing here.
+---
+kind: Second

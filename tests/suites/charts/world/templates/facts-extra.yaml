@@ -1,0 +1,2 @@
+{{- if .Values.explode }}{{ fail "extra exploded" }}{{ end }}
+kind: Extra

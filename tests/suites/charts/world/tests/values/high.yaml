@@ -1,0 +1,1 @@
+nested: {three: high, two: null}
