@@ -1,7 +1,9 @@
 """What suites can say besides assertions, and the flags, beside helm-unittest."""
 
 import json
+import re
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -166,3 +168,16 @@ def test_suites_as_editors_save_them(make_chart, charthouse, tmp_path, save):
     first, second = json.loads((tmp_path / "out.json").read_text())[0]["result"]["suites"]
     assert (first["name"], first["verdict"]) == ("é", "passed")
     assert second["tests"][0]["failures"][0]["line"] - first["tests"][0]["line"] == 6
+
+
+def test_random_values_differ_by_run_and_by_call_and_the_clock_runs(make_chart):
+    template = """{{- define "draw" }}{{ randAlpha 20 }}{{ end }}
+drawn: [{{ range until 2 }}{{ include "draw" . }}, {{ include "draw" . }}, {{ end }}]
+key: {{ genPrivateKey "ecdsa" | sha256sum | quote }}
+time: {{ now | unixEpoch }}
+"""
+    asserts = f"[matchSnapshot: {{}}, greaterOrEqual: {{path: time, value: {int(time.time())}}}]"
+    chart = make_chart({"templates/a.yaml": template, "tests/a_test.yaml": f"tests: [asserts: {asserts}]"})
+    runs = [run(OURS, chart) for _ in range(2)]
+    drawn = [text for done in runs for file in done.snapshots.values() for text in re.findall(rb"\w{20,}", file)]
+    assert [done.status for done in runs] == [0, 0] and len(set(drawn)) == 10

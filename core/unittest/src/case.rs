@@ -8,7 +8,7 @@ use charthouse_model::unittest::{CaseResult, UnitTestRequest, Verdict};
 use charthouse_model::{
     Diagnostic, Error, ErrorCode, Host, Position, Related, RenderRequest, RenderedFile, Result, Values,
 };
-use charthouse_template::Counts;
+use charthouse_template::{Counts, KeyCache};
 use charthouse_value::{Heap, sort_by};
 
 use crate::assertion::{Assertion, Finding, Judge, Outcome};
@@ -27,6 +27,9 @@ const INVALID_NAME: &str = "invalid release name, must match regex \
 pub struct Stage<'a> {
     pub chart: &'a Chart,
     pub request: &'a UnitTestRequest,
+    /// Drawn for each run. With it, a place in a template makes its private key once rather than in every test.
+    pub seed: u64,
+    pub keys: KeyCache,
     /// Post-renderers take turns, as many keep their input in a file of a fixed name.
     pub post_renderer_turn: Mutex<()>,
 }
@@ -76,12 +79,13 @@ impl<'a> Case<'a> {
             return Err(Error::new(ErrorCode::InvalidRequest, mistake));
         }
         let heap = &Heap::new(stage.request.limits);
-        let request = self.render_request(stage.request)?;
+        let mut request = self.render_request(stage.request)?;
+        request.seed = Some(stage.seed);
         let provider = Provider::new(host, suite, own).map_err(|flaw| self.error(flaw))?;
         let trial = Trial {
             chart: stage.chart,
             request: &request,
-            environment: Environment { host: &provider, keys: None },
+            environment: Environment { host: &provider, keys: Some(&stage.keys) },
             kube_version: self.kube_version,
             has_built_in_apis: false,
             revision: if own.revision == 0 { suite.revision } else { own.revision },

@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use charthouse_chart::Chart;
 use charthouse_model::unittest::{SuiteResult, UnitTestRequest, UnitTestResult, Verdict};
 use charthouse_model::{Diagnostic, Host, Result, Severity};
-use charthouse_template::Counts;
+use charthouse_template::{Counts, KeyCache};
 use charthouse_value::Heap;
 
 use crate::case::{Case, Ran, Stage, or};
@@ -43,7 +43,10 @@ pub fn run(chart: &Chart, folder: Option<&str>, request: &UnitTestRequest, host:
     let albums = read_albums(heap, files, &suites);
     let selections: Vec<_> = suites.iter().map(|suite| Selection::of(heap, suite)).collect();
     let cases = plan(&suites, &selections, &albums, Pantry::new(heap, files, &given));
-    let stage = Stage { chart, request, post_renderer_turn: Mutex::new(()) };
+    let mut entropy = [0; 8];
+    host.fill_random(&mut entropy)?;
+    let (seed, keys) = (u64::from_le_bytes(entropy), KeyCache::default());
+    let stage = Stage { chart, request, seed, keys, post_renderer_turn: Mutex::new(()) };
     let (ran, counts) = run_cases(&stage, &cases, host);
 
     let mut result = UnitTestResult::default();

@@ -7,7 +7,7 @@ use charthouse_model::{Error, ErrorCode, LineOrigin, RenderRequest, Result};
 use charthouse_template::{Counts, Settings, Trace, Tracer, Untraced};
 use charthouse_value::{Dict, Heap, Value};
 
-use super::checks::{self, KubeVersion};
+use super::checks::KubeVersion;
 use super::source_map::Mapper;
 use super::{Environment, Job, Pass, context, helm_wording, pass};
 use crate::chart::{Chart, File};
@@ -19,7 +19,7 @@ const MOST_VALUES_NAMED: usize = 8;
 
 pub struct Trial<'t, S> {
     pub chart: &'t Chart,
-    /// Its name is not checked, and its revision and Kubernetes version are not read.
+    /// Its name is not checked, and its revision, time and Kubernetes version are not read.
     pub request: &'t RenderRequest,
     pub environment: Environment<'t>,
     /// The major and the minor version.
@@ -115,8 +115,8 @@ impl<S: Fn(&str) -> bool> Trial<'_, S> {
 
     fn prepare<'a>(&'a self, heap: &'a Heap) -> Result<Job<'a>> {
         let (request, Environment { host, keys }) = (self.request, self.environment);
-        let (dialect, now) = (request.helm_version.dialect(), checks::fixed_time(request)?);
-        let settings = Settings { host, dialect, seed: request.seed, now, enable_dns: false, keys };
+        let dialect = request.helm_version.dialect();
+        let settings = Settings { host, dialect, seed: request.seed, now: None, enable_dns: false, keys };
         let [major, minor] = self.kube_version;
         let full = heap.str(&format!("v{major}.{minor}.0"));
         let discovered = (!self.has_built_in_apis).then_some(self.kube_version);
