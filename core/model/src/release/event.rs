@@ -40,6 +40,7 @@ pub enum Phase {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "events are few, and a box would break programs that match on a warning")]
 pub enum Event {
     /// A step began.
     PhaseStarted {
