@@ -4,8 +4,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from targets import Target
-from toolchain import PREFIX, ROOT, TARGET_DIR, binutil, cargo_build, llvm, run
+from targets import MACOS, Target
+from toolchain import FUNCTIONS, ROOT, TARGET_DIR, binutil, cargo_build, llvm, run, zig_folder
 
 
 @dataclass(frozen=True)
@@ -42,24 +42,41 @@ def make(target: Target, profile: str) -> None:
     shutil.rmtree(build.folder, ignore_errors=True)
     build.folder.mkdir(parents=True)
     shutil.copy(built / target.command, build.folder)
-    _slim(built / build.static_library.name, build)
-    if target.is_musl:
-        # Cargo makes no shared library beside a static command.
-        archive = ["-Wl,--whole-archive", str(build.static_library), "-Wl,--no-whole-archive"]
-        zig = [str(PREFIX / "bin/python"), "-m", "ziglang", "cc", f"--target={target.zig}"]
-        run(*zig, "-shared", "-s", "-Wl,-z,defs", *archive, "-lunwind", "-o", build.shared_library)
-    else:
-        shutil.copy(built / target.shared_library, build.folder)
-    if target.system == "windows":
-        shutil.copy(built / build.import_library.name, build.folder)
+    whole = built / build.static_library.name
+    match target.system:
+        case "linux":
+            tools = {name.upper(): build.tool(name) for name in ("ld", "objcopy", "ar")}
+            run(ROOT / "ffi/slim-archive", whole, build.static_library, env=tools)
+            if target.is_musl:
+                _link_for_musl(build)
+            else:
+                shutil.copy(built / target.shared_library, build.folder)
+        case "darwin":
+            bitcode = ["--remove-section=__LLVM,__bitcode", "--remove-section=__LLVM,__cmdline"]
+            run(llvm("llvm-objcopy"), "--strip-debug", *bitcode, whole, build.static_library)
+            _link_for_macos(build)
+        case _:
+            for library in build.static_library, build.shared_library, build.import_library:
+                shutil.copy(built / library.name, library)
 
 
-def _slim(whole: Path, build: Build) -> None:
-    if build.target.system == "linux":
-        tools = {name.upper(): build.tool(name) for name in ("ld", "objcopy", "ar")}
-        run(ROOT / "ffi/slim-archive", whole, build.static_library, env=tools)
-        return
-    # The objects of the other two formats stay apart.
-    bitcode = ["__LLVM,__bitcode", "__LLVM,__cmdline"] if build.target.system == "darwin" else [".llvmbc", ".llvmcmd"]
-    removals = [f"--remove-section={name}" for name in bitcode]
-    run(llvm("llvm-objcopy"), "--strip-debug", *removals, whole, build.static_library)
+def _link_for_musl(build: Build) -> None:
+    """Cargo makes no shared library beside a static command."""
+    flags = [f"--target={build.target.zig}", "-shared", "-s", "-Wl,-z,defs", "-o", str(build.shared_library)]
+    archive = ["-Wl,--whole-archive", str(build.static_library), "-Wl,--no-whole-archive"]
+    run(zig_folder() / "zig", "cc", *flags, *archive, "-lunwind")
+
+
+def _link_for_macos(build: Build) -> None:
+    """LLVM's linker, unlike Zig's, can keep all but the C ABI to itself."""
+    flags = f"-dylib -dead_strip -x -arch arm64 -platform_version macos {MACOS} {MACOS}".split()
+    flags += ["-install_name", f"@rpath/{build.shared_library.name}", "-o", str(build.shared_library)]
+    flags += [word for name in FUNCTIONS for word in ("-u", f"_{name}", "-exported_symbol", f"_{name}")]
+    system = [f"-F{ROOT / 'pack/macos'}", *build.target.system_libraries.split()]
+    run(
+        llvm("gcc-ld") / "ld64.lld",
+        *flags,
+        build.static_library,
+        *system,
+        zig_folder() / "lib/libc/darwin/libSystem.tbd",
+    )

@@ -29,6 +29,10 @@ def binutil(target: Target, name: str) -> str:
     return str(PREFIX.with_name("binutils") / f"bin/{target.rust.partition('-')[0]}-conda-linux-gnu-{name}")
 
 
+def zig_folder() -> Path:
+    return next(PREFIX.glob("lib/python3.*/site-packages/ziglang"))
+
+
 def llvm(tool: str) -> Path:
     return Path(run("rustc", "--print=target-libdir").strip()).with_name("bin") / tool
 
@@ -55,14 +59,19 @@ def cargo_build(target: Target, profile: str) -> Path:
         "CARGO_ZIGBUILD_PYTHON_PATH": str(PREFIX / "bin/python"),
         # Zig has no static glibc.
         "CHARTHOUSE_SHARED_LIBC": "1",
+        # Zig adds the protector to unoptimised code, and older versions of MinGW cannot link that.
+        "CFLAGS_x86_64_pc_windows_gnu": "-fno-stack-protector",
         "MACOSX_DEPLOYMENT_TARGET": MACOS,
         # For -Zbuild-std. Build scripts watch it, so it is set for every target.
         "RUSTC_BOOTSTRAP": "1",
     }
+    # Zig gets no list of exports from rustc, and would export every symbol.
+    if target.system == "darwin":
+        environment["CHARTHOUSE_LINK_ARG"] = "-Wl,-undefined,dynamic_lookup"  # builds.py links it again.
     if target.system == "windows":
         exports = TARGET_DIR / "charthouse.def"
         TARGET_DIR.mkdir(parents=True, exist_ok=True)
         exports.write_text("\n".join(["LIBRARY charthouse.dll", "EXPORTS", *FUNCTIONS, ""]))
-        environment["CHARTHOUSE_EXPORTS"] = str(exports)
+        environment["CHARTHOUSE_LINK_ARG"] = str(exports)
     run("cargo-zigbuild", "zigbuild", *arguments, env=environment)
     return TARGET_DIR / target.rust / ("release" if profile == "release" else "debug")
