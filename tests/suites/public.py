@@ -13,6 +13,7 @@ import sys
 import tarfile
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from verdicts import OURS, PLUGIN, differences, run
@@ -23,7 +24,7 @@ PLUGIN_MODULE = "github.com/helm-unittest/helm-unittest@v1.1.2"
 SUITES_OF_A_MUTANT = 2
 EDITS_OF_A_MUTANT = 3
 
-MUTATIONS = [
+MUTATIONS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\bif (?!not\b)([$.][\w.]+) ?(-?}})", r"if not \1 \2"),
     (r"\bif not ", "if "),
     (r"\((and|or) ", lambda found: "(or " if found[1] == "and" else "(and "),
