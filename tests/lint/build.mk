@@ -15,8 +15,9 @@ kubernetes-schemas: python-tools
 test-lint-corpus: cluster-tools $(CHECKER_NEEDS)
 	$(ON_CLUSTER) tests/cluster/lint_corpus.py $(CHARTHOUSE) $(CHARTS)
 
+# EVERY=5 takes every fifth chart.
 test-lint-values: python-tools $(COMMAND)
-	$(PYTHON) tests/lint/planted_values.py $(CHARTHOUSE) $(CHARTS)
+	$(PYTHON) tests/lint/planted_values.py $(CHARTHOUSE) $(CHARTS) --every $(or $(EVERY),1)
 
 test-check-corpus: $(CHECKER_NEEDS)
 	CHARTS=$(CHARTS) $(PYTHON) -m pytest --quiet tests/lint/real_charts.py

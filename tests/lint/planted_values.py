@@ -19,7 +19,8 @@ from typing import Any
 Json = dict[str, Any]
 # Its kind, the path of its map, the lines of that map from its own key on, and the slip's line among them, from 0.
 Slip = tuple[str, list[str], list[str], int]
-LEAST_SHARE = 0.9
+# A key under a map that the chart passes on whole is not reported, and about a tenth of the keys are such.
+LEAST_SHARE = 0.8
 PLAIN_KEY = re.compile(r"[A-Za-z][\w-]{2,}")
 
 

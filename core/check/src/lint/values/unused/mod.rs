@@ -1,17 +1,18 @@
 //! Keys of the caller's values, or of those that a chart gives its subcharts, that are neither declared nor read.
 
+mod verdict;
+
 use std::cell::OnceCell;
-use std::iter::successors;
 
 use charthouse_chart::{Chart, Node, Source, installed_name, value_at};
-use charthouse_model::{Diagnostic, Excerpt, Result, distance, may_be_secret};
+use charthouse_model::Result;
 use charthouse_template::{Passing, Read};
-use charthouse_value::{Dict, Value, sort_by_key};
+use charthouse_value::{Dict, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::homes::{Homes, Neighbours};
-use super::mentions::{LazyMentions, Mention, dot_of};
-use crate::lint::findings::{Findings, suggest};
+use self::verdict::Suspect;
+use super::mentions::{LazyMentions, dot_of};
+use crate::lint::findings::Findings;
 use crate::lint::{Run, utf8};
 
 pub fn check<'r, 'a>(
@@ -81,20 +82,6 @@ struct Level<'r, 'a> {
     is_known: bool,
 }
 
-type Entry<'a> = (&'a str, Value<'a>);
-
-/// A key that is neither declared nor read.
-#[derive(Clone, Copy)]
-struct Suspect<'s, 'a> {
-    key: &'a str,
-    /// The entry above it.
-    previous: Option<Entry<'a>>,
-    /// The keys beside it that were read.
-    read: Option<&'s FxHashSet<String>>,
-    /// Whether every use of its map was seen.
-    is_known: bool,
-}
-
 struct Search<'s, 'r, 'a> {
     run: Run<'r, 'a>,
     usage: &'s Usage,
@@ -144,18 +131,6 @@ impl<'s, 'r, 'a: 's> Search<'s, 'r, 'a> {
             self.path.pop();
         }
         Ok(())
-    }
-
-    fn offset_of(&self, path: &[&str]) -> Option<usize> {
-        self.run.heap.affords(4 * path.len()).then(|| self.source.supplier(path).spot)?.map(|spot| spot.key)
-    }
-
-    /// The entries of the map at `path` with their offsets, in the order of the text. None without a text.
-    fn as_written(&self, table: &'a Dict<'a>, path: &[&'a str]) -> Vec<(usize, Entry<'a>)> {
-        let place = |(key, value): Entry<'a>| Some((self.offset_of(&[path, &[key]].concat())?, (key, value)));
-        let mut entries: Vec<_> = table.iter().map(|(key, value)| (utf8(key.text), value)).filter_map(place).collect();
-        sort_by_key(&mut entries, |(offset, _)| *offset);
-        entries
     }
 
     /// Whether a part of a template that did not run may use the map in hand as a whole.
@@ -218,98 +193,6 @@ impl<'s, 'r, 'a: 's> Search<'s, 'r, 'a> {
             || is_switch
             || is_reserved(key, level)
             || level.defaults.iter().any(|table| table.contains(key))
-    }
-
-    fn keys_read(&self, path: &[&str]) -> Option<&'s FxHashSet<String>> {
-        self.run.heap.charge(path.iter().map(|key| 4 + key.len() / 8).sum());
-        self.usage.read.get(&shared(path).iter().map(|&key| key.to_owned()).collect::<Vec<_>>())
-    }
-
-    fn neighbours(&self, around: &[&'a str], level: &Level<'r, 'a>) -> Neighbours<'s, 'a> {
-        let (heap, sources) = (self.run.heap, &self.run.origins.sources);
-        let declared = level.defaults.iter().flat_map(|table| table.iter());
-        let maps = declared.filter_map(|(key, value)| Some((utf8(key.text), value.as_table()?)));
-        let subcharts = sources.iter().filter_map(|source| {
-            source.scope.split_last().filter(|(_, outer)| *outer == around).map(|(&name, _)| (name, source.table))
-        });
-        heap.charge(sources.len());
-        let mut neighbours = Neighbours::default();
-        for (name, defaults) in maps.chain(subcharts).take_while(|(_, table)| heap.affords(4 * table.len())) {
-            let read = self.keys_read(&[around, &[name]].concat());
-            neighbours.add(name, defaults, read.into_iter().flatten().map(String::as_str));
-        }
-        neighbours
-    }
-
-    fn homes(&self, suspect: &Suspect<'_, 'a>, neighbours: &Neighbours<'s, 'a>) -> Homes<'a> {
-        let around = &self.path[..self.path.len() - 1];
-        let mut path = around.to_vec();
-        let above = successors(suspect.previous, |&(key, value)| {
-            path.push(key);
-            self.as_written(value.as_table()?, &path).pop().map(|(_, last)| last)
-        });
-        let is_read =
-            |within: &[&str]| self.keys_read(&[around, within].concat()).is_some_and(|it| it.contains(suspect.key));
-        neighbours.homes(suspect.key, &above.collect::<Vec<_>>(), is_read)
-    }
-
-    fn judge(
-        &mut self,
-        suspect: &Suspect<'_, 'a>,
-        neighbours: &Neighbours<'s, 'a>,
-        level: &Level<'r, 'a>,
-    ) -> Result<()> {
-        let (Suspect { key, read, is_known, .. }, mentions) = (*suspect, self.mentions.get());
-        let mention = mentions.mention(&self.path, &self.charts, |site| is_known && self.usage.visited.contains(&site));
-        if mention == Mention::Sure {
-            return Ok(());
-        }
-        let declared = level.defaults.iter().flat_map(|table| table.iter()).map(|(key, _)| utf8(key.text));
-        let charts = level.node.into_iter().flat_map(subchart_names);
-        let names = declared.chain(charts).chain(read.into_iter().flatten().map(String::as_str));
-        let (around, homes) = (&self.path[..self.path.len() - 1], self.homes(suspect, neighbours));
-        let near = self.run.heap.speller.nearest(key, names);
-        // Where not every use is known, only a near miss of a key that templates name is a likely slip.
-        let is_named = |within: &[&str]| mentions.sites(&[around, within].concat(), level.scope).next().is_some();
-        let is_misspelt = near.is_some_and(|near| level.node.is_some() || is_known || is_named(&[near]));
-        let is_home_named = |home: &[&str]| is_named(&[home, &[key]].concat());
-        let is_likely = match (mention, &homes.paths[..]) {
-            (_, [home]) if homes.is_adjacent && is_home_named(home) => true,
-            (Mention::Likely, _) => false,
-            (_, [_]) if homes.is_adjacent && (mention == Mention::None || is_known) => true,
-            // The key's own home explains why templates have it.
-            (Mention::Possible, [_]) => is_known && self.source.is_given,
-            (Mention::Possible, _) => false,
-            (_, [_, ..]) if level.node.is_some() || is_known => true,
-            // What an umbrella chart sets may be meant for other versions of its subchart.
-            _ => is_misspelt || (is_known && self.source.is_given),
-        };
-        // A near miss is likelier than a key of some other map.
-        let near = near.filter(|near| homes.paths.is_empty() || (!homes.is_adjacent && distance(key, near) <= 1));
-        let supplier = self.source.supplier(&self.path);
-        let holds_anchor = || {
-            let (text, spot) = self.source.text.zip(supplier.spot)?;
-            // A JSON file may be all one line.
-            let rest = text.get(spot.key..text.len().min(spot.key + key.len() + 200))?;
-            memchr::memmem::find(rest.split(|&byte| byte == b'\n').next()?, b": &")
-        };
-        let is_slip = is_likely && holds_anchor().is_none();
-        // The search for mentions may have stopped short.
-        self.run.heap.spend(0)?;
-        if is_slip {
-            let advice = if near.is_none() { homes.advice(around, key) } else { String::new() };
-            let warning =
-                Diagnostic::warning("unused_value", format!("no template reads `{}`{advice}", self.path.join(".")));
-            self.findings.add(suggest(warning, near), |warning| {
-                let mut warning = supplier.place(warning);
-                // A mistyped `password` no longer tells what it holds.
-                if near.is_some_and(|near| may_be_secret(near.as_bytes(), 0)) {
-                    warning.excerpt.iter_mut().for_each(Excerpt::mask_all);
-                }
-                warning
-            });
-        }
-        Ok(())
     }
 }
 
