@@ -41,7 +41,8 @@ pub fn lint(chart: &Chart, caller: &LintRequest, environment: Environment<'_>) -
     if !caller.isolated {
         comments::apply(chart, &[&request.values[..], &layers].concat(), &mut findings);
     }
-    findings.retain(|it| !request.ignore.contains(&it.code) && !(settings.is_quiet && it.severity == Severity::Info));
+    findings.retain(|it| !request.ignore.contains(&it.code));
+    findings.retain(|it| !settings.is_quiet || it.severity != Severity::Info);
     files.add_paths(caller, &mut findings);
     let verdict = LintResult::new(in_order(findings), request.strict);
     (result.diagnostics, result.passed) = (verdict.diagnostics, verdict.passed);
