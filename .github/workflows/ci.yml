@@ -60,8 +60,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: ubuntu-22.04, platforms: linux_amd64 linux_amd64_musl, packages: musl-tools }
-          - { runner: ubuntu-24.04-arm, platforms: linux_arm64 linux_arm64_musl, packages: musl-tools }
+          - { runner: ubuntu-22.04, platforms: linux_amd64 linux_amd64_musl, packages: musl }
+          - { runner: ubuntu-24.04-arm, platforms: linux_arm64 linux_arm64_musl, packages: musl }
           - { runner: macos-15, platforms: darwin_arm64 }
           - { runner: windows-2025, platforms: windows_amd64 }
     runs-on: ${{ matrix.runner }}
@@ -84,7 +84,7 @@ jobs:
       - name: Install Helm and pytest
         run: |
           go install -ldflags "-X helm.sh/helm/v4/internal/version.version=$HELM_VERSION" "helm.sh/helm/v4/cmd/helm@$HELM_VERSION"
-          python -m pip install 'pytest==9.*'
+          python -m pip install 'pytest==9.*' ziglang==0.16.0
       - run: python -m pytest tests/platforms/command_checks.py tests/platforms/library_checks.py
         env:
           PLATFORMS: ${{ matrix.platforms }}

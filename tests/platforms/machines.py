@@ -16,7 +16,7 @@ sys.path.append(str(ROOT / "pack"))
 import targets  # noqa: E402
 
 HOST = targets.host_name()
-ZIG = [str(TOOLS / "cross/bin/python"), "-m", "ziglang", "cc"]
+ZIG = [shutil.which(TOOLS / "cross/bin/python") or sys.executable, "-m", "ziglang", "cc"]
 # Debian's, by the platform that they compile for.
 COMPILERS = {
     "linux_arm64": "aarch64-linux-gnu-gcc",
@@ -48,8 +48,6 @@ class Machine:
     def compiler(self):
         if self.is_host:
             return ["gcc" if self.target.system == "windows" else "cc"]
-        if self.target.go_name == HOST:
-            return ["musl-gcc"]
         return [COMPILERS[self.target.name]] if self.target.name in COMPILERS else [*ZIG, f"--target={self.target.zig}"]
 
     def path(self, path):
