@@ -281,6 +281,7 @@ UNRUN = {
     "an object": (".Release.Namespace", ".release.Namespace", "unknown_builtin", "`.Release`?"),
     "a lost .Values": (".Values.sidecar.image", ".sidecar.image", "unknown_builtin", "`.Values.sidecar`?"),
     "a key": ("sidecar.image", "sidecar.imgae", "unknown_value", "`image`?"),
+    "a key that only a comment has": ("sidecar.probe", "sidecar.prboe", "unknown_value", "`probe`?"),
     "a lost $": ("$.Values.mode", ".Values.mode", "wrong_scope", "`$.Values`?"),
     "a helper's dot": ('"app.name" $', '"app.name" .', "wrong_scope", "`sidecar.mounts[]`"),
     "a lost toYaml": (

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use charthouse_model::{BranchCoverage, BranchKind, FileCoverage, HelperCoverage, LineCoverage};
 
+/// Of a helper, where each of its lines repeats it.
+const LONGEST_NAME: usize = 256;
+
 /// The lines, branches and helpers of a source, each with its counter.
 #[derive(Default)]
 pub struct Layout {
@@ -58,7 +61,8 @@ impl Layout {
     pub fn report(&self, file: String, source: &[u8], counters: &[u64], is_partial: bool) -> FileCoverage {
         let starts: Vec<usize> = [0].into_iter().chain(memchr::memchr_iter(b'\n', source).map(|at| at + 1)).collect();
         let line_of = |offset: usize| starts.partition_point(|&start| start <= offset);
-        let name = |helper: Option<usize>| helper.map(|helper| self.helpers[helper].name.clone());
+        let name =
+            |helper: Option<usize>| helper.map(|helper| self.helpers[helper].name.chars().take(LONGEST_NAME).collect());
         let ran_outside_helpers = |it: &Stretch| it.helper.is_none() && read(counters, it.counter) > 0;
         let has_body = !is_partial || self.stretches.iter().any(ran_outside_helpers);
 
@@ -74,9 +78,11 @@ impl Layout {
         let line = |(number, line): (u32, Option<(u64, _)>)| line.map(|it| LineCoverage::new(number, it.0, name(it.1)));
         let lines = (1..).zip(by_line).filter_map(line).collect();
 
+        let continuations: Vec<usize> = (0..source.len()).filter(|&at| source[at] & 0xC0 == 0x80).collect();
         let branch = |arm: &Arm| {
             let line = line_of(arm.offset);
-            let column = 1 + source[starts[line - 1]..arm.offset].iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+            let characters_before = |offset: usize| offset - continuations.partition_point(|&at| at < offset);
+            let column = 1 + characters_before(arm.offset) - characters_before(starts[line - 1]);
             let position = (line as u32, column as u32);
             let mut branch = BranchCoverage::new(position, arm.block, arm.kind, arm.written, arm.count(counters));
             branch.helper = name(arm.helper);

@@ -89,6 +89,7 @@ impl<'c> Bench<'c> {
         let (turns, leads_found, obstacles) = Default::default();
         let mut trial = Trial { draft, layer, scope: scope.clone(), turns, leads: leads_found, obstacles };
         let jinja_before = self.open.jinja_counts(self.templates, &self.counts);
+        self.spent += 20 * (jinja_before.len() + trial.draft.edits.len()) as u64;
         let counts = &mut self.counts;
         match probe(&heap, self.chart, &request, scope.as_deref(), environment, |it| Watcher::new(&heap, it, counts)) {
             Err(_) => trial.obstacles.push(Obstacle::dead_end()),
@@ -123,6 +124,7 @@ impl<'c> Bench<'c> {
                     let identity = fingerprint((&pass.text, scope, &request.kube_version));
                     if !self.linted.contains_key(&identity) && !pass.text.is_empty() {
                         self.given.crds = self.definitions.needed_by(&pass.text, scope.is_some());
+                        self.spent += (pass.text.len() / 256 * self.definitions.count()) as u64;
                         self.given.is_partial = scope.is_some();
                         let heap = Heap::new(request.limits);
                         self.linted

@@ -58,6 +58,10 @@ impl Definitions {
         chart.subcharts.iter().for_each(|subchart| self.add_files(subchart, limits));
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn needed_by(&self, output: &[u8], is_partial: bool) -> Vec<Text> {
         let is_kind = |kind: &str| {
             let before =

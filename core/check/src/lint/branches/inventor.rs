@@ -56,10 +56,25 @@ impl<'c> Inventor<'c> {
         at(layer, path).or_else(beneath).unwrap_or(&Json::Null)
     }
 
-    /// Whether a value is a map where its default is one, or a list where that is.
+    /// Whether a value is a map, or a list, as the chart means it to be.
     pub fn is_container_as_declared(&self, layer: &Json, path: &[Key]) -> bool {
         let current = self.current(layer, path);
-        is_container(current) && at(&self.defaults, path).is_some_and(|it| discriminant(it) == discriminant(current))
+        is_container(current) && discriminant(&self.declared(path)) == discriminant(current)
+    }
+
+    /// An empty value of the type that the defaults have, or else that their comments, the schema or the name suggest.
+    fn declared(&self, path: &[Key]) -> Json {
+        let like = |value: &Json| if value.is_object() { json!({}) } else { emptied(value) };
+        let known = [&*self.defaults, &self.given].into_iter().find_map(|all| at(all, path).filter(|it| !it.is_null()));
+        let suggested = || match self.example(path).or_else(|| self.schema.sample(path)) {
+            Some(example) => Some(like(&example)).filter(is_container),
+            None => words::suggests_map(name_of(path)).then(|| json!({})),
+        };
+        known.map(like).or_else(suggested).unwrap_or_default()
+    }
+
+    fn example(&self, path: &[Key]) -> Option<Json> {
+        self.examples.borrow_mut().entry(path.to_vec()).or_insert_with(|| self.comments.example(path)).clone()
     }
 
     /// Whether a chart leaves it to its user to add a key that its defaults lack.
@@ -80,24 +95,21 @@ impl<'c> Inventor<'c> {
     /// What may fill a value, the likeliest first. None is empty.
     pub fn candidates(&self, path: &[Key]) -> Vec<Json> {
         let name = name_of(path);
-        let example =
-            self.examples.borrow_mut().entry(path.to_vec()).or_insert_with(|| self.comments.example(path)).clone();
         let (map, list, records) = (json!({ WORD: WORD }), json!([words::scalar(name)]), json!([{ "name": WORD }]));
         let (text, number) = (json!(words::text(name)), json!(words::number(name)));
         let lines = [json!("example: example"), json!("- name: example")];
-        let plain = match at(&self.defaults, path).or(at(&self.given, path)).unwrap_or(&Json::Null) {
+        let plain = match self.declared(path) {
             Json::Object(_) => vec![map, records, list],
             Json::Array(_) => vec![list, records, map],
             Json::Bool(_) => vec![json!(true)],
             Json::Number(_) => vec![number, json!(2)],
             Json::String(_) => vec![words::scalar(name), text, number, lines[0].clone(), lines[1].clone(), map, list],
-            Json::Null if words::suggests_map(name) => vec![map, list, text, lines[0].clone()],
             Json::Null => {
                 vec![words::scalar(name), text, map, list, number, json!(true), lines[0].clone(), lines[1].clone()]
             }
         };
         let mut candidates = Vec::new();
-        for candidate in example.into_iter().chain(self.schema.sample(path)).chain(plain) {
+        for candidate in self.example(path).into_iter().chain(self.schema.sample(path)).chain(plain) {
             candidates.extend((!candidates.contains(&candidate)).then_some(candidate));
         }
         candidates

@@ -143,7 +143,9 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
             let template = found.stack.last().map(|frame| &frame.file).or(found.file.as_ref());
             failures.iter().all(|(failed, _)| Some(*failed) != template.map(String::as_str))
         };
-        obstacles.extend(findings.into_iter().map(at_template).filter(is_whole).map(|found| self.finding(found)));
+        let (watcher, findings) = (self.watcher, findings.into_iter().map(at_template).filter(is_whole));
+        let steps = (watcher.prints.len() + watcher.decisions.len()) * (1 + self.tried.draft.edits.len() / 8);
+        obstacles.extend(findings.take_while(|_| watcher.heap.affords(steps)).map(|found| self.finding(found)));
         obstacles
     }
 

@@ -38,6 +38,9 @@ use self::search::Search;
 use super::Given;
 use super::kubernetes::{self, Kubernetes};
 
+/// A file of `ci/` with more values is not started from.
+const LONGEST_START: usize = 2000;
+
 /// What the search of one chart has found.
 #[derive(Default)]
 pub struct Explored {
@@ -182,7 +185,7 @@ fn authored(chart: &Chart, request: &RenderRequest) -> Vec<Vec<Edit>> {
         let (heap, mut edits) = (Heap::new(request.limits), Vec::new());
         let values = Value::from(yaml::read_values(&heap, &file.data).ok()?).to_json(&heap).ok()?;
         flatten(&values, &mut Vec::new(), Origin::Author, &mut edits);
-        Some(edits)
+        Some(edits).filter(|edits| edits.len() <= LONGEST_START)
     });
     edits.collect()
 }

@@ -12,6 +12,7 @@ use crate::lint::utf8;
 /// How many terms one question may visit, and how deep they may lie.
 const MOST_VISITS: usize = 400;
 const DEEPEST: usize = 40;
+const STEPS_OF_A_VISIT: usize = 4;
 const MOST_WISHES: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -108,7 +109,6 @@ impl<'w, 'a, 'c> Solver<'w, 'a, 'c> {
     pub fn wishes(&mut self, mark: Mark, want: &Want) -> Vec<Wish> {
         self.visits = 0;
         self.solve(mark, want);
-        self.watcher.heap.charge(4 * self.visits);
         std::mem::take(&mut self.wishes)
     }
 
@@ -116,7 +116,6 @@ impl<'w, 'a, 'c> Solver<'w, 'a, 'c> {
         let mut sources = Sources::default();
         self.visits = 0;
         self.trace(mark, &mut Vec::new(), &mut sources);
-        self.watcher.heap.charge(4 * self.visits);
         sources
     }
 
@@ -129,7 +128,9 @@ impl<'w, 'a, 'c> Solver<'w, 'a, 'c> {
     }
 
     fn within(&mut self, mark: Mark, visit: impl FnOnce(&mut Self, &'w Term<'a>)) {
-        if let Some(term) = self.watcher.term(mark).filter(|_| self.visits < MOST_VISITS && self.depth < DEEPEST) {
+        let may_go_on = self.visits < MOST_VISITS && self.depth < DEEPEST;
+        if let Some(term) = self.watcher.term(mark).filter(|_| may_go_on && self.watcher.heap.affords(STEPS_OF_A_VISIT))
+        {
             self.visits += 1;
             self.depth += 1;
             visit(self, term);

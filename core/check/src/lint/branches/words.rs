@@ -51,5 +51,6 @@ pub fn scalar(name: &str) -> Json {
 
 /// Whether a key that the defaults lack is likely to hold a map.
 pub fn suggests_map(name: &str) -> bool {
-    ends_with_any(name, "annotation label selector resource context affinity probe")
+    !["label", "annotation", "resource"].iter().any(|one| name.to_ascii_lowercase().ends_with(one))
+        && ends_with_any(name, "annotation label nodeselector resource securitycontext affinity probe")
 }

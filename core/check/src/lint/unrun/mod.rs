@@ -1,5 +1,7 @@
 //! Mistakes that show in the text of the chart's own templates, whether or not a render comes to them.
 
+mod optional_keys;
+
 use charthouse_chart::{Chart, has_dependencies, value_at};
 use charthouse_model::{Diagnostic, Result, distance};
 use charthouse_template::{Place, Read, Root, Step, Use, UseKind};
@@ -34,6 +36,8 @@ struct File<'r> {
     path: String,
     source: &'r [u8],
     uses: Vec<Use<'r>>,
+    /// Whether it may put keys into a map.
+    changes_maps: bool,
 }
 
 /// What a chart and its subcharts spell out.
@@ -61,7 +65,8 @@ pub fn check(run: Run<'_, '_>, seen: &[(Vec<String>, String, usize)], findings: 
         run.heap.spend(4 * compiled.instructions())?;
         run.heap.reserve::<[Use<'_>; 2]>(compiled.instructions())?;
         let path = format!("{}/{}", run.root.name, file.path);
-        files.push(File { path, source: &file.data, uses: compiled.survey(&file.data).uses });
+        let changes_maps = ["erge", "set "].iter().any(|word| memmem::find(&file.data, word.as_bytes()).is_some());
+        files.push(File { path, changes_maps, source: &file.data, uses: compiled.survey(&file.data).uses });
     }
     let mut names = Names { has_gaps: has_dependencies(chart).is_err(), ..Names::default() };
     names.add(chart);
@@ -77,6 +82,7 @@ pub fn check(run: Run<'_, '_>, seen: &[(Vec<String>, String, usize)], findings: 
     let checker = Checker { run, names, needs };
     let mut reads = Vec::new();
     for file in &files {
+        run.heap.spend(seen.len())?;
         let place = |offset| Place { file: Some(&file.path), source: file.source, offset };
         for found in &file.uses {
             if let Some(warning) = checker.judge(file, found) {
@@ -84,6 +90,9 @@ pub fn check(run: Run<'_, '_>, seen: &[(Vec<String>, String, usize)], findings: 
                 findings.add(warning, |warning| warning.at(&file.path, file.source, found.offset));
             }
             if let Some(path) = values_path(found).filter(|_| found.kind == UseKind::Read) {
+                let size = path.iter().map(|key| size_of::<String>() + key.len()).sum();
+                run.heap.account(size);
+                run.heap.spend_bytes(size)?;
                 reads.push((path, place(found.offset)));
             }
         }
@@ -91,7 +100,9 @@ pub fn check(run: Run<'_, '_>, seen: &[(Vec<String>, String, usize)], findings: 
     }
     let read =
         |(path, place): (Vec<String>, _)| Read { exists: value_at(run.values.into(), &path).is_some(), path, place };
-    values::check_named(run, &reads.into_iter().map(read).collect::<Vec<_>>(), findings)
+    let reads: Vec<_> = reads.into_iter().map(read).collect();
+    optional_keys::check(run, &reads, findings)?;
+    values::check_named(run, &reads, findings)
 }
 
 impl<'r> Names<'r> {
@@ -202,10 +213,9 @@ impl Checker<'_, '_> {
 
     /// The path of the value that the dot is, unless a template may have added the built-in `object` to it.
     fn plain_value(&self, file: &File<'_>, mut path: Vec<String>, object: &str) -> Option<String> {
-        let changes_maps = || [&b"merge"[..], b"set "].iter().any(|word| memmem::find(file.source, word).is_some());
         let name = path.join(".").replace(".0", "[]");
         path.push(object.to_owned());
-        let is_added = self.names.quoted.contains(object.as_bytes()) && changes_maps();
+        let is_added = self.names.quoted.contains(object.as_bytes()) && file.changes_maps;
         (!is_added && value_at(self.run.values.into(), &path).is_none()).then_some(name)
     }
 
