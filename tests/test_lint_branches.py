@@ -1,4 +1,4 @@
-"""`lint --all-branches`, and what plain lint reads in lines that do not run. Helm replays the values that lint gives."""
+"""`lint --all-branches`, and plain lint in lines that do not run. Helm replays the values that lint gives."""
 
 import json
 
@@ -139,7 +139,8 @@ MISTAKES = {
         "toYaml . | nindent 4 }}\n  {{- end", "toYaml . | nindent 0 }}\n  {{- end", "invalid_manifest",
         "tolerations:\n- example\n"),
     "a lost toYaml": (
-        "toYaml . | nindent 8 }}\n      {{- end }}\n      {{- with", ". | nindent 8 }}\n      {{- end }}\n      {{- with",
+        "toYaml . | nindent 8 }}\n      {{- end }}\n      {{- with",
+        ". | nindent 8 }}\n      {{- end }}\n      {{- with",
         "template_execution", SIDECAR + "  resources:\n    example: example\n"),
     "a lost $": ("$.Values.mode", ".Values.mode", "template_execution", SIDECAR + "  mounts:\n  - path: /example\n"),
     "a helper": ('"app.name" $', '"app.nam" $', "template_execution", SIDECAR + "  mounts:\n  - example\n"),
@@ -166,6 +167,14 @@ def test_capabilities_are_part_of_the_reproduction(lint):
     assert found["reproduce"] == {"values": "", "apiVersions": ["policy/v1/PodDisruptionBudget"]}
     upgrade = {"templates/upgrade.yaml": "{{ if .Release.IsUpgrade }}a: b: c{{ end }}"}
     assert lint(upgrade, "--all-branches")["diagnostics"][0]["reproduce"] == {"values": "", "isUpgrade": True}
+
+
+def test_an_old_api_for_an_old_cluster_is_no_finding(lint):
+    version = "(.Values.kubeVersion | default .Capabilities.KubeVersion.Version)"
+    result = lint(edit(".Capabilities.KubeVersion.Version", version, "templates/policy.yaml"), "--all-branches")
+    assert (
+        result["diagnostics"] == [] and result["coverage"]["lines"]["reached"] == result["coverage"]["lines"]["total"]
+    )
 
 
 def test_what_the_chart_refuses_is_no_finding(lint):
@@ -285,7 +294,8 @@ UNRUN = {
     "a lost $": ("$.Values.mode", ".Values.mode", "wrong_scope", "`$.Values`?"),
     "a helper's dot": ('"app.name" $', '"app.name" .', "wrong_scope", "`sidecar.mounts[]`"),
     "a lost toYaml": (
-        "resources:\n        {{- toYaml .", "resources:\n        {{- .", "missing_to_yaml", "`sidecar.resources` is a map"),
+        "resources:\n        {{- toYaml .", "resources:\n        {{- .",
+        "missing_to_yaml", "`sidecar.resources` is a map"),
 }  # fmt: skip
 
 

@@ -71,6 +71,8 @@ def verdict(server: Server, tool: Path, chart: Path, error: Json) -> str:
         return "Helm" if linted.returncode else "FALSE, as it names no object"
     if error["code"] == "duplicate_object" and len(named) > 1:
         return "rendered twice"
+    # The server hangs up while a large chart is searched. The next call connects anew.
+    server.connection.close()
     known = [content for content in named if server.is_built_in(content) or define(server, objects, content)]
     return "server" if any(map(server.refusal, known)) else "FALSE, as the server accepts it"
 

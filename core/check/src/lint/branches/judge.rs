@@ -1,16 +1,16 @@
 //! Decides whose fault each failure and finding of a trial is, the chart's or the tried values', and what may mend it.
 
-use std::ops::Range;
-
 use charthouse_chart::Mapped;
 use charthouse_model::{Diagnostic, Error, ErrorCode};
 use charthouse_template::Misuse;
 use serde_json::Value as Json;
 
-use super::draft::{Edit, Key, LAYER, Origin, Path, below, fingerprint, is_true};
+use super::draft::{Edit, LAYER, Origin, Path, below, name_of};
 use super::inventor::{Inventor, Tried, names_built_in};
 use super::jinja;
+use super::obstacle::{Blame, Obstacle, Stage};
 use super::solver::{Solver, Want};
+use super::suspects::{Suspects, lines};
 use super::watcher::{Print, Stop, Watcher};
 use crate::lint::kubernetes::{Kubernetes, group_of};
 use crate::lint::utf8;
@@ -21,87 +21,6 @@ const OF_STRUCTURE: &str = "template_execution invalid_manifest unknown_field wr
 /// How many decisions before a `fail` are reversed, and how many lines after a missing field may hold it.
 const GUARDS: usize = 8;
 const LINES_OF_A_MAP: usize = 25;
-const MOST_PRINTS: usize = 300;
-
-/// How far a render came, the furthest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stage {
-    Objects,
-    Yaml,
-    Templates,
-    Schema,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Blame {
-    /// A finding, unless a mend takes it away.
-    Chart,
-    /// A finding if the render fares no better with any other content.
-    Doubtful,
-    Values,
-    /// The chart's own `fail`, `required` or schema.
-    Refusal,
-}
-
-#[derive(Clone)]
-pub struct Obstacle {
-    pub identity: u64,
-    pub stage: Stage,
-    pub blame: Blame,
-    pub diagnostic: Diagnostic,
-    /// Each may do it.
-    pub mends: Vec<Vec<Edit>>,
-    /// The invented values that take part.
-    pub inventions: Vec<Path>,
-}
-
-/// The values that flow into a fault, where the search has had a hand in them or they are empty.
-#[derive(Default)]
-struct Suspects {
-    inventions: Vec<Path>,
-    gaps: Vec<Path>,
-    /// Whether one of the gaps is within an invention.
-    is_incomplete: bool,
-    /// Whether one was emptied or set to a constant, or comes from the cluster.
-    is_forced: bool,
-}
-
-pub fn place_of(diagnostic: &Diagnostic) -> u64 {
-    fingerprint((&diagnostic.code, &diagnostic.file, diagnostic.line, diagnostic.column))
-}
-
-impl Obstacle {
-    fn new(diagnostic: Diagnostic, stage: Stage, blame: Blame) -> Self {
-        let calls: Vec<_> = diagnostic.stack.iter().map(|frame| (&frame.file, frame.line)).collect();
-        let identity = fingerprint((place_of(&diagnostic), calls));
-        Self { identity, stage, blame, diagnostic, mends: Vec::new(), inventions: Vec::new() }
-    }
-
-    pub fn dead_end() -> Self {
-        Self::new(Diagnostic::error("", ""), Stage::Schema, Blame::Refusal)
-    }
-
-    pub fn of_schema(inventor: &Inventor<'_>, tried: Tried<'_>, paths: &[Vec<String>]) -> Self {
-        let mut obstacle = Self { identity: fingerprint(paths), ..Self::dead_end() };
-        for names in paths.iter().take(4) {
-            let mut path = Path::new();
-            for name in names {
-                let index = name.parse().ok().filter(|_| inventor.current(tried.layer, &path).is_array());
-                path.push(index.map_or_else(|| Key::Name(name.clone()), Key::Index));
-            }
-            let required = inventor.schema.required(&path).into_iter().map(|name| below(&path, name));
-            let missing = required.filter(|path| inventor.current(tried.layer, path).is_null());
-            let added: Vec<_> = missing.filter_map(|path| inventor.fillings(tried, &path).into_iter().next()).collect();
-            obstacle.mends.extend((!added.is_empty()).then_some(added));
-            let holder = tried.draft.holder(&path).filter(|holder| holder.2 == Origin::Invented).map(|holder| holder.0);
-            if holder.is_some() || !is_true(inventor.current(tried.layer, &path)) {
-                let paths = [&path].into_iter().chain(holder.filter(|&holder| *holder != path));
-                obstacle.mends.extend(paths.flat_map(|path| inventor.fillings(tried, path)).map(|edit| vec![edit]));
-            }
-        }
-        obstacle
-    }
-}
 
 /// A finding may stand at the tried values, which are no file. It moves to the template that renders them.
 fn at_template(mut diagnostic: Diagnostic) -> Diagnostic {
@@ -114,12 +33,6 @@ fn at_template(mut diagnostic: Diagnostic) -> Diagnostic {
         (diagnostic.line, diagnostic.column) = (Some(writer.line), Some(writer.column));
     }
     diagnostic
-}
-
-fn lines(source: &[u8], first: u32, count: usize) -> Range<usize> {
-    let mut starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', source).map(|at| at + 1));
-    let start = starts.nth(first.saturating_sub(1) as usize).unwrap_or(source.len());
-    start..starts.nth(count - 1).unwrap_or(source.len())
 }
 
 pub struct Judge<'j, 'k, 'w, 'a, 'c> {
@@ -257,6 +170,11 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
         let kubernetes = self.kubernetes;
         self.tried.draft.edits.iter().any(|edit| match edit {
             Edit::KubeVersion(_) => true,
+            // Many charts let their user name the version in place of `.Capabilities`.
+            Edit::Value(path, _, Origin::Choice | Origin::Invented) => {
+                let name = name_of(path).to_ascii_lowercase();
+                name.contains("version") && (name.contains("kube") || name.contains("k8s"))
+            }
             Edit::ApiVersion(api) => {
                 let (version, name) =
                     api.rsplit_once('/').filter(|it| it.1.starts_with(char::is_uppercase)).unwrap_or((api, ""));
@@ -271,96 +189,6 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
             }
             _ => false,
         })
-    }
-
-    /// Whether no content that the search chose is in the output, or missing from it.
-    fn has_only_switches(&mut self) -> bool {
-        let printed = self.printed();
-        let is_emptied = self.tried.draft.values().any(|edit| edit.2 == Origin::Emptied);
-        printed.inventions.is_empty() && !printed.is_forced && !printed.is_incomplete && !is_emptied
-    }
-
-    /// Whether an invention is inserted as YAML, although nothing says that it has the form which is meant there.
-    fn has_odd_block(&mut self) -> bool {
-        let (watcher, layer) = (self.watcher, self.tried.layer);
-        let is_block = |print: &Print<'_>| {
-            let before =
-                print.place.source[..print.place.offset].rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-            watcher.is_block(print.operand.mark) || before.iter().all(|byte| b" \t{-".contains(byte))
-        };
-        let direct = watcher.prints.iter().filter(|print| is_block(print) && !watcher.is_text(print.operand.mark));
-        let paths = direct.flat_map(|print| self.solver.whole_sources(print.operand.mark).paths).collect();
-        let is_plain =
-            |path: &Path| self.inventor.current(layer, path).as_str().is_none_or(|text| !text.contains([' ', '\n']));
-        let is_meant = |path: &Path| self.inventor.is_container_as_declared(layer, path);
-        !self.suspects(paths).inventions.iter().all(|path| is_meant(path) || self.is_within_block(path))
-            || !self.printed().inventions.iter().all(is_plain)
-    }
-
-    /// Whether a value is a part of an invention, such as the key of a `range`.
-    fn is_within_block(&self, path: &Path) -> bool {
-        self.tried.draft.holder(path).is_some_and(|holder| holder.0.len() < path.len())
-    }
-
-    fn printed(&mut self) -> Suspects {
-        let mut paths = Vec::new();
-        // The prints within a template's text have their own entries.
-        for print in self.watcher.prints.iter().filter(|print| !self.watcher.is_text(print.operand.mark)) {
-            paths.extend(self.solver.sources(print.operand.mark).paths);
-        }
-        if self.templates.iter().any(|template| template.compiled.is_none()) {
-            paths.extend(self.tried.draft.values().map(|edit| edit.0.clone()));
-        }
-        self.suspects(paths)
-    }
-
-    fn source_of(&self, file: &str) -> Option<&'w [u8]>
-    where
-        'a: 'w,
-    {
-        let places =
-            self.watcher.prints.iter().map(|it| it.place).chain(self.watcher.decisions.iter().map(|it| it.place));
-        places.into_iter().find(|place| place.file == Some(file)).map(|place| place.source)
-    }
-
-    fn prints_at(&self, file: &str, line: u32) -> Vec<&'w Print<'a>> {
-        let Some(source) = self.source_of(file) else { return Vec::new() };
-        self.watcher.heap.charge(source.len() / 64 + self.watcher.prints.len() / 4);
-        let line = lines(source, line, 1);
-        let is_there = |print: &&Print<'_>| line.contains(&print.place.offset) && print.place.file == Some(file);
-        self.watcher.prints.iter().filter(is_there).take(MOST_PRINTS).collect()
-    }
-
-    fn paths_at(&mut self, file: &str, line: u32) -> Vec<Path> {
-        self.prints_at(file, line).into_iter().flat_map(|print| self.solver.sources(print.operand.mark).paths).collect()
-    }
-
-    /// The values that the lines of a finding print.
-    fn flowing_into(&mut self, diagnostic: &Diagnostic) -> Vec<Path> {
-        let related = diagnostic.related.iter().filter_map(|it| Some((it.file.as_deref()?, it.line)));
-        let places = diagnostic.file.as_deref().zip(diagnostic.line).into_iter().chain(related);
-        let mut paths: Vec<_> = places.flat_map(|(file, line)| self.paths_at(file, line)).collect();
-        // A helper's line prints for all its callers.
-        for frame in diagnostic.stack.iter().take(3) {
-            let outer = self.paths_at(&frame.file, frame.line);
-            if paths.is_empty() && frame.name == "tpl" {
-                paths = outer;
-            } else if paths.iter().any(|path| outer.contains(path)) {
-                paths.retain(|path| outer.contains(path));
-            }
-        }
-        paths.extend(self.jinja_paths(diagnostic).into_iter().flatten());
-        paths
-    }
-
-    fn own_template(&self, diagnostic: &Diagnostic) -> Option<&Mapped<'_>> {
-        self.templates.iter().find(|template| diagnostic.file.as_ref() == Some(&template.path))
-    }
-
-    /// None unless the finding is in a Jinja file.
-    fn jinja_paths(&self, diagnostic: &Diagnostic) -> Option<Vec<Path>> {
-        let source = self.own_template(diagnostic).filter(|template| template.compiled.is_none())?.source;
-        Some(jinja::paths(source, lines(source, diagnostic.line?, 1)))
     }
 
     /// Fills the empty values that the lines before a Jinja file's `fail` name.
@@ -408,40 +236,6 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
             mends.extend(edits.filter(|edit| matches!(edit, Edit::Value(.., Origin::Invented))).map(|it| vec![it]));
         }
         mends
-    }
-
-    fn suspects(&self, paths: Vec<Path>) -> Suspects {
-        let (mut suspects, draft) = (Suspects::default(), self.tried.draft);
-        let add = |list: &mut Vec<Path>, path: &Path| {
-            list.extend((!list.contains(path) && list.len() < 40).then(|| path.clone()))
-        };
-        for path in &paths {
-            let current = self.inventor.current(self.tried.layer, path);
-            let is_empty = !is_true(current) && !current.is_boolean() && !current.is_number();
-            match draft.holder(path).map(|holder| holder.2) {
-                Some(Origin::Choice | Origin::Emptied) => suspects.is_forced = true,
-                Some(Origin::Invented) if !is_empty => add(&mut suspects.inventions, path),
-                // What a lost `$` reads is no value to fill in.
-                _ if names_built_in(path) => {}
-                origin if is_empty => {
-                    suspects.is_incomplete |= origin == Some(Origin::Invented);
-                    add(&mut suspects.gaps, path);
-                }
-                _ => {}
-            }
-            for (inner, _, origin) in
-                draft.values().filter(|edit| edit.0.len() > path.len() && edit.0.starts_with(path))
-            {
-                suspects.is_forced |= matches!(origin, Origin::Choice | Origin::Emptied);
-                if origin == Origin::Invented {
-                    add(&mut suspects.inventions, inner);
-                }
-            }
-        }
-        // The newest edit is the likeliest cause.
-        let age = |path: &Path| draft.values().rev().position(|edit| path.starts_with(edit.0));
-        charthouse_value::sort_by_key(&mut suspects.inventions, age);
-        suspects
     }
 
     fn mends(&self, suspects: &Suspects) -> Vec<Vec<Edit>> {

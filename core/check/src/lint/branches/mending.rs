@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::bench::{Bench, Purpose, Trial};
 use super::draft::{Draft, Edit, Origin, fingerprint};
-use super::judge::{Blame, Obstacle, Stage};
 use super::landing::Landing;
 use super::leads::Turn;
+use super::obstacle::{Blame, Obstacle, Stage};
 
 /// What a mend must not lose.
 #[derive(Clone, Copy)]

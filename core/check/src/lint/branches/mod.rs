@@ -15,11 +15,13 @@ mod judge;
 mod landing;
 mod leads;
 mod mending;
+mod obstacle;
 mod proof;
 mod schema;
 mod search;
 mod shrink;
 mod solver;
+mod suspects;
 mod watcher;
 mod words;
 

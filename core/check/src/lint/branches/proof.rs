@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::bench::{Purpose, Scope, Trial};
 use super::draft::{Draft, fingerprint};
-use super::judge::{Blame, Obstacle, Stage};
 use super::leads::Turn;
 use super::mending::{Keep, Mender};
+use super::obstacle::{Blame, Obstacle, Stage};
 use super::search::{Search, Witness};
 use super::shrink::shrink;
 

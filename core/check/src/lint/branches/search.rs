@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bench::{Bench, Purpose, Scope, Trial};
 use super::draft::{Draft, Edit, Origin, fingerprint};
-use super::judge::{Blame, Obstacle, Stage, place_of};
 use super::leads::{Lead, Turn};
 use super::mending::{Keep, Mended, Mender};
+use super::obstacle::{Blame, Obstacle, Stage, place_of};
 
 /// How many renders may go into mending a draft, and the one that all others start from.
 const MENDS: usize = 12;
