@@ -177,6 +177,11 @@ def test_an_old_api_for_an_old_cluster_is_no_finding(lint):
     )
 
 
+def test_false_may_stand_for_no_value(lint):
+    files = edit("resources: {}", "resources: false", "values.yaml")
+    assert lint(files, "--all-branches")["diagnostics"] == []
+
+
 def test_what_the_chart_refuses_is_no_finding(lint):
     files = edit("workingDir", "workinDir")
     for guard in [

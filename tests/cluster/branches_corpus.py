@@ -28,20 +28,29 @@ def render(program: list[str], chart: Path, scenario: Json) -> subprocess.Comple
     return subprocess.run(command, input=scenario["values"], capture_output=True, text=True, errors="replace")
 
 
+def any_fields(group: str, version: str, kind: str) -> Json:
+    """A definition under which the server checks only an object's metadata."""
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    versions = [{"name": version, "served": True, "storage": True, "schema": schema}]
+    names = {"kind": kind, "plural": f"{kind.lower()}s"}
+    metadata = {"name": f"{names['plural']}.{group}", "annotations": {"api-approved.kubernetes.io": "unapproved"}}
+    return {"metadata": metadata, "spec": {"group": group, "scope": "Namespaced", "names": names, "versions": versions}}
+
+
 def define(server: Server, objects: list[Json], content: Json) -> bool:
-    """Installs the chart's definition of an object's kind, if it has one."""
-    for crd in (it for it in objects if it.get("kind") == "CustomResourceDefinition"):
-        spec, path = crd["spec"], f"{CRDS}/{crd['metadata']['name']}"
-        if spec["names"]["kind"] == content["kind"] and content["apiVersion"].startswith(spec["group"] + "/"):
-            spec.pop("conversion", None)
-            status, earlier = server.call("GET", path)
-            if status == 200:
-                status, _ = server.call("PUT", path, {**earlier, "spec": spec})
-            else:
-                status, _ = server.call("POST", CRDS, crd)
+    """Installs the chart's definition of an object's kind, or else one that takes any fields."""
+    group, _, version = content["apiVersion"].partition("/")
+    specs = [(it, it["spec"]) for it in objects if it.get("kind") == "CustomResourceDefinition"]
+    own = [it for it, spec in specs if (spec["group"], spec["names"]["kind"]) == (group, content["kind"])]
+    for crd in [*own, any_fields(group, version, content["kind"])]:
+        crd["spec"].pop("conversion", None)
+        path = f"{CRDS}/{crd['metadata']['name']}"
+        status, earlier = server.call("GET", path)
+        request = ("PUT", path, {**earlier, "spec": crd["spec"]}) if status == 200 else ("POST", CRDS, crd)
+        if server.call(*request)[0] < 300:
             time.sleep(2)
             server.resources.clear()
-            return status < 300
+            return True
     return False
 
 

@@ -17,6 +17,8 @@ mod templates;
 mod unrun;
 mod values;
 
+use std::cell::Cell;
+
 use charthouse_chart::{Basis, Chart, Environment, Inspection, KeyCache, inspect};
 use charthouse_model::{
     Coverage, Diagnostic, Dialect, ErrorCode, FileCoverage, IpFamily, LintRequest, LintResult, RenderRequest, Result,
@@ -61,7 +63,12 @@ struct Linter<'l> {
     render: RenderRequest,
     environment: Environment<'l>,
     given: Given,
+    /// The work that the searches of further charts may take, so that subcharts cannot multiply it without end.
+    branch_budget: Cell<u64>,
 }
+
+/// How many times one chart's budget all searches of a lint may take.
+const BRANCH_BUDGETS: u64 = 4;
 
 /// Lints a chart. Its faults, and those of the values, are in the result; an error is a fault of the request.
 // Not inlined, as the npm package moves all that only this function calls out of its main module.
@@ -82,7 +89,8 @@ fn lint_once(
     let given =
         Given { schemas, crds, ip_families: request.ip_families.clone(), owns_values: true, ..Given::default() };
     let stand_ins = KeyCache::one_per_kind();
-    let mut linter = Linter { request, render: render_request(request), environment, given };
+    let branch_budget = Cell::new(request.branch_budget.saturating_mul(BRANCH_BUDGETS));
+    let mut linter = Linter { request, render: render_request(request), environment, given, branch_budget };
     if request.all_branches {
         linter.environment.keys = Some(&stand_ins);
     }
@@ -118,7 +126,9 @@ fn lint_chart(chart: &Chart, linter: &Linter<'_>, spent: &mut u64) -> Result<Rep
     let (request, environment, given) = (&linter.render, linter.environment, &linter.given);
     let mut explored = Explored::default();
     if linter.request.all_branches {
-        explored = branches::explore(chart, request, linter.request, environment.host, given)?;
+        let budget = linter.request.branch_budget.min(linter.branch_budget.get());
+        explored = branches::explore(chart, request, budget, linter.request.branch_values, environment.host, given)?;
+        linter.branch_budget.update(|left| left.saturating_sub(explored.spent));
     }
     let mut findings = Findings::default();
     let dialect = request.helm_version.dialect();

@@ -79,9 +79,9 @@ impl<'c> Comments<'c> {
     }
 
     pub fn example(&self, path: &[Key]) -> Option<Json> {
-        let name = |key| if let &Key::Name(ref name) = key { Some(name.as_str()) } else { None };
+        let name = |key: &Key| if let Key::Name(name) = key { Some(name.clone()) } else { None };
         let names = path.iter().map(name).collect::<Option<Vec<_>>>()?;
-        let (&name, parent) = names.split_last()?;
+        let (name, parent) = names.split_last()?;
         let Some(&line) = self.keys.get(&names.join(".")) else {
             let start = if parent.is_empty() { 0 } else { *self.keys.get(&parent.join("."))? + 1 };
             let outer = start.checked_sub(1).map(|line| indent(self.lines[line]));

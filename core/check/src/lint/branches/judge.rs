@@ -142,9 +142,9 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
         } else if self.is_of_another_cluster() {
             obstacle.blame = Blame::Values;
             return obstacle;
-        } else if code == "unknown_field" && self.is_at_text(&obstacle.diagnostic) {
-            return obstacle;
-        } else if code == "wrong_type" && self.prints_container(&obstacle.diagnostic, &suspects) {
+        } else if (code == "unknown_field" && self.is_at_text(&obstacle.diagnostic))
+            || (code == "wrong_type" && self.prints_container(&obstacle.diagnostic, &suspects))
+        {
             return obstacle;
         } else if suspects.is_forced
             || suspects.is_incomplete

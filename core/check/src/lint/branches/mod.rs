@@ -50,30 +50,31 @@ pub struct Explored {
     pub files: Vec<FileCoverage>,
     /// The keys that were read and not there, each with the file and offset of the read.
     pub misses: Vec<(Vec<String>, String, usize)>,
+    pub spent: u64,
 }
 
 /// Searches the chart's own templates. Nothing runs if its values do not merge, which plain lint reports.
 pub(super) fn explore(
     chart: &Chart,
     render: &RenderRequest,
-    request: &LintRequest,
+    budget: u64,
+    gives_branch_values: bool,
     host: &dyn Host,
     given: &Given,
 ) -> Result<Explored> {
     let templates = Mapped::all(chart, &chart.metadata.name);
-    let budget = request.branch_budget;
     let explored = with_search(chart, render, host, given, &templates, |search| {
         search.run(authored(chart, render), budget);
         let mut coverage = Coverage::new(templates.iter().map(|it| it.report(&search.bench.counts)).collect());
         // Shrinking what was found has a budget of its own, or a large chart would leave none for it.
         let diagnostics = search.findings(search.bench.spent.saturating_add(budget / 2));
-        if request.branch_values {
+        if gives_branch_values {
             add_scenarios(search, &mut coverage, |_| true, budget);
         }
         let misses = search.bench.misses.iter().map(|(&(file, offset), path)| (path.clone(), file.to_owned(), offset));
         let mut misses: Vec<_> = misses.collect();
         sort_by_key(&mut misses, |(_, file, offset)| (file.clone(), *offset));
-        Explored { diagnostics, files: coverage.files, misses }
+        Explored { diagnostics, files: coverage.files, misses, spent: search.bench.spent }
     })?;
     let unrun = || templates.iter().map(|template| template.report(&Counts::default())).collect();
     Ok(explored.unwrap_or_else(|| Explored { files: unrun(), ..Explored::default() }))

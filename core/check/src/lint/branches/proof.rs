@@ -1,5 +1,7 @@
 //! Makes what the search has found fit to show: the smallest values, with which the whole chart renders that far.
 
+use std::collections::hash_map::Entry;
+
 use charthouse_model::{Diagnostic, Scenario};
 use rustc_hash::FxHashMap;
 
@@ -81,10 +83,10 @@ impl Search<'_> {
             };
             let mut outcome = |draft: &Draft| {
                 let key = fingerprint((draft, scope));
-                if !outcomes.contains_key(&key) {
+                if let Entry::Vacant(vacant) = outcomes.entry(key) {
                     let trial =
                         (self.bench.spent < budget).then(|| self.bench.run(draft.clone(), scope, Purpose::Lint))?;
-                    outcomes.insert(key, (trial.turns, trial.obstacles.len()));
+                    vacant.insert((trial.turns, trial.obstacles.len()));
                 }
                 outcomes.get(&key).map(|(turns, obstacles)| (turns.contains(turn), *obstacles))
             };

@@ -5,11 +5,12 @@ use std::ops::Range;
 use charthouse_chart::Mapped;
 use charthouse_model::Diagnostic;
 
-use super::draft::{Origin, Path, is_true};
+use super::draft::{Origin, Path, is_true, name_of};
 use super::inventor::names_built_in;
 use super::jinja;
 use super::judge::Judge;
 use super::watcher::Print;
+use super::words;
 
 const MOST_PRINTS: usize = 300;
 
@@ -131,6 +132,10 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
             let is_empty = !is_true(current) && !current.is_boolean() && !current.is_number();
             match draft.holder(path).map(|holder| holder.2) {
                 Some(Origin::Choice | Origin::Emptied) => suspects.is_forced = true,
+                // A default of `false` may only mean that the value is not set.
+                Some(Origin::Switch) if *current == true && !words::suggests_switch(name_of(path)) => {
+                    suspects.is_forced = true;
+                }
                 Some(Origin::Invented) if !is_empty => add(&mut suspects.inventions, path),
                 // What a lost `$` reads is no value to fill in.
                 _ if names_built_in(path) => {}

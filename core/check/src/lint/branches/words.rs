@@ -39,8 +39,12 @@ pub fn number(name: &str) -> i64 {
     }
 }
 
+pub fn suggests_switch(name: &str) -> bool {
+    ends_with_any(name, SWITCHES)
+}
+
 pub fn scalar(name: &str) -> Json {
-    if ends_with_any(name, SWITCHES) {
+    if suggests_switch(name) {
         true.into()
     } else if ends_with_any(name, NUMBERS) && text(name) == WORD && name != "user" {
         number(name).into()
