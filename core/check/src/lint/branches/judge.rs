@@ -73,7 +73,9 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
         }
         let jinja = self.jinja_paths(&obstacle.diagnostic);
         let mut suspects = self.suspects(paths.iter().chain(jinja.iter().flatten()).cloned().collect());
-        suspects.is_forced |= has_lookup;
+        // A method does not say which values it was given.
+        let is_emptied = misuses.is_empty() && self.tried.draft.values().any(|edit| edit.2 == Origin::Emptied);
+        suspects.is_forced |= has_lookup || is_emptied;
         match (code, misuses.first().map(|it| it.0)) {
             (ErrorCode::ChartRefused, misuse) => {
                 obstacle.blame = Blame::Refusal;
@@ -154,9 +156,10 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
             obstacle.blame = Blame::Values;
         }
         obstacle.mends = self.mends(&suspects);
-        let is_switched_off = |edit: (_, &Json, _)| edit.2 == Origin::Switch && *edit.1 == false;
-        if code == "missing_field" && self.tried.draft.values().any(is_switched_off) {
-            // Whoever switches a part off has to supply what it would have.
+        let changes_mode =
+            |edit: (_, &Json, _)| edit.2 == Origin::Choice || (edit.2 == Origin::Switch && *edit.1 == false);
+        if code == "missing_field" && self.tried.draft.values().any(changes_mode) {
+            // Whoever switches a part off, or chooses another mode, has to supply what that takes.
             obstacle.blame = Blame::Values;
         } else if !is_of_structure && obstacle.blame == Blame::Chart {
             obstacle.mends.extend(self.optional_fields(&obstacle.diagnostic));
