@@ -16,7 +16,8 @@ sys.path.append(str(ROOT / "pack"))
 import targets  # noqa: E402
 
 HOST = targets.host_name()
-ZIG = [shutil.which(TOOLS / "cross/bin/python") or sys.executable, "-m", "ziglang", "cc"]
+# The runtime of its sanitiser needs a newer musl than Debian has.
+ZIG = [shutil.which(TOOLS / "cross/bin/python") or sys.executable, "-m", "ziglang", "cc", "-fno-sanitize=all"]
 # Debian's, by the platform that they compile for.
 COMPILERS = {
     "linux_arm64": "aarch64-linux-gnu-gcc",
