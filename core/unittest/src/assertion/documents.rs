@@ -23,10 +23,10 @@ impl<'j, 'o> Judge<'j, 'o> {
             Claim::Each(_, Demand::Matches { pattern: "", .. }) | Claim::Raw(Demand::Matches { pattern: "", .. }) => {
                 return self.fail("The assertion needs a `pattern`", None);
             }
-            Claim::Length { ref path, ref paths, count } if !path.text.is_empty() => {
-                if !paths.is_empty() || count.is_none_or(|count| count < 0) {
-                    return self.fail("With `path`, the assertion needs a `count` and takes no `paths`", None);
-                }
+            Claim::Length { ref path, ref paths, count }
+                if !path.text.is_empty() && (!paths.is_empty() || count.is_none_or(|count| count < 0)) =>
+            {
+                return self.fail("With `path`, the assertion needs a `count` and takes no `paths`", None);
             }
             _ => {}
         }
