@@ -11,6 +11,7 @@ mod jinja;
 mod lookup;
 mod mishaps;
 mod pass;
+mod printed_maps;
 mod probe;
 mod release;
 mod report;

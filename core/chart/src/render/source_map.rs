@@ -9,6 +9,7 @@ use memchr::{memchr_iter, memmem};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lookup::RequestHost;
+use super::printed_maps::PrintedMaps;
 use super::report::file_of;
 use super::{Environment, Job, blame};
 use crate::chart::Chart;
@@ -25,11 +26,11 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
     let (heap, host) = (&Heap::new(request.limits), RequestHost::new(request, environment.host));
     let job = Job::prepare(heap, chart, request, Environment { host: &host, ..environment })?;
     let (values, _) = job.checked_values()?;
-    let (pass, trace) = job.run(values, Trace::new(heap, values)?)?;
+    let (pass, trace) = job.run(values, Trace::new(heap, values)?.following_empty_values())?;
     let output = Output::new(heap, &job.root, pass, request, Vec::new())
         .map_err(|invalid| blame::at_template(heap, &invalid, &trace, &job.root))??;
 
-    let mut mapper = Mapper::new(&job, &trace);
+    let mut mapper = Mapper { maps: Some(PrintedMaps::default()), ..Mapper::new(&job, &trace) };
     let (mut map, mut searched) = (SourceMap::default(), 0);
     for document in output.documents.iter().chain(&output.hooks) {
         let Some(start) = find(heap, &output.manifest, document, &mut searched)? else { continue };
@@ -70,12 +71,14 @@ pub(super) struct Mapper<'m, 'a> {
     trace: &'m Trace<'a>,
     origins: Origins<'a>,
     positions: Positions,
+    /// Only for a caller that asks for every line, in order.
+    maps: Option<PrintedMaps>,
 }
 
 impl<'m, 'a> Mapper<'m, 'a> {
     pub(super) fn new(job: &'m Job<'a>, trace: &'m Trace<'a>) -> Self {
         let origins = Origins::new(job.heap, &job.layers, &job.root);
-        Self { heap: job.heap, root: &job.root, trace, origins, positions: Positions::default() }
+        Self { heap: job.heap, root: &job.root, trace, origins, positions: Positions::default(), maps: None }
     }
 
     /// The origin of the line that starts at `offset` of the traced output.
@@ -98,15 +101,21 @@ impl<'m, 'a> Mapper<'m, 'a> {
             self.heap.account(name.len());
             origin.stack.push(Frame::new(String::from_utf8_lossy(name), file, position));
         }
-        let mut seen = FxHashSet::default();
-        for at in content.clone().filter(|&at| at == content.start || self.trace.starts_origin(at)) {
-            for read in self.trace.reads_of(at) {
+        let (mut seen, mut reads) = (FxHashSet::default(), Vec::new());
+        // An empty value counts with the byte before it, which may be a space at either end.
+        for column in (0..text.len()).filter(|&column| column == 0 || self.trace.starts_origin(offset + column)) {
+            for read in self.trace.reads_of(offset + column) {
                 self.heap.spend(read.path.len() * self.origins.sources.len())?;
                 if seen.insert(read.path.clone()) {
-                    origin.values.push(self.value(read.path));
+                    reads.push((column, read.path));
                 }
             }
         }
+        let paths = match &mut self.maps {
+            Some(maps) => maps.narrow(text, reads, &self.origins),
+            None => reads.into_iter().map(|(_, path)| path).collect(),
+        };
+        origin.values = paths.into_iter().map(|path| self.value(path)).collect();
         Ok(Some(origin))
     }
 

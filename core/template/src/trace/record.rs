@@ -13,6 +13,7 @@ use crate::program::{Place, Trail};
 type OriginId = u32;
 
 /// One line of a template's own text, or one action.
+#[derive(Clone, Copy)]
 struct Origin<'a> {
     place: Place<'a>,
     is_text: bool,
@@ -26,6 +27,10 @@ struct TemplateCall<'a> {
     name: &'a [u8],
     outer: Option<usize>,
     mark: Mark,
+    /// The length of the output when it was entered.
+    start: usize,
+    /// The empty values that it printed before any text.
+    empties: Mark,
 }
 
 /// A fault that a forgiving render went on past.
@@ -54,6 +59,9 @@ pub struct Trace<'a> {
     strings: BTreeMap<usize, Vec<OriginId>>,
     /// None unless the render is forgiving.
     forgiven: Option<Vec<Forgiven<'a>>>,
+    follows_empty_values: bool,
+    /// The call that has just returned, while its text may still become a value.
+    returned: Option<usize>,
 }
 
 impl<'a> Trace<'a> {
@@ -71,12 +79,19 @@ impl<'a> Trace<'a> {
             longest_output: 0,
             strings: BTreeMap::new(),
             forgiven: None,
+            follows_empty_values: false,
+            returned: None,
         })
     }
 
     /// Lets the render go on past `fail` and `required`, as `helm lint` does, and past a field of nil.
     pub fn forgiving(self) -> Self {
         Self { forgiven: Some(Vec::new()), ..self }
+    }
+
+    /// Counts a value that prints as nothing among the reads of the byte before it.
+    pub fn following_empty_values(self) -> Self {
+        Self { follows_empty_values: true, ..self }
     }
 
     /// The faults that the render went on past.
@@ -133,6 +148,33 @@ impl<'a> Trace<'a> {
         self.heap.account(size_of::<Origin<'_>>());
         self.origins.push(Origin { place, is_text, call: self.current_call, mark });
         self.origins.len() as OriginId - 1
+    }
+
+    /// Notes that an action at `place` printed nothing at this offset of the output.
+    fn add_empty_value(&mut self, offset: usize, mark: Mark, place: Place<'a>) {
+        if !self.follows_empty_values || mark == Mark::default() {
+            return;
+        }
+        if let Some(call) = self.current_call.filter(|&call| offset <= self.calls[call].start) {
+            self.calls[call].empties = self.reads.join(self.calls[call].empties, mark);
+            return;
+        }
+        let Some(&before) = offset.checked_sub(1).and_then(|last| self.output.get(last)) else { return };
+        let before = self.origins[before as usize];
+        let is_other_file = self.current_call.is_none() && before.call.is_none() && before.place.file != place.file;
+        if !is_other_file {
+            self.heap.account(size_of::<Origin<'_>>());
+            self.origins.push(Origin { mark: self.reads.join(before.mark, mark), ..before });
+            self.output[offset - 1] = self.origins.len() as OriginId - 1;
+        }
+    }
+
+    /// The text of the call that returned stays where it is, and so do its empty values.
+    fn settle_returned(&mut self) {
+        if let Some(call) = self.returned.take() {
+            let TemplateCall { start, empties, place, .. } = self.calls[call];
+            self.add_empty_value(start, empties, place);
+        }
     }
 
     fn account_output(&mut self) {
@@ -212,7 +254,9 @@ impl<'a> Tracer<'a> for Trace<'a> {
 
     fn enter(&mut self, name: &'a [u8], place: impl FnOnce() -> Place<'a>) {
         self.heap.account(size_of::<TemplateCall<'_>>());
-        self.calls.push(TemplateCall { place: place(), name, outer: self.current_call, mark: self.call_mark() });
+        self.settle_returned();
+        let (outer, start, empties) = (self.current_call, self.output.len(), Mark::default());
+        self.calls.push(TemplateCall { place: place(), name, outer, mark: self.call_mark(), start, empties });
         self.current_call = Some(self.calls.len() - 1);
     }
 
@@ -223,10 +267,13 @@ impl<'a> Tracer<'a> for Trace<'a> {
     }
 
     fn leave(&mut self) {
+        self.settle_returned();
+        self.returned = self.current_call;
         self.current_call = self.current_call.and_then(|call| self.calls[call].outer);
     }
 
     fn wrote_text(&mut self, text: &[u8], place: impl FnOnce() -> Place<'a>) {
+        self.settle_returned();
         let mut place = place();
         for line in text.split_inclusive(|&byte| byte == b'\n') {
             let origin = self.add_origin(place, true, Mark::default());
@@ -237,7 +284,10 @@ impl<'a> Tracer<'a> for Trace<'a> {
     }
 
     fn printed(&mut self, value: Value<'a>, length: usize, mark: Mark, place: impl FnOnce() -> Place<'a>) {
-        if let Some(origins) = value.as_str().and_then(|text| known_origins(&self.strings, text)) {
+        self.settle_returned();
+        if length == 0 && self.follows_empty_values {
+            self.add_empty_value(self.output.len(), mark, place());
+        } else if let Some(origins) = value.as_str().and_then(|text| known_origins(&self.strings, text)) {
             self.output.extend_from_slice(origins);
         } else {
             self.reads.pass_on(value, Passing::Whole);
@@ -250,16 +300,24 @@ impl<'a> Tracer<'a> for Trace<'a> {
     fn captured(&mut self, text: &'a [u8]) -> Mark {
         let origins = self.output.split_off(self.output.len() - text.len());
         let runs = origins.chunk_by(|first, second| first == second);
-        let mark = runs.fold(Mark::default(), |mark, run| self.reads.join(mark, self.origins[run[0] as usize].mark));
+        let empties = self.returned.take().map(|call| self.calls[call].empties).unwrap_or_default();
+        let mark = runs.fold(empties, |mark, run| self.reads.join(mark, self.origins[run[0] as usize].mark));
         self.remember(text, origins);
         mark
     }
 
     fn discarded(&mut self, start: usize) {
+        self.returned = None;
         self.output.truncate(start);
     }
 
     fn erased(&mut self, starts: &[usize], length: usize) {
+        self.settle_returned();
+        // Backwards, so that of several unset values in a row the first hands all of them on.
+        for &start in starts.iter().rev() {
+            let unset = self.origins[self.output[start + length - 1] as usize];
+            self.add_empty_value(start, unset.mark, unset.place);
+        }
         erase(&mut self.output, starts, length);
     }
 }
