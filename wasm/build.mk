@@ -19,7 +19,7 @@ NPM_PACKAGE := wasm/package
 NPM_GLUE := $(NPM_PACKAGE)/src/generated
 
 .PHONY: wasm-tools npm-package chromium lint-npm test-npm bench-npm dist-npm FORCE
-.PHONY: preview dist-preview lint-preview test-preview bench-preview
+.PHONY: preview dist-preview lint-preview test-preview test-preview-corpus test-preview-firefox bench-preview
 
 wasm-tools:
 	@$(INSTALL) $(TOOLS)/wasm rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
@@ -90,11 +90,20 @@ lint-preview: npm-package
 test-preview: dist-preview chromium
 	node --test --test-reporter=spec --test-concurrency=2 wasm/tests/preview/*.test.js
 
+test-preview-corpus: npm-package
+	node wasm/tests/preview/relations.corpus.js $(CHARTS)
+
+test-preview-firefox: dist-preview
+	@command -v $(or $(FIREFOX),firefox-esr) >/dev/null || \
+		{ echo "Firefox is missing: install it (apt-get install firefox-esr), or name it in FIREFOX" >&2; exit 1; }
+	node --test --test-reporter=spec wasm/tests/preview/firefox.js
+
 bench-preview: dist-preview chromium
 	node wasm/bench/preview.js $(CHARTS)
 
 tools:: wasm-tools $(NPM_MODULES)
 lint:: lint-npm lint-preview
 test:: test-npm test-preview
+test-corpus:: test-preview-corpus
 bench:: bench-npm bench-preview
 dist:: dist-npm dist-preview

@@ -21,10 +21,17 @@ function watchNextEdit() {
   window.edit = new Promise((done) => {
     const time = ({ timeStamp }) => {
       const echo = painted(timeStamp);
+      // The count is written as the output is drawn, which is before lint has answered.
+      const drawn = new Promise((seen) => {
+        new MutationObserver((_, observer) => {
+          observer.disconnect();
+          seen(painted(timeStamp));
+        }).observe(document.getElementById("object-count"), { childList: true });
+      });
       new MutationObserver((_, observer) => {
         if (output.ariaBusy === "true") return;
         observer.disconnect();
-        done(Promise.all([echo, painted(timeStamp)]));
+        done(Promise.all([echo, drawn, painted(timeStamp)]));
       }).observe(output, { attributeFilter: ["aria-busy"] });
     };
     addEventListener("keydown", time, { once: true, capture: true });
@@ -34,7 +41,7 @@ function watchNextEdit() {
 const [browser, site] = await Promise.all([launchChromium(), serve(SITE)]);
 const cleanUps = [];
 try {
-  console.log("the preview, median ms from a keystroke to the painted key, and to the painted output and lint");
+  console.log("the preview, median ms from a keystroke to the painted key, output, and output with lint's findings");
   const preview = await visit({ after: (cleanUp) => cleanUps.push(cleanUp) }, browser, site);
   for (const [folder, name, values, goal] of CASES) {
     await preview.pickArchive(readFileSync(archiveOf(process.argv[2], folder)));
@@ -49,9 +56,11 @@ try {
       times.push(await preview.page.evaluate(() => window.edit));
       if (!(await preview.$("#object-list .changed").count())) throw new Error(`${name}: the edit changed nothing`);
     }
-    const [echo, update] = [0, 1].map((part) => median(times.slice(WARM_UP).map((pair) => pair[part])));
+    const [echo, drawn, update] = [0, 1, 2].map((part) => median(times.slice(WARM_UP).map((pair) => pair[part])));
     const verdict = goal ? `  ${(update / goal).toFixed(2)} of the goal of ${goal}` : "";
-    console.log(`${name.padEnd(24)} key ${echo.toFixed(1)}  output ${update.toFixed(1)}${verdict}`);
+    console.log(
+      `${name.padEnd(24)} key ${echo.toFixed(1)}  output ${drawn.toFixed(1)}  with lint ${update.toFixed(1)}${verdict}`,
+    );
   }
   for (const cleanUp of cleanUps) await cleanUp();
 } finally {

@@ -20,18 +20,22 @@ const COPIED = [
 
 const libraries = new Set();
 
-async function bundle(entry, format, constants = {}) {
+/** The files of an entry, by name: its own, and for a module what that imports on demand. */
+async function bundle(name, entry, format, constants = {}) {
   const define = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]));
   const options = { bundle: true, minify: true, write: false, metafile: true, target: "es2022", legalComments: "none" };
   const { outputFiles, metafile } = await build({
     ...options,
     absWorkingDir: here("."),
-    entryPoints: [`src/${entry}`],
+    entryPoints: { [name]: `src/${entry}` },
+    outdir: ".",
+    splitting: format === "esm",
+    chunkNames: `${name}-[name]-[hash]`,
     format,
     define,
   });
   for (const input of Object.keys(metafile.inputs)) libraries.add(/^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0]);
-  return outputFiles[0].contents;
+  return outputFiles.map(({ path, contents }) => [basename(path), contents]);
 }
 
 function filesOf(folder) {
@@ -51,9 +55,9 @@ function licences() {
 
 const examples = EXAMPLES.map(([title, folder]) => ({ title, files: filesOf(here(folder)) }));
 const assets = [
-  ["page.js", await bundle("page/main.ts", "esm", { EXAMPLES: examples })],
-  ["worker.js", await bundle("engine/worker.ts", "esm")],
-  ["page.css", await bundle("styles/page.css")],
+  ...(await bundle("page", "page/main.ts", "esm", { EXAMPLES: examples })),
+  ...(await bundle("worker", "engine/worker.ts", "esm")),
+  ...(await bundle("page", "styles/page.css")),
   ...COPIED.map((path) => [basename(path), readFileSync(here(path))]),
 ];
 const page = readFileSync(here("index.html"), "utf8");
@@ -63,11 +67,10 @@ const folder = `assets-${hash.digest("hex").slice(0, 12)}`;
 const files = [
   ...assets.map(([name, content]) => [`${folder}/${name}`, content]),
   ["index.html", page.replaceAll("ASSETS", folder)],
-  [
-    "service-worker.js",
-    await bundle("service-worker.ts", "iife", { ASSETS: { folder, files: assets.map(([name]) => name) } }),
-  ],
-  ["embed.js", await bundle("embed.ts", "iife")],
+  ...(await bundle("service-worker", "service-worker.ts", "iife", {
+    ASSETS: { folder, files: assets.map(([name]) => name) },
+  })),
+  ...(await bundle("embed", "embed.ts", "iife")),
   ["licences.txt", licences()],
 ];
 

@@ -46,7 +46,7 @@ class CharthousePreview extends HTMLElement {
     this.#frame = document.createElement("iframe");
     this.#frame.title = "Chart preview";
     this.#frame.allow = "clipboard-write";
-    this.#frame.src = new URL(`?embed=${this.getAttribute("mode") === "values" ? "values" : "read-only"}`, page).href;
+    this.#frame.src = new URL(`?${new URLSearchParams({ embed: this.getAttribute("mode") ?? "" })}`, page).href;
     this.#root.replaceChildren(this.#frame);
   }
 

@@ -51,7 +51,9 @@ kind: Secret`,
 function valuesOf(defaults, mine, template) {
   const chart = Chart.fromFiles({ "Chart.yaml": CHART_YAML, "values.yaml": defaults, "templates/t.yaml": template });
   const map = chart.sourceMap({ values: Values.yaml(mine, "mine") });
-  return describe(map).map(([text, , ...values]) => [text.trim(), ...values].join(" < ").replaceAll("app/values.yaml", ""));
+  return describe(map).map(([text, , ...values]) =>
+    [text.trim(), ...values].join(" < ").replaceAll("app/values.yaml", ""),
+  );
 }
 
 test("each line of a printed map has the supplier of its own key", () => {

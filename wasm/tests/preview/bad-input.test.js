@@ -29,6 +29,8 @@ test("markup in a chart stays text", async (context) => {
   await preview.page.keyboard.type("k");
   await isText("#values-editor .cm-completionInfo");
   await preview.write("values-editor", "key: other");
+  await preview.tab("Form");
+  await isText("#form");
   await preview.tab("Diff");
   await isText("#changes");
   await preview.tab("Relations");
@@ -90,7 +92,7 @@ test("a chart that does not load names the cause, and the work stays", async (co
     await preview.pickArchive(archive);
     await preview.says("#notice [role=alert]", cause);
   }
-  await preview.pick(() => preview.choose("Open", "Chart folder…"), `${HELLO}/templates`);
+  await preview.pickFolder(`${HELLO}/templates`);
   await preview.says("#notice [role=alert]", /^Cannot open templates: the folder has no Chart\.yaml/);
   await preview.write("values-editor", "replicaCount: 7");
   await preview.shows("viewer", /replicas: 7/);

@@ -149,7 +149,7 @@ test("a chart opens from a picker, a drop or the examples, and a reload keeps th
   await preview.choose("Open", "Hello, in Jinja");
   await preview.opened("hello-jinja");
   await preview.shows("viewer", /deployment\.yaml\.j2/);
-  await preview.pick(() => preview.choose("Open", "Chart folder…"), HELLO);
+  await preview.pickFolder(HELLO);
   await preview.opened("hello");
 
   await preview.write("values-editor", "greeting: Ahoy");
@@ -163,6 +163,6 @@ test("a chart opens from a picker, a drop or the examples, and a reload keeps th
 
   await preview.choose("Open", "Shop, with a subchart");
   await preview.opened("shop");
-  await preview.press("Undo");
+  await preview.choose("Open", /^hello 1/);
   await preview.shows("viewer", /said: Ahoy kept/);
 });

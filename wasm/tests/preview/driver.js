@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { build } from "esbuild";
 import { archiveOf, CHART_YAML, ROOT, scratchFolder } from "../support.js";
 
 export const SITE = resolve(ROOT, process.env.DIST ?? "dist", "preview");
@@ -19,6 +20,13 @@ export async function eventually(check) {
       if (Date.now() > deadline) throw error;
     }
   }
+}
+
+/** A module of the page or the worker that needs no browser. */
+export async function importSource(path) {
+  const outfile = join(scratchFolder(), "module.mjs");
+  await build({ entryPoints: [join(ROOT, "wasm/preview/src", path)], bundle: true, format: "esm", outfile });
+  return import(outfile);
 }
 
 export function chartFolder(files) {
@@ -66,8 +74,8 @@ export class Preview {
     this.root = root;
   }
 
-  $(selector) {
-    return this.root.locator(selector);
+  $(selector, options) {
+    return this.root.locator(selector, options);
   }
 
   async settled() {
@@ -132,6 +140,17 @@ export class Preview {
       mimeType: "application/gzip",
       buffer,
     });
+  }
+
+  pickFolder(folder) {
+    return this.pick(() => this.choose("Open", "Chart folder…"), folder);
+  }
+
+  async openFile(path) {
+    await this.tab("Templates");
+    await this.$("#file-picker").click();
+    await this.$("#file-list").getByTitle(path, { exact: true }).click();
+    await eventually(async () => assert.equal(await this.$("#file-picker").getAttribute("title"), path));
   }
 
   async opened(name) {

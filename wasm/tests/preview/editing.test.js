@@ -97,12 +97,11 @@ test("a broken input keeps the last output as stale, and its problem leads to th
   await preview.says("#problem-list", /warning.*did you mean replicaCount.*my-values\.yaml:1/s);
 
   await preview.write("values-editor", "");
-  await preview.tab("Templates");
-  await preview.$("#file-picker").selectOption("templates/service.yaml");
+  await preview.openFile("templates/service.yaml");
   await preview.shows("file-editor", /kind: Service/);
   await preview.write("file-editor", "apiVersion: v1\nkind: Service\nmetadata: {{ nosuch }}");
   await preview.says("#problem-counts", /^1 error$/);
-  await preview.$("#file-picker").selectOption("Chart.yaml");
+  await preview.openFile("Chart.yaml");
   await preview.press("templates/service.yaml:3");
   await preview.says("#file-editor .marked .cm-lintRange-error", /nosuch/);
   await preview.write("file-editor", "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: mine}\nsecret: []");
@@ -168,7 +167,7 @@ test("a rendered line leads to its template and its values", async (context) => 
     await preview.$("#viewer .cm-line").getByText("size").click();
     await preview.says("#origin", /_h\.tpl:2\s+Called from\s+\S+long\/t\.yaml:2\s+Values read\s+main\.size/);
     await preview.says("#file-editor .marked", /^size: /);
-    assert.equal(await preview.$("#file-picker").inputValue(), "charts/db-1.0.0.tgz/templates/_h.tpl");
+    assert.equal(await preview.$("#file-picker").innerText(), "charts/db-1.0.0.tgz/templates/_h.tpl");
     await preview.write("file-editor", '{{ define "h" }}twice: {{ mul 2 .Values.size }}{{ end }}');
     await preview.shows("viewer", /twice: 6/);
   });

@@ -4,12 +4,22 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { archiveOf, HELLO, ROOT, scratchFolder, serve } from "../support.js";
-import { eventually, newPage, Preview, SITE } from "./driver.js";
+import { eventually, newPage, Preview, SITE, visit } from "./driver.js";
 import { browser, site, start } from "./setup.js";
 
-const FIRST_LOAD = 1_950_000;
+const FIRST_SCREEN = 1_800_000;
 
-test("the first load is small, and after it the page works with the network off", async (context) => {
+test("the first screen needs little", async (context) => {
+  const host = await serve(SITE);
+  context.after(host.close);
+  const preview = await visit(context, browser, host);
+  await preview.says("#problem-counts", /^No problems$/);
+  const size = host.served.reduce((sum, path) => sum + gzipSync(readFileSync(path)).length, 0);
+  context.diagnostic(`first screen: ${size} bytes gzipped, of at most ${FIRST_SCREEN}`);
+  assert.ok(size <= FIRST_SCREEN && host.served.some((path) => path.endsWith(".wasm")));
+});
+
+test("after the first visit the page works with the network off", async (context) => {
   const folder = scratchFolder();
   cpSync(SITE, join(folder, "any/path"), { recursive: true });
   const host = await serve(folder);
@@ -17,15 +27,19 @@ test("the first load is small, and after it the page works with the network off"
   const page = await newPage(context, browser, [host.url], { serviceWorkers: "allow" });
   await page.goto(`${host.url}/any/path/`);
   await eventually(async () => assert.ok(await page.evaluate(() => navigator.serviceWorker.controller !== null)));
-  // This host sends no caching headers, so a file that is asked for twice counts twice.
-  const size = host.served.reduce((sum, path) => sum + gzipSync(readFileSync(path)).length, 0);
-  context.diagnostic(`first load: ${size} bytes gzipped, of at most ${FIRST_LOAD}`);
-  assert.ok(size <= FIRST_LOAD && host.served.some((path) => path.endsWith(".wasm")));
+  const large = host.served.filter((path) => !/\.(html|js|css|svg)$/.test(path));
+  assert.deepEqual(large, [...new Set(large)]);
 
   host.close();
   await page.context().setOffline(true);
+  // Also before any reload, what is loaded on demand is there.
+  const preview = new Preview(page);
+  await preview.tab("Relations");
+  await preview.says("#graph", /Workloads/);
   await page.reload();
-  const preview = await new Preview(page).settled();
+  await preview.settled();
+  await preview.tab("Form");
+  await preview.says("#form", /replicaCount/);
   await preview.openChart({
     "templates/t.yaml": 'apiVersion: v1\nkind: Pod\nhour: {{ dateInZone "15 MST" 0 "Asia/Tokyo" }}',
   });
@@ -90,6 +104,11 @@ test("another site embeds it with the manual's lines", async (context) => {
     [true, 0],
   );
   assert.deepEqual(await preview.$("body").evaluate(() => indexedDB.databases()), []);
+
+  await set("mode", "form");
+  await preview.root.getByLabel("replicaCount", { exact: true }).fill("4");
+  await eventually(() => assert.equal(logged.at(-1), "replicaCount: 4\n"));
+  assert.equal(await preview.$(":is(header, #output, .editor, [role=tab], #problems):visible").count(), 0);
 
   await set("mode", "read-only");
   await preview.shows("viewer", /replicas: 2/);

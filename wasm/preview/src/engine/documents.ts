@@ -67,6 +67,7 @@ export class DocumentReader {
       // Empty only for a document of nothing but comments.
       kind: object ? object.kind || "(no kind)" : "",
       name: object?.name || textAt(content, "metadata.generateName"),
+      namespace: object?.namespace ?? "",
       events: typeof hook === "string" ? hook.split(/\s*,\s*/).join(", ") : "",
       text,
       masked: mask(text, parsed),

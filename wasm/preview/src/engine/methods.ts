@@ -7,25 +7,26 @@ import {
   type LintRequest,
   loadJinja,
   loadTimeZones,
+  type Metadata,
   type ObjectDiff,
-  parseObjects,
   type SourceMap,
-  Values,
+  type ValuesReport,
 } from "charthouse";
 import type * as model from "../shared/model.js";
-import { type ChartSource, type Input, LOOKUP_FILE, VALUES_FILE } from "../shared/model.js";
+import type { ChartSource, EditedChart, Input } from "../shared/model.js";
+import { editsToIsolate, unrunLines, waysIn } from "./coverage.js";
 import { cut, DocumentReader, type Parsed } from "./documents.js";
+import { fieldsOf } from "./fields.js";
 import { OpenedChart } from "./opened-chart.js";
-import { originOf, problemOf, problemsOf } from "./places.js";
-import { readMarkdown } from "./readme.js";
+import { linesFedBy, originOf, problemOf, problemsOf } from "./places.js";
 import { Recent } from "./recent.js";
 import { relate } from "./relations.js";
+import { badLookups, badNamespace, refusedSettings, requestOf } from "./settings.js";
 import { suggest } from "./suggestions.js";
 
 /** Lint's seed too, so that both use the same generated keys. */
 const PREVIEW = { seed: 0, includeCrds: true };
-/** Half of the default, since a page holds the output several times over. */
-const LIMITS = { outputSize: 32 << 20 };
+const MOST_DRAWN = 2000;
 
 const charts = new Recent<OpenedChart>(3);
 const renders = new Recent<{ manifest: string; notes: string }>(2);
@@ -42,21 +43,12 @@ function keyOf({ chart, edits, values, settings }: Input): string {
   return JSON.stringify([chart.id, edits, values, settings]);
 }
 
-function requestOf({ values, settings }: Input): LintRequest {
-  return {
-    name: settings.name.trim() || "release-name",
-    namespace: settings.namespace.trim() || "default",
-    helmVersion: settings.helmVersion ? Number(settings.helmVersion) : undefined,
-    kubeVersion: settings.kubeVersion.trim() || undefined,
-    apiVersions: settings.apiVersions.split(/[\s,]+/).filter(Boolean),
-    lookup: parseObjects(LOOKUP_FILE, settings.lookup).map((object) => object.content),
-    values: Values.yaml(values, VALUES_FILE),
-    limits: LIMITS,
-  };
+async function edited({ chart, edits }: EditedChart): Promise<OpenedChart> {
+  return (await opened(chart)).withEdits(edits);
 }
 
 async function using<T>(input: Input, use: (chart: Chart, request: LintRequest) => T): Promise<T> {
-  const chart = await (await opened(input.chart)).withEdits(input.edits);
+  const chart = await (await edited(input)).load();
   try {
     return use(chart, requestOf(input));
   } catch (error) {
@@ -77,27 +69,47 @@ async function documentsOf(input: Input): Promise<Parsed[]> {
   return reader.read((await preview(input)).manifest);
 }
 
+function sourceMapOf(input: Input): Promise<SourceMap> {
+  const trace = () => using(input, (chart, request) => chart.sourceMap({ ...request, ...PREVIEW }));
+  return sourceMaps.get(keyOf(input), trace);
+}
+
 async function problemsIn(input: Input, error: unknown): Promise<model.Problem[]> {
   if (!(error instanceof CharthouseError)) throw error;
-  return problemsOf(await opened(input.chart), error);
+  const refused = error.code === "invalid_request" ? refusedSettings(input.settings) : [];
+  return refused.length > 0 ? refused : problemsOf(await edited(input), error);
 }
 
 export const methods = {
   async open(source: ChartSource): Promise<model.ChartInfo> {
     const chart = await opened(source);
-    return { metadata: chart.original.metadata, paths: chart.paths };
+    return { metadata: (await chart.load()).metadata, paths: chart.paths };
   },
 
+  async metadata(chart: EditedChart): Promise<Metadata> {
+    return (await (await edited(chart)).load()).metadata;
+  },
+
+  /** As it was opened. */
   async file(source: ChartSource, path: string): Promise<string | null> {
     return (await opened(source)).text(path);
   },
 
-  async readme(source: ChartSource): Promise<model.Markup[]> {
-    return readMarkdown((await opened(source)).original.readme ?? "");
+  async readme(chart: EditedChart): Promise<model.Markup[]> {
+    const { readMarkdown } = await import("./readme.js");
+    return readMarkdown((await (await edited(chart)).load()).readme ?? "");
   },
 
-  async suggest(source: ChartSource, path: string[]): Promise<model.Suggestions> {
-    return suggest(await opened(source), path);
+  async suggest(chart: EditedChart, path: string[]): Promise<model.Suggestions> {
+    return suggest(await edited(chart), path);
+  },
+
+  async fields(chart: EditedChart): Promise<model.Field[]> {
+    return fieldsOf(await edited(chart));
+  },
+
+  async archive(chart: EditedChart): Promise<Uint8Array> {
+    return (await edited(chart)).archive();
   },
 
   async render(input: Input): Promise<model.RenderReply> {
@@ -115,8 +127,10 @@ export const methods = {
   async lint(input: Input): Promise<model.Problem[]> {
     try {
       const { diagnostics } = await using(input, (chart, request) => chart.lint(request));
-      const chart = await opened(input.chart);
-      return diagnostics.map((diagnostic) => problemOf(chart, diagnostic));
+      const [chart, ofNamespace] = [await edited(input), badNamespace(input.settings)];
+      // Each object that names the namespace would repeat that it is bad.
+      const findings = ofNamespace.length > 0 ? ofNamespace : diagnostics.map((found) => problemOf(chart, found));
+      return [...findings, ...badLookups(input.settings.lookup)];
     } catch (error) {
       return problemsIn(input, error);
     }
@@ -124,9 +138,21 @@ export const methods = {
 
   /** `line` counts through all documents, from 1. */
   async origin(input: Input, line: number): Promise<model.Origin | null> {
-    const trace = () => using(input, (chart, request) => chart.sourceMap({ ...request, ...PREVIEW }));
-    const origin = (await sourceMaps.get(keyOf(input), trace)).lines.find(({ manifestLine }) => manifestLine === line);
-    return origin ? originOf(await opened(input.chart), origin) : null;
+    const origin = (await sourceMapOf(input)).lines.find(({ manifestLine }) => manifestLine === line);
+    return origin ? originOf(await edited(input), origin) : null;
+  },
+
+  async linesFedBy(input: Input, path: string[]): Promise<number[]> {
+    return linesFedBy(await sourceMapOf(input), path);
+  },
+
+  async unrunLines(input: Input, path: string): Promise<number[]> {
+    return using(input, (chart, request) => unrunLines(chart, request, path));
+  },
+
+  async waysIn(input: Input, path: string): Promise<model.WayIn[]> {
+    const edits = [...input.edits, ...editsToIsolate(await edited(input), path)];
+    return using({ ...input, edits }, (chart, request) => waysIn(chart, request, path));
   },
 
   async diff(before: Input, after: Input, showSecrets: boolean): Promise<ObjectDiff[]> {
@@ -140,8 +166,19 @@ export const methods = {
     return diffManifests(without(old, now), without(now, old), { namespace, options: { showSecrets } }).changes;
   },
 
-  async relations(input: Input): Promise<model.Graph> {
-    return relate(await documentsOf(input), requestOf(input).namespace as string);
+  /** What the chart of `after` does otherwise with its values than the chart of `before` would. */
+  async valuesReport(before: EditedChart, after: Input, showSecrets: boolean): Promise<ValuesReport> {
+    const old = await (await edited(before)).load();
+    // No object is of this kind, so none is compared.
+    const options = { showSecrets, includeKinds: ["-"] };
+    return using(after, (chart, render) => old.diff(chart, { render: { ...render, seed: 0 }, options }).valuesReport);
+  },
+
+  async relations(input: Input): Promise<model.Picture> {
+    const { layOut } = await import("./graph-layout.js");
+    const graph = relate(await documentsOf(input), requestOf(input).namespace);
+    if (graph.nodes.length + graph.edges.length > MOST_DRAWN) throw new Error("the chart has too many objects");
+    return layOut(graph);
   },
 
   /** With no seed, since people apply it. */

@@ -1,24 +1,26 @@
 import { Chart, type JsonObject } from "charthouse";
 import type { ChartSource, Input } from "../shared/model.js";
+import { type Files, ignoresNothing, pack, Unpacker, withoutIgnored } from "./archives.js";
 import { allAt, parseMap, textAt } from "./json.js";
 import { Recent } from "./recent.js";
-import { type Files, Unpacker } from "./unpack.js";
 
 const PACKED_SUBCHART = /^(charts\/[^/]+\/)*charts\/[^/_.][^/]*\.tgz$/;
 const SUBCHART_FILE = /^charts\/([^/]+)\/Chart\.yaml$/;
 
+/** By a file's bytes, which a chart shares with its edited copies. */
+const maps = new WeakMap<Uint8Array, JsonObject>();
+
 /** A chart with its files, those of packed subcharts included. `charts/db.tgz` unpacks to `charts/db.tgz/`. */
 export class OpenedChart {
-  readonly #edited = new Recent<Chart>(2);
-  readonly #maps = new Map<string, JsonObject>();
+  readonly #edited = new Recent<OpenedChart>(2);
   readonly #subcharts = new Map<string, Map<string, string>>();
+  #loaded?: Chart;
 
   private constructor(
-    readonly original: Chart,
     private readonly isArchive: boolean,
     private readonly files: Files,
-    /** The archives that were unpacked, with their bytes. */
-    private readonly packed: Files,
+    /** The archives that were unpacked, outermost first, with their bytes unless a file in them is edited. */
+    private readonly packed: Map<string, Uint8Array | undefined>,
   ) {}
 
   static async open({ contents, files: index }: ChartSource): Promise<OpenedChart> {
@@ -36,7 +38,38 @@ export class OpenedChart {
       packed.set(path, archive);
       for (const [name, content] of inner) files.set(`${path}/${name}`, content);
     }
-    return new OpenedChart(chart, !index, files, packed);
+    const opened = new OpenedChart(!index, files, packed);
+    opened.#loaded = chart;
+    return opened;
+  }
+
+  async withEdits(edits: Input["edits"]): Promise<OpenedChart> {
+    if (edits.length === 0) return this;
+    return this.#edited.get(JSON.stringify(edits), () => {
+      const [files, packed] = [new Map(this.files), new Map(this.packed)];
+      for (const [path, text] of edits) {
+        files.set(path, new TextEncoder().encode(text));
+        for (const archive of packed.keys()) if (path.startsWith(`${archive}/`)) packed.set(archive, undefined);
+      }
+      return new OpenedChart(this.isArchive, files, packed);
+    });
+  }
+
+  /** It throws if an edit has broken the chart. */
+  async load(): Promise<Chart> {
+    if (this.#loaded) return this.#loaded;
+    const files = await this.#withSubchartsPacked();
+    // `.helmignore` applies only to a folder. Packing is slow, though, and mostly makes no difference.
+    const mustPack = this.isArchive && !ignoresNothing(files);
+    this.#loaded = mustPack ? Chart.load(await pack("chart", files, 0)) : Chart.fromFiles(files);
+    return this.#loaded;
+  }
+
+  /** A `.tgz` of the files that the engine reads. */
+  async archive(): Promise<Uint8Array> {
+    const { name } = (await this.load()).metadata;
+    const files = await this.#withSubchartsPacked();
+    return pack(name, this.isArchive ? files : withoutIgnored(files), 6);
   }
 
   get paths(): string[] {
@@ -53,30 +86,27 @@ export class OpenedChart {
     }
   }
 
-  /** A YAML or JSON file as it was opened. */
+  /** A YAML or JSON file. */
   map(path: string): JsonObject {
-    const map = this.#maps.get(path) ?? parseMap(this.files.get(path));
-    this.#maps.set(path, map);
+    const bytes = this.files.get(path);
+    if (!bytes) return {};
+    const map = maps.get(bytes) ?? parseMap(bytes);
+    maps.set(bytes, map);
     return map;
   }
 
-  async withEdits(edits: Input["edits"]): Promise<Chart> {
-    return edits.length === 0 ? this.original : this.#edited.get(JSON.stringify(edits), () => this.#load(edits));
-  }
-
-  /** The folder of each subchart of the chart in `folder`, by its name and its aliases. Folders end in a slash. */
+  /** The folder of each subchart of the chart in `folder`, by the key of its values. Folders end in a slash. */
   subcharts(folder: string): Map<string, string> {
     const known = this.#subcharts.get(folder);
     if (known) return known;
+    const declaring = [this.map(`${folder}Chart.yaml`), this.map(`${folder}requirements.yaml`)];
+    const dependencies = declaring.flatMap((file) => allAt(file, "dependencies"));
     const found = new Map<string, string>();
     for (const path of this.files.keys()) {
       if (!(path.startsWith(folder) && SUBCHART_FILE.test(path.slice(folder.length)))) continue;
-      found.set(textAt(this.map(path), "name"), path.slice(0, -"Chart.yaml".length));
-    }
-    const declaring = [this.map(`${folder}Chart.yaml`), this.map(`${folder}requirements.yaml`)];
-    for (const dependency of declaring.flatMap((file) => allAt(file, "dependencies"))) {
-      const [alias, subchart] = [textAt(dependency, "alias"), found.get(textAt(dependency, "name"))];
-      if (alias && subchart) found.set(alias, subchart);
+      const name = textAt(this.map(path), "name");
+      const aliases = dependencies.filter((it) => textAt(it, "name") === name).map((it) => textAt(it, "alias") || name);
+      for (const key of aliases.length > 0 ? aliases : [name]) found.set(key, path.slice(0, -"Chart.yaml".length));
     }
     this.#subcharts.set(folder, found);
     return found;
@@ -86,21 +116,26 @@ export class OpenedChart {
   pathOf(name: string): string | null {
     let [folder, parts] = ["", name.split("/").slice(1)];
     for (; parts[0] === "charts" && parts.length > 2; parts = parts.slice(2)) {
-      const subchart = parts[1] as string;
-      folder = this.subcharts(folder).get(subchart) ?? `${folder}charts/${subchart.replace(/\.tgz\.d$/, ".tgz")}/`;
+      const [subchart, subcharts] = [parts[1] as string, this.subcharts(folder)];
+      const named = [...subcharts.values()].find((path) => this.map(`${path}Chart.yaml`).name === subchart);
+      folder = subcharts.get(subchart) ?? named ?? `${folder}charts/${subchart}/`;
     }
     const path = folder + parts.join("/");
     return this.files.has(path) ? path : null;
   }
 
-  /** An archive with no edit stays packed, as the engine would otherwise apply `.helmignore` to its files. */
-  #load(edits: Input["edits"]): Chart {
-    const intact = [...this.packed].filter(([archive]) => !edits.some(([path]) => path.startsWith(`${archive}/`)));
-    const files = new Map<string, string | Uint8Array>([...this.files, ...intact, ...edits]);
-    if (this.isArchive) files.delete(".helmignore");
-    const kept = [...files].filter(([path]) => !intact.some(([archive]) => path.startsWith(`${archive}/`)));
-    // The engine refuses a folder with an archive's name.
-    return Chart.fromFiles(kept.map(([path, content]) => [path.replaceAll(".tgz/", ".tgz.d/"), content] as const));
+  async #withSubchartsPacked(): Promise<Files> {
+    const files = new Map(this.files);
+    for (const [archive, bytes] of [...this.packed].reverse()) {
+      const inner: Files = new Map();
+      for (const [path, content] of files) {
+        if (!path.startsWith(`${archive}/`)) continue;
+        inner.set(path.slice(archive.length + 1), content);
+        files.delete(path);
+      }
+      files.set(archive, bytes ?? (await pack(textAt(this.map(`${archive}/Chart.yaml`), "name") || "chart", inner, 0)));
+    }
+    return files;
   }
 }
 

@@ -8,7 +8,7 @@ import { allAt, field, mapOf, textAt } from "./json.js";
 const [ROUTES, SERVICES, WORKLOADS, DATA] = [0, 1, 2, 3];
 const CLAIM = "PersistentVolumeClaim";
 
-/** Where an object of each kind names another: the other's kind, and the path of its name. */
+/** Where an object of each kind names another: the other's usual kind, and the path of its name. */
 type References = [kind: string, path: string][];
 
 const GATEWAY_ROUTE: References = [["Service", "spec.rules.backendRefs.name"]];
@@ -85,14 +85,27 @@ export function relate(documents: Parsed[], releaseNamespace: string): Graph {
 
   const node = (kind: string, namespace: string, name: string, column = columnOf(kind), owner?: number): number => {
     const key = keyOf(kind, namespace, name);
-    if (!indexes.has(key))
-      indexes.set(key, nodes.push({ kind, name, column, document: inChart.get(key) ?? owner }) - 1);
+    if (!indexes.has(key)) {
+      const elsewhere = namespace === releaseNamespace ? undefined : namespace;
+      indexes.set(
+        key,
+        nodes.push({ kind, name, namespace: elsewhere, column, document: inChart.get(key) ?? owner }) - 1,
+      );
+    }
     return indexes.get(key) as number;
   };
-  const link = (from: number, to: number) => edges.set(`${from} ${to}`, [from, to]);
+  const link = (from: number, to: number) => {
+    if ((nodes[from]?.column ?? 0) < (nodes[to]?.column ?? 0)) edges.set(`${from} ${to}`, [from, to]);
+  };
   const follow = (from: number, namespace: string, holder: Json, references: References) => {
     for (const [kind, path] of references) {
-      for (const name of allAt(holder, path)) if (name) link(from, node(kind, namespace, String(name)));
+      const dot = path.lastIndexOf(".");
+      for (const reference of allAt(holder, path.slice(0, dot))) {
+        const name = textAt(reference, path.slice(dot + 1));
+        // A route's backend may be of another kind, or in another namespace.
+        const [ownKind, ownNamespace] = [textAt(reference, "kind"), textAt(reference, "namespace")];
+        if (name) link(from, node(ownKind || kind, ownNamespace || namespace, name, columnOf(kind)));
+      }
     }
   };
 

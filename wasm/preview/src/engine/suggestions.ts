@@ -2,9 +2,12 @@
 
 import type { Json, JsonObject } from "charthouse";
 import type { KeySuggestion, Suggestions } from "../shared/model.js";
-import { ITEM, isBlankOrComment, Outline } from "../shared/outline.js";
+import { ITEM, Outline } from "../shared/outline.js";
 import { allAt, field, isMap, mapOf, textAt } from "./json.js";
 import type { OpenedChart } from "./opened-chart.js";
+
+const PARAMETER = /# @param (\S+) +(?:\[.*?\] *)?(.*)/g;
+const MOST_COMMENT_LINES = 16;
 
 /** A schema with all that it refers to or combines. */
 function facets(schema: Json | undefined, root: JsonObject, seen = new Set<Json>()): JsonObject[] {
@@ -23,23 +26,37 @@ function below(schemas: JsonObject[], key: string, root: JsonObject): JsonObject
   return schemas.flatMap((schema) => facets(child(schema), root));
 }
 
-/** The comment above each key under `path`, without the markers of documentation generators. */
-function comments(text: string, path: string[]): Map<string, string> {
-  const [found, outline] = [new Map<string, string>(), new Outline()];
+/** How `values.yaml` has a key: as which in order, and with what comment. By the JSON of its path. */
+type Entries = Map<string, { position: number; comment: string }>;
+
+/** By a file of defaults, as parsed. */
+const knownEntries = new WeakMap<JsonObject, Entries>();
+
+/** The prose of a comment, without the markers of documentation generators. */
+function proseOf(lines: string[]): string {
+  const start = lines.findLastIndex((line) => line.startsWith("-- "));
+  const own = lines.slice(Math.max(0, start)).filter((line) => !line.startsWith("@"));
+  if (own.length > MOST_COMMENT_LINES) own.splice(MOST_COMMENT_LINES, own.length, "…");
+  return own.join("\n").replace(/^--/, "").trim();
+}
+
+function entriesIn(text: string): Entries {
+  const [entries, outline] = [new Map() as Entries, new Outline()];
+  // These name their key, and may stand far above it.
+  const parameters = new Map([...text.matchAll(PARAMETER)].map(([, name, description]) => [name, description]));
   let above: string[] = [];
   for (const line of text.split(/\r?\n/)) {
-    if (isBlankOrComment(line)) {
-      above = line.trim() ? [...above.slice(0, 7), line.replace(/^\s*#+\s*(--|@param \S+)?/, "").trim()] : [];
+    if (/^\s*#/.test(line)) {
+      above.push(line.replace(/^\s*#+| #+ *$/g, "").trim());
       continue;
     }
-    if (outline.read(line) && above.length > 0) {
-      const keys = outline.path;
-      const isChild = keys.length === path.length + 1 && path.every((key, index) => key === keys[index]);
-      if (isChild) found.set(keys.at(-1) as string, above.join("\n").trim());
+    if (line.trim() && outline.read(line)) {
+      const comment = parameters.get(outline.path.join(".")) ?? proseOf(above);
+      entries.set(JSON.stringify(outline.path), { position: entries.size, comment });
     }
     above = [];
   }
-  return found;
+  return entries;
 }
 
 function typeOf(value: Json | undefined): string {
@@ -50,20 +67,25 @@ function suggestOwn(chart: OpenedChart, folder: string, path: string[]): Suggest
   const root = chart.map(`${folder}values.schema.json`);
   const schemas = path.reduce((found, key) => below(found, key, root), facets(root, root));
   const step = (value: Json | undefined, key: string) => (Array.isArray(value) ? value[0] : field(value, key));
-  const defaults = path.reduce(step, chart.map(`${folder}values.yaml`));
-  const described = comments(chart.text(`${folder}values.yaml`) ?? "", path);
+  const allDefaults = chart.map(`${folder}values.yaml`);
+  const defaults = path.reduce(step, allDefaults);
+  const entries = knownEntries.get(allDefaults) ?? entriesIn(chart.text(`${folder}values.yaml`) ?? "");
+  knownEntries.set(allDefaults, entries);
+  const entryOf = (key: string) =>
+    entries.get(JSON.stringify([...path, key])) ?? { position: entries.size, comment: "" };
 
   const names = [defaults, ...schemas.map((schema) => schema.properties)].flatMap((map) => Object.keys(mapOf(map)));
+  names.sort((first, second) => entryOf(first).position - entryOf(second).position);
   const keys = [...new Set(names)].map((key): KeySuggestion => {
     const own = below(schemas, key, root);
-    const stated = (keyword: string) => own.map((schema) => textAt(schema, keyword)).find(Boolean);
-    const value = field(defaults, key) ?? own.find((schema) => "default" in schema)?.default;
-    const preset = typeof value === "object" ? undefined : JSON.stringify(value);
+    const stated = (keyword: string) => own.flatMap((schema) => allAt(schema, keyword));
+    const [preset, types] = [field(defaults, key), [...new Set(stated("type"))].filter((type) => type !== "null")];
     return {
       key,
-      type: typeOf(value) || stated("type") || "",
+      type: types.length === 1 ? String(types[0]) : typeOf(preset),
       preset,
-      description: stated("description") || described.get(key),
+      choices: [...new Set(stated("enum"))],
+      description: String(stated("description")[0] ?? entryOf(key).comment),
     };
   });
 
@@ -76,6 +98,17 @@ function suggestOwn(chart: OpenedChart, folder: string, path: string[]): Suggest
   return { keys, values: choices.map((choice) => (isPlain(choice) ? String(choice) : JSON.stringify(choice))) };
 }
 
+/** A parent's word on a key stands, and its subchart's fills the gaps. */
+function combine(parent: KeySuggestion, subchart: KeySuggestion): KeySuggestion {
+  return {
+    key: parent.key,
+    type: parent.type || subchart.type,
+    preset: parent.preset === undefined ? subchart.preset : parent.preset,
+    choices: parent.choices.length > 0 ? parent.choices : subchart.choices,
+    description: parent.description || subchart.description,
+  };
+}
+
 export function suggest(chart: OpenedChart, path: string[], folder = ""): Suggestions {
   const subcharts = chart.subcharts(folder);
   const parts = [suggestOwn(chart, folder, path)];
@@ -84,14 +117,14 @@ export function suggest(chart: OpenedChart, path: string[], folder = ""): Sugges
     const takesValues = (subchart: string) => chart.map(`${subchart}Chart.yaml`).type !== "library";
     const names = [...subcharts].filter(([, subchart]) => takesValues(subchart)).map(([key]) => key);
     parts.push({
-      keys: names.map((key) => ({ key, type: "object", description: "The values of a subchart." })),
+      keys: names.map((key) => ({ key, type: "object", choices: [], description: "The values of a subchart." })),
       values: [],
     });
   }
   for (const [name, subchart] of subcharts) {
     if (first === name || first === "global") parts.push(suggest(chart, first === name ? rest : path, subchart));
   }
-  // The parent's word on a key comes last, and so stands.
-  const keys = new Map(parts.toReversed().flatMap((part) => part.keys.map((key) => [key.key, key] as const)));
+  const keys = new Map<string, KeySuggestion>();
+  for (const key of parts.flatMap((part) => part.keys)) keys.set(key.key, combine(keys.get(key.key) ?? key, key));
   return { keys: [...keys.values()], values: [...new Set(parts.flatMap((part) => part.values))] };
 }

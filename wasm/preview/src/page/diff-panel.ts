@@ -2,17 +2,18 @@
 
 import type { ObjectDiff } from "charthouse";
 import { type Input, messageOf } from "../shared/model.js";
+import { drawLines } from "./diff-lines.js";
 import { byId, count, emptyState, html } from "./dom.js";
 import { ask } from "./engine.js";
 import { followOutput } from "./following.js";
+import { attempt } from "./notice.js";
 import { setUpPickers } from "./opening.js";
 import type { Baseline, Session, Work } from "./session.js";
+import { drawValuesReport } from "./values-report.js";
 
 /** Past this many lines, an object's lines are drawn when it is unfolded. */
 const UNFOLDED_LINES = 1500;
-const MOST_LINES = 5000;
 const MOST_OBJECTS = 500;
-const LINE_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "gap" };
 
 const ABSENT: Record<Baseline, [string, string]> = {
   defaults: ["", ""],
@@ -31,17 +32,11 @@ function baselineOf({ baseline, pinned, version }: Work, input: Input): Input | 
   return baseline === "pinned" ? pinned : version && { ...input, chart: version.chart, edits: [] };
 }
 
-function drawLines(lines: string[]): HTMLElement {
-  const rows = lines.slice(0, MOST_LINES).map((line) => html("div", { class: LINE_CLASSES[line.charAt(0)] }, line));
-  const rest =
-    lines.length > MOST_LINES && html("div", { class: "gap" }, count(lines.length - MOST_LINES, "more line"));
-  return html("pre", {}, html("code", {}, ...rows, rest));
-}
-
-function drawChanges(changes: ObjectDiff[]): HTMLElement[] {
+function drawChanges(changes: ObjectDiff[], releaseNamespace: string): HTMLElement[] {
+  const namesNamespaces = changes.some(({ namespace }) => namespace && namespace !== releaseNamespace);
   let room = UNFOLDED_LINES;
   return changes.slice(0, MOST_OBJECTS).map((change) => {
-    const { action, kind, name, fields, restartsPods, holdsData, inCrds, unapplied, unified } = change;
+    const { action, kind, name, namespace, fields, restartsPods, holdsData, inCrds, unapplied, unified } = change;
     const lines = unified.slice(unified.indexOf("\n@@") + 1, -1).split("\n");
     const immutable = fields.filter((field) => field.immutable).map((field) => field.path);
     const heading = html(
@@ -50,6 +45,7 @@ function drawChanges(changes: ObjectDiff[]): HTMLElement[] {
       html("span", { class: `badge ${action}` }, action),
       html("span", { class: "kind" }, kind),
       html("strong", {}, name),
+      namesNamespaces && namespace && html("span", { class: "kind" }, `in ${namespace}`),
       holdsData && html("span", { class: "badge error" }, "holds data"),
       inCrds &&
         html("span", { class: "badge warning" }, `crds/: ${unapplied ? "not applied" : "applied"} by an upgrade`),
@@ -66,6 +62,13 @@ function drawChanges(changes: ObjectDiff[]): HTMLElement[] {
   });
 }
 
+/** There is one only between two charts, which both get the current values. */
+async function valuesReport(from: Input, to: Input, current: Input, showsSecrets: boolean): Promise<HTMLElement[]> {
+  if (from.chart.id === to.chart.id && `${from.edits}` === `${to.edits}`) return [];
+  const report = ask("valuesReport", from, { ...current, chart: to.chart, edits: to.edits }, showsSecrets);
+  return report.then(drawValuesReport, (error) => [html("p", {}, `Cannot report on the values: ${messageOf(error)}`)]);
+}
+
 async function compare(session: Session, isReversed: boolean): Promise<HTMLElement[]> {
   const { work, output, showsSecrets } = session;
   if (!output) return [];
@@ -79,11 +82,13 @@ async function compare(session: Session, isReversed: boolean): Promise<HTMLEleme
   const [from, to] = isReversed ? [current, baseline] : [baseline, current];
   try {
     const changes = await ask("diff", from, to, showsSecrets);
+    const report = await valuesReport(from, to, current, showsSecrets);
     const sameness = isMove ? `with ${name} and ${currentName}` : `as with ${name}`;
-    if (changes.length === 0) return [emptyState("No differences", `The objects are the same ${sameness}.`)];
+    if (changes.length === 0) return [...report, emptyState("No differences", `The objects are the same ${sameness}.`)];
     const direction = isReversed ? `from ${currentName} to ${name}` : `from ${name} to ${currentName}`;
     const cut = changes.length > MOST_OBJECTS ? ` The first ${MOST_OBJECTS} are shown.` : "";
-    return [html("p", {}, `${count(changes.length, "object")} changed ${direction}.${cut}`), ...drawChanges(changes)];
+    const summary = html("p", {}, `${count(changes.length, "object")} changed ${direction}.${cut}`);
+    return [...report, summary, ...drawChanges(changes, current.settings.namespace.trim() || "default")];
   } catch (error) {
     return [emptyState(`Cannot compare ${isMove ? `${currentName} ` : ""}with ${name}`, messageOf(error))];
   }
@@ -91,14 +96,15 @@ async function compare(session: Session, isReversed: boolean): Promise<HTMLEleme
 
 export function setUpDiffPanel(session: Session): void {
   const [picker, reverse] = [byId<HTMLSelectElement>("baseline"), byId<HTMLInputElement>("reverse")];
-  const causes = () => [
-    session.work.baseline,
-    session.work.pinned,
-    session.work.version,
-    session.showsSecrets,
-    reverse.checked,
-  ];
   let latest: unknown;
+  let clearings = 0;
+  // At once, even while the panel is hidden: what it has drawn, or is about to, may show secrets.
+  session.on("secrets", () => {
+    latest = undefined;
+    clearings++;
+    byId("changes").replaceChildren();
+  });
+  const causes = () => [session.work.baseline, session.work.pinned, session.work.version, clearings, reverse.checked];
   const refresh = followOutput(session, "diff", causes, async () => {
     const comparing = compare(session, reverse.checked);
     latest = comparing;
@@ -112,7 +118,8 @@ export function setUpDiffPanel(session: Session): void {
   });
   reverse.addEventListener("change", refresh);
   picker.addEventListener("change", () => session.compareWith({ baseline: picker.value as Baseline }));
-  byId("pin").addEventListener("click", () => session.compareWith({ pinned: session.output?.input }));
+  const pin = async () => session.compareWith({ pinned: (await session.currentOutput()).input });
+  byId("pin").addEventListener("click", () => attempt("pin this state", pin));
   setUpPickers("version", async (chart) => {
     const { name, version } = (await ask("open", chart)).metadata;
     session.compareWith({ version: { chart, title: `${name} ${version}` } });

@@ -37,6 +37,11 @@ export function emptyState(title: string, ...detail: Child[]): HTMLElement {
   return html("div", { class: "empty" }, html("strong", {}, title), html("p", {}, ...detail));
 }
 
+/** A name that may wrap after each `separator`. */
+export function wrapping(name: string, separator: string): Child[] {
+  return name.split(separator).flatMap((part, index) => (index ? [separator, html("wbr"), part] : part));
+}
+
 export function count(number: number, noun: string): string {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }

@@ -3,13 +3,15 @@
 import { yaml } from "@codemirror/lang-yaml";
 import type { Extension } from "@codemirror/state";
 import { placeholder } from "@codemirror/view";
-import { byId, html } from "./dom.js";
+import { byId } from "./dom.js";
 import { templateColouring } from "./editor/colouring.js";
 import { Editor } from "./editor/editor.js";
 import { mode } from "./embedded.js";
 import { ask } from "./engine.js";
+import { FilePicker } from "./file-picker.js";
 import { attempt } from "./notice.js";
 import type { Session } from "./session.js";
+import { shading, UnrunLines } from "./unrun-lines.js";
 
 const isTemplate = (path: string): boolean => /(^|\/)templates\//.test(path);
 
@@ -17,23 +19,19 @@ function languageOf(path: string): Extension {
   return isTemplate(path) ? templateColouring : /\.(ya?ml|json|lock)$/.test(path) ? yaml() : [];
 }
 
-/** The chart's own templates, then its other files, then its subcharts. */
-function rankOf(path: string): number {
-  return path.startsWith("templates/") ? 0 : path.startsWith("charts/") ? 2 : 1;
-}
-
 export class FilesPanel {
   readonly editor = new Editor(byId("file-editor"));
-  readonly #picker = byId<HTMLSelectElement>("file-picker");
+  readonly #picker = new FilePicker((path) => attempt("show the file", () => this.show(path)));
+  readonly #unrun: UnrunLines;
   readonly #revert = byId<HTMLButtonElement>("revert-file");
   #path?: string;
   #original = "";
 
   constructor(private readonly session: Session) {
+    this.#unrun = new UnrunLines(session, this.editor);
     session.on("opened", () => this.#list());
     session.on("work", () => this.#markEdits());
     session.on("problems", () => this.editor.showProblems(session.problems, this.#path));
-    this.#picker.addEventListener("change", () => attempt("show the file", () => this.show(this.#picker.value)));
     this.#revert.addEventListener("click", () => {
       this.editor.replace(this.#original);
       this.editor.view.focus();
@@ -41,17 +39,19 @@ export class FilesPanel {
   }
 
   async show(path: string): Promise<void> {
+    this.#picker.fold();
     if (path === this.#path) return;
     const { chart } = this.session.work.input;
     const text = await ask("file", chart, path);
     if (chart !== this.session.work.input.chart) return;
     // The editor ends each line with a line feed.
-    [this.#path, this.#original, this.#picker.value] = [path, text?.replace(/\r\n?/g, "\n") ?? "", path];
+    [this.#path, this.#original] = [path, text?.replace(/\r\n?/g, "\n") ?? ""];
     this.editor.load(new Map(this.session.work.input.edits).get(path) ?? this.#original, {
-      extensions: text === null ? placeholder("This file is not UTF-8 text.") : languageOf(path),
+      extensions: text === null ? placeholder("This file is not UTF-8 text.") : [languageOf(path), shading.field],
       onEdit: text !== null && mode === "full" ? (edited) => this.#edit(path, edited) : undefined,
     });
     this.editor.showProblems(this.session.problems, path);
+    this.#unrun.follow(path);
     this.#markEdits();
   }
 
@@ -61,8 +61,8 @@ export class FilesPanel {
   }
 
   #list(): void {
-    const paths = this.session.info.paths.toSorted((first, second) => rankOf(first) - rankOf(second));
-    this.#picker.replaceChildren(...paths.map((path) => html("option", { value: path }, path)));
+    this.#picker.paths = this.session.info.paths;
+    const { paths } = this.#picker;
     this.#path = undefined;
     this.editor.load("", { extensions: [] });
     const edited = this.session.work.input.edits.at(-1)?.[0];
@@ -72,10 +72,7 @@ export class FilesPanel {
 
   #markEdits(): void {
     const edited = new Set(this.session.work.input.edits.map(([path]) => path));
-    for (const option of this.#picker.options) {
-      const label = edited.has(option.value) ? `${option.value} (edited)` : option.value;
-      if (option.textContent !== label) option.textContent = label;
-    }
+    this.#picker.show(this.#path ?? "", edited);
     this.#revert.disabled = !edited.has(this.#path ?? "");
   }
 }

@@ -1,5 +1,6 @@
 /** The chart's name, the menus, and what they export. */
 
+import type { Metadata } from "charthouse";
 import { VALUES_FILE } from "../shared/model.js";
 import { byId, html } from "./dom.js";
 import { ask } from "./engine.js";
@@ -44,12 +45,29 @@ function setUpExport(
 }
 
 export function setUpHeader(session: Session): void {
+  let metadata: Metadata;
+  /** The edit of `Chart.yaml` that the header follows. */
+  let edit: string | undefined;
+  const show = (shown: Metadata) => {
+    metadata = shown;
+    document.title = `${shown.name} ${shown.version} · Charthouse`;
+    byId("chart-name").textContent = shown.name;
+    byId("chart-version").textContent = shown.version;
+    byId("chart-description").textContent = shown.description ?? "";
+  };
   session.on("opened", () => {
-    const { name, version, description = "" } = session.info.metadata;
-    document.title = `${name} ${version} · Charthouse`;
-    byId("chart-name").textContent = name;
-    byId("chart-version").textContent = version;
-    byId("chart-description").textContent = description;
+    edit = undefined;
+    show(session.info.metadata);
+  });
+  session.on("status", async () => {
+    const { input } = session.work;
+    const latest = new Map(input.edits).get("Chart.yaml");
+    if (session.isBusy || latest === edit) return;
+    // While the chart does not load, Problems says why.
+    const edited = await ask("metadata", input).catch(() => undefined);
+    if (!edited || input !== session.work.input) return;
+    edit = latest;
+    show(edited);
   });
   for (const menu of document.querySelectorAll<HTMLElement>("[popover]")) {
     menu.addEventListener("click", ({ target }) => (target as Element).closest("button") && menu.hidePopover());
@@ -62,5 +80,12 @@ export function setUpHeader(session: Session): void {
     () => VALUES_FILE,
     async () => session.work.input.values,
   );
-  setUpExport(session, "manifest", () => `${session.info.metadata.name}-manifest.yaml`, manifest);
+  setUpExport(session, "manifest", () => `${metadata.name}-manifest.yaml`, manifest);
+  const downloadChart = async () => {
+    const { input } = session.work;
+    const [{ name, version }, archive] = await Promise.all([ask("metadata", input), ask("archive", input)]);
+    download(`${name}-${version}.tgz`, new Blob([archive as BlobPart], { type: "application/gzip" }));
+    notify("Downloaded the chart, with your edits of its files.");
+  };
+  byId("download-chart").addEventListener("click", () => session.work && attempt("download the chart", downloadChart));
 }

@@ -1,8 +1,9 @@
 /** The editable side of the page, and the way to a place in it. */
 
 import { LOOKUP_FILE, type Place, VALUES_FILE } from "../shared/model.js";
-import { button, html } from "./dom.js";
+import { button, byId, html } from "./dom.js";
 import type { Editor } from "./editor/editor.js";
+import { mode } from "./embedded.js";
 import { FilesPanel } from "./files-panel.js";
 import { attempt } from "./notice.js";
 import { setUpReleasePanel } from "./release-panel.js";
@@ -14,13 +15,17 @@ export function placeText({ label, line }: Place): string {
   return line === null ? label : `${label}:${line}`;
 }
 
+export function canGoTo(place: Place | null): place is Place {
+  return mode !== "form" && place !== null && (place.path !== null || place.field !== undefined);
+}
+
 export class Inputs {
   readonly #files: FilesPanel;
   /** The texts that have an editor of their own, with its panel. */
   readonly #fixed: Map<string, [panel: string, editor: Editor]>;
 
-  constructor(session: Session) {
-    const { values, defaults } = new ValuesPanel(session);
+  constructor(session: Session, showUses: (path: string[]) => void) {
+    const { values, defaults } = new ValuesPanel(session, showUses);
     this.#files = new FilesPanel(session);
     this.#fixed = new Map([
       [VALUES_FILE, ["values", values]],
@@ -41,13 +46,16 @@ export class Inputs {
 
   /** A control that goes to the place. */
   link(place: Place, text = placeText(place)): HTMLElement {
-    return place.path === null
-      ? html("span", { class: "place" }, text)
-      : button({ class: "place" }, () => this.goTo(place), text);
+    const attributes = { class: "place" };
+    return canGoTo(place) ? button(attributes, () => this.goTo(place), text) : html("span", attributes, text);
   }
 
-  goTo(place: Place): Promise<void> {
+  async goTo(place: Place): Promise<void> {
     showSide("input");
+    if (place.field) {
+      showPanel("release");
+      return byId("release").querySelector<HTMLElement>(`[name=${place.field}]`)?.focus();
+    }
     return attempt("show the place", async () => (await this.reveal(place))?.view.focus());
   }
 }

@@ -8,11 +8,13 @@ import { ObjectsPanel } from "./objects-panel.js";
 import { startStandalone } from "./opening.js";
 import { setUpProblemsPanel } from "./problems-panel.js";
 import { Session } from "./session.js";
-import { setUpTabs } from "./tabs.js";
+import { setUpTabs, showPanel, showSide } from "./tabs.js";
+import { UsesPanel } from "./uses-panel.js";
 
 const session = new Session();
-const inputs = new Inputs(session);
-const objects = new ObjectsPanel(session, inputs);
+const uses = new UsesPanel(session, (document, line) => objects.showDocument(document, line));
+const inputs = new Inputs(session, (path) => uses.show(path));
+const objects: ObjectsPanel = new ObjectsPanel(session, inputs);
 
 document.body.dataset.mode = mode;
 setUpTabs();
@@ -29,8 +31,12 @@ for (const toggle of document.querySelectorAll(".secrets-toggle")) {
 if (mode === "full") {
   await startStandalone(session);
   if (!session.work) byId("no-output").replaceChildren();
-  // Only now, so that it finds the engine in the cache. Where it is refused, the page works on, online.
+  // Only now: it fetches all that the first screen did not need. Where it is refused, the page works on, online.
   navigator.serviceWorker?.register(scriptUrl("../service-worker.js")).catch(() => {});
 } else {
   startEmbedded(session);
+}
+if (mode === "form") {
+  showSide("input");
+  showPanel("form");
 }

@@ -11,16 +11,15 @@ export function dismissNotice(): void {
   byId("notice").replaceChildren();
 }
 
-function show(role: "status" | "alert", text: string, action?: HTMLElement): void {
+function show(role: "status" | "alert", text: string): void {
   dismissNotice();
   const close = button({ class: "quiet", "aria-label": "Dismiss" }, dismissNotice, "×");
-  byId("notice").append(html("div", { role }, html("span", {}, text), action, close));
+  byId("notice").append(html("div", { role }, html("span", {}, text), close));
 }
 
-/** It stays until dismissed only if it offers to undo. */
-export function notify(text: string, undo?: () => unknown): void {
-  show("status", text, undo && button({}, undo, "Undo"));
-  if (!undo) timer = window.setTimeout(dismissNotice, SHOWN_MS);
+export function notify(text: string): void {
+  show("status", text);
+  timer = window.setTimeout(dismissNotice, SHOWN_MS);
 }
 
 /** Runs something that the user asked for, and says so if it fails. */

@@ -43,7 +43,8 @@ export class ObjectList {
   }
 
   #draw(entries: Entry[], leftOut: number): void {
-    const groups = new Map<string, HTMLElement[]>();
+    // Runs rather than whole groups, since a search ranks the entries.
+    const groups: [group: string, items: HTMLElement[]][] = [];
     this.#buttons = new Map();
     for (const { key, group, name, detail } of entries) {
       const item = button(
@@ -53,9 +54,10 @@ export class ObjectList {
         detail && html("small", {}, detail),
       );
       this.#buttons.set(key, item);
-      groups.get(group)?.push(item) ?? groups.set(group, [item]);
+      if (groups.at(-1)?.[0] !== group) groups.push([group, []]);
+      groups.at(-1)?.[1].push(item);
     }
-    const sections = [...groups].map(([group, items]) => {
+    const sections = groups.map(([group, items]) => {
       const number = group !== "Release" && html("span", {}, String(items.length));
       return html(
         "div",

@@ -1,11 +1,12 @@
 /** What the chart installs: a list to search, and the text of the chosen entry. */
 
 import { byId, emptyState } from "./dom.js";
-import { type Entry, entriesOf } from "./entries.js";
+import { type Entry, entriesOf, predecessors } from "./entries.js";
 import type { Inputs } from "./inputs.js";
 import { ObjectList } from "./object-list.js";
+import { Search } from "./search.js";
 import type { Session } from "./session.js";
-import { showPanel } from "./tabs.js";
+import { showPanel, showSide } from "./tabs.js";
 import { Viewer } from "./viewer.js";
 
 const FIRST_SHOWN = ["Deployment", "StatefulSet", "DaemonSet"];
@@ -15,11 +16,13 @@ export class ObjectsPanel {
   readonly #search = byId<HTMLInputElement>("search");
   readonly #viewer: Viewer;
   #entries: Entry[] = [];
-  /** The entries that the last edit with any effect changed. */
+  /** The entries that the last edit changed. */
   #changed = new Set<string>();
   /** Kept while its entry is gone, as it may be back with the next keystroke. */
   #chosen?: string;
-  #query?: RegExp;
+  #query?: Search;
+  /** A new search shows its best result, until the user chooses another. */
+  #showsBest = false;
 
   constructor(
     private readonly session: Session,
@@ -35,49 +38,65 @@ export class ObjectsPanel {
     session.on("status", () => this.#showAbsence());
     this.#search.addEventListener("input", () => {
       this.#setSearch(this.#search.value);
-      this.#draw(false);
+      this.#draw();
     });
   }
 
-  /** Shows the document at a position of the output. */
-  showDocument(document: number): void {
+  /** Shows the document at a position of the output, and marks any line of it. */
+  showDocument(document: number, line?: number): void {
+    showSide("output");
     showPanel("objects");
     this.#setSearch("");
     this.#select(this.#entries.find((entry) => entry.document === document)?.key);
-    byId("object-list").querySelector<HTMLElement>("[aria-current=true]")?.focus();
+    if (line) this.#viewer.goTo(line);
+    else byId("object-list").querySelector<HTMLElement>("[aria-current=true]")?.focus();
   }
 
   #setSearch(text: string): void {
     if (this.#search.value !== text) this.#search.value = text;
-    this.#query = text.trim() ? new RegExp(text.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gi") : undefined;
+    this.#query = Search.of(text);
+    this.#showsBest = this.#query !== undefined;
   }
 
   #select(key: string | undefined): void {
-    this.#chosen = key;
-    this.#draw(false);
+    [this.#chosen, this.#showsBest] = [key, false];
+    this.#draw();
   }
 
   #read(isEdit: boolean): void {
-    const { output, showsSecrets } = this.session;
-    const before = new Map(this.#entries.map(({ key, text }) => [key, text]));
+    const [{ output, showsSecrets }, before] = [this.session, this.#entries];
     this.#entries = output ? entriesOf(output, showsSecrets) : [];
-    const changed = this.#entries.filter(({ key, text }) => key !== "manifest" && before.get(key) !== text);
-    if (isEdit && before.size > 0 && changed.length > 0) this.#changed = new Set(changed.map(({ key }) => key));
+    const earlier = isEdit && before.length > 0 ? predecessors(before, this.#entries) : undefined;
+    if (earlier) {
+      // A document's last line break depends on what follows it.
+      const differs = ({ key, text }: Entry) => earlier.get(key)?.text.trimEnd() !== text.trimEnd();
+      const changed = this.#entries.filter((entry) => entry.key !== "manifest" && differs(entry));
+      this.#changed = new Set(changed.map(({ key }) => key));
+      this.#chosen = this.#entries.find(({ key }) => earlier.get(key)?.key === this.#chosen)?.key ?? this.#chosen;
+    }
     const objects = this.#entries.filter((entry) => entry.document !== undefined).length;
     byId("object-count").textContent = output ? String(objects) : "";
-    this.#draw(isEdit);
+    this.#draw(earlier);
     this.#showAbsence();
   }
 
-  #draw(isEdit: boolean): void {
+  /** After an edit, `earlier` has what each entry was before it. */
+  #draw(earlier?: Map<string, Entry>): void {
     const query = this.#query;
-    const found = this.#entries.filter(({ key, text }) => !query || (key !== "manifest" && text.search(query) >= 0));
+    const searched = this.#entries.filter(({ key }) => key !== "manifest");
+    const found =
+      query?.rank(
+        searched,
+        ({ group, name }) => `${group} ${name}`,
+        ({ text }) => text,
+      ) ?? this.#entries;
     const workload = () => FIRST_SHOWN.flatMap((kind) => found.findLast(({ group }) => group === kind) ?? [])[0];
-    const entry = found.find(({ key }) => key === this.#chosen) ?? (query ? undefined : workload()) ?? found[0];
+    const chosen = this.#showsBest ? undefined : found.find(({ key }) => key === this.#chosen);
+    const entry = chosen ?? (query ? undefined : workload()) ?? found[0];
     this.#chosen ??= entry?.key;
     this.#list.show(found, entry?.key, this.#changed);
-    this.#viewer.show(entry, query, isEdit);
-    byId("viewer-kind").textContent = entry?.detail || (entry?.group ?? "");
+    this.#viewer.show(entry, query?.pattern, entry && earlier?.get(entry.key));
+    byId("viewer-kind").textContent = entry?.group === "Hooks" ? entry.detail : (entry?.group ?? "");
     byId("viewer-name").textContent = entry?.name ?? "";
     byId("viewer-secrets").hidden = !entry?.hasSecrets;
   }

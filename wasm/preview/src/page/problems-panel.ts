@@ -2,7 +2,7 @@
 
 import type { Problem } from "../shared/model.js";
 import { button, byId, count, html } from "./dom.js";
-import type { Inputs } from "./inputs.js";
+import { canGoTo, type Inputs } from "./inputs.js";
 import type { Session } from "./session.js";
 
 const MOST_LISTED = 200;
@@ -20,7 +20,7 @@ function row({ severity, code, message, help, place, related }: Problem, inputs:
     "li",
     {},
     html("span", { class: `badge ${severity}`, title: code }, NOUNS[severity]),
-    place?.path
+    canGoTo(place)
       ? button({ ...attributes, tabindex: -1 }, () => inputs.goTo(place), ...text)
       : html("span", attributes, ...text),
     html("span", { class: "places" }, ...[place ?? [], related].flat().map((one) => inputs.link(one))),

@@ -21,15 +21,25 @@ export function setUpReleasePanel(session: Session): Editor {
   const helm = byId<HTMLSelectElement>("helm-version");
   helm.disabled = mode !== "full";
   helm.addEventListener("change", () => set("helmVersion", helm.value));
+  session.on("work", () => {
+    for (const field of fields) {
+      const text = session.work.input.settings[field.name as keyof Settings] ?? "";
+      if (field.value !== text) field.value = text;
+    }
+  });
   session.on("opened", () => {
     const { settings } = session.work.input;
-    for (const field of fields) field.value = settings[field.name as keyof Settings] ?? "";
     helm.value = settings.helmVersion ?? "4";
     lookup.load(settings.lookup, {
       extensions: [yaml(), placeholder("# Paste what `kubectl get -o yaml` prints.")],
       onEdit: mode === "full" ? (text) => set("lookup", text) : undefined,
     });
   });
-  session.on("problems", () => lookup.showProblems(session.problems, LOOKUP_FILE));
+  session.on("problems", () => {
+    lookup.showProblems(session.problems, LOOKUP_FILE);
+    for (const field of fields) {
+      field.ariaInvalid = String(session.problems.some(({ place }) => place?.field === field.name));
+    }
+  });
   return lookup;
 }

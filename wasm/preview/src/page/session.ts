@@ -72,14 +72,11 @@ export class Session {
     this.#events.addEventListener(topic, listener);
   }
 
-  /** If the chart does not load, it throws, and nothing changes. */
-  async open(make: (info: ChartInfo) => Work, chart: ChartSource): Promise<void> {
-    abandonRender();
-    const info = await ask("open", chart);
-    [this.work, this.info] = [make(info), info];
+  open(work: Work, info: ChartInfo): void {
+    [this.work, this.info] = [work, info];
     [this.output, this.problems, this.isStale, this.showsSecrets] = [undefined, [], false, false];
-    this.#tell("opened", "work", "secrets", "output", "problems");
     this.#follow();
+    this.#tell("opened", "work", "secrets", "output", "problems");
   }
 
   edit(change: Partial<Input>): void {
@@ -88,6 +85,13 @@ export class Session {
     abandonRender();
     this.#follow();
     this.#tell("work");
+  }
+
+  /** Waits for the output of the input as it is now, and throws if that does not render. */
+  async currentOutput(): Promise<Output> {
+    while (this.isBusy) await new Promise((told) => this.#events.addEventListener("status", told, { once: true }));
+    if (!this.output || this.isStale) throw new Error("the input does not render; mend its problems first");
+    return this.output;
   }
 
   compareWith(change: Partial<Omit<Work, "input">>): void {

@@ -6,12 +6,15 @@ const MOST_FILES = 20_000;
 
 export type Listing = [path: string, content: Blob][];
 
+export function newId(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
 /** A copy, as a file on disk may change or go. */
 async function sourceOf(parts: Blob[], files?: ChartSource["files"]): Promise<ChartSource> {
   const contents = new Blob(parts);
   if (contents.size > LARGEST_CHART) throw new Error(`it is too large: a chart may have ${LARGEST_CHART >> 20} MiB`);
-  const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  return { id, contents: new Blob([await contents.arrayBuffer()]), files };
+  return { id: newId(), contents: new Blob([await contents.arrayBuffer()]), files };
 }
 
 export function fromArchive(archive: Blob): Promise<ChartSource> {
@@ -20,6 +23,8 @@ export function fromArchive(archive: Blob): Promise<ChartSource> {
 
 export async function fromListing(listing: Listing): Promise<ChartSource> {
   const files = listing.filter(([path]) => !path.startsWith(".git/"));
+  // A picker and a drop list a folder in different orders.
+  files.sort(([first], [second]) => (first < second ? -1 : 1));
   if (!files.some(([path]) => path === "Chart.yaml")) throw new Error("the folder has no Chart.yaml");
   checkCount(files);
   return sourceOf(
@@ -36,6 +41,13 @@ export async function fromDroppedFolder(folder: FileSystemDirectoryEntry): Promi
   // Looking first spares a walk through what may be a whole home folder.
   const isChart = (await entriesOf(folder)).some(({ name }) => name === "Chart.yaml");
   return fromListing(isChart ? await walk(folder, "", []) : []);
+}
+
+export async function haveSameFiles(first: ChartSource, second: ChartSource): Promise<boolean> {
+  if (first.contents.size !== second.contents.size || `${first.files}` !== `${second.files}`) return false;
+  const read = async ({ contents }: ChartSource) => new Uint8Array(await contents.arrayBuffer());
+  const [own, other] = await Promise.all([read(first), read(second)]);
+  return own.every((byte, index) => byte === other[index]);
 }
 
 function checkCount(listing: Listing): void {

@@ -13,7 +13,13 @@ export function showPanel(id: string): void {
     tab.setAttribute("aria-selected", String(!panel.hidden));
     tab.setAttribute("tabindex", panel.hidden ? "-1" : "0");
   }
-  listeners.get(id)?.();
+  for (const { id: shown } of [byId(id), ...byId(id).querySelectorAll("[role=tabpanel]:not([hidden])")]) {
+    listeners.get(shown)?.();
+  }
+}
+
+export function isShown(id: string): boolean {
+  return byId(id).closest("[hidden]") === null;
 }
 
 export function whenShown(id: string, listener: () => void): void {

@@ -1,11 +1,12 @@
 /** Shows one entry's text, and where a line of it comes from. */
 
-import { EditorState, Prec, type Range } from "@codemirror/state";
-import { Decoration, EditorView, keymap } from "@codemirror/view";
+import { EditorState, type Range } from "@codemirror/state";
+import { Decoration, EditorView } from "@codemirror/view";
 import type { Origin } from "../shared/model.js";
 import { byId, html } from "./dom.js";
 import { manifestColouring } from "./editor/colouring.js";
 import { decorationLayer, Editor } from "./editor/editor.js";
+import { onPress } from "./editor/pressing.js";
 import { ask } from "./engine.js";
 import type { Entry } from "./entries.js";
 import type { Inputs } from "./inputs.js";
@@ -24,29 +25,31 @@ export class Viewer {
   constructor(
     private readonly session: Session,
     private readonly inputs: Inputs,
-  ) {}
+  ) {
+    // An origin's line numbers hold only for the input that it was found for.
+    session.on("status", () => session.isBusy && this.#hint());
+  }
 
-  /** With `marksChanges`, lines that the same entry did not have before stand out. */
-  show(entry: Entry | undefined, query: RegExp | undefined, marksChanges: boolean): void {
+  /** After an edit, the lines that `earlier` did not have stand out. */
+  show(entry: Entry | undefined, query: RegExp | undefined, earlier?: Entry): void {
     const [before, isNewQuery] = [this.#entry, query !== this.#query];
     [this.#entry, this.#query] = [entry, query];
-    const isOther = !entry || entry.key !== before?.key;
-    const isChanged = isOther || entry.text !== before.text;
+    const isOther = !entry || (earlier ?? entry).key !== before?.key;
+    const isChanged = isOther || entry.text !== before?.text;
     const text = entry?.text.replace(/\n$/, "") ?? "";
     if (isOther) this.#load(text, entry?.key === "notes");
     else this.#editor.replace(text);
-    if (isChanged && !isOther && marksChanges) this.#markChanges(before.text);
+    if (earlier) this.#markChanges(isChanged ? earlier.text : undefined);
     if (isChanged || isNewQuery) this.#markMatches(text, isOther || isNewQuery);
-    if (isChanged) this.#explain(entry?.linesBefore === undefined ? "" : HINT);
+    if (isChanged) this.#hint();
+  }
+
+  goTo(line: number): void {
+    this.#editor.goTo(line, null);
+    this.#editor.view.focus();
   }
 
   #load(text: string, isProse: boolean): void {
-    const trace = (view: EditorView): boolean => {
-      const { empty, head } = view.state.selection.main;
-      // A drag selects text to copy.
-      if (empty) attempt("trace the line", () => this.#trace(head));
-      return empty;
-    };
     this.#editor.load(text, {
       extensions: [
         isProse ? EditorView.lineWrapping : manifestColouring,
@@ -54,21 +57,21 @@ export class Viewer {
         EditorState.lineSeparator.of("\n"),
         changes.field,
         matches.field,
-        EditorView.domEventHandlers({ click: (_event, view) => void trace(view) }),
-        Prec.high(keymap.of([{ key: "Enter", run: trace }])),
+        onPress("Enter", (offset) => attempt("trace the line", () => this.#trace(offset))),
       ],
     });
   }
 
-  #markChanges(before: string): void {
+  /** Without the text before, it only takes the marks away. */
+  #markChanges(before: string | undefined): void {
     const { view } = this.#editor;
     const [old, marks, mark] = [
-      new Set(before.split("\n")),
+      new Set(before?.split("\n")),
       [] as Range<Decoration>[],
       Decoration.line({ class: "changed" }),
     ];
     let offset = 0;
-    for (const line of view.state.doc.iterLines()) {
+    for (const line of before === undefined ? [] : view.state.doc.iterLines()) {
       if (!old.has(line) && marks.length < MOST_MARKS) marks.push(mark.range(offset));
       offset += line.length + 1;
     }
@@ -77,23 +80,28 @@ export class Viewer {
 
   #markMatches(text: string, scrolls: boolean): void {
     const [marks, mark] = [[] as Range<Decoration>[], Decoration.mark({ class: "found" })];
+    const starts = new Map<string, number[]>();
     for (const found of this.#query ? text.matchAll(this.#query) : []) {
+      const word = found[0].toLowerCase();
+      starts.set(word, [...(starts.get(word) ?? []), found.index]);
       if (marks.push(mark.range(found.index, found.index + found[0].length)) === MOST_MARKS) break;
     }
-    const scroll = scrolls && marks[0] ? [EditorView.scrollIntoView(marks[0].from, { y: "center" })] : [];
+    // Of several words, the rarest says most about what is sought.
+    const start = [...starts.values()].sort((first, second) => first.length - second.length)[0]?.[0];
+    const scroll = scrolls && start !== undefined ? [EditorView.scrollIntoView(start, { y: "center" })] : [];
     this.#editor.view.dispatch({ effects: [matches.set.of(Decoration.set(marks)), ...scroll] });
   }
 
   async #trace(offset: number): Promise<void> {
-    const [entry, { output }] = [this.#entry, this.session];
-    if (entry?.linesBefore === undefined || !output) return;
+    const [pressed, line] = [this.#entry, this.#editor.view.state.doc.lineAt(offset).number];
+    if (pressed?.linesBefore === undefined) return;
+    const { input } = await this.session.currentOutput();
+    // A render that was under way may have moved the object, or changed it.
+    const entry = this.#entry;
+    if (entry?.linesBefore === undefined || entry.text !== pressed.text) return;
     this.#editor.mark(offset);
-    const origin = await ask(
-      "origin",
-      output.input,
-      entry.linesBefore + this.#editor.view.state.doc.lineAt(offset).number,
-    );
-    if (entry.text !== this.#entry?.text) return;
+    const origin = await ask("origin", input, entry.linesBefore + line);
+    if (entry.text !== this.#entry?.text || input !== this.session.work.input) return;
     if (!origin) return this.#explain("No template wrote this line.");
     this.#explain(this.#describe(origin));
     // The answer takes room from the text, and may have covered the line.
@@ -114,6 +122,10 @@ export class Viewer {
       ...row("Called from", callers),
       ...row("Values read", values.map(value)),
     );
+  }
+
+  #hint(): void {
+    this.#explain(this.#entry?.linesBefore === undefined ? "" : HINT);
   }
 
   #explain(content: HTMLElement | string): void {

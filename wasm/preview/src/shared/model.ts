@@ -1,6 +1,6 @@
 /** What the page and its worker say to each other. */
 
-import type { Metadata, Severity } from "charthouse";
+import type { Json, Metadata, Scenario, Severity } from "charthouse";
 
 /** What diagnostics and the source map call the user's texts. A chart's own files always have a folder in their name. */
 export const VALUES_FILE = "my-values.yaml";
@@ -27,11 +27,14 @@ export interface Settings {
   lookup: string;
 }
 
-/** All that a render depends on. */
-export interface Input {
+export interface EditedChart {
   chart: ChartSource;
   /** The new text of each edited file. */
   edits: [path: string, text: string][];
+}
+
+/** All that a render depends on. */
+export interface Input extends EditedChart {
   values: string;
   settings: Settings;
 }
@@ -50,6 +53,7 @@ export interface Document {
   source: string;
   kind: string;
   name: string;
+  namespace: string;
   /** A hook's events. */
   events: string;
   text: string;
@@ -61,6 +65,8 @@ export interface Document {
 export interface Place {
   /** One of the user's texts, a path in the chart, or null if it is no file that can be opened. */
   path: string | null;
+  /** The setting, if the place is one. */
+  field?: keyof Settings;
   label: string;
   line: number | null;
   column: number | null;
@@ -88,18 +94,53 @@ export interface Origin {
   values: { key: string; place: Place | null }[];
 }
 
+/** What to add to the input so that the branch at a line runs. */
+export interface WayIn extends Scenario {
+  line: number;
+}
+
+export interface GraphNode {
+  kind: string;
+  name: string;
+  /** Unless it is the release's. */
+  namespace?: string;
+  column: number;
+  /** A position among the documents; there is none if the chart only refers to the object. */
+  document?: number;
+}
+
+/** Each edge leads to a later column. */
 export interface Graph {
-  /** `document` is a position among the documents; there is none if the chart only refers to the object. */
-  nodes: { kind: string; name: string; column: number; document?: number }[];
+  nodes: GraphNode[];
   edges: [from: number, to: number][];
+}
+
+export type Point = [x: number, y: number];
+
+/** A graph that is laid out: across in columns, and down in pixels. */
+export interface Picture {
+  /** Those that have a box. */
+  columns: number[];
+  boxes: (GraphNode & { x: number; y: number; width: number; height: number })[];
+  lines: { from: number; to: number; points: Point[] }[];
+  width: number;
+  height: number;
 }
 
 export interface KeySuggestion {
   key: string;
+  /** A type of JSON Schema, or empty. */
   type: string;
-  /** The default as JSON, if it is a scalar. */
-  preset?: string;
-  description?: string;
+  /** What `values.yaml` has. A schema's `default` is none, since Helm does not apply it. */
+  preset?: Json;
+  choices: Json[];
+  description: string;
+}
+
+/** A value in the form, or with `fields` a group of them. */
+export interface Field extends KeySuggestion {
+  path: string[];
+  fields?: Field[];
 }
 
 export interface Suggestions {

@@ -32,3 +32,11 @@ export class Outline {
 export function isBlankOrComment(line: string): boolean {
   return /^\s*(#|$)/.test(line);
 }
+
+/** The keys that lead to the last of these lines, as far as the first list. */
+export function keysAt(lines: Iterable<string>): string[] {
+  const outline = new Outline();
+  for (const line of lines) if (!isBlankOrComment(line)) outline.read(line);
+  const { path } = outline;
+  return path.includes(ITEM) ? path.slice(0, path.indexOf(ITEM)) : path;
+}

@@ -3,9 +3,10 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import { Annotation, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import type { Problem } from "../../shared/model.js";
+import { indenting } from "./indenting.js";
 import { theme } from "./theme.js";
 
 /** A set of decorations that an effect replaces, and an edit clears. */
@@ -21,6 +22,8 @@ export function decorationLayer() {
 }
 
 const marked = decorationLayer();
+/** On a change that the user made elsewhere, and that is therefore not reported. */
+const isFollowing = Annotation.define<boolean>();
 
 /** Left to itself, Chromium types over a selection by adding an inline style, which the page's policy reports. */
 const typeOverSelection = EditorView.domEventHandlers({
@@ -54,6 +57,7 @@ export class Editor {
       lineNumbers(),
       highlightActiveLine(),
       history(),
+      indenting,
       search({ top: true }),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
       theme,
@@ -64,14 +68,16 @@ export class Editor {
         "aria-label": this.host.dataset.label ?? "",
         inputmode: onEdit ? "text" : "none",
       }),
-      EditorView.updateListener.of(({ docChanged, state }) => docChanged && onEdit?.(state.doc.toString())),
+      EditorView.updateListener.of(({ docChanged, state, transactions }) => {
+        if (docChanged && !transactions.some((one) => one.annotation(isFollowing))) onEdit?.(state.doc.toString());
+      }),
     ];
     this.view.setState(EditorState.create({ doc, extensions: all }));
     this.view.scrollDOM.scrollTo(0, 0);
   }
 
   /** Changes only the stretch that differs, so that the view and the cursor stay. */
-  replace(text: string): void {
+  replace(text: string, annotations: Annotation<boolean>[] = []): void {
     const old = this.view.state.doc.toString();
     if (old === text) return;
     const most = Math.min(old.length, text.length);
@@ -80,7 +86,13 @@ export class Editor {
     while (end < most - start && old.charCodeAt(old.length - end - 1) === text.charCodeAt(text.length - end - 1)) end++;
     this.view.dispatch({
       changes: { from: start, to: old.length - end, insert: text.slice(start, text.length - end) },
+      annotations,
     });
+  }
+
+  /** As `replace`, for a text that the session has already. Undo takes it back. */
+  follow(text: string): void {
+    this.replace(text.replace(/\r\n?/g, "\n"), [isFollowing.of(true)]);
   }
 
   /** Marks a line, puts the cursor there, and scrolls to it. */

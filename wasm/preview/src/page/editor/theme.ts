@@ -30,6 +30,7 @@ const frame = EditorView.theme({
   ".cm-placeholder": { color: "var(--muted)" },
   ".cm-activeLine": { background: "none" },
   "&.cm-focused .cm-activeLine": { background: "var(--hover)" },
+  ".cm-line.unrun": { background: "var(--unrun)", opacity: "0.7" },
   ".cm-line.changed": { background: "var(--added-soft)" },
   "& .cm-line.marked, &.cm-focused .cm-line.marked": {
     background: "var(--accent-soft)",

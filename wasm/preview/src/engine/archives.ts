@@ -1,5 +1,8 @@
-import { Gunzip } from "fflate";
-import { unpackTar } from "modern-tar";
+/** Reads and writes a chart's `.tgz`. */
+
+import { Gunzip, gzipSync } from "fflate";
+import { packTar, unpackTar } from "modern-tar";
+import { FolderRules } from "../../../package/dist/generated/charthouse.js";
 import { LARGEST_CHART } from "../shared/model.js";
 
 export type Files = Map<string, Uint8Array>;
@@ -37,5 +40,35 @@ export class Unpacker {
     }
     if (this.#room <= 0) throw new Error("the chart is too large once unpacked");
     return new Blob(parts).arrayBuffer();
+  }
+}
+
+/** Level 0 is for an archive that is only read again at once. */
+export async function pack(folder: string, files: Files, level: 0 | 6): Promise<Uint8Array> {
+  const entries = [...files].map(([path, body]) => ({
+    header: { name: `${folder}/${path}`, size: body.length },
+    body,
+  }));
+  return gzipSync(await packTar(entries), { level });
+}
+
+/** The files of a folder that its `.helmignore` lets into the chart. */
+export function withoutIgnored(files: Files): Files {
+  const rules = new FolderRules(files.get(".helmignore") ?? new Uint8Array(), new Uint8Array());
+  const isAdmitted = (path: string) =>
+    path.split("/").every((_, at, parts) => rules.admit(parts.slice(0, at + 1).join("/"), at < parts.length - 1, 0));
+  try {
+    return new Map([...files].filter(([path]) => isAdmitted(path)));
+  } finally {
+    rules.free();
+  }
+}
+
+/** False too if the rules are invalid. */
+export function ignoresNothing(files: Files): boolean {
+  try {
+    return withoutIgnored(files).size === files.size;
+  } catch {
+    return false;
   }
 }
