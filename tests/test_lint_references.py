@@ -109,7 +109,7 @@ def test_the_families_of_a_service_fail_only_for_a_cluster_that_is_named(lint):
     )
     arguments = [[], ["--ip-families", "IPv4"], ["--ip-families", "ipv4,ipv6"]]
     levels = [[it["severity"] for it in lint({"templates/api.yaml": both}, *flags)] for flags in arguments]
-    assert levels == [["info"], ["error"], []]
+    assert levels == [["warning"], ["error"], []]
 
 
 def test_definitions_come_from_a_folder(lint, run):

@@ -1,10 +1,9 @@
 //! The IP families that a Service asks for. Whether the server has them depends on how the cluster was set up.
 
-use charthouse_model::{Diagnostic, IpFamily, Severity};
+use charthouse_model::{Diagnostic, IpFamily};
 
 use super::flaw::{Part, Walk};
 use super::{Object, get, items, text};
-use crate::lint::findings::with_severity;
 
 /// `cluster` is empty where the caller has not said which families it has.
 pub fn check<'r>(object: &Object<'_, 'r>, cluster: &[IpFamily], walk: &mut Walk<'r>) {
@@ -24,8 +23,8 @@ pub fn check<'r>(object: &Object<'_, 'r>, cluster: &[IpFamily], walk: &mut Walk<
                 "{} names both, so only a dual-stack cluster takes it, despite PreferDualStack",
                 walk.subject()
             );
-            let note = Diagnostic::warning("ip_family", message).with_help("name the cluster's with --ip-families");
-            walk.add(Part::Value, with_severity(note, Severity::Info));
+            let help = "leave `ipFamilies` out, or name the cluster's with --ip-families";
+            walk.add(Part::Value, Diagnostic::warning("ip_family", message).with_help(help));
         });
     }
     for (family, name) in [(IpFamily::Ipv4, "IPv4"), (IpFamily::Ipv6, "IPv6")] {
