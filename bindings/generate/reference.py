@@ -1,33 +1,23 @@
 """Writes the reference page."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from api import Api
 from definitions import Choice, Enumeration, Field, Record, Type, Variant
 from text import NOTICE, camel_case, respelled, shown_default, wrapped
 
-INTRODUCTION = f"""\
-<!-- {NOTICE} -->
-
-# Reference
-
-Every request, result and event, as JSON. [`schema.json`](../core/model/schema.json) has the same as a JSON schema. In a
-request, a field that is left out keeps its default, and an unknown field is an error. Later versions may add fields to
-results, and values to their enumerations.
-
-| language | `skipUnchanged` is | durations | also |
-|---|---|---|---|
-| [C](c.md), [JavaScript](javascript.md) | `skipUnchanged` | seconds | JavaScript has no releases and no sources |
-| [Rust](rust.md) | `skip_unchanged` | `Duration` | |
-| [Go](go.md) | `SkipUnchanged` | `time.Duration` | A zero field keeps its default |
-| [Python](python.md) | `skip_unchanged` | seconds or `timedelta` | A request's fields are keywords |"""
+# Written by hand, as the schema has no methods. The list of topics replaces the word TOPICS.
+INTRODUCTION = Path(__file__).with_name("reference_introduction.md")
 KINDS = {"any": "any JSON", "seconds": "seconds", "date-time": "RFC 3339 time", "path": "path"}
 # A request that shares more fields than this with an earlier one only names them.
 MOST_REPEATED_FIELDS = 4
 
 
 def files(api: Api) -> dict[str, str]:
-    parts = [INTRODUCTION, "\n".join(f"- [{topic.title}](#{anchor(topic.title)})" for topic in api.topics)]
+    titles = ["Methods", *(topic.title for topic in api.topics)]
+    contents = "\n".join(f"- {link(title)}" for title in titles)
+    parts = [f"<!-- {NOTICE} -->", INTRODUCTION.read_text("utf-8").replace("TOPICS", contents).rstrip()]
     for topic in api.topics:
         parts.append(f"## {topic.title}")
         for definition in topic.definitions:

@@ -12,6 +12,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 TRANSCRIPTS = [
     found.groups()
     for page in PAGES
+    if page.stem != "tutorial"  # Its commands build on each other, so tests/cluster/test_tutorial.py runs them.
     for block in blocks(page, "console")
     if (found := re.fullmatch(r"\$ charthouse ((?:template|lint|diff local) .*)\n([^$]*)", block))
 ]

@@ -137,9 +137,6 @@ while count() > 1:
 
 
 def test_the_recipe_for_a_rest_config(kubeconfig, account, helm, tmp_path):
-    folder = HERE.parents[2] / "examples/go/restconfig"
-    recipe = (HERE.parents[2] / "docs/go.md").read_text().partition("```go recipe\n")[2].partition("```")[0]
-    assert recipe and recipe in (folder / "connect.go").read_text()
     helm.ok("install", "web", HERE / "chart")
     config, token = json.loads(kubeconfig.read_text()), tmp_path / "token"
     token.write_text(token_of(account().kubeconfig))

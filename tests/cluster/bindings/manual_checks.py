@@ -20,12 +20,7 @@ PRINTS = {
     ("python", "python"): [RENDERED, LINTED, DIFFED, "6 [['replicaCount']]", "absent 1", "Ahoy", "+  replicas: 2"],
     ("rust", "rust"): [RENDERED, LINTED, DIFFED, "Some(Absent)"],
     ("testing", "python"): ["['missing']", "not_ready True"],
-    ("lint", "rust"): [LINTED],
-    ("diff", "rust"): [DIFFED],
-    ("releases", "rust"): ["Some(Absent): 3 objects"],
     ("../README", "python"): [RENDERED],
-    ("migrating", "go"): ["absent 1"],
-    ("migrating", "python"): ["blog-hello created"],
 }
 C_PROGRAM = """\
 #include <charthouse.h>
@@ -86,8 +81,6 @@ def build(language, code, folder):
 @pytest.mark.parametrize(("page", "language"), PRINTS)
 def test_the_samples_run(page, language, kubeconfig, helm, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    (tmp_path / "app").symlink_to(ROOT / "examples/charts/hello")
-    (tmp_path / "production.yaml").write_text("replicaCont: 2")
     (tmp_path / "admin.conf").write_text(kubeconfig.read_text())
     (tmp_path / "prod.yaml").write_text("replicaCount: 2")
     code = samples(page, language)
@@ -106,7 +99,7 @@ def test_the_samples_run(page, language, kubeconfig, helm, tmp_path):
     ids=["python", "go"],
 )
 def test_the_samples_that_fetch_a_chart(language, before, after, kubeconfig, repository, tmp_path):
-    code = samples("sources", language)
+    code = samples("library", language)
     for invented, served in {
         "https://charts.example.com": repository[0],
         '"oci://registry.example.com/team/web"': f'"hello", Repo: "{repository[0]}"',

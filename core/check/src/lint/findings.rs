@@ -4,7 +4,7 @@ use charthouse_model::{Diagnostic, Error, ErrorCode, Result, Severity, nearest};
 use charthouse_value::sort_by_key;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Every code that lint can report, as `docs/lint.md` lists them.
+/// Every code that lint can report, as `docs/lint-rules.md` lists them.
 const CODES: &str = "\
     invalid_chart chart_metadata chart_deprecated missing_dependency undeclared_dependency \
     dependency_version unknown_condition incompatible_kube_version \
@@ -110,7 +110,7 @@ pub fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
 mod tests {
     #[test]
     fn the_manual_lists_exactly_these_codes() {
-        let manual = include_str!("../../../../docs/lint.md");
+        let manual = include_str!("../../../../docs/lint-rules.md");
         let section = manual.split("\n## ").find(|section| section.starts_with("Codes")).unwrap();
         let listed = section.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
         assert_eq!(listed.collect::<Vec<_>>(), super::CODES.split(' ').collect::<Vec<_>>());
