@@ -67,7 +67,7 @@ impl Proxies {
         Self { plain: proxy.clone(), secure: proxy, exceptions: None }
     }
 
-    fn of_variables(read: impl Fn(&str) -> Option<String>) -> Self {
+    pub fn of_variables(read: impl Fn(&str) -> Option<String>) -> Self {
         let variable =
             |name: &str| [read(name), read(&name.to_lowercase())].into_iter().flatten().find(|text| !text.is_empty());
         let proxy = |name| variable(name).map(|text| Proxy::parse(&text, name));

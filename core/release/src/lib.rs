@@ -15,6 +15,7 @@ mod manifest;
 mod observe;
 pub mod operation;
 mod owners;
+pub mod parsers;
 mod patch;
 mod plan;
 pub mod query;

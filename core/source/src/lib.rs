@@ -33,10 +33,11 @@ use futures_util::{StreamExt, stream};
 pub use self::client::Client;
 pub use self::folders::Folders;
 
-/// What reads a server's words, for the fuzz targets.
+/// The private readers of untrusted bytes, for the fuzz targets.
 pub mod parsers {
     pub use crate::provenance::read_provenance;
-    pub use crate::registry::Reference;
+    pub use crate::registry::{DockerConfig, Reference, challenge};
+    pub use crate::repository::RepositoryFile;
     pub use crate::repository::index::Index;
 }
 

@@ -1,19 +1,8 @@
 //! What each fuzz target does with its input. Any answer will do, except a panic, a hang or a broken promise.
 
+mod native;
 mod sandbox;
-
-// Compiled here because its crate keeps it private, and would bring kube along.
-#[expect(dead_code, reason = "only reading and writing are fuzzed")]
-#[path = "../../../core/release/src/store"]
-mod store {
-    mod head;
-    mod journal;
-    mod record;
-
-    use self::head::{Head, SYSTEM_LABELS};
-    use self::journal::Journal;
-    pub(crate) use self::record::Record;
-}
+mod tooling;
 
 use std::io::Write;
 
@@ -22,12 +11,11 @@ use base64::prelude::BASE64_STANDARD;
 use charthouse::{Chart, Values};
 use charthouse_bridge::{Reply, read_request};
 use charthouse_model::release as requests;
-use charthouse_net::Url;
-use charthouse_source::parsers::{Index, Reference, read_provenance};
 use charthouse_value::{Heap, yaml};
 
-use self::sandbox::{Offline, chart, examine, limits, load_options, render};
-use self::store::Record;
+pub use self::native::{cluster, records, sources};
+use self::sandbox::{Offline, chart, examine, load_options, render};
+pub use self::tooling::{lint, suites};
 
 /// A Go template.
 pub fn templates(input: &[u8]) {
@@ -87,6 +75,25 @@ fn with_two_lines(input: &[u8], template: &[u8]) {
     render(&chart(&files).expect("the chart is sound"), Vec::new());
 }
 
+/// A private key or a certificate, as PEM, or as DER after a byte that picks its label.
+pub fn keys(input: &[u8]) {
+    const LABELS: [&str; 5] = ["PRIVATE KEY", "RSA PRIVATE KEY", "EC PRIVATE KEY", "DSA PRIVATE KEY", "CERTIFICATE"];
+    const AS_KEY: &[u8] = br#"{{ $_ := genCAWithKey "a" 1 (.Files.Get "pem") }}"#;
+    const AS_CERTIFICATE: &[u8] = br#"{{ $key := genPrivateKey "ed25519" }}
+        {{ $ca := buildCustomCert (.Files.Get "pem" | b64enc) (b64enc $key) }}
+        {{ $_ := genSignedCertWithKey "a" nil nil 1 $ca $key }}"#;
+    let labelled = input.split_first().and_then(|(&first, der)| {
+        let (label, body) = (LABELS.get(usize::from(first))?, BASE64_STANDARD.encode(der));
+        Some(format!("-----BEGIN {label}-----\n{body}\n-----END {label}-----\n").into_bytes())
+    });
+    let pem = labelled.as_deref().unwrap_or(input);
+    for template in [AS_KEY, AS_CERTIFICATE] {
+        let chart = chart(&[("pem", pem), ("templates/NOTES.txt", template)]).expect("the chart is sound");
+        sandbox::render_with_work(&chart, Vec::new(), 10_000_000);
+    }
+    native::tls(pem);
+}
+
 /// A tar file, whose checksums are mended first, or a `.tgz`.
 pub fn archives(input: &[u8]) {
     let mut tar = input.to_vec();
@@ -102,16 +109,6 @@ pub fn archives(input: &[u8]) {
             examine(&chart);
         }
     }
-}
-
-/// A stored release, as JSON or gzipped. What opens must still be whole after it is stored again.
-pub fn records(input: &[u8]) {
-    let Ok(record) = Record::decode(BASE64_STANDARD.encode(input).as_bytes()) else { return };
-    let _ = record.all_values();
-    let _ = charthouse_chart::parse_objects("manifest", record.manifest.as_bytes(), limits());
-    let stored = record.encode().expect("a record that opened can be stored");
-    let reopened = Record::decode(stored.as_bytes()).expect("a record that we stored opens");
-    assert_eq!(record.release(true), reopened.release(true));
 }
 
 /// The JSON of a request through the C ABI, for each method that takes one.
@@ -130,22 +127,5 @@ pub fn requests(input: &[u8]) {
         if let Reply::Rendered(rendered) = reply {
             let _ = rendered.to_result();
         }
-    }
-}
-
-/// What comes from a repository or registry: an index, a URL, or a provenance file with a keyring after a zero byte.
-pub fn sources(input: &[u8]) {
-    if let Ok(mut index) = Index::new(input.to_vec().into(), "the index".into()) {
-        let _ = index.each(|_, _| {});
-    }
-    let (text, keyring) = input.split_at(input.iter().position(|&byte| byte == 0).unwrap_or(input.len()));
-    let text = String::from_utf8_lossy(text);
-    let _ = read_provenance(&text, keyring.get(1..).unwrap_or_default());
-    let _ = (Reference::parse(&text), charthouse_net::redacted(&text));
-    let base = Url::parse("https://charts.example/stable?key=1").expect("the URL is sound");
-    for url in [Url::parse(&text), base.file(&text), base.join(&text)].into_iter().flatten() {
-        let name = url.file_name().unwrap_or_default();
-        assert!(!name.contains(['/', '\\']) && !name.starts_with('.'), "{name:?} leaves its folder");
-        assert!(!base.trusts(&url) || url.to_string().starts_with("https://charts.example"), "{url} is trusted");
     }
 }

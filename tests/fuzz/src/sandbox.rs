@@ -2,7 +2,7 @@
 
 use charthouse::{Chart, ErrorCode, Host, Limits, LintRequest, LoadOptions, RenderRequest, Result, Values};
 
-const CHART_YAML: &[u8] = b"{apiVersion: v2, name: fuzz, version: 1.0.0, annotations: {charthouse/jinja: 'true'}}";
+pub const CHART_YAML: &[u8] = b"{apiVersion: v2, name: fuzz, version: 1.0.0, annotations: {charthouse/jinja: 'true'}}";
 const VALUES_YAML: &[u8] = b"{a: 1, b: text, list: [1, {c: null}], map: {d: true, e: {}}}";
 
 /// A host with no world outside.
@@ -44,7 +44,13 @@ fn request(values: Vec<Values>) -> RenderRequest {
 }
 
 pub fn render(chart: &Chart, values: Vec<Values>) {
-    if let Err(error) = chart.render_with(&request(values), &Offline).and_then(|rendered| rendered.to_result()) {
+    render_with_work(chart, values, limits().work);
+}
+
+pub fn render_with_work(chart: &Chart, values: Vec<Values>, work: u64) {
+    let mut request = request(values);
+    request.limits.work = work;
+    if let Err(error) = chart.render_with(&request, &Offline).and_then(|rendered| rendered.to_result()) {
         assert_ne!(error.code, ErrorCode::Internal, "{error}");
         assert!(!error.message.ends_with("broken promise"), "{error}");
     }
@@ -57,4 +63,10 @@ pub fn examine(chart: &Chart) {
     let mut lint = LintRequest::default();
     lint.limits = limits();
     let _ = chart.lint_with(&lint, &Offline);
+}
+
+/// The parts of an input between its zero bytes. The last has the rest, and those that it lacks are empty.
+pub fn parts<const N: usize>(input: &[u8]) -> [&[u8]; N] {
+    let mut parts = input.splitn(N, |&byte| byte == 0);
+    std::array::from_fn(|_| parts.next().unwrap_or_default())
 }

@@ -50,7 +50,7 @@ const MANAGER: &str = "conflict with";
 const SECRET_FIELDS: [&str; 7] = ["apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData"];
 
 /// The `Status` in the answer to a request that failed.
-pub(super) struct Refusal {
+pub(crate) struct Refusal {
     status: StatusCode,
     pub message: String,
     details: Option<StatusDetails>,

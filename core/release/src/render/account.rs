@@ -9,7 +9,7 @@ use crate::store::{Record, check_size};
 /// Change it whenever stand-ins change: an account of another format counts as none.
 const FORMAT: &str = "v1";
 
-pub(super) struct Recorded {
+pub(crate) struct Recorded {
     /// Where the clock stood in the stand-in render.
     pub time: String,
     pub account: Account,

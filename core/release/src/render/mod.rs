@@ -16,6 +16,7 @@ use std::sync::Arc;
 use charthouse_chart::{Basis, Output, Resolved, StandIns};
 use charthouse_model::{Diagnostic, RenderRequest, Result, SchemaSource};
 
+pub(crate) use self::account::Recorded;
 pub(crate) use self::fingerprint::Fingerprint;
 pub(crate) use self::host::{Files, LiveHost};
 pub(crate) use self::regenerated::Sides;

@@ -16,10 +16,12 @@ use http::Method;
 
 use self::credentials::Login;
 pub use self::credentials::Logins;
+pub use self::docker_config::DockerConfig;
 use self::docker_config::host_of;
 use self::pull::Puller;
 pub use self::reference::{Reference, SCHEME};
 use self::session::Session;
+pub use self::session::challenge;
 use crate::contents::Contents;
 use crate::digest::Digest;
 use crate::http::Http;

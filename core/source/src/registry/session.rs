@@ -114,7 +114,7 @@ fn basic(user: &str, password: &str) -> String {
 }
 
 /// The scheme and the parameters of a `WWW-Authenticate` header, with names in lower case.
-fn challenge(header: &str) -> (String, BTreeMap<String, String>) {
+pub fn challenge(header: &str) -> (String, BTreeMap<String, String>) {
     let (scheme, mut rest) = header.trim().split_once(' ').unwrap_or((header, ""));
     let mut parameters = BTreeMap::new();
     while let Some((name, after)) = rest.split_once('=') {

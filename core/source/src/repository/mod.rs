@@ -12,6 +12,7 @@ use charthouse_model::source::{Repository, RepositoryUpdate};
 use charthouse_model::{Error, Result};
 use charthouse_net::{Url, redacted};
 
+pub use self::file::RepositoryFile;
 pub use self::indexes::{Freshness, Indexes, Listed};
 pub use self::list::Repositories;
 pub use self::publish::Publisher;

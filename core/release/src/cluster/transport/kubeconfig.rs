@@ -19,7 +19,7 @@ use crate::cluster::{items, text};
 
 /// One context, with the settings of its cluster and its user. Those that are empty are left out.
 #[derive(Default)]
-pub(super) struct Context {
+pub(crate) struct Context {
     pub cluster: Cluster,
     pub user: AuthInfo,
     pub namespace: Option<String>,
@@ -37,7 +37,7 @@ struct Names {
 }
 
 #[derive(Clone)]
-pub(super) enum Origin {
+pub(crate) enum Origin {
     /// An absolute path.
     File(PathBuf),
     Pipe,
@@ -54,7 +54,7 @@ struct File {
 
 /// Several files, of which the first to set something wins.
 #[derive(Default)]
-pub(super) struct Files(Vec<File>);
+pub(crate) struct KubeconfigFiles(Vec<File>);
 
 impl File {
     fn read(path: &Path) -> Result<Self> {
@@ -78,7 +78,7 @@ impl File {
     }
 }
 
-impl Files {
+impl KubeconfigFiles {
     pub fn load(source: &Kubeconfig) -> Result<Self> {
         Ok(Self(match source {
             Kubeconfig::Text(text) => {

@@ -28,7 +28,9 @@ use tokio::sync::Mutex;
 
 use self::credentials::{Credentials, FILE_LIFE, Source, bearer};
 pub(super) use self::impersonation::Impersonation;
+pub(crate) use self::kubeconfig::KubeconfigFiles;
 use self::settings::Settings;
+pub(crate) use self::token_store::Tokens;
 use super::locked;
 use crate::failure::invalid_request;
 use crate::store::internal;

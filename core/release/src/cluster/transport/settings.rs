@@ -11,7 +11,7 @@ use kube::config::{AuthInfo, Cluster};
 use secrecy::ExposeSecret;
 
 use super::credentials::Source;
-use super::kubeconfig::{Context, Files, invalid};
+use super::kubeconfig::{Context, KubeconfigFiles, invalid};
 use super::pem::Pem;
 use crate::failure::invalid_request;
 use crate::store::internal;
@@ -124,19 +124,19 @@ impl TlsFiles {
 }
 
 /// The kubeconfig, and the pod's service account if it may stand in.
-fn sources(options: &ClusterOptions) -> Result<(Files, Option<Context>)> {
+fn sources(options: &ClusterOptions) -> Result<(KubeconfigFiles, Option<Context>)> {
     // Whoever brings a server and its certificates does not mean this machine's credentials to go there.
     let is_whole =
         given(&options.api_server).is_some() && given(&options.ca_pem).or(given(&options.cert_pem)).is_some();
     Ok(match &options.kubeconfig {
-        Kubeconfig::Default if is_whole => (Files::default(), None),
-        text @ Kubeconfig::Text(_) => (Files::load(text)?, None),
-        other => (Files::load(other)?, of_pod()),
+        Kubeconfig::Default if is_whole => (KubeconfigFiles::default(), None),
+        text @ Kubeconfig::Text(_) => (KubeconfigFiles::load(text)?, None),
+        other => (KubeconfigFiles::load(other)?, of_pod()),
     })
 }
 
 /// None if nothing leads to a cluster.
-fn choose(files: &Files, pod: Option<Context>, options: &ClusterOptions) -> Result<Option<Context>> {
+fn choose(files: &KubeconfigFiles, pod: Option<Context>, options: &ClusterOptions) -> Result<Option<Context>> {
     let server = given(&options.api_server);
     let name = given(&options.context).filter(|_| options.kubeconfig != Kubeconfig::InCluster);
     match (files.context(name.as_deref())?, pod) {

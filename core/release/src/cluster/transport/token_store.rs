@@ -21,7 +21,7 @@ const ROOM: usize = 8 << 10;
 const PAUSE: Duration = Duration::from_millis(20);
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Tokens {
+pub(crate) struct Tokens {
     pub id: String,
     pub refresh: String,
 }
@@ -33,7 +33,7 @@ impl Tokens {
     }
 }
 
-pub(super) struct TokenStore {
+pub(crate) struct TokenStore {
     pub origin: Origin,
     pub user: String,
 }
