@@ -1,11 +1,15 @@
-//! Putting errors together.
+//! Making errors, putting them together, and telling their kinds apart.
 
 use std::fmt::Display;
 
-use charthouse_model::release::ObjectRef;
+use charthouse_model::release::{Cause, ObjectRef};
 use charthouse_model::{Error, ErrorCode, Result};
 
-use crate::cluster::FIELD_CONFLICT;
+/// The codes of the diagnostics that say why a write was refused.
+pub(crate) const FIELD_CONFLICT: &str = "field_conflict";
+pub(crate) const INVALID_FIELD: &str = "invalid_field";
+pub(crate) const DENIED_BY_POLICY: &str = "denied_by_policy";
+pub(crate) const DENIED_BY_WEBHOOK: &str = "denied_by_webhook";
 
 const MOST_NAMED: usize = 20;
 const LONGEST_SUMMARY: usize = 2000;
@@ -53,11 +57,30 @@ pub(crate) fn invalid_request(message: impl Into<String>) -> Error {
 
 /// Whether an operation ended through no fault of the release's, so that the next one takes its work up.
 pub(crate) fn is_interruption(error: &Error) -> bool {
-    error.code == ErrorCode::Cancelled || crate::cluster::is_outage(error)
+    error.code == ErrorCode::Cancelled || is_outage(error)
 }
 
 /// The first line of a message, for a revision's description.
 pub(crate) fn summary(error: &Error) -> &str {
     let line = error.message.lines().next().unwrap_or_default();
     &line[..line.floor_char_boundary(LONGEST_SUMMARY)]
+}
+
+pub(crate) fn internal(error: impl ToString) -> Error {
+    Error::new(ErrorCode::Internal, error.to_string())
+}
+
+pub(crate) fn retryable(code: ErrorCode, message: impl Into<String>) -> Error {
+    let mut error = Error::new(code, message);
+    error.retryable = true;
+    error
+}
+
+/// Whether the network or the server is at fault. The code `timeout` does not tell, as a wait that runs out has it too.
+pub(crate) fn is_outage(error: &Error) -> bool {
+    matches!(error.code, ErrorCode::Unreachable | ErrorCode::Unavailable) || error.cause == Some(Cause::Silence)
+}
+
+pub(crate) fn has_diagnostic(error: &Error, code: &str) -> bool {
+    error.diagnostics.iter().any(|diagnostic| diagnostic.code == code)
 }

@@ -6,12 +6,15 @@
 
 mod cluster;
 mod control;
+mod documents;
 mod execute;
 mod failure;
 mod fields;
 pub mod inspect;
+mod json;
 mod live;
 mod manifest;
+mod method;
 mod observe;
 pub mod operation;
 mod owners;
@@ -21,7 +24,9 @@ mod plan;
 pub mod query;
 mod ready;
 mod render;
+mod retention;
 mod store;
+mod tasks;
 mod wait;
 mod write;
 

@@ -10,8 +10,10 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
-use crate::cluster::{CONCURRENCY, Client, Selector, Target, Watch, WatchEvent, text};
+use crate::cluster::{Client, Selector, Target, Watch, WatchEvent};
+use crate::json::text;
 use crate::manifest::MANAGED_BY_HELM;
+use crate::tasks::CONCURRENCY;
 
 /// From this many objects of one kind in one namespace, a list is cheaper than a request for each.
 pub(crate) const WORTH_A_LIST: usize = 4;

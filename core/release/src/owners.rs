@@ -7,10 +7,10 @@ use charthouse_model::release::OwnerReference;
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use serde_json::{Value, json};
 
-use crate::cluster::{Client, Meta, PatchKind, Target, WriteOptions, items, text};
+use crate::cluster::{Client, Meta, PatchKind, Target, WriteOptions};
 use crate::failure::{invalid_request, prefixed};
-use crate::plan::deletion::{RESOURCE_POLICY, is_keep, kind_holds_data};
-use crate::plan::hooks::Stage;
+use crate::json::{items, text};
+use crate::retention::{RESOURCE_POLICY, is_keep, kind_holds_data};
 use crate::store::Head;
 
 const ANNOTATION: &str = "charthouse/owners";
@@ -83,8 +83,8 @@ impl Owners {
     }
 
     /// An uninstall leaves a hook's data alone, and its own hooks run while the owner is being deleted.
-    pub fn mark_hook(&self, target: &mut Target, stage: Stage) {
-        if !stage.event.ends_with("-delete") && !kind_holds_data(target.resource.group(), &target.id.kind) {
+    pub fn mark_hook(&self, target: &mut Target, event: &str) {
+        if !event.ends_with("-delete") && !kind_holds_data(target.resource.group(), &target.id.kind) {
             self.mark(target);
         }
     }

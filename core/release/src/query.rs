@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use charthouse_model::release::{GetRequest, HistoryRequest, ListRequest, Release, Status};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 
-use crate::cluster::{Client, concurrently};
+use crate::cluster::Client;
 use crate::manifest::Objects;
 use crate::observe;
 use crate::store::{self, Head, Record, Store, not_found};
+use crate::tasks::concurrently;
 
 /// One revision.
 pub async fn get(client: &Client, request: &GetRequest) -> Result<Release> {

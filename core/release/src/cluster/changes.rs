@@ -6,24 +6,18 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
-use charthouse_model::release::Event;
 use serde_json::Value;
-use tokio::sync::{Notify, SetOnce};
-use tokio::task::AbortHandle;
+use tokio::sync::Notify;
 
-use super::transport::Impersonation;
-use super::{Client, Resource, Selector, Watch, WatchEvent, locked, text};
-use crate::control::{Control, Listener};
+use super::client::Client;
+use super::feeds::{Audience, Feed, Inbox, Subject, Topic};
+use super::resource::Resource;
+use super::{Selector, Watch, WatchEvent};
+use crate::control::Control;
+use crate::json::text;
+use crate::tasks::locked;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
-
-/// What a name stands for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Subject {
-    Object,
-    /// All the records of a release.
-    Release,
-}
 
 /// The changes that one operation follows, each by a number of its choice.
 pub(crate) struct Changes {
@@ -31,40 +25,6 @@ pub(crate) struct Changes {
     inbox: Arc<Inbox>,
     subscriptions: Vec<(Arc<Feed>, String)>,
 }
-
-struct Inbox {
-    changed: Mutex<BTreeSet<usize>>,
-    bell: Notify,
-    listener: Option<Listener>,
-}
-
-/// The shared watches of one connection. Users do not share them, as they may differ in their rights.
-#[derive(Default)]
-pub(super) struct Feeds(Mutex<HashMap<Topic, Weak<Feed>>>);
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Topic {
-    impersonation: Option<Impersonation>,
-    resource: Arc<Resource>,
-    namespace: String,
-    subject: Subject,
-}
-
-/// A watch, which ends with its last subscription.
-struct Feed {
-    audience: Arc<Audience>,
-    task: AbortHandle,
-}
-
-#[derive(Default)]
-struct Audience {
-    /// Who follows each name, and by which number.
-    followers: Mutex<HashMap<String, Vec<Follower>>>,
-    /// Set once the watch has listed the objects, or has failed to.
-    has_begun: SetOnce<()>,
-}
-
-type Follower = (Arc<Inbox>, usize);
 
 impl Changes {
     pub fn new(client: &Client) -> Self {
@@ -77,7 +37,7 @@ impl Changes {
         let topic = Topic { impersonation, resource: resource.clone(), namespace: namespace.to_owned(), subject };
         let mut feeds = locked(&self.client.connection.feeds.0);
         let feed = feeds.get(&topic).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let feed = Arc::new(Feed::start(&self.client, &topic));
+            let feed = Arc::new(start_feed(&self.client, &topic));
             feeds.retain(|_, other| other.strong_count() > 0);
             feeds.insert(topic, Arc::downgrade(&feed));
             feed
@@ -116,45 +76,16 @@ impl Drop for Changes {
     }
 }
 
-impl Feed {
-    fn start(first: &Client, topic: &Topic) -> Self {
-        let audience = Arc::new(Audience::default());
-        let listeners = audience.clone();
-        let control = Control::new().on_event(move |event| listeners.pass_on(event));
-        let client = Client { impersonation: topic.impersonation.clone(), ..Client::new(&first.connection, &control) };
-        let labels = if topic.subject == Subject::Release { "owner=helm" } else { "" };
-        let selector = Selector { metadata_only: true, ..Selector::labels(labels) };
-        let watch = client.in_background().watch(&topic.resource, &topic.namespace, selector);
-        Self { task: tokio::spawn(relay(watch, topic.subject, audience.clone())).abort_handle(), audience }
-    }
-}
-
-impl Drop for Feed {
-    fn drop(&mut self) {
-        self.task.abort();
-    }
-}
-
-impl Audience {
-    fn tell(&self, name: &str) {
-        locked(&self.followers).get(name).into_iter().flatten().for_each(ring);
-    }
-
-    fn tell_all(&self) {
-        locked(&self.followers).values().flatten().for_each(ring);
-    }
-
-    /// Retries, warnings and new tokens concern every operation that depends on the watch.
-    fn pass_on(&self, event: &Event) {
-        let inboxes: HashMap<_, _> =
-            locked(&self.followers).values().flatten().map(|(inbox, _)| (Arc::as_ptr(inbox), inbox.clone())).collect();
-        inboxes.values().filter_map(|inbox| inbox.listener.as_ref()).for_each(|listener| listener(event));
-    }
-}
-
-fn ring((inbox, number): &Follower) {
-    locked(&inbox.changed).insert(*number);
-    inbox.bell.notify_one();
+fn start_feed(first: &Client, topic: &Topic) -> Feed {
+    let audience = Arc::new(Audience::default());
+    let listeners = audience.clone();
+    let control = Control::new().on_event(move |event| listeners.pass_on(event));
+    let mut client = Client::new(&first.connection, &control);
+    client.impersonation.clone_from(&topic.impersonation);
+    let labels = if topic.subject == Subject::Release { "owner=helm" } else { "" };
+    let selector = Selector { metadata_only: true, ..Selector::labels(labels) };
+    let watch = client.in_background().watch(&topic.resource, &topic.namespace, selector);
+    Feed { task: tokio::spawn(relay(watch, topic.subject, audience.clone())).abort_handle(), audience }
 }
 
 /// An object's resource version, and the name by which it is followed.

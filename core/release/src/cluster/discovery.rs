@@ -1,69 +1,25 @@
-//! Which kinds the cluster serves, and at which paths.
+//! Asking the cluster which kinds it serves.
 //!
 //! The documents are read into kube's types. Its `Discovery` fails as a whole if one group's server is down, or else
 //! takes that group for empty, which would orphan the group's objects.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use charthouse_model::{ErrorCode, Result};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResourceList};
 use k8s_openapi::apimachinery::pkg::version::Info;
-use kube::core::GroupVersion;
-use kube::core::discovery::v2::{ACCEPT_AGGREGATED_DISCOVERY_V2, APIGroupDiscovery, GroupVersionKind};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use kube::core::discovery::v2::{ACCEPT_AGGREGATED_DISCOVERY_V2, APIGroupDiscovery};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::{Call, Client, concurrently, locked, retryable};
-
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b':');
-
-/// A kind in one version.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Resource {
-    pub api_version: String,
-    pub kind: String,
-    pub plural: String,
-    pub namespaced: bool,
-}
-
-impl Resource {
-    /// For kinds that every cluster has; [`Client::resource`] finds the others.
-    pub fn new(api_version: &str, kind: &str, plural: &str, namespaced: bool) -> Arc<Self> {
-        Arc::new(Self { api_version: api_version.into(), kind: kind.into(), plural: plural.into(), namespaced })
-    }
-
-    /// Empty for the core group.
-    pub fn group(&self) -> &str {
-        group_of(&self.api_version)
-    }
-
-    /// The path of an object, or with an empty name of its collection. An empty namespace means all.
-    pub fn path(&self, namespace: &str, name: &str) -> String {
-        let mut path = root_of(&self.api_version);
-        if self.namespaced && !namespace.is_empty() {
-            path += "/namespaces/";
-            path.extend(utf8_percent_encode(namespace, ESCAPED));
-        }
-        path.extend(["/", &self.plural]);
-        if !name.is_empty() {
-            path.push('/');
-            path.extend(utf8_percent_encode(name, ESCAPED));
-        }
-        path
-    }
-}
-
-pub(super) fn group_of(api_version: &str) -> &str {
-    api_version.split_once('/').map_or("", |(group, _)| group)
-}
-
-fn root_of(api_version: &str) -> String {
-    format!("/{}/{api_version}", if api_version.contains('/') { "apis" } else { "api" })
-}
+use super::apis::Discovery;
+use super::call::Call;
+use super::client::Client;
+use super::resource::{Resource, root_of};
+use crate::failure::retryable;
+use crate::tasks::{concurrently, locked};
 
 /// What `/api` and `/apis` answer. Newer servers give every group's kinds at once, and older ones only its versions.
 #[derive(Default, Deserialize)]
@@ -73,71 +29,6 @@ struct Listing {
     /// Those of the core group.
     versions: Vec<String>,
     groups: Vec<APIGroup>,
-}
-
-/// What the cluster served at one time.
-pub(crate) struct Discovery {
-    pub version: Info,
-    /// `.Capabilities.APIVersions`: each `group/version` and `group/version/Kind`.
-    pub api_versions: BTreeSet<String>,
-    /// By kind, each group's preferred version first.
-    resources: HashMap<String, Vec<Arc<Resource>>>,
-    /// The versions of groups that exist, but whose kinds could not be read.
-    unavailable: BTreeSet<String>,
-    read_at: Instant,
-}
-
-impl Discovery {
-    pub fn find(&self, api_version: &str, kind: &str) -> Option<Arc<Resource>> {
-        self.resources.get(kind)?.iter().find(|resource| resource.api_version == api_version).cloned()
-    }
-
-    /// The kind in the version that the cluster prefers, for objects whose own version was removed.
-    pub fn find_successor(&self, api_version: &str, kind: &str) -> Option<Arc<Resource>> {
-        let group = match (group_of(api_version), kind) {
-            ("extensions", "Ingress" | "NetworkPolicy") => "networking.k8s.io",
-            ("extensions", "PodSecurityPolicy") => "policy",
-            ("extensions", _) => "apps",
-            (group, _) => group,
-        };
-        self.resources.get(kind)?.iter().find(|resource| resource.group() == group).cloned()
-    }
-
-    /// Each kind that lives in namespaces, in the version that the cluster prefers.
-    pub fn namespaced(&self) -> Vec<Arc<Resource>> {
-        let mut seen = HashSet::new();
-        let all = self.resources.values().flatten().filter(|resource| resource.namespaced);
-        all.filter(|resource| seen.insert((resource.group(), &resource.kind))).cloned().collect()
-    }
-
-    fn add(&mut self, api_version: &str, kind: &str, plural: &str, namespaced: bool) {
-        self.api_versions.insert(format!("{api_version}/{kind}"));
-        if !plural.contains('/') {
-            self.resources.entry(kind.into()).or_default().push(Resource::new(api_version, kind, plural, namespaced));
-        }
-    }
-
-    fn add_aggregated(&mut self, group: APIGroupDiscovery) {
-        let name = group.metadata.and_then(|metadata| metadata.name).unwrap_or_default();
-        let kind_of = |kind: Option<GroupVersionKind>| kind?.kind.filter(|kind| !kind.is_empty());
-        for version in group.versions {
-            let api_version = GroupVersion::gv(&name, &version.version.unwrap_or_default()).api_version();
-            if version.freshness.as_deref() == Some("Stale") {
-                self.unavailable.insert(api_version);
-                continue;
-            }
-            for resource in version.resources {
-                if let (Some(kind), Some(plural)) = (kind_of(resource.response_kind), resource.resource) {
-                    self.add(&api_version, &kind, &plural, resource.scope.as_deref() == Some("Namespaced"));
-                }
-                // Helm lists the kinds of subresources too, such as `apps/v1/Scale`.
-                let kinds =
-                    resource.subresources.into_iter().filter_map(|subresource| kind_of(subresource.response_kind));
-                self.api_versions.extend(kinds.map(|kind| format!("{api_version}/{kind}")));
-            }
-            self.api_versions.insert(api_version);
-        }
-    }
 }
 
 impl Client {
@@ -204,13 +95,7 @@ impl Client {
             self.document::<Listing>(Call::get("/api").accept(ACCEPT_AGGREGATED_DISCOVERY_V2)),
             self.document::<Listing>(Call::get("/apis").accept(ACCEPT_AGGREGATED_DISCOVERY_V2)),
         )?;
-        let mut found = Discovery {
-            version,
-            api_versions: BTreeSet::new(),
-            resources: HashMap::new(),
-            unavailable: BTreeSet::new(),
-            read_at,
-        };
+        let mut found = Discovery::empty(version, read_at);
         core.items.into_iter().chain(groups.items).for_each(|group| found.add_aggregated(group));
         let mut unlisted = core.versions;
         unlisted

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Client, Resource, items, locked, text};
+use super::client::Client;
+use super::resource::Resource;
+use crate::json::{items, text};
+use crate::tasks::locked;
 
 impl Client {
     /// Of `documents`, only the CRDs count.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use charthouse_model::Result;
 use serde_json::Value;
 
-use super::text;
 use crate::failure::invalid_request;
+use crate::json::text;
 
 /// The default, so that either tool can change what the other applied.
 const HELM: &str = "helm";

@@ -1,17 +1,15 @@
-//! Outlasting an outage of the API server.
+//! How long an operation outlasts an outage of the API server.
 
 use std::sync::Mutex;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::{Client, locked};
-
-const POLL: Duration = Duration::from_millis(500);
+use crate::tasks::locked;
 
 /// How long the requests of one operation wait for the server, together.
 pub(super) struct Patience {
-    limit: Duration,
+    pub limit: Duration,
     contact: Mutex<Contact>,
 }
 
@@ -46,34 +44,12 @@ impl Patience {
         }
     }
 
-    fn remains(&self, first_failure: Instant) -> bool {
+    pub fn remains(&self, first_failure: Instant) -> bool {
         let since = match *locked(&self.contact) {
             Contact::Never => return false,
             Contact::Answering => first_failure,
             Contact::LostAt(time) => time.min(first_failure),
         };
         since.elapsed() < self.limit
-    }
-}
-
-impl Client {
-    /// How long an outage may last.
-    pub(crate) fn patience(&self) -> Duration {
-        self.patience.as_ref().map_or(Duration::ZERO, |patience| patience.limit)
-    }
-
-    /// Waits while the server is down. True if it was down and is back, so that a request's failures were not its own.
-    pub(super) async fn outlast_outage(&self, first_failure: Instant) -> bool {
-        let Some(patience) = self.patience.as_ref().filter(|_| !self.is_impatient) else { return false };
-        let mut was_down = false;
-        while patience.remains(first_failure) && !self.control.is_cancelled() {
-            if self.is_serving().await {
-                return was_down;
-            }
-            was_down = true;
-            patience.note_failure();
-            tokio::time::sleep(POLL).await;
-        }
-        false
     }
 }

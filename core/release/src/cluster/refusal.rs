@@ -11,7 +11,7 @@ use http::StatusCode;
 use kube::core::response::{Status, StatusCause, StatusDetails};
 use serde_json::Value;
 
-use super::retryable;
+use crate::failure::{DENIED_BY_POLICY, DENIED_BY_WEBHOOK, FIELD_CONFLICT, INVALID_FIELD, retryable};
 
 /// What server-side apply says of an object whose `managedFields` name a version that its CRD has dropped.
 const LOST_VERSION: &str = "request to convert CR to an invalid group/version";
@@ -20,11 +20,6 @@ const CAUSES: [(&str, Cause); 3] =
     [(LOST_VERSION, Cause::LostVersion), ("already allocated", Cause::AlreadyAllocated), ("dry run", Cause::NoDryRun)];
 /// What admission says when several writes count against one quota at once. The write has had no effect.
 const QUOTA_RACE: &str = "Operation cannot be fulfilled on resourcequotas";
-/// The codes of the diagnostics that say why a write was refused.
-pub(crate) const FIELD_CONFLICT: &str = "field_conflict";
-pub(crate) const INVALID_FIELD: &str = "invalid_field";
-pub(crate) const DENIED_BY_POLICY: &str = "denied_by_policy";
-pub(crate) const DENIED_BY_WEBHOOK: &str = "denied_by_webhook";
 /// Phrases of the server that explain much and quote nothing.
 const KNOWN_PHRASES: [&str; 14] = [
     "already exists",

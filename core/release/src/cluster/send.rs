@@ -1,92 +1,28 @@
 //! One request, with its deadline and its retries.
 
-use std::fmt::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
 use charthouse_model::release::{Cause, Event};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use http::{Method, Response, StatusCode, header};
 use kube::client::Body;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::Instant;
 
+use super::call::{Call, Reply};
+use super::client::{Client, Lane};
+use super::connection::Connection;
 use super::refusal::{Refusal, known_parts};
 use super::transport::{Login, was_connected};
-use super::{Client, Connection, Lane, without_nulls};
+use crate::failure::retryable;
 
 /// The longest pause that a server's `Retry-After` can ask for.
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 /// client-go repeats a request this often while the answers have a `Retry-After`. The policy's tries come on top.
 const INVITED_RETRIES: u32 = 10;
+const PROBE_INTERVAL: Duration = Duration::from_millis(500);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// A request to the API server.
-pub(crate) struct Call {
-    method: Method,
-    url: String,
-    pub accept: &'static str,
-    content_type: &'static str,
-    body: Bytes,
-    /// False if a second try could make a second object.
-    pub may_repeat: bool,
-    /// Whether it writes a Secret, which the answer may quote.
-    pub is_secret: bool,
-}
-
-impl Call {
-    pub fn new(method: Method, path: impl Into<String>) -> Self {
-        let json = "application/json";
-        let (url, body) = (path.into(), Bytes::new());
-        Self { method, url, accept: json, content_type: json, body, may_repeat: true, is_secret: false }
-    }
-
-    pub fn get(path: impl Into<String>) -> Self {
-        Self::new(Method::GET, path)
-    }
-
-    /// Adds a parameter, unless its value is empty.
-    pub fn query(mut self, name: &str, value: &str) -> Self {
-        if !value.is_empty() {
-            self.url.push(if self.url.contains('?') { '&' } else { '?' });
-            self.url.push_str(name);
-            self.url.push('=');
-            self.url.extend(form_urlencoded::byte_serialize(value.as_bytes()));
-        }
-        self
-    }
-
-    pub fn accept(self, accept: &'static str) -> Self {
-        Self { accept, ..self }
-    }
-
-    pub fn body(self, content_type: &'static str, body: &Value) -> Self {
-        Self { content_type, body: as_yaml(body.to_string()).into(), ..self }
-    }
-}
-
-/// Server-side apply reads JSON as YAML, which refuses some characters or takes them for line breaks.
-fn as_yaml(json: String) -> String {
-    let is_special =
-        |letter| matches!(letter, '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    if !json.contains(is_special) {
-        return json;
-    }
-    json.chars().fold(String::new(), |mut text, letter| {
-        let _ = if is_special(letter) { write!(text, "\\u{:04x}", u32::from(letter)) } else { text.write_char(letter) };
-        text
-    })
-}
-
-/// An answer that is not worth a retry.
-pub(crate) struct Reply {
-    pub status: StatusCode,
-    /// Whether an earlier try of the request may have taken effect.
-    pub is_repeated: bool,
-    body: Result<Bytes>,
-}
 
 enum Answer {
     Whole(Reply),
@@ -98,27 +34,6 @@ struct Failure {
     error: Error,
     may_have_acted: bool,
     retry_after: Option<Duration>,
-}
-
-impl Reply {
-    pub fn success(self) -> Result<Bytes> {
-        self.body
-    }
-
-    pub fn json(self) -> Result<Value> {
-        serde_json::from_slice(&self.success()?)
-            .map_err(|error| retryable(ErrorCode::Unavailable, format!("the server's answer is not JSON: {error}")))
-    }
-
-    pub fn typed<T: DeserializeOwned>(self) -> Result<T> {
-        serde_json::from_value(without_nulls(self.json()?))
-            .map_err(|error| retryable(ErrorCode::Unavailable, format!("the server's answer is malformed: {error}")))
-    }
-
-    /// None for 404.
-    pub fn optional_json(self) -> Result<Option<Value>> {
-        if self.status == StatusCode::NOT_FOUND { Ok(None) } else { self.json().map(Some) }
-    }
 }
 
 impl Client {
@@ -234,8 +149,23 @@ impl Client {
         }
     }
 
+    /// Waits while the server is down. True if it was down and is back, so that a request's failures were not its own.
+    async fn outlast_outage(&self, first_failure: Instant) -> bool {
+        let Some(patience) = self.patience.as_ref().filter(|_| !self.is_impatient) else { return false };
+        let mut was_down = false;
+        while patience.remains(first_failure) && !self.control.is_cancelled() {
+            if self.is_serving().await {
+                return was_down;
+            }
+            was_down = true;
+            patience.note_failure();
+            tokio::time::sleep(PROBE_INTERVAL).await;
+        }
+        false
+    }
+
     /// Whether the server is up, with its storage. Any user may ask, and even a refusal shows that it is.
-    pub(super) async fn is_serving(&self) -> bool {
+    async fn is_serving(&self) -> bool {
         let Ok(login) = self.login().await else { return true };
         let call = Call::get("/readyz").accept("*/*");
         let Ok(Ok(response)) = tokio::time::timeout(PROBE_TIMEOUT, self.start(&login, &call)).await else {
@@ -293,15 +223,4 @@ impl Client {
 fn asked_pause(response: &Response<Body>) -> Option<Duration> {
     let seconds = response.headers().get(header::RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
     Some(Duration::from_secs(seconds).min(LONGEST_PAUSE))
-}
-
-pub(crate) fn retryable(code: ErrorCode, message: impl Into<String>) -> Error {
-    let mut error = Error::new(code, message);
-    error.retryable = true;
-    error
-}
-
-/// Whether the network or the server is at fault. A wait that runs out has the code of a request that does, but is not.
-pub(crate) fn is_outage(error: &Error) -> bool {
-    matches!(error.code, ErrorCode::Unreachable | ErrorCode::Unavailable) || error.cause == Some(Cause::Silence)
 }

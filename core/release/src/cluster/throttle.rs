@@ -7,8 +7,8 @@ use charthouse_model::Result;
 use charthouse_model::release::ClusterOptions;
 use tokio::time::Instant;
 
-use super::locked;
 use crate::failure::invalid_request;
+use crate::tasks::locked;
 
 /// What client-go takes for a zero.
 const FALLBACK_QPS: f64 = 5.0;

@@ -13,8 +13,12 @@ use kube::api::{WatchEvent as Sent, WatchParams};
 use kube::client::Body;
 use serde_json::Value;
 
-use super::{Call, Client, Resource, Selector, text};
-use crate::store::internal;
+use super::Selector;
+use super::call::Call;
+use super::client::Client;
+use super::resource::Resource;
+use crate::failure::internal;
+use crate::json::text;
 
 /// The server ends each watch after this long, so a silence that is longer means a dead connection.
 const SERVER_SECONDS: u32 = 50;

@@ -7,13 +7,15 @@ use charthouse_model::Result;
 use charthouse_model::release::Action;
 
 use super::{Executor, batches};
-use crate::cluster::{Key, Meta, Target, concurrently, locked};
+use crate::cluster::{Key, Meta, Target};
 use crate::failure::all_of;
+use crate::method::Method;
 use crate::plan::deletion::Created;
 use crate::plan::{Step, Verb};
 use crate::store::Origin;
+use crate::tasks::{concurrently, locked};
 use crate::wait;
-use crate::write::{Method, Writer};
+use crate::write::Writer;
 
 /// What became of the objects that a run meant to create.
 #[derive(Default)]

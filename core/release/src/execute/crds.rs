@@ -3,8 +3,9 @@
 use charthouse_model::Result;
 use charthouse_model::release::{Phase, WaitStrategy};
 
-use super::{Executor, Ledger, Method};
+use super::{Executor, Ledger};
 use crate::cluster::{Target, resources_of};
+use crate::method::Method;
 use crate::plan::Step;
 use crate::wait;
 

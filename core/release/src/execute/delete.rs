@@ -4,10 +4,11 @@ use charthouse_model::release::{Action, Cascade};
 use charthouse_model::{Error, ErrorCode, Result};
 
 use super::{Executor, batches};
-use crate::cluster::{Target, concurrently};
+use crate::cluster::Target;
 use crate::failure::all_of;
 use crate::plan::Earlier;
 use crate::plan::deletion::{Grant, Judge, Removal, Sighting, Verdict};
+use crate::tasks::concurrently;
 use crate::{observe, owners};
 
 /// How often an object that keeps changing is looked at again.

@@ -6,16 +6,16 @@ use charthouse_model::release::{Action, Cascade, Event, Phase, WaitStrategy};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use tokio::time::Instant;
 
-use super::{Executor, Ledger, Method};
-use crate::cluster::{Preconditions, Target, is_outage};
-use crate::failure::prefixed;
+use super::{Executor, Ledger};
+use crate::cluster::{Preconditions, Target};
+use crate::failure::{is_outage, prefixed};
+use crate::method::Method;
 use crate::observe::Remains;
 use crate::owners::Owners;
-use crate::plan::hooks::{BEFORE_CREATION, HookStep, ON_FAILURE, ON_SUCCESS, Stage, has_policy};
+use crate::plan::hooks::{BEFORE_CREATION, Ending, HookStep, ON_FAILURE, ON_SUCCESS, Stage, has_policy};
 use crate::plan::{Step, served};
 use crate::store::{Hook, Lease, Record, Run};
-use crate::wait::Ending;
-use crate::{manifest, wait};
+use crate::{documents, manifest, wait};
 
 /// How long a kind that was just registered may take to be listed. With several API servers that is five seconds.
 const REGISTRATION_TIME: Duration = Duration::from_secs(8);
@@ -101,7 +101,7 @@ impl Executor {
         let hook = &mut record.hooks[step.index];
         let mut targets = self.hook_objects(hook, &record.namespace).await?;
         let owners = Owners::of(&record.head);
-        targets.iter_mut().for_each(|target| owners.mark_hook(target, round.stage));
+        targets.iter_mut().for_each(|target| owners.mark_hook(target, round.stage.event));
         self.delete_by_policy(hook, &by_name(&targets), BEFORE_CREATION, true).await?;
         self.delete_hook_objects(&stuck_namesakes(round.remains, &targets), true).await?;
         hook.last_run = Run { started_at: self.client.now(), phase: Run::RUNNING.into(), ..Run::default() };
@@ -132,7 +132,7 @@ impl Executor {
 
     /// The manifest, an earlier hook or an operator may have registered a hook's kind a moment ago.
     async fn hook_objects(&self, hook: &Hook, namespace: &str) -> Result<Vec<Target>> {
-        let documents = manifest::parse(&hook.path, hook.manifest.as_bytes())?;
+        let documents = documents::parse(&hook.path, hook.manifest.as_bytes())?;
         let (deadline, mut has_looked_again) = (Instant::now() + REGISTRATION_TIME.min(self.timeout), false);
         loop {
             match served(manifest::resolve(&self.client, documents.clone(), namespace).await?) {

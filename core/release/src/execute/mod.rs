@@ -20,7 +20,6 @@ pub(crate) use self::namespace::namespace_object;
 pub(crate) use self::report::Report;
 use crate::cluster::{Client, Target};
 use crate::wait;
-pub(crate) use crate::write::Method;
 
 #[derive(Clone)]
 pub(crate) struct Executor {

@@ -4,8 +4,9 @@ use charthouse_model::release::Action;
 use charthouse_model::{ErrorCode, Result};
 use serde_json::{Value, json};
 
-use super::{Executor, Ledger, Method};
+use super::{Executor, Ledger};
 use crate::cluster::{Resource, Target, WriteOptions};
+use crate::method::Method;
 use crate::plan::Step;
 
 /// As Helm writes it.

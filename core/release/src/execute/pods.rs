@@ -5,7 +5,8 @@ use charthouse_model::release::{Action, Cascade};
 use serde_json::Value;
 
 use super::Executor;
-use crate::cluster::{Preconditions, Resource, Target, text};
+use crate::cluster::{Preconditions, Resource, Target};
+use crate::json::text;
 use crate::plan::Step;
 use crate::ready::builtin_kind;
 use crate::wait::pods;

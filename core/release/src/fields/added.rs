@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use charthouse_check::field_path::{Segment, plain};
 use serde_json::Value;
 
 use super::FieldPath;
-use crate::cluster::{Manager, is_control_plane, items, text};
-use charthouse_check::field_path::{Segment, plain};
+use crate::cluster::{Manager, is_control_plane};
+use crate::json::{items, text};
 
 /// By the live object's `managedFields`. The server's defaults have no manager.
 pub(crate) fn added_fields(wanted: &Value, live: &Value, own: &Manager) -> Vec<String> {

@@ -5,12 +5,13 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use charthouse_check::field_path::{Segment, plain};
 use serde_json::Value as Json;
 
 use super::FieldPath;
-use crate::cluster::{Manager, items, text};
-use crate::patch::{is_builtin, names};
-use charthouse_check::field_path::{Segment, plain};
+use crate::cluster::Manager;
+use crate::json::{items, names, text};
+use crate::patch::is_builtin;
 
 /// Maps in which an empty string is a value like any other.
 pub(super) const TEXT_MAPS: [&str; 5] = ["data", "binaryData", "stringData", "labels", "annotations"];

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use crate::cluster::{Manager, items};
+use crate::cluster::Manager;
+use crate::json::items;
 
 /// The server sets it again at once.
 const NAMESPACE_LABEL: &str = "kubernetes.io/metadata.name";

@@ -6,8 +6,9 @@ use serde_json::{Map, Value as Json};
 
 use super::compare::{TEXT_MAPS, decode, differences, is_stored_as};
 use super::leave;
-use crate::cluster::{Manager, items, text};
-use crate::patch::{is_builtin, names};
+use crate::cluster::Manager;
+use crate::json::{items, names, text};
+use crate::patch::is_builtin;
 
 /// `live` as a manifest would write it, with the fields of the `earlier` manifests and of the `next`. It equals `next`
 /// if applying that changes nothing.

@@ -5,7 +5,8 @@ use charthouse_model::{ErrorCode, Result};
 use serde_json::{Value, json};
 
 use super::{latest, load};
-use crate::cluster::{Call, Client, Target, items, text};
+use crate::cluster::{Call, Client, Target};
+use crate::json::{items, text};
 use crate::live;
 
 const GATEWAY_API: &str = "gateway.networking.k8s.io";

@@ -12,9 +12,10 @@ use serde_json::Value;
 pub(crate) use self::drift::distinct;
 pub use self::drift::{drift, watch_drift};
 pub use self::endpoints::endpoints;
-use crate::cluster::{Client, Target, concurrently};
+use crate::cluster::{Client, Target};
 use crate::manifest::Objects;
 use crate::ready::{Readiness, Rules};
+use crate::tasks::concurrently;
 use crate::{live, query, wait};
 
 const UNSERVED: &str = "the cluster does not serve its kind";

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use charthouse_model::release::ObjectRef;
 use charthouse_model::{ErrorCode, Result};
 
-use crate::cluster::{Client, Meta, Resource, Selector, Target, concurrently, items, resources_of};
-use crate::plan::deletion::{Contents, Member, kind_holds_data};
+use crate::cluster::{Client, Meta, Resource, Selector, Target, resources_of};
+use crate::json::items;
+use crate::plan::deletion::{Contents, Member};
+use crate::retention::kind_holds_data;
+use crate::tasks::concurrently;
 
 pub(super) async fn of(client: &Client, container: &Target) -> Result<Contents> {
     let contents = match container.key() {

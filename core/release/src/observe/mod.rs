@@ -14,12 +14,14 @@ use serde_json::Value;
 pub(crate) use self::objects::{Depth, live_objects};
 pub(crate) use self::remnants::{Remains, remains};
 pub(crate) use self::trial::{check_hooks, refusals};
-use crate::cluster::{Client, Key, Meta, Target, concurrently};
+use crate::cluster::{Client, Key, Meta, Target};
+use crate::documents;
 use crate::manifest::{self, Objects, key_of};
 use crate::owners::Owners;
 use crate::plan::deletion::{Judge, Removal, Sighting, Verdict};
 use crate::plan::{self, Earlier};
 use crate::store::{History, Hook, Record, Store, StoredChart};
+use crate::tasks::concurrently;
 
 /// The records of [`History::live`], in the state that `history` gives them.
 pub(crate) async fn live_records(store: &Store, history: &History) -> Result<Vec<Record>> {
@@ -59,7 +61,7 @@ pub(crate) fn shipped<'f>(
     namespace: &str,
 ) -> HashSet<Key> {
     let hooks = hooks.iter().map(|hook| (&*hook.path, hook.manifest.as_bytes()));
-    manifest::parse_readable(hooks.chain(crds)).iter().map(|document| key_of(document, namespace)).collect()
+    documents::parse_readable(hooks.chain(crds)).iter().map(|document| key_of(document, namespace)).collect()
 }
 
 /// As [`shipped`], for a stored revision.
@@ -75,7 +77,7 @@ pub(crate) async fn crds(
     files: &[File],
     namespace: &str,
 ) -> Result<Vec<(Target, Result<Option<Value>>)>> {
-    let documents = manifest::parse_all(files.iter().map(|file| (&*file.path, &*file.data)))?;
+    let documents = documents::parse_all(files.iter().map(|file| (&*file.path, &*file.data)))?;
     let mut targets = plan::served(manifest::resolve(client, documents, namespace).await?)?;
     // Of several subcharts with the same CRD, the first counts.
     let mut seen = HashSet::new();

@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use charthouse_model::{ErrorCode, Result};
 use serde_json::Value;
 
-use crate::cluster::{Client, Key, Selector, Target, concurrently, text};
+use crate::cluster::{Client, Key, Selector, Target};
+use crate::json::text;
 use crate::live::{self, WORTH_A_LIST};
+use crate::tasks::concurrently;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Depth {

@@ -6,10 +6,9 @@ use charthouse_model::Result;
 
 use crate::cluster::{Client, Meta, Target};
 use crate::failure::prefixed;
-use crate::manifest;
-use crate::plan::hooks::{Remnant, has_same_inputs, traces};
+use crate::plan::hooks::{Ending, Remnant, has_same_inputs, traces};
 use crate::store::Record;
-use crate::wait::{self, Ending};
+use crate::{documents, manifest, wait};
 
 /// In `remnants` and `objects`, one entry for each hook.
 #[derive(Default)]
@@ -32,7 +31,7 @@ pub(crate) async fn remains(
     for attempt in attempts {
         for trace in traces(attempt) {
             let hook = &attempt.hooks[trace.index];
-            let documents = manifest::parse(&hook.path, hook.manifest.as_bytes())?;
+            let documents = documents::parse(&hook.path, hook.manifest.as_bytes())?;
             let targets = manifest::resolve(client, documents, &attempt.namespace).await?.targets;
             let (count, mut ending, mut objects) = (targets.len(), Ending::Succeeded, Vec::new());
             for target in targets {

@@ -6,14 +6,14 @@ use charthouse_model::release::Cause;
 use charthouse_model::{Error, ErrorCode, Result};
 use serde_json::Value;
 
-use crate::cluster::{
-    Client, DENIED_BY_POLICY, DENIED_BY_WEBHOOK, INVALID_FIELD, Resource, Target, WriteOptions, concurrently,
-};
-use crate::failure::{all_of, refusal_of};
+use crate::cluster::{Client, Resource, Target, WriteOptions};
+use crate::failure::{DENIED_BY_POLICY, DENIED_BY_WEBHOOK, INVALID_FIELD, all_of, has_diagnostic, refusal_of};
+use crate::method::Method;
 use crate::patch::is_builtin;
 use crate::plan::trial::Refused;
 use crate::plan::{Step, Verb};
-use crate::write::{Method, Writer};
+use crate::tasks::concurrently;
+use crate::write::Writer;
 
 /// Tries the steps that change something. Of an object that comes twice, the second builds on the first.
 pub(crate) async fn refusals(client: &Client, steps: &[Step], method: Method) -> Result<Vec<Refused>> {
@@ -34,7 +34,7 @@ async fn refusal(writer: &Writer<'_>, index: usize, step: &Step) -> Result<Optio
         Err(error) if error.code == ErrorCode::Unreachable => return Err(error),
         Err(error) => error,
     };
-    let is_invalid = error.diagnostics.iter().any(|diagnostic| diagnostic.code == INVALID_FIELD);
+    let is_invalid = has_diagnostic(&error, INVALID_FIELD);
     let is_immutable = is_invalid && step.live.is_some() && is_valid_when_new(writer.client, &step.target).await;
     let policy = denying_policy(writer.client, &error).await;
     Ok(Some(Refused { step: index, error, is_immutable, policy }))
@@ -56,7 +56,7 @@ pub(crate) async fn check_hooks(client: &Client, hooks: &[Target], method: Metho
 }
 
 fn is_denied(error: &Error) -> bool {
-    error.diagnostics.iter().any(|diagnostic| [DENIED_BY_POLICY, DENIED_BY_WEBHOOK].contains(&&*diagnostic.code))
+    has_diagnostic(error, DENIED_BY_POLICY) || has_diagnostic(error, DENIED_BY_WEBHOOK)
 }
 
 /// The server checks an object before it finds that its name is taken. A Service's own ports are taken too.

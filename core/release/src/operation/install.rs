@@ -3,79 +3,69 @@
 use charthouse_model::release::{DryRun, InstallRequest, UpgradeRequest, WaitStrategy};
 use charthouse_model::{ErrorCode, Result};
 
-use super::Operation;
-use super::deploy::{Deployment, Ended};
+use super::context::Operation;
+use super::deploy::{Ended, Prepared, deploy};
+use super::ensure::repair;
+use super::order::Order;
+use super::prepare::prepare;
+use super::undo::undo_run;
 use crate::SharedChart;
 use crate::failure::invalid_request;
 use crate::fields::Ignored;
 use crate::owners::Owners;
-use crate::plan::Step;
-use crate::plan::course::{Command, Undo};
+use crate::plan::course::Command;
 use crate::render::Files;
-use crate::store::{History, Record, SYSTEM_LABELS};
+use crate::store::{History, SYSTEM_LABELS};
 
-/// What the caller has asked for.
-pub(super) struct Order {
-    pub chart: SharedChart,
-    pub request: UpgradeRequest,
-    pub command: Command,
-    pub files: Files,
-    pub ignored: Ignored,
-    pub owners: Owners,
+pub(super) async fn install(operation: &Operation, chart: SharedChart, request: InstallRequest) -> Result<()> {
+    let command = Command::Install { replace: request.replace };
+    carry_out(operation, chart, request.into(), command).await
 }
 
-/// What came of one look at the history.
-pub(super) enum Prepared {
-    Deploy(Box<Deployment>, Option<Undo>),
-    Repair(Box<Record>, Vec<Step>),
-    Done,
+pub(super) async fn upgrade(operation: &Operation, chart: SharedChart, request: UpgradeRequest) -> Result<()> {
+    let command = Command::Upgrade { install: request.install };
+    carry_out(operation, chart, request, command).await
 }
 
-impl Operation {
-    pub(super) async fn install(&self, chart: SharedChart, request: InstallRequest) -> Result<()> {
-        let command = Command::Install { replace: request.replace };
-        self.carry_out(chart, request.into(), command).await
+async fn carry_out(
+    operation: &Operation,
+    chart: SharedChart,
+    mut request: UpgradeRequest,
+    command: Command,
+) -> Result<()> {
+    check(&request)?;
+    if request.rollback_on_failure && request.wait == WaitStrategy::HookOnly {
+        let by_kstatus = request.helm_version.dialect().waits_by_kstatus;
+        request.wait = if by_kstatus { WaitStrategy::Watcher } else { WaitStrategy::Legacy };
     }
-
-    pub(super) async fn upgrade(&self, chart: SharedChart, request: UpgradeRequest) -> Result<()> {
-        let command = Command::Upgrade { install: request.install };
-        self.carry_out(chart, request, command).await
-    }
-
-    async fn carry_out(&self, chart: SharedChart, mut request: UpgradeRequest, command: Command) -> Result<()> {
-        check(&request)?;
-        if request.rollback_on_failure && request.wait == WaitStrategy::HookOnly {
-            let by_kstatus = request.helm_version.dialect().waits_by_kstatus;
-            request.wait = if by_kstatus { WaitStrategy::Watcher } else { WaitStrategy::Legacy };
-        }
-        let ignored = Ignored::new(&request.ignore)?;
-        let is_offline = request.dry_run == DryRun::Client && matches!(command, Command::Install { .. });
-        let references = if is_offline { &[] } else { &request.owner_references[..] };
-        let owners = self.client.cancellable(Owners::find(&self.client, references, &self.store.namespace)).await?;
-        let order = Order { chart, ignored, owners, request, command, files: Files::default() };
-        let request = &order.request;
-        loop {
-            let history = match (command, request.dry_run) {
-                (Command::Install { .. }, DryRun::Client | DryRun::Server) => History::default(),
-                (_, dry_run) => self.turn(request.recover, dry_run != DryRun::None).await?,
-            };
-            match self.client.cancellable(Box::pin(self.prepare(&order, &history))).await? {
-                Prepared::Done => return Ok(()),
-                Prepared::Repair(record, steps) => {
-                    if self.repair(&history, *record, &steps, request).await? {
-                        return Ok(());
-                    }
+    let ignored = Ignored::new(&request.ignore)?;
+    let is_offline = request.dry_run == DryRun::Client && matches!(command, Command::Install { .. });
+    let references = if is_offline { &[] } else { &request.owner_references[..] };
+    let owners =
+        operation.client.cancellable(Owners::find(&operation.client, references, &operation.store.namespace)).await?;
+    let order = Order { chart, ignored, owners, request, command, files: Files::default() };
+    let request = &order.request;
+    loop {
+        let history = match (command, request.dry_run) {
+            (Command::Install { .. }, DryRun::Client | DryRun::Server) => History::default(),
+            (_, dry_run) => operation.turn(request.recover, dry_run != DryRun::None).await?,
+        };
+        match operation.client.cancellable(Box::pin(prepare(operation, &order, &history))).await? {
+            Prepared::Done => return Ok(()),
+            Prepared::Repair(record, steps) => {
+                if repair(operation, &history, *record, &steps, request).await? {
+                    return Ok(());
                 }
-                Prepared::Deploy(deployment, undo) => match (self.deploy(&history, *deployment).await?, undo) {
-                    (Some(Ended { result: Err(error), run }), Some(undo)) if error.code != ErrorCode::Superseded => {
-                        return Err(Box::pin(self.afresh().undo(undo, request, run, error)).await);
-                    }
-                    (Some(ended), _) => return ended.result,
-                    (None, _) => {}
-                },
             }
-            self.may_start_over()?;
+            Prepared::Deploy(deployment, undo) => match (deploy(operation, &history, *deployment).await?, undo) {
+                (Some(Ended { result: Err(error), run }), Some(undo)) if error.code != ErrorCode::Superseded => {
+                    return Err(Box::pin(undo_run(&operation.afresh(), undo, request, run, error)).await);
+                }
+                (Some(ended), _) => return ended.result,
+                (None, _) => {}
+            },
         }
+        operation.may_start_over()?;
     }
 }
 

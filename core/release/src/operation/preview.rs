@@ -3,8 +3,9 @@
 use charthouse_chart::{Basis, Output};
 use charthouse_model::{RenderRequest, Result};
 
+use crate::SharedChart;
+use crate::cluster::Client;
 use crate::render::{Files, LiveHost, Renderer, post_renderer};
-use crate::{Client, SharedChart};
 
 /// Renders with the cluster's version, APIs and objects.
 pub async fn render(client: &Client, chart: SharedChart, request: &RenderRequest) -> Result<Output> {

@@ -1,53 +1,40 @@
 //! Undoing a revision that failed.
 
 use charthouse_model::release::{Phase, RollbackRequest, UninstallRequest, UpgradeRequest};
-use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_model::{Error, ErrorCode};
 
-use super::Operation;
+use super::additions::Run;
+use super::context::Operation;
+use super::rollback::rollback;
+use super::uninstall::uninstall;
 use crate::plan::course::Undo;
-use crate::plan::deletion::Created;
-use crate::store::{Head, History};
 
-/// What one run has added to a release.
-pub(super) struct Run {
-    pub revision: u32,
-    pub created: Created,
-}
-
-impl Run {
-    /// Undoing it must not undo what another operation has done since.
-    pub fn check_is_latest(&self, history: &History) -> Result<()> {
-        if Some(self.revision) == history.latest().map(Head::revision) {
-            return Ok(());
+/// Undoes `run` after `error`, and says in that how it went.
+pub(super) async fn undo_run(
+    operation: &Operation,
+    undo: Undo,
+    request: &UpgradeRequest,
+    run: Run,
+    mut error: Error,
+) -> Error {
+    let _phase = operation.client.phase(Phase::Undo);
+    let (undone, participle) = match undo {
+        Undo::Uninstall => (uninstall(operation, &uninstall_for(request), Some(&run)).await, "uninstalled"),
+        Undo::RollBack(revision) => {
+            (rollback(operation, &rollback_for(request, revision), Some(&run)).await, "rolled back")
         }
-        Err(Error::new(ErrorCode::Superseded, "another operation has changed the release since"))
-    }
-}
-
-impl Operation {
-    /// Undoes `run` after `error`, and says in that how it went.
-    pub(super) async fn undo(self, undo: Undo, request: &UpgradeRequest, run: Run, mut error: Error) -> Error {
-        let _phase = self.client.phase(Phase::Undo);
-        let (undone, participle) = match undo {
-            Undo::Uninstall => (self.uninstall(&uninstall_for(request), Some(&run)).await, "uninstalled"),
-            Undo::RollBack(revision) => {
-                (self.rollback(&rollback_for(request, revision), Some(&run)).await, "rolled back")
-            }
-            // The deployment has done that while it held the release.
-            Undo::CleanUp => {
-                (Err(Error::new(ErrorCode::InvalidRelease, "no earlier revision succeeded")), "rolled back")
-            }
-        };
-        self.report.outcome().rolled_back = undone.is_ok();
-        let (name, cause) = (&request.name, &error.message);
-        error.message = match undone {
-            Ok(()) => format!(
-                "release {name} failed, and has been {participle} due to rollback-on-failure being set: {cause}"
-            ),
-            Err(second) => format!("release {name} failed: {cause}\nand it could not be {participle}: {second}"),
-        };
-        error
-    }
+        // The deployment has done that while it held the release.
+        Undo::CleanUp => (Err(Error::new(ErrorCode::InvalidRelease, "no earlier revision succeeded")), "rolled back"),
+    };
+    operation.report.outcome().rolled_back = undone.is_ok();
+    let (name, cause) = (&request.name, &error.message);
+    error.message = match undone {
+        Ok(()) => {
+            format!("release {name} failed, and has been {participle} due to rollback-on-failure being set: {cause}")
+        }
+        Err(second) => format!("release {name} failed: {cause}\nand it could not be {participle}: {second}"),
+    };
+    error
 }
 
 fn uninstall_for(failed: &UpgradeRequest) -> UninstallRequest {

@@ -3,11 +3,12 @@
 use charthouse_model::release::{DryRun, Phase, Status, UninstallRequest, WaitStrategy};
 use charthouse_model::{Error, ErrorCode, Result};
 
-use super::Operation;
-use super::undo::Run;
-use crate::cluster::{Target, is_outage};
-use crate::execute::{HookOptions, Method, Round};
-use crate::failure::{all_of, is_interruption, prefixed, summary};
+use super::additions::Run;
+use super::context::Operation;
+use crate::cluster::Target;
+use crate::execute::{HookOptions, Round};
+use crate::failure::{all_of, is_interruption, is_outage, prefixed, summary};
+use crate::method::Method;
 use crate::observe::{self, Remains};
 use crate::plan::course::owes_install;
 use crate::plan::deletion::Removal;
@@ -33,167 +34,172 @@ struct Farewell {
     remains: Remains,
 }
 
-impl Operation {
-    /// With `undoing`, acts only while that run's is the latest revision, and deletes only what it created.
-    pub(super) async fn uninstall(&self, request: &UninstallRequest, undoing: Option<&Run>) -> Result<()> {
-        let is_dry_run = request.dry_run != DryRun::None;
-        loop {
-            let history = self.turn(request.recover, is_dry_run).await?;
-            undoing.map_or(Ok(()), |run| run.check_is_latest(&history))?;
-            let Some(latest) = history.latest() else {
-                let context = format!("uninstall: Release not loaded: {}", self.store.name);
-                return if request.ignore_not_found { Ok(()) } else { Err(prefixed(context, not_found())) };
-            };
-            let found = self.client.cancellable(self.store.find(latest.revision())).await?;
-            if let Some(mut record) = found.filter(|found| found.head.resource_version == latest.resource_version) {
-                self.report.release(&record, false);
-                if record.info.status == Status::Uninstalled && request.keep_history {
-                    let message = format!("the release named {:?} is already deleted", record.name);
-                    return if request.ignore_not_found {
-                        Ok(())
-                    } else {
-                        Err(Error::new(ErrorCode::ReleaseNotFound, message))
-                    };
-                }
-                let planned = self.plan_teardown(request, &history, &record, undoing);
-                let teardown = self.client.cancellable(planned).await?;
-                if is_dry_run {
-                    return self.client.cancellable(self.foresee_teardown(teardown)).await;
-                }
-                if let Some(lease) = Lease::take(&self.store, &history, &mut record).await? {
-                    return self.remove(&lease, record, teardown).await;
-                }
+/// With `undoing`, acts only while that run's is the latest revision, and deletes only what it created.
+pub(super) async fn uninstall(operation: &Operation, request: &UninstallRequest, undoing: Option<&Run>) -> Result<()> {
+    let is_dry_run = request.dry_run != DryRun::None;
+    loop {
+        let history = operation.turn(request.recover, is_dry_run).await?;
+        undoing.map_or(Ok(()), |run| run.check_is_latest(&history))?;
+        let Some(latest) = history.latest() else {
+            let context = format!("uninstall: Release not loaded: {}", operation.store.name);
+            return if request.ignore_not_found { Ok(()) } else { Err(prefixed(context, not_found())) };
+        };
+        let found = operation.client.cancellable(operation.store.find(latest.revision())).await?;
+        if let Some(mut record) = found.filter(|found| found.head.resource_version == latest.resource_version) {
+            operation.report.release(&record, false);
+            if record.info.status == Status::Uninstalled && request.keep_history {
+                let message = format!("the release named {:?} is already deleted", record.name);
+                return if request.ignore_not_found {
+                    Ok(())
+                } else {
+                    Err(Error::new(ErrorCode::ReleaseNotFound, message))
+                };
             }
-            self.may_start_over()?;
-        }
-    }
-
-    async fn plan_teardown<'r>(
-        &self,
-        request: &'r UninstallRequest,
-        history: &History,
-        latest: &Record,
-        undoing: Option<&Run>,
-    ) -> Result<Teardown<'r>> {
-        let earlier = observe::live_records(&self.store, history).await?;
-        let mut objects = observe::earlier_objects(&self.client, &earlier, Some(latest.version)).await?;
-        let mut rules = self.rules(request.force_delete);
-        rules.is_uninstall = true;
-        rules.keeps_records = request.keep_history;
-        rules.cascade = request.cascade;
-        rules.undoing = undoing.map(|run| run.created.clone());
-        if objects.iter().any(|object| !object.is_in_base) {
-            rules.shipped = observe::shipped_by(latest);
-        }
-        let homes = [&latest.namespace, &self.store.home];
-        let home = objects
-            .extract_if(.., |object| object.target.key().is_namespace() && homes.contains(&&object.target.id.name));
-        let home = Removal::new(home.collect(), rules.clone());
-        Ok(Teardown { request, earlier, removal: Removal::new(objects, rules), home })
-    }
-
-    async fn foresee_teardown(&self, Teardown { mut removal, home, .. }: Teardown<'_>) -> Result<()> {
-        removal.objects.extend(home.objects);
-        self.report.foresee_removal(&removal, &observe::verdicts(&self.client, &removal).await?);
-        Ok(())
-    }
-
-    async fn remove(&self, lease: &Lease, mut record: Record, teardown: Teardown<'_>) -> Result<()> {
-        let (fenced, request) = (self.under(lease), teardown.request);
-        let (mut result, mut aftermath) = (Ok(()), Ok(()));
-        if record.info.status != Status::Uninstalled {
-            match fenced.holding(lease, fenced.tear_down(lease, &mut record, &teardown)).await {
-                Ok(farewell) => {
-                    aftermath = fenced.holding(lease, fenced.see_off(lease, &mut record, farewell, request)).await
-                }
-                Err(error) => result = Err(error),
+            let planned = plan_teardown(operation, request, &history, &record, undoing);
+            let teardown = operation.client.cancellable(planned).await?;
+            if is_dry_run {
+                return operation.client.cancellable(foresee_teardown(operation, teardown)).await;
+            }
+            if let Some(lease) = Lease::take(&operation.store, &history, &mut record).await? {
+                return remove(operation, &lease, record, teardown).await;
             }
         }
-        // As in Helm, once every object is deleted a slow finalizer or a failed hook does not keep the release.
-        let is_fatal =
-            |error: &Error| is_outage(error) || !matches!(error.code, ErrorCode::Timeout | ErrorCode::HookFailed);
-        if let Some(error) = result.err().or_else(|| aftermath.clone().err().filter(is_fatal)) {
-            // The records stay, as they alone name the objects that are left.
-            record.info.description = format!("Uninstall {:?} failed: {}", record.name, summary(&error));
-            if is_interruption(&error) && record.info.status == Status::Uninstalling {
-                record.head.set_interrupted(Some(Status::Uninstalling));
+        operation.may_start_over()?;
+    }
+}
+
+async fn plan_teardown<'r>(
+    operation: &Operation,
+    request: &'r UninstallRequest,
+    history: &History,
+    latest: &Record,
+    undoing: Option<&Run>,
+) -> Result<Teardown<'r>> {
+    let earlier = observe::live_records(&operation.store, history).await?;
+    let mut objects = observe::earlier_objects(&operation.client, &earlier, Some(latest.version)).await?;
+    let mut rules = operation.rules(request.force_delete);
+    rules.is_uninstall = true;
+    rules.keeps_records = request.keep_history;
+    rules.cascade = request.cascade;
+    rules.undoing = undoing.map(|run| run.created.clone());
+    if objects.iter().any(|object| !object.is_in_base) {
+        rules.shipped = observe::shipped_by(latest);
+    }
+    let homes = [&latest.namespace, &operation.store.home];
+    let home =
+        objects.extract_if(.., |object| object.target.key().is_namespace() && homes.contains(&&object.target.id.name));
+    let home = Removal::new(home.collect(), rules.clone());
+    Ok(Teardown { request, earlier, removal: Removal::new(objects, rules), home })
+}
+
+async fn foresee_teardown(operation: &Operation, Teardown { mut removal, home, .. }: Teardown<'_>) -> Result<()> {
+    removal.objects.extend(home.objects);
+    operation.report.foresee_removal(&removal, &observe::verdicts(&operation.client, &removal).await?);
+    Ok(())
+}
+
+async fn remove(operation: &Operation, lease: &Lease, mut record: Record, teardown: Teardown<'_>) -> Result<()> {
+    let (fenced, request) = (operation.under(lease), teardown.request);
+    let (mut result, mut aftermath) = (Ok(()), Ok(()));
+    if record.info.status != Status::Uninstalled {
+        match fenced.holding(lease, tear_down(&fenced, lease, &mut record, &teardown)).await {
+            Ok(farewell) => {
+                aftermath = fenced.holding(lease, see_off(&fenced, lease, &mut record, farewell, request)).await
             }
-            self.report.release(&record, false);
-            self.client.warn_of(lease.release(&mut record).await);
-            return Err(error);
+            Err(error) => result = Err(error),
         }
-        record.set_status(Status::Uninstalled, request.description.as_deref().unwrap_or("Uninstallation complete"));
-        self.report.release(&record, false);
-        let cleaner = self.afresh();
-        cleaner.holding(lease, cleaner.retire_older(lease, request.keep_history)).await?;
-        // The latest goes last, so that an uninstall that dies before can be run again.
-        if request.keep_history {
-            lease.release(&mut record).await?
-        } else {
-            lease.delete(&mut record).await?
+    }
+    // As in Helm, once every object is deleted a slow finalizer or a failed hook does not keep the release.
+    let is_fatal =
+        |error: &Error| is_outage(error) || !matches!(error.code, ErrorCode::Timeout | ErrorCode::HookFailed);
+    if let Some(error) = result.err().or_else(|| aftermath.clone().err().filter(is_fatal)) {
+        // The records stay, as they alone name the objects that are left.
+        record.info.description = format!("Uninstall {:?} failed: {}", record.name, summary(&error));
+        if is_interruption(&error) && record.info.status == Status::Uninstalling {
+            record.head.set_interrupted(Some(Status::Uninstalling));
         }
-        let left_home = async { self.await_deleted(&self.executor().remove(&teardown.home).await?, request).await };
-        let left_home =
-            if teardown.home.objects.is_empty() { Ok(()) } else { self.client.cancellable(left_home).await };
-        all_of([aftermath, left_home]).map_err(|error| prefixed("uninstallation completed with errors", error))
+        operation.report.release(&record, false);
+        operation.client.warn_of(lease.release(&mut record).await);
+        return Err(error);
     }
-
-    async fn retire_older(&self, lease: &Lease, keep_history: bool) -> Result<()> {
-        let History(heads) = lease.confirm().await?;
-        let mut older: Vec<_> = heads[..heads.len() - 1].iter().collect();
-        if !keep_history {
-            return self.store.delete_all(&older).await;
-        }
-        older.retain(|head| head.status() == Status::Deployed);
-        for head in older {
-            let mut record = self.store.read(head.revision()).await?;
-            record.info.status = Status::Superseded;
-            self.store.write(&mut record).await?;
-        }
-        Ok(())
+    record.set_status(Status::Uninstalled, request.description.as_deref().unwrap_or("Uninstallation complete"));
+    operation.report.release(&record, false);
+    let cleaner = operation.afresh();
+    cleaner.holding(lease, retire_older(&cleaner, lease, request.keep_history)).await?;
+    // The latest goes last, so that an uninstall that dies before can be run again.
+    if request.keep_history {
+        lease.release(&mut record).await?
+    } else {
+        lease.delete(&mut record).await?
     }
+    let left_home =
+        async { await_deleted(operation, &operation.executor().remove(&teardown.home).await?, request).await };
+    let left_home =
+        if teardown.home.objects.is_empty() { Ok(()) } else { operation.client.cancellable(left_home).await };
+    all_of([aftermath, left_home]).map_err(|error| prefixed("uninstallation completed with errors", error))
+}
 
-    async fn tear_down(&self, lease: &Lease, record: &mut Record, teardown: &Teardown<'_>) -> Result<Farewell> {
-        let (executor, request) = (self.executor(), teardown.request);
-        let remains = observe::remains(&self.client, attempts(&teardown.earlier), record, false, self.timeout).await?;
-        let stages = Stage::around(Status::Uninstalling, false);
-        let [before, after] = stages.map(|stage| match request.no_hooks {
-            true => Vec::new(),
-            false => schedule(&record.hooks, stage, &remains.remnants, false),
-        });
-        executor.clear_remains(&remains, before.iter().chain(&after)).await?;
-        begin_uninstall(record, stages, self.client.now());
-        lease.save(record).await?;
-        let options = hook_options(request);
-        let round = Round { stage: stages[0], phase: Phase::PreHooks, steps: &before, remains: &remains, options };
-        executor.run_hooks(lease, record, round).await?;
-
-        let _phase = self.client.phase(Phase::Delete);
-        let deleted = executor.remove(&teardown.removal).await;
-        let deleted = deleted.map_err(|error| prefixed("could not delete every object", error))?;
-        Ok(Farewell { deleted, stage: stages[1], steps: after, remains })
+async fn retire_older(operation: &Operation, lease: &Lease, keep_history: bool) -> Result<()> {
+    let History(heads) = lease.confirm().await?;
+    let mut older: Vec<_> = heads[..heads.len() - 1].iter().collect();
+    if !keep_history {
+        return operation.store.delete_all(&older).await;
     }
-
-    async fn see_off(
-        &self,
-        lease: &Lease,
-        record: &mut Record,
-        farewell: Farewell,
-        request: &UninstallRequest,
-    ) -> Result<()> {
-        let Farewell { deleted, stage, steps, remains } = &farewell;
-        let gone = self.await_deleted(deleted, request).await;
-        let round = Round { stage: *stage, phase: Phase::PostHooks, steps, remains, options: hook_options(request) };
-        all_of([gone, self.executor().run_hooks(lease, record, round).await])
+    older.retain(|head| head.status() == Status::Deployed);
+    for head in older {
+        let mut record = operation.store.read(head.revision()).await?;
+        record.info.status = Status::Superseded;
+        operation.store.write(&mut record).await?;
     }
+    Ok(())
+}
 
-    async fn await_deleted(&self, deleted: &[Target], request: &UninstallRequest) -> Result<()> {
-        if request.wait == WaitStrategy::HookOnly {
-            return Ok(());
-        }
-        let _phase = self.client.phase(Phase::Wait);
-        wait::until_deleted(&self.client, deleted, self.timeout).await
+async fn tear_down(
+    operation: &Operation,
+    lease: &Lease,
+    record: &mut Record,
+    teardown: &Teardown<'_>,
+) -> Result<Farewell> {
+    let (executor, request) = (operation.executor(), teardown.request);
+    let remains =
+        observe::remains(&operation.client, attempts(&teardown.earlier), record, false, operation.timeout).await?;
+    let stages = Stage::around(Status::Uninstalling, false);
+    let [before, after] = stages.map(|stage| match request.no_hooks {
+        true => Vec::new(),
+        false => schedule(&record.hooks, stage, &remains.remnants, false),
+    });
+    executor.clear_remains(&remains, before.iter().chain(&after)).await?;
+    begin_uninstall(record, stages, operation.client.now());
+    lease.save(record).await?;
+    let options = hook_options(request);
+    let round = Round { stage: stages[0], phase: Phase::PreHooks, steps: &before, remains: &remains, options };
+    executor.run_hooks(lease, record, round).await?;
+
+    let _phase = operation.client.phase(Phase::Delete);
+    let deleted = executor.remove(&teardown.removal).await;
+    let deleted = deleted.map_err(|error| prefixed("could not delete every object", error))?;
+    Ok(Farewell { deleted, stage: stages[1], steps: after, remains })
+}
+
+async fn see_off(
+    operation: &Operation,
+    lease: &Lease,
+    record: &mut Record,
+    farewell: Farewell,
+    request: &UninstallRequest,
+) -> Result<()> {
+    let Farewell { deleted, stage, steps, remains } = &farewell;
+    let gone = await_deleted(operation, deleted, request).await;
+    let round = Round { stage: *stage, phase: Phase::PostHooks, steps, remains, options: hook_options(request) };
+    all_of([gone, operation.executor().run_hooks(lease, record, round).await])
+}
+
+async fn await_deleted(operation: &Operation, deleted: &[Target], request: &UninstallRequest) -> Result<()> {
+    if request.wait == WaitStrategy::HookOnly {
+        return Ok(());
     }
+    let _phase = operation.client.phase(Phase::Wait);
+    wait::until_deleted(&operation.client, deleted, operation.timeout).await
 }
 
 /// The status is overwritten, so the journal keeps what it said.

@@ -5,30 +5,34 @@ use charthouse_check::values_report::{self, Subject, Usage};
 use charthouse_model::{LoadOptions, Result, Values, ValuesReport};
 use serde_json::Value;
 
-use super::Operation;
-use crate::cluster::items;
-use crate::render::{Renderer, blocking};
+use super::context::Operation;
+use crate::json::items;
+use crate::render::Renderer;
 use crate::store::{Record, StoredChart, Table};
+use crate::tasks::blocking;
 
-impl Operation {
-    /// Starts the outcome's diff with the values report. An upgrade that is more than a diff also warns.
-    pub(super) async fn report_values(&self, old: Option<&Record>, new: &Record, renderer: &Renderer) -> Result<()> {
-        let text = |record: &Record| record.chart.as_ref().map(|chart| chart.get().to_owned());
-        let Some((old, charts)) = old.and_then(|old| Some((old, [text(old)?, text(new)?]))) else { return Ok(()) };
-        if charts[0] == charts[1] {
-            return Ok(());
-        }
-        let configs = [old.config.clone(), new.config.clone()];
-        let renderer = renderer.clone();
-        let report = blocking(move || Ok(compare(&charts, configs, &renderer).unwrap_or_default())).await?;
-        if self.preview.is_none() {
-            values_report::warnings(&report).for_each(|warning| self.client.warn(warning));
-        }
-        if let Some(diff) = &mut self.report.outcome().diff {
-            values_report::add_to_diff(diff, report);
-        }
-        Ok(())
+/// Starts the outcome's diff with the values report. An upgrade that is more than a diff also warns.
+pub(super) async fn report_values(
+    operation: &Operation,
+    old: Option<&Record>,
+    new: &Record,
+    renderer: &Renderer,
+) -> Result<()> {
+    let text = |record: &Record| record.chart.as_ref().map(|chart| chart.get().to_owned());
+    let Some((old, charts)) = old.and_then(|old| Some((old, [text(old)?, text(new)?]))) else { return Ok(()) };
+    if charts[0] == charts[1] {
+        return Ok(());
     }
+    let configs = [old.config.clone(), new.config.clone()];
+    let renderer = renderer.clone();
+    let report = blocking(move || Ok(compare(&charts, configs, &renderer).unwrap_or_default())).await?;
+    if operation.preview.is_none() {
+        values_report::warnings(&report).for_each(|warning| operation.client.warn(warning));
+    }
+    if let Some(diff) = &mut operation.report.outcome().diff {
+        values_report::add_to_diff(diff, report);
+    }
+    Ok(())
 }
 
 /// Each pair is the old record's, then the new one's. None if there is nothing to report, or no way to.

@@ -7,7 +7,6 @@ use charthouse_model::Result;
 use serde_json::Value;
 
 use self::schema::Shape;
-pub(crate) use self::strategic::names;
 use self::strategic::{Versions, patch_map};
 use crate::cluster::{Client, PatchKind, Target};
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::cluster::{items, text};
+use crate::json::{items, text};
 
 /// A place in an object. Where the schema says nothing, maps merge and lists are replaced.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@
 use serde_json::{Value as Json, json};
 
 use super::schema::Shape;
-use crate::cluster::items;
+use crate::json::{items, names};
 
 type Map = serde_json::Map<String, Json>;
 
@@ -106,8 +106,4 @@ fn put_list(patch: &mut Map, name: String, items: impl Iterator<Item = Json>) {
 
 fn with_key<'j>(list: &'j [Json], key: &str, id: &Json) -> impl Iterator<Item = &'j Json> {
     list.iter().filter(move |item| item[key] == *id)
-}
-
-pub fn names(map: &Json) -> impl Iterator<Item = &String> {
-    map.as_object().into_iter().flat_map(Map::keys)
 }

@@ -5,8 +5,9 @@ use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use serde_json::Value;
 
 use super::Step;
-use crate::cluster::{Target, items, text};
+use crate::cluster::Target;
 use crate::failure::all_of;
+use crate::json::{items, text};
 
 #[derive(Default)]
 pub(crate) struct CrdPlan {

@@ -4,7 +4,6 @@ use charthouse_model::release::Status;
 
 use super::course::owes_install;
 use crate::store::{Hook, Record, Run};
-use crate::wait::Ending;
 
 pub(crate) const BEFORE_CREATION: &str = "before-hook-creation";
 pub(crate) const ON_SUCCESS: &str = "hook-succeeded";
@@ -183,6 +182,14 @@ pub(crate) fn clears_its_name(hook: &Hook) -> bool {
 
 pub(crate) fn has_policy(policies: &[String], policy: &str) -> bool {
     policies.iter().any(|own| own == policy)
+}
+
+/// How a hook of a dead operation came to rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Succeeded,
+    Failed,
+    CannotStart,
 }
 
 #[cfg(test)]

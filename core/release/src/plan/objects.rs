@@ -7,13 +7,14 @@ use serde_json::Value;
 
 use super::deletion::{Created, Removal, Rules};
 use super::{Earlier, Step, Verb};
-use crate::cluster::{Key, Target, text};
+use crate::cluster::{Key, Target};
 use crate::failure::all_of;
 use crate::fields::Ignored;
+use crate::json::text;
 use crate::manifest::Objects;
+use crate::method::Method;
 use crate::owners;
 use crate::store::Origin;
-use crate::write::Method;
 
 /// All that a revision does to objects. The diff, the dry run, the real run and its undo read this one value.
 pub(crate) struct Plan {

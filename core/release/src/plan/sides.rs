@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 
 use super::deletion::Verdict;
 use super::{Owner, Plan, Step, Verb};
-use crate::cluster::{Key, text};
+use crate::cluster::Key;
 use crate::fields::{forget_shared_fields, leave};
+use crate::json::text;
 use crate::manifest::{MANAGED_BY, RELEASE_NAME, RELEASE_NAMESPACE, key_of};
-use crate::write::Method;
+use crate::method::Method;
 
 #[derive(Default)]
 pub(crate) struct Sides {

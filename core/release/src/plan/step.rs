@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::Owner;
 use crate::cluster::{Meta, Target};
 use crate::fields::{Difference, FieldPath, Segment, as_manifest, differences, leave, stray_fields};
+use crate::method::Method;
 use crate::patch::is_builtin;
 use crate::store::Origin;
-use crate::write::Method;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verb {

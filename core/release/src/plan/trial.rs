@@ -7,7 +7,8 @@ use charthouse_model::{Error, ErrorCode};
 use serde_json::Value;
 
 use super::{Plan, Step, Verb};
-use crate::cluster::{DENIED_BY_POLICY, DENIED_BY_WEBHOOK, FIELD_CONFLICT, items, text};
+use crate::failure::{DENIED_BY_POLICY, DENIED_BY_WEBHOOK, FIELD_CONFLICT, has_diagnostic};
+use crate::json::{items, text};
 use crate::patch::is_builtin;
 
 /// The kinds that decide whether admission and authorization let another object in.
@@ -56,9 +57,8 @@ pub(crate) fn may_become_valid(refused: &Refused, plan: &Plan, prelude: &Prelude
     let writes_named =
         |kind: &str, name: &str| before.iter().any(|each| each["kind"] == kind && each["metadata"]["name"] == name);
     let hooks = Powers::of(prelude, &plan.steps);
-    let has = |code: &str| error.diagnostics.iter().any(|diagnostic| diagnostic.code == code);
 
-    if has(FIELD_CONFLICT) || refused.is_immutable {
+    if has_diagnostic(error, FIELD_CONFLICT) || refused.is_immutable {
         return writes_named(&id.kind, &id.name) || hooks.may_change(&step.target.resource.plural);
     }
     let defines_it = |crd: &&Value| crd["spec"]["group"] == group && crd["spec"]["names"]["kind"] == *id.kind;
@@ -72,11 +72,11 @@ pub(crate) fn may_become_valid(refused: &Refused, plan: &Plan, prelude: &Prelude
     {
         return true;
     }
-    if has(DENIED_BY_WEBHOOK) {
+    if has_diagnostic(error, DENIED_BY_WEBHOOK) {
         // What it looks at is its own affair, and it may take no trial at all.
         return !before.is_empty() || error.cause == Some(Cause::NoDryRun);
     }
-    if has(DENIED_BY_POLICY) {
+    if has_diagnostic(error, DENIED_BY_POLICY) {
         let Some(policy) = &refused.policy else { return !before.is_empty() };
         let parameter = policy["spec"]["paramKind"]["kind"].as_str();
         let rule_kinds = ["ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"];

@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use super::{Readiness, Verdict, builtin_kind, condition, count, observed, reach, refuse, replicas, require};
-use crate::cluster::{items, text};
+use super::checks::{Readiness, Verdict, builtin_kind, condition, count, observed, reach, refuse, replicas, require};
+use crate::json::{items, text};
 
 /// How long a pod may find no node before that counts as a failure.
 const SCHEDULING_SECONDS: i64 = 15;

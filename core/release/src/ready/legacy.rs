@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use super::{Readiness, Verdict, builtin_kind, condition, count, observed, reach, replicas, require};
-use crate::cluster::{items, text};
+use super::checks::{Readiness, Verdict, builtin_kind, condition, count, observed, reach, replicas, require};
+use crate::json::{items, text};
 
 pub fn check(object: &Json) -> Verdict {
     match builtin_kind(object) {

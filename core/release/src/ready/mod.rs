@@ -1,5 +1,6 @@
 //! Whether a live object is ready, judged from the object alone.
 
+mod checks;
 mod kstatus;
 mod legacy;
 #[cfg(test)]
@@ -8,15 +9,9 @@ mod tests;
 use charthouse_model::release::WaitStrategy;
 use serde_json::Value as Json;
 
-use crate::cluster::{items, text};
-
-/// The reason is a phrase such as `1 of 3 replicas are ready`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Readiness {
-    Ready,
-    Waiting(String),
-    Failed(String),
-}
+pub(crate) use self::checks::{Readiness, builtin_kind};
+use self::checks::{Verdict, condition, refuse, require};
+use crate::json::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rules {
@@ -51,59 +46,6 @@ impl Rules {
         };
         verdict.err().unwrap_or(Readiness::Ready)
     }
-}
-
-/// The first obstacle to being ready.
-type Verdict = Result<(), Readiness>;
-
-fn require(is_met: bool, reason: &str) -> Verdict {
-    if is_met { Ok(()) } else { Err(Readiness::Waiting(reason.to_owned())) }
-}
-
-/// `status.FIELD` must reach `wanted`.
-fn reach(object: &Json, field: &str, wanted: i64, state: &str) -> Verdict {
-    match count(object, field) {
-        count if count < wanted => Err(Readiness::Waiting(format!("{count} of {wanted} pods are {state}"))),
-        _ => Ok(()),
-    }
-}
-
-fn count(object: &Json, field: &str) -> i64 {
-    object["status"][field].as_i64().unwrap_or(0)
-}
-
-fn replicas(object: &Json) -> i64 {
-    object["spec"]["replicas"].as_i64().unwrap_or(1)
-}
-
-fn observed(object: &Json) -> Verdict {
-    let is_observed = object["status"]["observedGeneration"] == object["metadata"]["generation"];
-    require(is_observed, "its controller has not seen the latest change")
-}
-
-/// The kind, or nothing for a custom resource that only shares a built-in's name.
-pub fn builtin_kind(object: &Json) -> &str {
-    let group = text(&object["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
-    let is_builtin = matches!(group, "" | "apps" | "batch" | "extensions" | "policy" | "apiextensions.k8s.io");
-    if is_builtin { text(&object["kind"]) } else { "" }
-}
-
-/// The condition of a type, if it has this status.
-fn condition<'j>(object: &'j Json, kind: &str, status: &str) -> Option<&'j Json> {
-    items(&object["status"]["conditions"]).iter().find(|entry| entry["type"] == kind && entry["status"] == status)
-}
-
-/// A condition's own words.
-fn explanation(condition: &Json) -> String {
-    match (text(&condition["reason"]), text(&condition["message"])) {
-        ("", "") => format!("{} is {}", text(&condition["type"]), text(&condition["status"])),
-        (only, "") | ("", only) => only.to_owned(),
-        (reason, message) => format!("{reason}: {message}"),
-    }
-}
-
-fn refuse(condition: Option<&Json>, verdict: fn(String) -> Readiness) -> Verdict {
-    condition.map_or(Ok(()), |condition| Err(verdict(explanation(condition))))
 }
 
 fn finished_job(job: &Json) -> Verdict {

@@ -1,6 +1,7 @@
 use serde_json::{Value as Json, json};
 
-use super::{Readiness, Rules};
+use super::Rules;
+use super::checks::Readiness;
 
 const RULES: [Rules; 4] =
     [Rules::Kstatus { jobs: false }, Rules::Kstatus { jobs: true }, Rules::Legacy { jobs: false }, Rules::Hook];

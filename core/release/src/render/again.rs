@@ -5,8 +5,10 @@ use std::sync::Arc;
 use charthouse_chart::{Chart, File};
 use charthouse_model::{LoadOptions, Result};
 
-use super::{Fingerprint, Renderer, blocking};
-use crate::store::{Record, StoredChart, Table, internal};
+use super::{Fingerprint, Renderer};
+use crate::failure::internal;
+use crate::store::{Record, StoredChart, Table};
+use crate::tasks::blocking;
 
 struct Loaded(Chart);
 

@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use tokio::runtime::Handle;
 
 use super::overlay::{Address, Overlay, address_of};
-use crate::cluster::{Client, Selector, Target, locked};
+use crate::cluster::{Client, Selector, Target};
 use crate::control::SharedHost;
+use crate::tasks::locked;
 
 /// The files that a request names. Each is read once, as it may be a pipe.
 pub(crate) type Files = Arc<Mutex<HashMap<String, Vec<u8>>>>;

@@ -23,7 +23,7 @@ pub(crate) use self::regenerated::Sides;
 pub(crate) use self::resumed::add_install_only;
 pub(crate) use self::stored::{hide_secrets, hooks_of, manifest_of, objects_in, objects_of};
 use crate::SharedChart;
-use crate::store::internal;
+use crate::tasks::blocking;
 
 /// All that a render needs. Clones share what `lookup` has found.
 #[derive(Clone)]
@@ -34,10 +34,6 @@ pub(crate) struct Renderer {
     pub program: Vec<String>,
     pub host: LiveHost,
     stand_ins: Arc<StandIns>,
-}
-
-pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(internal)?
 }
 
 impl Renderer {

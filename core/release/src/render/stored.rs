@@ -7,8 +7,8 @@ use charthouse_check::diff::parse_manifest;
 use charthouse_check::secrets::holds_secret;
 use charthouse_model::{Limits, Object, Result};
 
-use super::blocking;
 use crate::store::{Hook, Record};
+use crate::tasks::blocking;
 
 /// In Helm's words.
 const HIDDEN: &str = "# HIDDEN: The Secret output has been suppressed";

@@ -14,7 +14,8 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::record::{LARGEST_RECORD, Record, internal};
+use super::record::{LARGEST_RECORD, Record};
+use crate::failure::internal;
 
 /// What a record can still grow by: the runs of its hooks, and why it failed.
 const HEADROOM: usize = 4096;

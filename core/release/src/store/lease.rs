@@ -9,7 +9,8 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::head::{HEARTBEAT, HOLDER};
 use super::{Head, History, Record, Store, is_lost_race};
-use crate::cluster::{Fence, WriteOptions, retryable};
+use crate::cluster::{Fence, WriteOptions};
+use crate::failure::retryable;
 
 /// A record with more JSON than this beats on a pulse. A smaller one, once packed, costs little more than that would.
 const LARGEST_WITHOUT_PULSE: usize = 8 << 10;

@@ -24,9 +24,11 @@ pub(crate) use self::head::{DIGEST, Head, Labels, SYSTEM_LABELS};
 pub(crate) use self::history::History;
 pub(crate) use self::journal::{Journal, Origin};
 pub(crate) use self::lease::Lease;
-pub(crate) use self::record::{Hook, Info, Record, Run, Table, internal};
+pub(crate) use self::record::{Hook, Info, Record, Run, Table};
 pub(crate) use self::stored_chart::StoredChart;
-use crate::cluster::{Client, Preconditions, Resource, Selector, Target, WriteOptions, concurrently, text};
+use crate::cluster::{Client, Preconditions, Resource, Selector, Target, WriteOptions};
+use crate::json::text;
+use crate::tasks::concurrently;
 
 const LONGEST_NAME: usize = 53;
 

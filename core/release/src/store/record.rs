@@ -5,13 +5,14 @@ use std::io::{Read, Write};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use charthouse_model::release::{ApplyMethod, HookPhase, HookRun, Release, ReleaseHook, Status};
-use charthouse_model::{Error, ErrorCode, Metadata, Result};
+use charthouse_model::{Metadata, Result};
 use flate2::Compression;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::{Head, SYSTEM_LABELS};
+use crate::failure::internal;
 
 pub(crate) type Table = Map<String, Value>;
 
@@ -225,8 +226,4 @@ impl Hook {
         });
         hook
     }
-}
-
-pub(crate) fn internal(error: impl ToString) -> Error {
-    Error::new(ErrorCode::Internal, error.to_string())
 }

@@ -7,7 +7,8 @@ use charthouse_model::Result;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Table, internal};
+use super::Table;
+use crate::failure::internal;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

@@ -7,7 +7,7 @@ use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
 use tokio::time::Instant;
 
 use super::{Head, History, Store, is_lost_race};
-use crate::cluster::retryable;
+use crate::failure::retryable;
 
 const POLL: Duration = Duration::from_millis(200);
 

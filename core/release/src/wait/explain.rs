@@ -6,7 +6,8 @@ use futures_util::future::join_all;
 use serde_json::Value;
 
 use super::pods;
-use crate::cluster::{Client, Resource, Selector, Target, items, text};
+use crate::cluster::{Client, Resource, Selector, Target};
+use crate::json::{items, text};
 use crate::ready::Readiness;
 
 // The account goes into the release's record, and must stay short enough to read.

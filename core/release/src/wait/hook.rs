@@ -7,20 +7,14 @@ use charthouse_model::{ErrorCode, Result};
 use serde_json::Value;
 
 use super::{conclude, pods, settle};
-use crate::cluster::{Client, Meta, Resource, Selector, Target, WatchEvent, text};
+use crate::cluster::{Client, Meta, Resource, Selector, Target, WatchEvent};
+use crate::json::text;
+use crate::plan::hooks::Ending;
 use crate::ready::{Readiness, Rules};
 
 const POLL: Duration = Duration::from_secs(1);
 /// The server sends the past of an object at once, if it has it.
 const REPLAY_PATIENCE: Duration = Duration::from_secs(5);
-
-/// How a hook of a dead operation came to rest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ending {
-    Succeeded,
-    Failed,
-    CannotStart,
-}
 
 /// Waits until the hook, which was `started` when it was last seen, has ended; kinds that do not run pass at once.
 /// Fails with `hook_failed` or `timeout`, and says why.

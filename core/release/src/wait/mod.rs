@@ -12,9 +12,11 @@ use futures_util::StreamExt;
 use serde_json::Value;
 
 use self::explain::Obstacle;
-pub(crate) use self::hook::{Ending, until_hook_ends, until_hook_rests};
+pub(crate) use self::hook::{until_hook_ends, until_hook_rests};
 pub(crate) use self::pods::emit_logs;
-use crate::cluster::{Client, Target, items, retryable, text};
+use crate::cluster::{Client, Target};
+use crate::failure::retryable;
+use crate::json::{items, text};
 use crate::live;
 use crate::patch::is_builtin;
 use crate::ready::{Readiness, Rules};

@@ -4,7 +4,8 @@ use charthouse_model::Result;
 use charthouse_model::release::{Event, ObjectRef};
 use serde_json::Value;
 
-use crate::cluster::{Client, Resource, Selector, Target, items, text};
+use crate::cluster::{Client, Resource, Selector, Target};
+use crate::json::{items, text};
 use crate::ready::builtin_kind;
 
 /// The pods that a live object selects, newest first; or the object, if it is a pod.

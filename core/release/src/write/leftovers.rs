@@ -3,8 +3,8 @@
 use charthouse_model::Error;
 use serde_json::{Map, Value, json};
 
-use crate::cluster::{Target, items};
-use crate::patch::names;
+use crate::cluster::Target;
+use crate::json::{items, names};
 
 /// The patch that removes from a Secret the keys that have left its `stringData`. The server has moved them to `data`,
 /// where no way of applying looks for them. A key that another manager has set since is theirs.
@@ -26,7 +26,7 @@ pub(super) fn dropped_keys(earlier: &[Value], target: &Target, live: &Value) -> 
 
 /// `content` without the nulls that `refusal` names, or None if it names none. Outside server-side apply the server
 /// drops them itself, where a custom resource's schema does not allow them.
-pub(super) fn without_nulls(content: &Value, refusal: &Error) -> Option<Value> {
+pub(super) fn without_refused_nulls(content: &Value, refusal: &Error) -> Option<Value> {
     fn strip(value: &mut Value, path: &str, refused: &[&str]) {
         match value {
             Value::Object(fields) => fields.retain(|name, field| {

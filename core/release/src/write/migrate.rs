@@ -3,7 +3,8 @@
 use charthouse_model::{ErrorCode, Result};
 use serde_json::{Value, json};
 
-use crate::cluster::{Client, Manager, Meta, PatchKind, Target, WriteOptions, text};
+use crate::cluster::{Client, Manager, Meta, PatchKind, Target, WriteOptions};
+use crate::json::text;
 
 const MOST_TRIES: u32 = 10;
 

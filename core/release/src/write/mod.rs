@@ -5,55 +5,20 @@ mod migrate;
 
 use std::borrow::Cow;
 
-use charthouse_model::release::{Action, ApplyMethod, Cause, ServerSide};
+use charthouse_model::release::{Action, Cause};
 use charthouse_model::{Error, ErrorCode, Result};
 use serde_json::Value;
 
-use self::leftovers::{dropped_keys, without_nulls};
+use self::leftovers::{dropped_keys, without_refused_nulls};
 use self::migrate::{leave_lost_versions, migrate, needs_migration};
-use crate::cluster::{Applied, Client, FIELD_CONFLICT, INVALID_FIELD, Meta, PatchKind, Target, WriteOptions};
-use crate::failure::invalid_request;
+use crate::cluster::{Applied, Client, Meta, PatchKind, Target, WriteOptions};
+use crate::failure::{FIELD_CONFLICT, INVALID_FIELD, has_diagnostic};
+use crate::method::Method;
 use crate::plan::{Owner, Step};
 use crate::{fields, patch};
 
 /// How often an object with ignored fields is read again because it has changed meanwhile.
 const MOST_READS: u32 = 10;
-
-/// How objects are written.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Method {
-    pub server_side: bool,
-    pub force_conflicts: bool,
-    pub force_replace: bool,
-    /// Refuses unknown fields.
-    pub strict: bool,
-    /// Reverts drift in custom resources too, which Helm's client-side apply leaves.
-    pub repairs: bool,
-    /// Only asks the server whether it would take the write.
-    pub dry_run: bool,
-}
-
-impl Method {
-    /// `inherited` is what `auto` means.
-    pub fn choose(choice: ServerSide, inherited: bool, force_conflicts: bool, force_replace: bool) -> Result<Self> {
-        let server_side = choice == ServerSide::True || (choice == ServerSide::Auto && inherited);
-        if force_replace && (server_side || force_conflicts) {
-            return Err(invalid_request(
-                "cannot use server-side apply and force replace together; add --server-side=false",
-            ));
-        }
-        Ok(Self { server_side, force_conflicts, force_replace, strict: true, ..Self::default() })
-    }
-
-    pub fn recorded(self) -> ApplyMethod {
-        if self.server_side { ApplyMethod::ServerSide } else { ApplyMethod::ClientSide }
-    }
-
-    pub fn options(self) -> WriteOptions {
-        // Client-side, Helm lets the server drop unknown fields with a warning.
-        WriteOptions { force: self.force_conflicts, strict: self.strict && self.server_side, dry_run: self.dry_run }
-    }
-}
 
 pub(crate) struct Writer<'c> {
     pub client: &'c Client,
@@ -109,13 +74,13 @@ impl Writer<'_> {
     async fn apply_server_side(&self, step: &Step, target: &Target) -> Result<Applied> {
         let mut target = Cow::Borrowed(target);
         let refusal = match self.apply_as_owner(step.live.as_ref(), &target).await {
-            Err(error) if has(&error, INVALID_FIELD) => error,
+            Err(error) if has_diagnostic(&error, INVALID_FIELD) => error,
             applied => return applied,
         };
-        if let Some(content) = without_nulls(&target.content, &refusal) {
+        if let Some(content) = without_refused_nulls(&target.content, &refusal) {
             target.to_mut().content = content;
             match self.apply_as_owner(None, &target).await {
-                Err(error) if has(&error, INVALID_FIELD) => {}
+                Err(error) if has_diagnostic(&error, INVALID_FIELD) => {}
                 applied => return applied,
             }
         }
@@ -159,7 +124,8 @@ impl Writer<'_> {
                 Ok(Applied { object: Value::Null, may_be_new: false })
             }
             Err(mut error)
-                if has(&error, FIELD_CONFLICT) && live.is_some_and(|live| needs_migration(live, manager)) =>
+                if has_diagnostic(&error, FIELD_CONFLICT)
+                    && live.is_some_and(|live| needs_migration(live, manager)) =>
             {
                 error
                     .diagnostics
@@ -215,12 +181,8 @@ impl Writer<'_> {
     }
 }
 
-fn has(error: &Error, code: &str) -> bool {
-    error.diagnostics.iter().any(|diagnostic| diagnostic.code == code)
-}
-
 fn is_stale(error: &Error) -> bool {
-    error.code == ErrorCode::Conflict && !has(error, FIELD_CONFLICT)
+    error.code == ErrorCode::Conflict && !has_diagnostic(error, FIELD_CONFLICT)
 }
 
 /// A controller's writes to `status` change the resource version, but not the generation.

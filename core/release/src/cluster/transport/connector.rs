@@ -24,7 +24,7 @@ use tower::{BoxError, Service, ServiceBuilder, ServiceExt};
 use tower_http::decompression::DecompressionLayer;
 
 use super::Impersonation;
-use super::kubeconfig::invalid;
+use super::kubeconfig_text::invalid;
 use super::settings::Settings;
 
 /// As in client-go.

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use kube::config::{AuthInfo, Cluster};
 use secrecy::{ExposeSecret, SecretString};
 
-use super::kubeconfig::invalid;
+use super::kubeconfig_text::invalid;
 use super::oidc::Provider;
 use super::plugin::Plugin;
 use super::token_store::TokenStore;

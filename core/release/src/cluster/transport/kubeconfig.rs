@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use charthouse_model::release::Kubeconfig;
-use charthouse_model::{Error, ErrorCode, Limits, Result};
-use charthouse_value::{Heap, yaml};
+use charthouse_model::{Error, Result};
 use kube::config::{AuthInfo, Cluster};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::kubeconfig_text::{Origin, invalid, parse};
 use super::token_store::TokenStore;
-use crate::cluster::{items, text};
+use crate::json::{items, text};
 
 /// One context, with the settings of its cluster and its user. Those that are empty are left out.
 #[derive(Default)]
@@ -36,15 +36,7 @@ struct Names {
     namespace: Option<String>,
 }
 
-#[derive(Clone)]
-pub(crate) enum Origin {
-    /// An absolute path.
-    File(PathBuf),
-    Pipe,
-    Text(String),
-}
-
-struct File {
+pub(super) struct File {
     name: String,
     origin: Origin,
     /// What its paths are relative to.
@@ -162,34 +154,6 @@ fn default_paths() -> Vec<PathBuf> {
     }
 }
 
-/// The reason for a refusal quotes nothing, as the text holds credentials.
-pub(super) fn parse(bytes: &[u8]) -> Result<Value, String> {
-    let content = match serde_json::from_slice(bytes) {
-        Ok(content) => content,
-        Err(_) => {
-            let heap = Heap::new(Limits::default());
-            let value = yaml::read_object(&heap, bytes).map_err(|error| match bytes.contains(&0) {
-                true => format!("{}; save it as UTF-8", error.fault),
-                false => {
-                    let line = 1 + bytes.iter().take(error.offset).filter(|&&byte| byte == b'\n').count();
-                    format!("line {line}: {}", error.fault)
-                }
-            })?;
-            value.to_json(&heap).map_err(|fault| fault.to_string())?
-        }
-    };
-    if !content.is_object() && !content.is_null() {
-        return Err("it is not a YAML map; is it still encoded in base64?".to_owned());
-    }
-    if content["kind"].as_str().is_some_and(|kind| !matches!(kind, "" | "Config")) {
-        return Err("its kind is not Config".to_owned());
-    }
-    match ["clusters", "users", "contexts"].iter().find(|list| !content[list].is_array() && !content[list].is_null()) {
-        Some(list) => Err(format!("{list} must be a list")),
-        None => Ok(content),
-    }
-}
-
 /// Go takes an empty value for none. An extension is another program's, and stays as it is.
 fn drop_empty_fields(settings: &mut Value) {
     match settings {
@@ -200,8 +164,4 @@ fn drop_empty_fields(settings: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(drop_empty_fields),
         _ => {}
     }
-}
-
-pub(super) fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorCode::InvalidKubeconfig, message)
 }

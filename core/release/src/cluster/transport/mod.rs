@@ -4,6 +4,7 @@ mod connector;
 mod credentials;
 mod impersonation;
 mod kubeconfig;
+mod kubeconfig_text;
 mod memory;
 mod oidc;
 mod pem;
@@ -31,9 +32,8 @@ pub(super) use self::impersonation::Impersonation;
 pub(crate) use self::kubeconfig::KubeconfigFiles;
 use self::settings::Settings;
 pub(crate) use self::token_store::Tokens;
-use super::locked;
-use crate::failure::invalid_request;
-use crate::store::internal;
+use crate::failure::{internal, invalid_request};
+use crate::tasks::locked;
 
 pub(super) struct Transport {
     settings: Settings,

@@ -17,11 +17,11 @@ use jiff::Timestamp;
 use reqwest::{RequestBuilder, redirect};
 use serde::Deserialize;
 
-use super::kubeconfig::invalid;
+use super::kubeconfig_text::invalid;
 use super::pem::Pem;
 use super::token_store::{TokenStore, Tokens};
-use crate::cluster::locked;
-use crate::store::internal;
+use crate::failure::{internal, retryable};
+use crate::tasks::locked;
 
 /// A token counts as expired this long before it is, as clocks differ.
 const MARGIN: Duration = Duration::from_secs(10);
@@ -212,7 +212,7 @@ async fn exchange(request: RequestBuilder, url: &Url, patience: Duration) -> Res
 
 fn refusal(status: StatusCode, message: String) -> Error {
     if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {
-        return crate::cluster::retryable(ErrorCode::Unavailable, message);
+        return retryable(ErrorCode::Unavailable, message);
     }
     invalid(message)
 }

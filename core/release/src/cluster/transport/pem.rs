@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use charthouse_model::Result;
 
-use super::kubeconfig::invalid;
+use super::kubeconfig_text::invalid;
 
 pub(super) enum Pem {
     Text(Vec<u8>),

@@ -12,8 +12,9 @@ use kube::config::{Cluster, ExecAuthCluster, ExecConfig, ExecInteractiveMode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::kubeconfig::invalid;
-use crate::cluster::without_nulls;
+use super::kubeconfig_text::invalid;
+use crate::documents;
+use crate::json::without_nulls;
 
 pub(super) struct Plugin {
     program: String,
@@ -59,7 +60,7 @@ impl Plugin {
             return Err(failed(format!("{}; see what it wrote to standard error", output.status)));
         }
         // No message quotes the output, which holds credentials.
-        let printed = crate::manifest::parse("the plugin's output", &output.stdout).unwrap_or_default().pop();
+        let printed = documents::parse("the plugin's output", &output.stdout).unwrap_or_default().pop();
         let answer = Answer::deserialize(&without_nulls(printed.unwrap_or_default())["status"]).ok();
         let answer = answer.filter(|answer| !answer.token.trim().is_empty() || answer.identity().is_some());
         answer.ok_or_else(|| failed("it printed no ExecCredential with a token or a certificate".into()))

@@ -11,10 +11,10 @@ use kube::config::{AuthInfo, Cluster};
 use secrecy::ExposeSecret;
 
 use super::credentials::Source;
-use super::kubeconfig::{Context, KubeconfigFiles, invalid};
+use super::kubeconfig::{Context, KubeconfigFiles};
+use super::kubeconfig_text::invalid;
 use super::pem::Pem;
-use crate::failure::invalid_request;
-use crate::store::internal;
+use crate::failure::{internal, invalid_request};
 
 const SERVICE_ACCOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 

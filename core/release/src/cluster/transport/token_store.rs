@@ -11,8 +11,9 @@ use charthouse_value::{Heap, yaml};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::kubeconfig::{Origin, invalid, parse};
-use crate::cluster::{retryable, without_nulls};
+use super::kubeconfig_text::{Origin, invalid, parse};
+use crate::failure::retryable;
+use crate::json::without_nulls;
 
 const ID: &str = "id-token";
 const REFRESH: &str = "refresh-token";

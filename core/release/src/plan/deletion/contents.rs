@@ -1,12 +1,13 @@
 //! Deleting a CRD or a namespace deletes all that it holds.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use charthouse_model::release::{Cascade, KeepReason, ObjectRef};
 
-use super::{Judge, RESOURCE_POLICY, is_keep, kind_holds_data};
+use super::removal::Rules;
 use crate::cluster::{Key, Meta};
 use crate::plan::Owner;
+use crate::retention::{RESOURCE_POLICY, is_keep, kind_holds_data};
 
 /// Owner references can form a cycle.
 const LONGEST_CHAIN_OF_OWNERS: u32 = 8;
@@ -36,8 +37,16 @@ impl Contents {
     }
 }
 
-impl Judge<'_> {
-    pub(super) fn objection_to_contents(&self, container: &Key, contents: &Contents) -> Option<(KeepReason, String)> {
+/// What the judge has decided so far, by which a container's members will go or stay.
+pub(super) struct ContentsCheck<'c> {
+    pub rules: &'c Rules,
+    /// The UIDs of the objects that were deleted.
+    pub going: &'c HashSet<String>,
+    pub kept: &'c HashSet<Key>,
+}
+
+impl ContentsCheck<'_> {
+    pub fn objection(&self, container: &Key, contents: &Contents) -> Option<(KeepReason, String)> {
         let rules = self.rules;
         if container.is_namespace() && container.name == rules.home && rules.keeps_records {
             return Some((KeepReason::InUse, "it holds the release's records".into()));

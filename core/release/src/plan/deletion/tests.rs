@@ -1,9 +1,16 @@
-use charthouse_model::release::KeepReason::{HoldsData, InUse, NotCreated, NotOwned, ResourcePolicy, StillShipped};
-use charthouse_model::release::ObjectRef;
-use serde_json::json;
+use std::collections::HashSet;
 
-use super::*;
-use crate::cluster::{Resource, Target};
+use charthouse_model::release::KeepReason::{
+    self, HoldsData, InUse, NotCreated, NotOwned, ResourcePolicy, StillShipped,
+};
+use charthouse_model::release::ObjectRef;
+use serde_json::{Value, json};
+
+use super::{Contents, Judge, Member, Rules, Sighting, Verdict};
+use crate::cluster::{Key, Meta, Preconditions, Resource, Target};
+use crate::plan::{Earlier, Owner};
+use crate::retention::RESOURCE_POLICY;
+use crate::store::Origin;
 
 const MAP: &str = "v1 ConfigMap";
 const CLAIM: &str = "v1 PersistentVolumeClaim";
