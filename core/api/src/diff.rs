@@ -1,6 +1,6 @@
 //! What a change of chart or values does, without a cluster.
 
-use charthouse_check::diff::Side;
+use charthouse_check::chart_diff::Side;
 use charthouse_check::values_report::are_alike;
 
 use crate::{Chart, Diff, DiffRequest, Host, ManifestDiffRequest, Result};

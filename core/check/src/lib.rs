@@ -1,5 +1,6 @@
 //! What can be said of a chart without a cluster: its mistakes, and what a change to it will do.
 
+pub mod chart_diff;
 pub mod diff;
 pub mod field_path;
 mod lint;

@@ -3,7 +3,10 @@
 use charthouse_model::{Diff, ManifestDiffRequest, Object, Result, SparedObject};
 
 use super::align::Aligner;
-use super::{CrdPair, Report, diff_objects, notes};
+use super::manifest::parse_manifest;
+use super::pairs::{self, Pair};
+use super::report::Report;
+use super::{CrdPair, crds, notes, renames};
 
 /// What to compare. Fill the fields that apply, take the rest from `Default`, and call [`Self::diff`].
 #[derive(Default)]
@@ -32,7 +35,7 @@ pub struct Kept<'o> {
 
 impl<'o> Comparison<'o> {
     /// Of two renders: the old and the new objects, and the old and the new objects of `crds/`.
-    pub(super) fn without_cluster(objects: [&'o [Object]; 2], crds: [&'o [Object]; 2], namespace: &'o str) -> Self {
+    pub(crate) fn without_cluster(objects: [&'o [Object]; 2], crds: [&'o [Object]; 2], namespace: &'o str) -> Self {
         let crds = CrdPair::all(crds[0], crds[1], namespace);
         Self { old: objects[0], new: objects[1], crds, counts_unapplied: true, ..Self::default() }
     }
@@ -69,4 +72,44 @@ impl Kept<'_> {
         spared.reason.clone_from(&self.reason);
         spared
     }
+}
+
+/// Compares two manifests.
+pub fn diff_manifests(old: &[u8], new: &[u8], request: &ManifestDiffRequest) -> Result<Diff> {
+    let (old_crds, old) = crds::set_apart(parse_manifest("the old manifest", old, request.limits)?);
+    let (new_crds, new) = crds::set_apart(parse_manifest("the new manifest", new, request.limits)?);
+    Comparison::without_cluster([&old, &new], [&old_crds, &new_crds], &request.namespace).diff(request)
+}
+
+/// Compares two sets of objects. `settled` is what [`settle`](crate::randomness::settle) made of `new`: where the two
+/// differ, a value is set apart as regenerated.
+pub fn diff_objects(
+    old: &[Object],
+    new: &[Object],
+    settled: Option<&[Object]>,
+    request: &ManifestDiffRequest,
+) -> Result<Diff> {
+    let aligner = &Aligner::default();
+    let mut report = Report::new(request, aligner)?;
+    let mut diff = Diff::default();
+    let (options, compared) = (&request.options, settled.unwrap_or(new));
+    let mut pairs = match options.pair_by_source {
+        true => pairs::pair_by_source(old, compared),
+        false => pairs::pair(old, compared, &request.namespace),
+    };
+    pairs.retain(|pair| !pair.old.iter().chain(&pair.new).all(|object| pairs::is_excluded_hook(object, options)));
+    renames::join(&mut pairs, options.rename_percent);
+    for Pair { old, new } in pairs {
+        if old.map(|old| &old.content) != new.map(|new| &new.content) {
+            diff.changes.extend(report.change(old, new)?);
+        }
+    }
+    for (settled, new) in settled.unwrap_or_default().iter().zip(new) {
+        if settled.content != new.content && !pairs::is_excluded_hook(new, options) {
+            diff.regenerated.extend(report.regenerated(settled, new)?);
+        }
+    }
+    diff.filtered = report.filtered;
+    diff.unified = notes::compose(&diff, &request.options);
+    Ok(diff)
 }

@@ -8,8 +8,8 @@ use charthouse_value::{Heap, Value};
 use rustc_hash::FxHashSet;
 
 use super::addresses::{is_absolute_url, is_email, is_web_address};
+use super::basics::utf8;
 use super::findings::{Findings, suggest, with_severity};
-use super::utf8;
 
 const CODE: &str = "chart_metadata";
 const CHART_KEYS: &str = "name home sources version description keywords maintainers icon apiVersion condition tags \

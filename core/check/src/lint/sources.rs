@@ -1,7 +1,7 @@
 //! The schemas and CRDs that the caller supplies.
 
 use charthouse_chart::parse_objects;
-use charthouse_model::{Error, ErrorCode, Host, Limits, Result, SchemaSource};
+use charthouse_model::{Error, ErrorCode, Host, Limits, Result, SchemaSource, Values};
 use serde_json::{Value as Json, json};
 
 /// A JSON document, and what diagnostics call it.
@@ -159,4 +159,23 @@ fn translate_openapi(document: &mut Json) {
             _ => {}
         }
     }
+}
+
+/// A file may be a pipe, and lint renders more than once. Each text gets the name that findings call it by.
+pub fn read_once(layers: &[Values], host: &dyn Host) -> Result<Vec<Values>> {
+    let read = |(number, layer): (usize, &Values)| {
+        Ok(match layer {
+            Values::File(path) => match String::from_utf8(host.read_file(path)?) {
+                Ok(text) => {
+                    Values::Yaml { text, name: Some(if path == "-" { "<stdin>".into() } else { path.clone() }) }
+                }
+                Err(_) => layer.clone(),
+            },
+            Values::Yaml { text, name: None } => {
+                Values::Yaml { text: text.clone(), name: Some(format!("values[{number}]")) }
+            }
+            _ => layer.clone(),
+        })
+    };
+    layers.iter().enumerate().map(read).collect()
 }

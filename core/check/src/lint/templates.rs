@@ -1,12 +1,10 @@
-//! The files of `templates/`, and how they fail.
+//! What `helm lint` asks of the files of `templates/`.
 
 use charthouse_chart::{Chart, JINJA_HELP};
-use charthouse_model::{Diagnostic, Dialect, ErrorCode, Severity};
-use charthouse_template::{Forgiven, Trail};
+use charthouse_model::{Diagnostic, Dialect, Severity};
 use memchr::memmem;
 
-use super::findings::{Findings, with_listed_code, with_severity};
-use super::{Run, layout_severity, values};
+use super::findings::{Findings, with_severity};
 
 const HOOK: &[u8] = b"helm.sh/hook";
 
@@ -52,48 +50,7 @@ fn check_remnants(path: &str, source: &[u8], findings: &mut Findings) {
     }
 }
 
-pub fn report_failures(run: Run<'_, '_>, findings: &mut Findings) {
-    // These stop an install, but `helm lint` passes them: they are about the chart's surroundings.
-    let is_tolerated = |code: &str| matches!(code, "missing_dependency" | "incompatible_kube_version");
-    findings.extend(run.diagnostics.iter().cloned().map(|diagnostic| {
-        let diagnostic = with_listed_code(diagnostic, ErrorCode::InvalidSchema);
-        if is_tolerated(&diagnostic.code) { with_severity(diagnostic, Severity::Warning) } else { diagnostic }
-    }));
-    for Forgiven { fault, trail, reads } in run.trace.forgiven() {
-        let error = Diagnostic::error(fault.code().as_str(), fault.message());
-        let diagnostic = match fault.code() {
-            // A chart may well need values that only its user can give, so `helm lint` passes this too.
-            ErrorCode::ChartRefused => with_severity(error, Severity::Warning),
-            _ => error,
-        };
-        findings.add(diagnostic, |diagnostic| values::explain_nil(run, diagnostic, trail, reads));
-    }
-    let lost_definitions = run.failures.iter().any(|(path, error)| {
-        error.code == ErrorCode::TemplateSyntax && path.rsplit('/').next().is_some_and(|name| name.starts_with('_'))
-    });
-    for (path, error) in &run.failures {
-        let follows_another = lost_definitions || completeness(run, path) == Completeness::ReadFromNil;
-        if !(follows_another && error.code == ErrorCode::TemplateExecution) {
-            let diagnostics = error.clone().into_diagnostics().into_iter();
-            findings.extend(diagnostics.map(|diagnostic| with_listed_code(diagnostic, ErrorCode::TemplateExecution)));
-        }
-    }
-}
-
-/// Whether a template's output has gaps, which are the sign of a fault that is already reported.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Completeness {
-    Complete,
-    Refused,
-    ReadFromNil,
-}
-
-pub fn completeness(run: Run<'_, '_>, template: &str) -> Completeness {
-    let outermost = |trail: &Trail<'_>| trail.calls.last().map_or(trail.place, |call| call.0).file == Some(template);
-    let own = run.trace.forgiven().iter().filter(|forgiven| outermost(&forgiven.trail));
-    let gaps = own.map(|forgiven| match forgiven.fault.code() {
-        ErrorCode::ChartRefused => Completeness::Refused,
-        _ => Completeness::ReadFromNil,
-    });
-    gaps.max().unwrap_or(Completeness::Complete)
+/// Of a flaw in a chart's layout that only some versions of `helm lint` warn of, and so fail with `--strict`.
+pub fn layout_severity(dialect: &Dialect) -> Severity {
+    if dialect.lints_layout_strictly { Severity::Warning } else { Severity::Info }
 }

@@ -3,8 +3,8 @@
 use charthouse_model::{ChangedDefault, may_be_secret};
 use serde_json::Value as Json;
 
+use super::knowledge::Knowledge;
 use super::probe::{Effect, Prober};
-use super::survey::Knowledge;
 use super::tree;
 
 /// Nobody reads more.

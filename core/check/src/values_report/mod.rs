@@ -4,6 +4,7 @@
 //! prints, so a key in doubt is settled by a probe: a render with another value for it.
 
 mod defaults;
+mod knowledge;
 mod probe;
 mod reading;
 mod successors;
@@ -15,10 +16,11 @@ use charthouse_chart::Chart;
 use charthouse_model::{DroppedValue, ValuesReport};
 use serde::{Deserialize, Serialize};
 
+use self::knowledge::Knowledge;
 pub use self::probe::Subject;
 use self::reading::{GivenKey, Reading};
 use self::successors::Successors;
-use self::survey::{Knowledge, Survey};
+use self::survey::Survey;
 pub use self::text::{add_to_diff, warnings};
 
 /// Nobody reads more, and each costs a search for its new name.

@@ -5,8 +5,8 @@ use charthouse_value::sort_by;
 use memchr::memmem;
 use serde_json::{Value as Json, json};
 
+use super::knowledge::Knowledge;
 use super::probe::{Effect, Prober};
-use super::survey::Knowledge;
 use super::tree;
 use crate::lint::LazyMentions;
 

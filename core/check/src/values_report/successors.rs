@@ -3,7 +3,7 @@
 use charthouse_model::distance;
 use serde_json::Value as Json;
 
-use super::survey::Knowledge;
+use super::knowledge::Knowledge;
 use super::tree;
 
 /// More names that are equally likely are no hint.

@@ -1,54 +1,31 @@
 //! Renders and lints drafts, within the budget.
 
-use std::rc::Rc;
-
 use charthouse_chart::{Basis, Chart, Environment, Mapped, Probe, RequestHost, inspect, probe};
 use charthouse_model::{Diagnostic, Host, RenderRequest, Severity};
 use charthouse_template::{Counts, KeyCache, Place};
 use charthouse_value::Heap;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::Value as Json;
 
 use super::definitions::Definitions;
 use super::draft::{Draft, Edit, Key, Origin, Path, applied, fingerprint, name_of};
-use super::inventor::{Inventor, Tried};
-use super::judge::Judge;
+use super::inventor::Inventor;
 use super::landing::{Finder, Landing, marker_like};
-use super::leads::{Lead, Open, Turn, leads};
+use super::leads::leads;
 use super::obstacle::Obstacle;
 use super::solver::Solver;
+use super::suspects::Judge;
+use super::trial::{Purpose, Scope, Trial};
+use super::turns::Open;
 use super::watcher::Watcher;
+use crate::lint::basics::Given;
 use crate::lint::findings::Findings;
 use crate::lint::kubernetes::Kubernetes;
-use crate::lint::{Given, objects};
+use crate::lint::objects;
 
 /// What a render costs beyond the steps that it meters: for itself, and for each byte that it builds.
 const STEPS_OF_A_RENDER: u64 = 10_000;
 const BYTES_PER_STEP: u64 = 16;
 const MOST_MISSES: usize = 10_000;
-
-/// The template to render, or none for the whole chart.
-pub type Scope = Option<Rc<str>>;
-
-/// What came of one draft.
-pub struct Trial {
-    pub draft: Draft,
-    pub layer: Json,
-    pub scope: Scope,
-    pub turns: FxHashSet<Turn>,
-    pub leads: Vec<Lead>,
-    pub obstacles: Vec<Obstacle>,
-}
-
-/// What a trial is for. Its output is linted only if it serves that.
-#[derive(Clone, Copy)]
-pub enum Purpose {
-    /// To take this turn, or any other for the first time.
-    Take(Turn),
-    Lint,
-    /// To see which turns it takes.
-    Run,
-}
 
 pub struct Bench<'c> {
     pub chart: &'c Chart,
@@ -68,12 +45,6 @@ pub struct Bench<'c> {
     /// The findings for each output that was linted.
     pub linted: FxHashMap<u64, Vec<Diagnostic>>,
     pub spent: u64,
-}
-
-impl Trial {
-    pub fn tried(&self) -> Tried<'_> {
-        Tried { draft: &self.draft, layer: &self.layer }
-    }
 }
 
 fn cost(heap: &Heap) -> u64 {

@@ -15,8 +15,8 @@ use super::draft::{Draft, Edit, Key, Origin, Path, at, is_container, is_true, na
 use super::schema::Schema;
 use super::solver::{Want, Wish};
 use super::words::{self, WORD};
+use crate::lint::basics::utf8;
 use crate::lint::unrun::OBJECTS;
-use crate::lint::utf8;
 
 /// All that is known of a chart's values.
 pub struct Inventor<'c> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::Value as Json;
 
 use super::draft::{Key, Path};
-use crate::lint::utf8;
+use crate::lint::basics::utf8;
 
 /// How far back a variable's `for` or `set` is looked for, and through how many variables.
 const FARTHEST: usize = 8000;

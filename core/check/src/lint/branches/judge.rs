@@ -1,26 +1,20 @@
-//! Decides whose fault each failure and finding of a trial is, the chart's or the tried values', and what may mend it.
+//! Decides whose fault each failure and finding of a trial is, the chart's or the tried values'.
 
-use charthouse_chart::Mapped;
 use charthouse_model::{Diagnostic, Error, ErrorCode};
 use charthouse_template::Misuse;
 use serde_json::Value as Json;
 
 use super::draft::{Edit, LAYER, Origin, Path, below, name_of};
-use super::inventor::{Inventor, Tried, names_built_in};
-use super::jinja;
+use super::inventor::names_built_in;
 use super::obstacle::{Blame, Obstacle, Stage};
-use super::solver::{Solver, Want};
-use super::suspects::{Suspects, lines};
-use super::watcher::{Print, Stop, Watcher};
-use crate::lint::kubernetes::{Kubernetes, group_of};
-use crate::lint::utf8;
+use super::suspects::{Judge, Suspects, lines};
+use super::watcher::{Print, Stop};
+use crate::lint::basics::utf8;
+use crate::lint::kubernetes::group_of;
 
 /// The codes that a template's own text can cause. Any other may come of values that are at odds with each other.
 const OF_STRUCTURE: &str = "template_execution invalid_manifest unknown_field wrong_type removed_api deprecated_api \
                             unknown_kind duplicate_key leading_indent unknown_hook";
-/// How many decisions before a `fail` are reversed, and how many lines after a missing field may hold it.
-const GUARDS: usize = 8;
-const LINES_OF_A_MAP: usize = 25;
 
 /// A finding may stand at the tried values, which are no file. It moves to the template that renders them.
 fn at_template(mut diagnostic: Diagnostic) -> Diagnostic {
@@ -33,15 +27,6 @@ fn at_template(mut diagnostic: Diagnostic) -> Diagnostic {
         (diagnostic.line, diagnostic.column) = (Some(writer.line), Some(writer.column));
     }
     diagnostic
-}
-
-pub struct Judge<'j, 'k, 'w, 'a, 'c> {
-    pub tried: Tried<'j>,
-    pub watcher: &'w Watcher<'a, 'c>,
-    pub solver: Solver<'w, 'a, 'c>,
-    pub inventor: &'j Inventor<'j>,
-    pub kubernetes: &'j Kubernetes<'k>,
-    pub templates: &'j [Mapped<'j>],
 }
 
 impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
@@ -82,12 +67,7 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
                 if misuse != Some(Misuse::Function("fail")) {
                     obstacle.mends = self.mends(&suspects);
                 }
-                let before = &self.watcher.decisions[..stop.map_or(0, |stop| stop.decisions)];
-                for decision in before.iter().rev().filter(|it| !it.mark.is_constant()).take(GUARDS) {
-                    let edits =
-                        self.solver.reverse(decision).into_iter().filter_map(|it| self.inventor.grant(self.tried, it));
-                    obstacle.mends.extend(edits.map(|edit| vec![edit]));
-                }
+                obstacle.mends.extend(self.reversed_guards(stop));
                 obstacle.mends.extend(self.jinja_guards(&obstacle.diagnostic));
             }
             (ErrorCode::TemplateExecution, Some(Misuse::Field(name))) => {
@@ -194,15 +174,6 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
         })
     }
 
-    /// Fills the empty values that the lines before a Jinja file's `fail` name.
-    fn jinja_guards(&self, diagnostic: &Diagnostic) -> Vec<Vec<Edit>> {
-        let Some(template) = self.own_template(diagnostic).filter(|it| it.compiled.is_none()) else {
-            return Vec::new();
-        };
-        let before = lines(template.source, diagnostic.line.unwrap_or(1).saturating_sub(2), 3);
-        self.mends(&self.suspects(jinja::paths(template.source, before)))
-    }
-
     /// Whether a finding stands at a template's own text, outside any action.
     fn is_at_text(&self, diagnostic: &Diagnostic) -> bool {
         let Some(template) = self.own_template(diagnostic) else { return false };
@@ -218,40 +189,5 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
         prints.unwrap_or_default().iter().any(is_container)
             && suspects.inventions.iter().all(|path| self.inventor.is_container_as_declared(self.tried.layer, path))
             && !suspects.is_incomplete
-    }
-
-    /// A missing field may be one that the template writes once its user has set a value.
-    fn optional_fields(&mut self, diagnostic: &Diagnostic) -> Vec<Vec<Edit>> {
-        let (file, line) = (diagnostic.file.as_deref().unwrap_or_default(), diagnostic.line.unwrap_or(1));
-        let Some(source) = self.source_of(file) else { return Vec::new() };
-        let (near, mut mends) = (lines(source, line, LINES_OF_A_MAP), Vec::new());
-        let decisions =
-            self.watcher.decisions.iter().filter(|it| it.place.file == Some(file) && near.contains(&it.place.offset));
-        for decision in decisions.filter(|decision| !decision.holds).take(GUARDS) {
-            let edits = self.solver.reverse(decision).into_iter().filter_map(|it| self.inventor.grant(self.tried, it));
-            mends.extend(
-                edits.filter(|edit| matches!(edit, Edit::Value(.., Origin::Invented))).take(1).map(|it| vec![it]),
-            );
-        }
-        for print in self.prints_at(file, line).into_iter().filter(|print| !print.operand.value.is_true()).take(2) {
-            let edits = self.solver.wishes(print.operand.mark, &Want::True).into_iter();
-            let edits = edits.filter_map(|wish| self.inventor.grant(self.tried, wish));
-            mends.extend(edits.filter(|edit| matches!(edit, Edit::Value(.., Origin::Invented))).map(|it| vec![it]));
-        }
-        mends
-    }
-
-    fn mends(&self, suspects: &Suspects) -> Vec<Vec<Edit>> {
-        let fillings = |path: &Path| self.inventor.fillings(self.tried, path);
-        let is_within = |gap: &&Path| self.tried.draft.holder(gap).is_some();
-        let first = |gap: &Path| fillings(gap).into_iter().next();
-        let completion: Vec<_> = suspects.gaps.iter().filter(is_within).filter_map(first).collect();
-        let others = suspects.inventions.iter().take(2).flat_map(fillings);
-        let gaps = suspects.gaps.iter().filter(|gap| !is_within(gap)).take(3).filter_map(first);
-        [completion]
-            .into_iter()
-            .filter(|edits| !edits.is_empty())
-            .chain(others.chain(gaps).map(|it| vec![it]))
-            .collect()
     }
 }

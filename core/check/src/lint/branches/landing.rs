@@ -6,8 +6,8 @@ use memchr::memmem;
 use serde_json::{Map, Value as Json, json};
 
 use super::words::{self, WORD};
+use crate::lint::basics::utf8;
 use crate::lint::kubernetes::{Field, Kubernetes};
-use crate::lint::utf8;
 
 const MARKER: &str = "zzmarkerzz";
 const DEEPEST_SAMPLE: usize = 8;

@@ -5,11 +5,12 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::bench::{Bench, Purpose, Trial};
+use super::bench::Bench;
 use super::draft::{Draft, Edit, Origin, fingerprint};
 use super::landing::Landing;
-use super::leads::Turn;
 use super::obstacle::{Blame, Obstacle, Stage};
+use super::trial::{Purpose, Trial};
+use super::turns::Turn;
 
 /// What a mend must not lose.
 #[derive(Clone, Copy)]

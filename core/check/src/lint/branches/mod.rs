@@ -17,11 +17,14 @@ mod leads;
 mod mending;
 mod obstacle;
 mod proof;
+mod remedies;
 mod schema;
 mod search;
 mod shrink;
 mod solver;
 mod suspects;
+mod trial;
+mod turns;
 mod watcher;
 mod words;
 
@@ -35,10 +38,11 @@ use self::bench::Bench;
 use self::definitions::Definitions;
 use self::draft::{Edit, Key, Origin, flatten};
 use self::inventor::Inventor;
-use self::leads::{Open, Turn};
 use self::search::Search;
-use super::Given;
+use self::turns::{Open, Turn};
+use super::basics::Given;
 use super::kubernetes::{self, Kubernetes};
+use super::sources::read_once;
 
 /// A file of `ci/` with more values is not started from.
 const LONGEST_START: usize = 2000;
@@ -92,7 +96,7 @@ pub fn reach(
     let mut templates = Mapped::all_within(chart, &chart.metadata.name);
     templates.retain(|template| coverage.files.iter().any(|file| file.file == template.path));
     let (mut request, budget) = (request.clone(), LintRequest::default().branch_budget);
-    request.values = super::session::read_once(&request.values, environment.host)?;
+    request.values = read_once(&request.values, environment.host)?;
     request.seed.get_or_insert(0);
     let has_subcharts = templates.iter().any(|it| !it.path.starts_with(&format!("{}/templates/", chart.metadata.name)));
     let starts = authored(chart, &request).into_iter().chain(has_subcharts.then(|| subchart_switches(chart)));

@@ -5,13 +5,13 @@ use std::collections::hash_map::Entry;
 use charthouse_model::{Diagnostic, Scenario};
 use rustc_hash::FxHashMap;
 
-use super::bench::{Purpose, Scope, Trial};
 use super::draft::{Draft, fingerprint};
-use super::leads::Turn;
 use super::mending::{Keep, Mender};
 use super::obstacle::{Blame, Obstacle, Stage};
 use super::search::{Search, Witness};
 use super::shrink::shrink;
+use super::trial::{Purpose, Scope, Trial};
+use super::turns::Turn;
 
 const MENDS: usize = 20;
 

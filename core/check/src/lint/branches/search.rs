@@ -6,11 +6,12 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bench::{Bench, Purpose, Scope, Trial};
+use super::bench::Bench;
 use super::draft::{Draft, Edit, Origin, fingerprint};
-use super::leads::{Lead, Turn};
 use super::mending::{Keep, Mended, Mender};
 use super::obstacle::{Blame, Obstacle, Stage, place_of};
+use super::trial::{Lead, Purpose, Scope, Trial};
+use super::turns::Turn;
 
 /// How many renders may go into mending a draft, and the one that all others start from.
 const MENDS: usize = 12;
@@ -128,7 +129,7 @@ impl<'c> Search<'c> {
             trial.leads.iter_mut().for_each(|lead| lead.detours.clear());
             trial.leads.into_iter().for_each(|lead| self.offer(lead, &start, task.chain + 1));
         }
-        self.bench.open.turns.entry(task.turn).and_modify(|standing| standing.tries += 1);
+        self.bench.open.turns.entry(task.turn).and_modify(|state| state.tries += 1);
     }
 
     /// Mends a trial, keeps what it has found, and queues the ways on from it.
@@ -149,11 +150,11 @@ impl<'c> Search<'c> {
         let is_blocked = faults.is_empty() && trial.obstacles.iter().any(is_unread);
         let mut has_gained = false;
         for turn in &trial.turns {
-            let Some(standing) = self.bench.open.turns.get_mut(turn).filter(|standing| !standing.is_done) else {
+            let Some(state) = self.bench.open.turns.get_mut(turn).filter(|state| !state.is_done) else {
                 continue;
             };
-            standing.tries += if is_blocked { 8 } else { 0 };
-            standing.is_done = !is_blocked;
+            state.tries += if is_blocked { 8 } else { 0 };
+            state.is_done = !is_blocked;
             has_gained = true;
             if self.turns.get(turn).is_none_or(|earlier| !is_blocked && !earlier.draft.edits.is_empty()) {
                 self.turns.insert(*turn, Witness { draft: trial.draft.clone(), scope: trial.scope.clone() });
@@ -176,19 +177,19 @@ impl<'c> Search<'c> {
     }
 
     fn offer(&mut self, lead: Lead, start: &Rc<Start>, chain: u32) {
-        let Some(standing) = self.bench.open.turns.get(&lead.turn) else { return };
+        let Some(state) = self.bench.open.turns.get(&lead.turn) else { return };
         let edits = (0..).zip(lead.edits).chain((4..).zip(lead.detours));
         for (rank, edit) in edits {
-            let offers = self.offers.entry(fingerprint((standing.number, &edit, chain))).or_default();
+            let offers = self.offers.entry(fingerprint((state.number, &edit, chain))).or_default();
             if *offers >= STARTS_OF_AN_EDIT {
                 continue;
             }
             // A draft that is not the cluster's own, or lacks a value, hides faults in all that starts from it.
             let is_odd = |edit: &&Edit| matches!(edit, Edit::KubeVersion(_) | Edit::Value(.., Origin::Emptied));
             let oddities = start.draft.edits.iter().chain([&edit]).filter(is_odd).count() as u64;
-            let doubt = rank + 3 * u64::from(*offers) + 2 * oddities + if standing.has_lines { 0 } else { 3 };
+            let doubt = rank + 3 * u64::from(*offers) + 2 * oddities + if state.has_lines { 0 } else { 3 };
             *offers += 1;
-            let chance = fingerprint((self.seed, standing.number, &edit));
+            let chance = fingerprint((self.seed, state.number, &edit));
             self.queue.push(Reverse(([doubt, start.draft.edits.len() as u64, chance], self.tasks.len())));
             let scope = Some(lead.template.clone());
             self.tasks.push(Some(Task { turn: lead.turn, scope, start: start.clone(), edit, chain }));

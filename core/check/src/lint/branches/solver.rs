@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::draft::{Key, Path};
 use super::watcher::{Decision, Mark, Operand, Term, Watcher};
-use crate::lint::utf8;
+use crate::lint::basics::utf8;
 
 /// How many terms one question may visit, and how deep they may lie.
 const MOST_VISITS: usize = 400;

@@ -6,11 +6,11 @@ use charthouse_chart::Mapped;
 use charthouse_model::Diagnostic;
 
 use super::draft::{Origin, Path, is_true, name_of};
-use super::inventor::names_built_in;
-use super::jinja;
-use super::judge::Judge;
-use super::watcher::Print;
-use super::words;
+use super::inventor::{Inventor, Tried, names_built_in};
+use super::solver::Solver;
+use super::watcher::{Print, Watcher};
+use super::{jinja, words};
+use crate::lint::kubernetes::Kubernetes;
 
 const MOST_PRINTS: usize = 300;
 
@@ -29,6 +29,16 @@ pub(super) fn lines(source: &[u8], first: u32, count: usize) -> Range<usize> {
     let mut starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', source).map(|at| at + 1));
     let start = starts.nth(first.saturating_sub(1) as usize).unwrap_or(source.len());
     start..starts.nth(count - 1).unwrap_or(source.len())
+}
+
+/// All that is known of one trial.
+pub struct Judge<'j, 'k, 'w, 'a, 'c> {
+    pub tried: Tried<'j>,
+    pub watcher: &'w Watcher<'a, 'c>,
+    pub solver: Solver<'w, 'a, 'c>,
+    pub inventor: &'j Inventor<'j>,
+    pub kubernetes: &'j Kubernetes<'k>,
+    pub templates: &'j [Mapped<'j>],
 }
 
 impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {

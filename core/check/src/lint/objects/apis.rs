@@ -3,7 +3,8 @@
 use charthouse_model::{Diagnostic, Severity, nearest};
 
 use super::flaw::{Part, Walk};
-use super::{Object, get};
+use super::lookup::get;
+use super::object::Object;
 use crate::lint::findings::{suggest, with_severity};
 use crate::lint::kubernetes::{Kind, Kubernetes, group_of};
 

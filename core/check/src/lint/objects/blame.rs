@@ -8,10 +8,10 @@ use charthouse_value::format::write_value;
 use memchr::memmem;
 
 use super::flaw::{Flaw, Part};
+use super::object::{Document, Object};
 use super::seat::{Fit, Seat};
-use super::{Document, Object};
+use crate::lint::basics::{Run, borrowed};
 use crate::lint::findings::Findings;
-use crate::lint::{Run, borrowed};
 
 /// How much of a value is searched for the actions that wrote it.
 const LONGEST_VALUE: usize = 120;

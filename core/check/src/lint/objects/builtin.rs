@@ -7,9 +7,9 @@ use super::flaw::{Flaw, Part, Step, Walk, as_integer, as_number};
 use super::formats::is_base64;
 use super::units::quantity;
 use super::{joint, repeats, rules};
+use crate::lint::basics::utf8;
 use crate::lint::findings::{suggest, with_severity};
 use crate::lint::kubernetes::{Field, Kubernetes};
-use crate::lint::utf8;
 
 /// Fields that Kubernetes dropped before the oldest version with schemas.
 const FORGOTTEN_FIELDS: [&str; 3] = ["clusterName", "initializers", "topologyKeys"];

@@ -9,12 +9,13 @@ use charthouse_value::yaml::{Head, YamlError, locate, read_head, read_object};
 use charthouse_value::{Heap, Value};
 use memchr::memmem;
 
-use super::documents::Fate;
+use super::apis;
 use super::flaw::Walk;
-use super::{Object, apis, get, text};
+use super::lookup::{get, text};
+use super::object::{Fate, Object};
+use crate::lint::basics::{Given, Run};
 use crate::lint::findings::Findings;
 use crate::lint::kubernetes::{Kubernetes, group_of};
-use crate::lint::{Given, Run};
 
 const KIND: &str = "CustomResourceDefinition";
 

@@ -9,9 +9,11 @@ use rustc_hash::FxHashSet;
 
 use super::flaw::{Part, Step, Walk, as_integer, as_number};
 use super::formats::{Verdict, judge};
-use super::{Object, entries, get, items, junctors, repeats, text, weight};
+use super::lookup::{entries, get, items, text, weight};
+use super::object::Object;
+use super::{junctors, repeats};
+use crate::lint::basics::utf8;
 use crate::lint::findings::suggest;
-use crate::lint::utf8;
 
 const MOST_LISTED: usize = 12;
 
@@ -47,16 +49,16 @@ pub fn check<'r>(object: &Object<'_, 'r>, crd: Value<'r>, walk: &mut Walk<'r>) -
 }
 
 #[derive(Default)]
-pub struct Checker {
+struct Checker {
     /// Whether the schema in hand is within `anyOf` or the like, where it only adds demands and lists no fields.
-    pub is_in_junctor: bool,
+    is_in_junctor: bool,
     /// Whether a value passed a check that is looser than the server's.
-    pub is_unsure: bool,
+    is_unsure: bool,
 }
 
 impl Checker {
     /// Recurses no deeper than the document and the schema, whose depth their reader has limited.
-    pub fn check_value<'r>(&mut self, value: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outcome<()> {
+    fn check_value<'r>(&mut self, value: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outcome<()> {
         walk.heap.spend(20 + weight(get(schema, "type")))?;
         let (is_integer, earlier) = (as_integer(value).is_some(), walk.flaws.len());
         let (fits, wanted) = match text(schema, "type") {
@@ -89,7 +91,11 @@ impl Checker {
             _ => self.check_scalar(value, schema, walk)?,
         }
         // A value that is already at fault would be reported a second time.
-        if walk.flaws.len() == earlier { junctors::check(self, value, schema, walk) } else { Ok(()) }
+        if walk.flaws.len() == earlier && junctors::has_any(schema) {
+            let value = if self.is_in_junctor { value } else { junctors::as_validated(value, schema, walk.heap)? };
+            self.is_unsure |= junctors::check(value, schema, check_in_junctor, walk)?;
+        }
+        Ok(())
     }
 
     fn check_map<'r>(&mut self, map: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outcome<()> {
@@ -183,6 +189,11 @@ impl Checker {
             _ => {}
         }
     }
+}
+
+fn check_in_junctor<'r>(value: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outcome<bool> {
+    let mut checker = Checker { is_in_junctor: true, is_unsure: false };
+    checker.check_value(value, schema, walk).map(|()| checker.is_unsure)
 }
 
 fn check_bounds(amount: f64, schema: Value<'_>, keywords: [&str; 2], unit: &str, walk: &mut Walk<'_>) {

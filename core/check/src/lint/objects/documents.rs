@@ -5,51 +5,18 @@ use std::ops::Range;
 
 use charthouse_chart::{Role, reserve_role, role};
 use charthouse_model::{Diagnostic, Result};
-use charthouse_value::Value;
 use charthouse_value::yaml::{Outline, read_object};
 use memchr::memmem;
 
-use super::{blame, entries, get, items, text};
-use crate::lint::Run;
+use super::blame;
+use super::lookup::{entries, get, items, text};
+use super::object::{Document, Fate};
+use crate::lint::basics::Run;
+use crate::lint::completeness::{Completeness, completeness};
 use crate::lint::findings::Findings;
-use crate::lint::templates::{Completeness, completeness};
 
 /// How many calls above an `apiVersion` may hold the question that decides it.
 const CALLS_SEARCHED: usize = 8;
-
-/// What Helm does with a document.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
-    Installed,
-    Hook,
-    /// It names a hook event that Helm does not know.
-    Dropped,
-}
-
-pub struct Document<'r> {
-    /// The template that wrote it.
-    pub source: &'r str,
-    /// Where it is in the render's output.
-    pub range: Range<usize>,
-    pub text: &'r [u8],
-    pub content: Value<'r>,
-    pub outline: Outline<'r>,
-    pub fate: Fate,
-    pub completeness: Completeness,
-    /// Whether `helm lint` reads it: it comes from a YAML file of the root chart.
-    pub is_linted_by_helm: bool,
-    /// Whether its `apiVersion` may depend on the APIs that a cluster says it has.
-    pub asks_for_api_versions: bool,
-    /// Whether a number in it may stand where text is meant.
-    pub has_unvouched_numbers: Cell<bool>,
-}
-
-impl Document<'_> {
-    pub fn is_list(&self) -> bool {
-        let kind = text(self.content, "kind");
-        kind == "List" || (kind.ends_with("List") && matches!(get(self.content, "items"), Value::List(_)))
-    }
-}
 
 pub fn read<'r>(run: Run<'r, '_>, findings: &mut Findings) -> Result<Vec<Document<'r>>> {
     let mut documents = Vec::new();

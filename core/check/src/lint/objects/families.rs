@@ -3,7 +3,8 @@
 use charthouse_model::{Diagnostic, IpFamily};
 
 use super::flaw::{Part, Walk};
-use super::{Object, get, items, text};
+use super::lookup::{get, items, text};
+use super::object::Object;
 
 /// `cluster` is empty where the caller has not said which families it has.
 pub fn check<'r>(object: &Object<'_, 'r>, cluster: &[IpFamily], walk: &mut Walk<'r>) {

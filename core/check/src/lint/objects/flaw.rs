@@ -3,6 +3,8 @@
 use charthouse_model::{Diagnostic, abridged};
 use charthouse_value::{Heap, Value};
 
+use super::lookup::items;
+
 /// An object with more is broken through and through.
 const MOST_FLAWS: usize = 200;
 
@@ -106,7 +108,7 @@ impl<'r> Walk<'r> {
 
     /// Visits each item of the list that keys with dots between them lead to.
     pub fn each(&mut self, value: Value<'r>, keys: &'r str, mut visit: impl FnMut(Value<'r>, &mut Self)) {
-        for (index, item) in super::items(value, keys).enumerate() {
+        for (index, item) in items(value, keys).enumerate() {
             self.below(keys, |walk| walk.within(Step::Index(index), |walk| visit(item, walk)));
         }
     }

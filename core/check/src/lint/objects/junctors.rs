@@ -3,9 +3,9 @@
 use charthouse_model::abridged;
 use charthouse_value::{Dict, Heap, List, ListType, Outcome, Value};
 
-use super::custom::Checker;
 use super::flaw::Walk;
-use super::{entries, get, items, weight};
+use super::lookup::{entries, get, items, weight};
+use crate::lint::basics::utf8;
 
 const MOST_EXPLAINED: usize = 4;
 
@@ -17,17 +17,22 @@ enum Fit {
     Not(String),
 }
 
-pub fn check<'r>(checker: &mut Checker, value: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outcome<()> {
-    if ["allOf", "anyOf", "oneOf", "not"].iter().all(|keyword| get(schema, keyword).is_nil()) {
-        return Ok(());
-    }
-    let value = if checker.is_in_junctor { value } else { as_validated(value, schema, walk.heap)? };
-    let mut inner = Checker { is_in_junctor: true, is_unsure: false };
+/// Checks a value against one schema of a junctor. Returns whether a check was looser than the server's.
+pub type CheckPart = for<'r> fn(Value<'r>, Value<'r>, &mut Walk<'r>) -> Outcome<bool>;
+
+pub fn has_any(schema: Value<'_>) -> bool {
+    ["allOf", "anyOf", "oneOf", "not"].iter().any(|keyword| !get(schema, keyword).is_nil())
+}
+
+/// `value` is [`as_validated`]. Returns whether a check was looser than the server's.
+pub fn check<'r>(value: Value<'r>, schema: Value<'r>, check_part: CheckPart, walk: &mut Walk<'r>) -> Outcome<bool> {
+    let mut is_unsure = false;
     for part in items(schema, "allOf") {
-        inner.check_value(value, part, walk)?;
+        is_unsure |= check_part(value, part, walk)?;
     }
     for keyword in ["anyOf", "oneOf"] {
-        let fits = items(schema, keyword).map(|choice| fit(value, choice, walk)).collect::<Outcome<Vec<_>>>()?;
+        let fits =
+            items(schema, keyword).map(|choice| fit(value, choice, check_part, walk)).collect::<Outcome<Vec<_>>>()?;
         let reasons: Vec<&str> =
             fits.iter().filter_map(|fit| if let Fit::Not(why) = fit { Some(abridged(why)) } else { None }).collect();
         if !fits.is_empty() && reasons.len() == fits.len() {
@@ -39,27 +44,26 @@ pub fn check<'r>(checker: &mut Checker, value: Value<'r>, schema: Value<'r>, wal
                 &format!("meets more than one of the choices of its `oneOf`{}", demands(schema)),
             );
         }
-        inner.is_unsure |= fits.iter().any(|fit| matches!(fit, Fit::Likely));
+        is_unsure |= fits.iter().any(|fit| matches!(fit, Fit::Likely));
     }
     if let forbidden @ Value::Map(_) = get(schema, "not") {
-        match fit(value, forbidden, walk)? {
+        match fit(value, forbidden, check_part, walk)? {
             Fit::Sure => walk.refuse("invalid_field", "is what the `not` of its schema forbids"),
-            Fit::Likely => inner.is_unsure = true,
+            Fit::Likely => is_unsure = true,
             Fit::Not(_) => {}
         }
     }
-    checker.is_unsure |= inner.is_unsure;
-    Ok(())
+    Ok(is_unsure)
 }
 
-fn fit<'r>(value: Value<'r>, choice: Value<'r>, walk: &Walk<'r>) -> Outcome<Fit> {
+fn fit<'r>(value: Value<'r>, choice: Value<'r>, check_part: CheckPart, walk: &Walk<'r>) -> Outcome<Fit> {
     walk.heap.spend(walk.path.len())?;
-    let mut inner = Checker { is_in_junctor: true, is_unsure: false };
+
     let mut trial = Walk { path: walk.path.clone(), ..Walk::new(walk.heap) };
-    inner.check_value(value, choice, &mut trial)?;
+    let is_unsure = check_part(value, choice, &mut trial)?;
     Ok(match trial.flaws.into_iter().next() {
         Some(flaw) => Fit::Not(flaw.diagnostic.message),
-        None if inner.is_unsure => Fit::Likely,
+        None if is_unsure => Fit::Likely,
         None => Fit::Sure,
     })
 }
@@ -67,7 +71,7 @@ fn fit<'r>(value: Value<'r>, choice: Value<'r>, walk: &Walk<'r>) -> Outcome<Fit>
 /// Most choices only require a field.
 fn demands(schema: Value<'_>) -> String {
     let required = items(schema, "oneOf").filter_map(|choice| items(choice, "required").next()?.as_str());
-    let names: Vec<_> = required.take(MOST_EXPLAINED).map(|name| abridged(crate::lint::utf8(name))).collect();
+    let names: Vec<_> = required.take(MOST_EXPLAINED).map(|name| abridged(utf8(name))).collect();
     if names.len() > 1 { format!("; set only one of {}", names.join(", ")) } else { String::new() }
 }
 

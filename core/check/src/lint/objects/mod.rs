@@ -12,7 +12,9 @@ mod formats;
 mod images;
 mod joint;
 mod junctors;
+mod lookup;
 mod names;
+mod object;
 mod relations;
 mod repeats;
 mod rules;
@@ -22,83 +24,20 @@ mod units;
 
 use std::collections::BTreeMap;
 
-use charthouse_model::{Diagnostic, Host, RenderRequest, Result, Severity, abridged};
+use charthouse_model::{Diagnostic, Host, RenderRequest, Result, Severity};
 use charthouse_value::Value;
 
 pub use self::blame::Lead;
 use self::crds::Definitions;
-pub use self::documents::Document;
-use self::documents::Fate;
 pub use self::documents::read as read_documents;
 use self::flaw::{Flaw, Walk};
+use self::lookup::{get, items};
+pub use self::object::Document;
+use self::object::{Fate, Object};
+use super::basics::{Given, Run};
+use super::completeness::Completeness;
 use super::findings::{Findings, with_severity};
 use super::kubernetes::{self, Kubernetes};
-use super::templates::Completeness;
-use super::{Given, Run, utf8};
-
-/// A document, or an item of one that is a list.
-pub struct Object<'d, 'r> {
-    document: &'d Document<'r>,
-    /// Its index among the list's items.
-    item: Option<usize>,
-    content: Value<'r>,
-    api_version: &'r str,
-    kind: &'r str,
-    name: &'r str,
-}
-
-/// What keys with dots between them lead to, or nil.
-fn get<'r>(value: Value<'r>, path: &str) -> Value<'r> {
-    path.split('.').try_fold(value, |value, key| value.as_table()?.get(key)).unwrap_or(Value::Nil)
-}
-
-/// Empty for anything but a string.
-fn text<'r>(value: Value<'r>, path: &str) -> &'r str {
-    utf8(get(value, path).as_str().unwrap_or_default())
-}
-
-fn items<'r>(value: Value<'r>, path: &str) -> impl Iterator<Item = Value<'r>> + use<'r> {
-    let list = if let Value::List(list) = get(value, path) { Some(list) } else { None };
-    list.into_iter().flat_map(|list| list.iter())
-}
-
-fn entries<'r>(value: Value<'r>) -> impl Iterator<Item = (&'r str, Value<'r>)> + Clone {
-    value.as_table().into_iter().flat_map(|table| table.iter()).map(|(key, value)| (utf8(key.text), value))
-}
-
-/// The steps that it takes to read a text, or the keys and texts directly in a list or a map.
-fn weight(value: Value<'_>) -> usize {
-    let own = |value: Value<'_>| 4 + value.as_str().map_or(0, <[u8]>::len) / 16;
-    match value {
-        Value::List(list) => list.iter().map(own).sum(),
-        Value::Map(map) => map.dict.iter().map(|(key, item)| key.text.len() / 16 + own(item)).sum(),
-        _ => own(value),
-    }
-}
-
-impl<'d, 'r> Object<'d, 'r> {
-    fn new(document: &'d Document<'r>, item: Option<usize>, content: Value<'r>) -> Self {
-        let [api_version, kind, name] = ["apiVersion", "kind", "metadata.name"].map(|path| text(content, path));
-        Self { document, item, content, api_version, kind, name }
-    }
-
-    fn all_in(document: &'d Document<'r>) -> Vec<Self> {
-        if !document.is_list() {
-            return vec![Self::new(document, None, document.content)];
-        }
-        items(document.content, "items")
-            .enumerate()
-            .map(|(index, item)| Self::new(document, Some(index), item))
-            .collect()
-    }
-
-    /// Such as `Deployment web`.
-    fn title(&self) -> String {
-        let kind = if self.kind.is_empty() { "an object" } else { abridged(self.kind) };
-        let title = format!("{kind} {}", abridged(self.name));
-        title.trim_end().to_owned()
-    }
-}
 
 /// Returns the documents that parse.
 pub fn check<'r>(

@@ -6,8 +6,8 @@ use charthouse_value::yaml::coerce_to_string;
 use rustc_hash::FxHashSet;
 
 use super::flaw::{Part, Step, Walk};
-use super::{get, items, text, weight};
-use crate::lint::utf8;
+use super::lookup::{get, items, text, weight};
+use crate::lint::basics::utf8;
 
 /// The keys of a list of a built-in type; none for a set. Left out are those in which `joint` refuses a repeat.
 fn keys_of(shape: &str, field: &str) -> Option<&'static [&'static str]> {

@@ -1,6 +1,6 @@
 //! How a block that an action such as `nindent` inserted sits among the lines around it.
 
-use crate::lint::Run;
+use crate::lint::basics::Run;
 
 /// How far back the start of a block is looked for.
 const LONGEST_BLOCK: usize = 2000;

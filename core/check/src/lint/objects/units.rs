@@ -3,7 +3,7 @@
 use charthouse_value::Value;
 
 use super::flaw::{Walk, as_number};
-use crate::lint::utf8;
+use crate::lint::basics::utf8;
 
 /// No process runs in less memory, so a smaller amount has lost its unit.
 const LEAST_MEMORY: f64 = 65536.0;

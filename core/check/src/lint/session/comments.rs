@@ -6,8 +6,8 @@ use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::locate;
+use crate::lint::basics::utf8;
 use crate::lint::findings::{Findings, check_codes};
-use crate::lint::utf8;
 
 const MARKER: &str = "charthouse-ignore";
 

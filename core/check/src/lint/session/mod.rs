@@ -7,13 +7,14 @@ mod files;
 mod settings;
 
 use charthouse_chart::{Chart, Environment};
-use charthouse_model::{Diagnostic, ErrorCode, Host, LintRequest, LintResult, Result, Severity, Values};
+use charthouse_model::{Diagnostic, ErrorCode, LintRequest, LintResult, Result, Severity, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::files::Files;
 use self::settings::Settings;
 use super::findings::{check_codes, in_order};
-use super::{lint_once, render_request};
+use super::linter::{lint_once, render_request};
+use super::sources::read_once;
 
 /// All runs together may do this many times the work that the caller allows one.
 const MOST_RUNS_OF_WORK: u64 = 20;
@@ -51,25 +52,6 @@ pub fn lint(chart: &Chart, caller: &LintRequest, environment: Environment<'_>) -
 
 fn failed(error: Diagnostic) -> LintResult {
     LintResult::new(vec![error], false)
-}
-
-/// A file may be a pipe, and lint renders more than once. Each text gets the name that findings call it by.
-pub fn read_once(layers: &[Values], host: &dyn Host) -> Result<Vec<Values>> {
-    let read = |(number, layer): (usize, &Values)| {
-        Ok(match layer {
-            Values::File(path) => match String::from_utf8(host.read_file(path)?) {
-                Ok(text) => {
-                    Values::Yaml { text, name: Some(if path == "-" { "<stdin>".into() } else { path.clone() }) }
-                }
-                Err(_) => layer.clone(),
-            },
-            Values::Yaml { text, name: None } => {
-                Values::Yaml { text: text.clone(), name: Some(format!("values[{number}]")) }
-            }
-            _ => layer.clone(),
-        })
-    };
-    layers.iter().enumerate().map(read).collect()
 }
 
 struct Session<'s> {

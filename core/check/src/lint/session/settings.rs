@@ -8,8 +8,8 @@ use serde_json::Value as Json;
 
 use super::crd_folders::definitions;
 use super::files::{Files, as_text};
+use crate::lint::basics::utf8;
 use crate::lint::findings::{Findings, check_codes, suggest};
-use crate::lint::utf8;
 
 const FILE: &str = ".charthouse-lint.yaml";
 const CODE: &str = "invalid_settings";

@@ -9,8 +9,9 @@ use charthouse_value::Value;
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::basics::{Run, utf8};
 use super::findings::{Findings, suggest};
-use super::{Run, utf8, values};
+use super::values;
 
 pub const CODES: [&str; 4] = ["unknown_helper", "unknown_builtin", "wrong_scope", "missing_to_yaml"];
 

@@ -5,8 +5,8 @@ use charthouse_model::{Diagnostic, Result, distance};
 use charthouse_template::Read;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::lint::basics::{Run, utf8};
 use crate::lint::findings::{Findings, suggest};
-use crate::lint::{Run, utf8};
 
 /// Shorter keys are often one letter apart by design.
 const SHORTEST: usize = 5;

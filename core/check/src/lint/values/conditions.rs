@@ -4,9 +4,9 @@ use charthouse_chart::{installed_name, value_at};
 use charthouse_model::{Dependency, Diagnostic, Result, abridged};
 use charthouse_value::{Dict, Value};
 
+use crate::lint::basics::{Run, utf8};
 use crate::lint::chart_file::at_dependency;
 use crate::lint::findings::{Findings, suggest};
-use crate::lint::{Run, utf8};
 
 pub fn check(run: Run<'_, '_>, findings: &mut Findings) -> Result<()> {
     let chart = run.root.chart;

@@ -4,7 +4,7 @@ use charthouse_model::abridged;
 use charthouse_value::{Dict, Value};
 use rustc_hash::FxHashMap;
 
-use crate::lint::utf8;
+use crate::lint::basics::utf8;
 
 const MOST_NAMED: usize = 3;
 

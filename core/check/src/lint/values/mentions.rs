@@ -8,7 +8,7 @@ use charthouse_value::Heap;
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::lint::{Run, utf8};
+use crate::lint::basics::{Run, utf8};
 
 /// Enough to bound their memory too.
 const STEPS_OF_A_MENTION: usize = 30;

@@ -13,10 +13,10 @@ use charthouse_template::Read;
 
 pub use self::mentions::LazyMentions;
 pub use self::unknown::explain_nil;
+use super::basics::{Run, borrowed};
 use super::findings::{Findings, with_listed_code, with_severity};
 use super::objects::Document;
 use super::sources::Text;
-use super::{Run, borrowed};
 
 pub fn check_schemas(run: Run<'_, '_>, schemas: &[Text], host: &dyn Host, findings: &mut Findings) -> Result<()> {
     for schema in schemas {

@@ -7,9 +7,9 @@ use charthouse_value::Value;
 use charthouse_value::format::write_value;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::lint::basics::{Run, borrowed, utf8};
 use crate::lint::findings::Findings;
 use crate::lint::objects::{Document, Lead};
-use crate::lint::{Run, borrowed, utf8};
 
 pub fn check(run: Run<'_, '_>, reads: &[Read<'_>], documents: &[Document<'_>], findings: &mut Findings) -> Result<()> {
     let (mut seen, mut suspects) = (FxHashSet::default(), FxHashMap::default());

@@ -7,8 +7,8 @@ use memchr::memmem;
 use rustc_hash::FxHashSet;
 
 use super::mentions::{LazyMentions, dot_of, is_name_byte};
+use crate::lint::basics::{Run, borrowed, utf8};
 use crate::lint::findings::{Findings, suggest};
-use crate::lint::{Run, borrowed, utf8};
 
 /// How far around a field its action and the block that it guards are read.
 const LONGEST_GUARD: usize = 400;

@@ -3,10 +3,10 @@
 use charthouse_value::Value;
 use rustc_hash::FxHashSet;
 
-use super::{claim_text, forbid, integer, is_set, require, require_one};
+use super::demands::{claim_text, forbid, integer, is_set, require, require_one};
 use crate::lint::objects::flaw::Walk;
+use crate::lint::objects::lookup::{get, items, text};
 use crate::lint::objects::names::Syntax;
-use crate::lint::objects::{get, items, text};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 const HIGHEST_PRIORITY: i64 = 1_000_000_000;

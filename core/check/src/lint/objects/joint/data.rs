@@ -2,10 +2,10 @@
 
 use charthouse_value::Value;
 
-use super::{is_set, require};
+use super::demands::{is_set, require};
 use crate::lint::objects::flaw::{Step, Walk};
+use crate::lint::objects::lookup::{entries, get, text};
 use crate::lint::objects::units::{self, quantity};
-use crate::lint::objects::{entries, get, text};
 
 const MOST_DATA: usize = 1 << 20;
 

@@ -3,11 +3,14 @@
 use charthouse_value::Value;
 use rustc_hash::FxHashSet;
 
-use super::{at_most_one, claim, claim_text, forbid, integer, is_set, protocol, require, require_any, require_one};
+use super::demands::{
+    at_most_one, claim, claim_text, forbid, integer, is_set, protocol, require, require_any, require_one,
+};
+use crate::lint::basics::utf8;
 use crate::lint::objects::flaw::Walk;
 use crate::lint::objects::formats::is_ip;
+use crate::lint::objects::lookup::{get, items, text};
 use crate::lint::objects::names::Syntax;
-use crate::lint::objects::{get, items, text};
 
 pub fn check<'r>(shape: &str, value: Value<'r>, walk: &mut Walk<'r>) {
     match shape {
@@ -68,7 +71,7 @@ fn check_service_type<'r>(spec: Value<'r>, walk: &mut Walk<'r>) {
         forbid_all(&["clusterIP", "ipFamilies", "ipFamilyPolicy"]);
         require(spec, "externalName", &format!(" {condition}"), walk);
         if let name @ [_, ..] = text(spec, "externalName").as_bytes() {
-            let name = crate::lint::utf8(name.strip_suffix(b".").unwrap_or(name));
+            let name = utf8(name.strip_suffix(b".").unwrap_or(name));
             walk.below("externalName", |walk| Syntax::Subdomain.check(name, walk));
         }
     } else if is_headless(spec) && kind != "ClusterIP" {

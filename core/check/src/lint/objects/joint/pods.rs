@@ -3,12 +3,12 @@
 use charthouse_value::Value;
 use rustc_hash::FxHashSet;
 
-use super::{at_most_one, claim, claim_text, forbid, integer, is_set, protocol, require};
+use super::demands::{at_most_one, claim, claim_text, forbid, integer, is_set, protocol, require};
 use crate::lint::kubernetes::Minor;
 use crate::lint::objects::flaw::Walk;
+use crate::lint::objects::lookup::{entries, get, items, text};
 use crate::lint::objects::names::Syntax;
 use crate::lint::objects::rules::check_choice;
-use crate::lint::objects::{entries, get, items, text};
 
 /// The first version in which a toleration may compare numbers.
 const COMPARING_TOLERATIONS: Minor = 35;

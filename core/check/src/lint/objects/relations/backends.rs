@@ -1,15 +1,16 @@
 //! Backends of an Ingress that the release's Services do not have.
 
-use charthouse_model::{Diagnostic, Speller};
+use charthouse_model::Diagnostic;
 use charthouse_value::Value;
 use rustc_hash::FxHashMap;
 
-use super::Release;
-use super::ports::{means, report};
+use super::references::{means, misspelt, report};
+use super::release::Release;
+use crate::lint::completeness::Completeness;
 use crate::lint::findings::suggest;
 use crate::lint::objects::flaw::{Part, Walk};
-use crate::lint::objects::{Object, get, items, text};
-use crate::lint::templates::Completeness;
+use crate::lint::objects::lookup::{get, items, text};
+use crate::lint::objects::object::Object;
 
 /// By namespace and name.
 pub type Services<'s, 'r> = FxHashMap<(&'s str, &'r str), &'s Object<'s, 'r>>;
@@ -66,10 +67,4 @@ pub fn check<'r>(
             walk.each(rule, "http.paths", |path, walk| walk.below("backend", |walk| check(get(path, "backend"), walk)));
         });
     });
-}
-
-/// The name that differs from this one by a slip. Names of one release share so much that only one letter counts.
-pub fn misspelt<'n>(name: &str, names: impl Iterator<Item = &'n str>, speller: &Speller) -> Option<&'n str> {
-    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
-    speller.nearest(name, names).filter(|near| charthouse_model::distance(&letters(name), &letters(near)) == 1)
 }

@@ -4,12 +4,13 @@ use charthouse_model::Diagnostic;
 use charthouse_value::{Outcome, Value};
 use rustc_hash::FxHashMap;
 
-use super::backends::misspelt;
-use super::{Release, pod_of};
+use super::references::misspelt;
+use super::release::{Release, pod_of};
+use crate::lint::completeness::Completeness;
 use crate::lint::findings::{Findings, suggest};
 use crate::lint::objects::flaw::{Part, Walk};
-use crate::lint::objects::{Object, entries, get, items, text};
-use crate::lint::templates::Completeness;
+use crate::lint::objects::lookup::{entries, get, items, text};
+use crate::lint::objects::object::Object;
 
 const DATA: [&str; 3] = ["data", "stringData", "binaryData"];
 

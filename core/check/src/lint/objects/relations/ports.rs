@@ -2,20 +2,21 @@
 
 use std::cell::OnceCell;
 
-use charthouse_model::Diagnostic;
 use charthouse_value::{Outcome, Value};
 use rustc_hash::FxHashSet;
 
 use super::backends::{self, Services};
+use super::references::{means, near_name, report};
+use super::release::{Release, pod_of};
 use super::selectors::Pods;
-use super::{Release, pod_of};
-use crate::lint::findings::{Findings, suggest};
-use crate::lint::objects::flaw::{Part, Walk, as_integer};
+use crate::lint::basics::utf8;
+use crate::lint::completeness::Completeness;
+use crate::lint::findings::Findings;
+use crate::lint::objects::flaw::{Walk, as_integer};
 use crate::lint::objects::joint::protocol;
+use crate::lint::objects::lookup::{get, items, text};
 use crate::lint::objects::names::Syntax;
-use crate::lint::objects::{Object, get, items, text};
-use crate::lint::templates::Completeness;
-use crate::lint::utf8;
+use crate::lint::objects::object::Object;
 
 const PROBED: [&str; 11] = [
     "lifecycle.postStart.httpGet.port",
@@ -114,24 +115,6 @@ fn containers<'r>(pod: Value<'r>) -> impl Iterator<Item = Value<'r>> {
 
 fn ports_of<'r>(pod: Value<'r>) -> impl Iterator<Item = Value<'r>> {
     containers(pod).flat_map(|container| items(container, "ports"))
-}
-
-/// Whether a reference by name or by number means a port, whose number is under `key`.
-pub fn means(reference: Value<'_>, port: Value<'_>, key: &str) -> bool {
-    match reference.as_str() {
-        Some(name) => get(port, "name").as_str() == Some(name),
-        None => as_integer(reference) == as_integer(get(port, key)),
-    }
-}
-
-fn near_name<'r>(reference: Value<'r>, ports: &[Value<'r>], walk: &Walk<'r>) -> Option<&'r str> {
-    walk.heap.speller.nearest(utf8(reference.as_str()?), ports.iter().map(|&port| text(port, "name")))
-}
-
-pub fn report<'r>(reference: Value<'r>, ports: &[Value<'r>], owner: &str, walk: &mut Walk<'r>) {
-    let near = near_name(reference, ports, walk);
-    let warning = Diagnostic::warning("broken_reference", format!("{} names no port of {owner}", walk.subject()));
-    walk.add(Part::Value, suggest(warning, near));
 }
 
 fn is_declared<'r>(reference: Value<'r>, ports: &[Value<'r>]) -> bool {

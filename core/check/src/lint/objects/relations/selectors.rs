@@ -4,11 +4,13 @@ use charthouse_model::{Diagnostic, Speller, abridged, distance};
 use charthouse_value::{Outcome, Value, sort_by_key};
 use rustc_hash::FxHashMap;
 
-use super::Release;
+use super::release::Release;
+use crate::lint::basics::utf8;
 use crate::lint::findings::Findings;
+use crate::lint::objects::blame;
 use crate::lint::objects::joint::{label, pod_path};
-use crate::lint::objects::{Object, blame, entries, get, text, weight};
-use crate::lint::utf8;
+use crate::lint::objects::lookup::{entries, get, text, weight};
+use crate::lint::objects::object::Object;
 
 /// How many workloads are searched for a misspelling of a selector's only label.
 const MOST_STRANGERS: usize = 20;

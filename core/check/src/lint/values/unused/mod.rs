@@ -1,19 +1,20 @@
 //! Keys of the caller's values, or of those that a chart gives its subcharts, that are neither declared nor read.
 
+mod usage;
 mod verdict;
 
 use std::cell::OnceCell;
 
-use charthouse_chart::{Chart, Node, Source, installed_name, value_at};
+use charthouse_chart::{Source, value_at};
 use charthouse_model::Result;
 use charthouse_template::{Passing, Read};
 use charthouse_value::{Dict, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::usage::{Level, Search, Usage, is_reserved, shared};
 use self::verdict::Suspect;
 use super::mentions::{LazyMentions, dot_of};
+use crate::lint::basics::{Run, utf8};
 use crate::lint::findings::Findings;
-use crate::lint::{Run, utf8};
 
 pub fn check<'r, 'a>(
     run: Run<'r, 'a>,
@@ -54,43 +55,6 @@ pub fn check<'r, 'a>(
         search.visit(source.table, &level)?;
     }
     Ok(())
-}
-
-/// A global is the same value whichever chart reads it.
-fn shared<Key: AsRef<str>>(path: &[Key]) -> &[Key] {
-    &path[path.iter().position(|key| key.as_ref() == "global").unwrap_or(0)..]
-}
-
-/// What the render did with the values.
-#[derive(Default)]
-struct Usage {
-    /// The keys that were read of each map.
-    read: FxHashMap<Vec<String>, FxHashSet<String>>,
-    passed: FxHashMap<Vec<String>, Passing>,
-    /// The addresses of the fields that read a value.
-    visited: FxHashSet<usize>,
-}
-
-/// What is known of one map of the values.
-struct Level<'r, 'a> {
-    /// The chart whose values the map is, if it is a chart's top level.
-    node: Option<&'r Node<'a>>,
-    /// How many keys of its path name subcharts.
-    scope: usize,
-    defaults: Vec<&'a Dict<'a>>,
-    /// Whether every use of the maps around it was seen.
-    is_known: bool,
-}
-
-struct Search<'s, 'r, 'a> {
-    run: Run<'r, 'a>,
-    usage: &'s Usage,
-    mentions: &'s LazyMentions<'r, 'a>,
-    source: &'r Source<'a>,
-    path: Vec<&'a str>,
-    /// From the root to the chart whose values are at the path.
-    charts: Vec<&'a Chart>,
-    findings: &'s mut Findings,
 }
 
 impl<'s, 'r, 'a: 's> Search<'s, 'r, 'a> {
@@ -194,17 +158,4 @@ impl<'s, 'r, 'a: 's> Search<'s, 'r, 'a> {
             || is_reserved(key, level)
             || level.defaults.iter().any(|table| table.contains(key))
     }
-}
-
-/// Those that are switched off or missing too.
-fn subchart_names<'n>(node: &'n Node<'_>) -> impl Iterator<Item = &'n str> {
-    let packaged = node.chart.subcharts.iter().map(|subchart| subchart.metadata.name.as_str());
-    node.chart.metadata.dependencies.iter().map(installed_name).chain(packaged)
-}
-
-/// Whether Helm itself gives the key a meaning.
-fn is_reserved(key: &str, level: &Level<'_, '_>) -> bool {
-    level.node.is_some_and(|node| {
-        matches!(key, "global" | "tags" | "exports") || subchart_names(node).any(|name| name == key)
-    })
 }

@@ -6,9 +6,9 @@ use charthouse_model::{Diagnostic, Excerpt, Result, distance, may_be_secret};
 use charthouse_value::{Dict, Value, sort_by_key};
 use rustc_hash::FxHashSet;
 
-use super::{Level, Search, shared, subchart_names};
+use super::usage::{Level, Search, shared, subchart_names};
+use crate::lint::basics::utf8;
 use crate::lint::findings::suggest;
-use crate::lint::utf8;
 use crate::lint::values::homes::{Homes, Neighbours};
 use crate::lint::values::mentions::Mention;
 

@@ -1,4 +1,4 @@
-//! One render of a diff between two charts.
+//! The diff between two charts: of their renders, and of what they do with the values.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use charthouse_chart::{Basis, Chart, Environment, ObjectReader, Pattern, no_such
 use charthouse_model::{Diff, DiffRequest, DiffSide, Limits, Object, RenderRequest, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, parse_manifest};
+use crate::diff::{Comparison, parse_manifest};
 use crate::values_report::{self, Subject, Usage};
 
 /// What a diff needs of one render. It serialises, as the two charts may be in two calls of the C ABI.
