@@ -5,6 +5,7 @@ HAND_WRITTEN = {"RenderResult", "Error"}
 
 # What the package exports beside the dataclasses, by module.
 EXPORTS = {
+    "_batch": "RenderRequest",
     "_chart": "Chart parse_objects",
     "_cluster": "AsyncCluster AsyncMemoryCluster Cluster MemoryCluster",
     "_compare": "diff_manifests",

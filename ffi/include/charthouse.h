@@ -53,6 +53,9 @@ typedef enum CharthouseNext {
   CHARTHOUSE_NEXT_GET = 4,
 } CharthouseNext;
 
+// Lets one thread stop the batches of others.
+typedef struct CharthouseCancellation CharthouseCancellation;
+
 // A loaded chart, with its subcharts. It never changes.
 typedef struct CharthouseChart CharthouseChart;
 
@@ -66,7 +69,7 @@ typedef struct CharthouseOperation CharthouseOperation;
 // Tells which of many operations have news, so that one thread can follow them all.
 typedef struct CharthouseQueue CharthouseQueue;
 
-// The outcome of a call: an error, or else JSON, a render or a handle.
+// The outcome of a call: an error, or else JSON, a render, a batch of renders or a handle.
 typedef struct CharthouseResult CharthouseResult;
 
 // Repositories and registries, with their credentials, caches and connections.
@@ -94,6 +97,28 @@ struct CharthouseResult *charthouse_call(const char *method,
                                          size_t request_length,
                                          const char *data,
                                          size_t data_length);
+
+// Calls the chart's method "renderMany" so that it can be cancelled. `cancellation` may be NULL.
+struct CharthouseResult *charthouse_chart_render_many(const struct CharthouseChart *chart,
+                                                      const char *request,
+                                                      size_t request_length,
+                                                      const struct CharthouseCancellation *cancellation);
+
+// How many items the result of "renderMany" has: one for each request. 0 for any other result.
+size_t charthouse_result_count(const struct CharthouseResult *result);
+
+// A new result with the render or the error of the request at `index`, counted from 0.
+struct CharthouseResult *charthouse_result_item(const struct CharthouseResult *result, size_t index);
+
+// Makes a cancellation.
+struct CharthouseCancellation *charthouse_cancellation_new(void);
+
+// Stops the batches that have this cancellation, now or later, and returns at once. The renders that have begun end,
+// and the others fail with "cancelled".
+void charthouse_cancellation_cancel(const struct CharthouseCancellation *cancellation);
+
+// Frees a cancellation.
+void charthouse_cancellation_free(struct CharthouseCancellation *cancellation);
 
 // Loads a chart from a folder or a .tgz. `charthouse_result_chart` takes it from the result.
 struct CharthouseResult *charthouse_chart_load(const char *path,
@@ -203,7 +228,7 @@ bool charthouse_result_error_retryable(const struct CharthouseResult *result);
 const char *charthouse_result_error(const struct CharthouseResult *result, size_t *length);
 
 // The manifest of a render, or the JSON that another method gave, with no NUL at its end. NULL if the result is an
-// error or a handle.
+// error, a batch or a handle.
 const char *charthouse_result_data(const struct CharthouseResult *result, size_t *length);
 
 // A new handle to the chart that was loaded, or NULL if the result holds none.

@@ -5,6 +5,7 @@
 #[cfg(panic = "abort")]
 compile_error!("the C ABI turns panics into errors, so it needs them to unwind");
 
+mod batch;
 mod boundary;
 mod chart;
 #[cfg(feature = "native")]

@@ -10,7 +10,7 @@ use charthouse_bridge::Reply;
 use crate::boundary::{bytes, free, give, handle, invalid, method_name, respond};
 use crate::chart::CharthouseChart;
 
-/// The outcome of a call: an error, or else JSON, a render or a handle.
+/// The outcome of a call: an error, or else JSON, a render, a batch of renders or a handle.
 pub struct CharthouseResult(Outcome);
 
 #[derive(Clone)]
@@ -23,6 +23,7 @@ pub enum Outcome {
     },
     Text(String),
     Rendered(Arc<Rendered>),
+    Batch(Vec<Outcome>),
     Chart(CharthouseChart),
     #[cfg(feature = "native")]
     Cluster(crate::cluster::CharthouseCluster),
@@ -55,6 +56,9 @@ impl From<Reply> for Outcome {
         match reply {
             Reply::Json(json) => Self::Text(json),
             Reply::Rendered(rendered) => rendered.into(),
+            Reply::Batch(items) => {
+                Self::Batch(items.into_iter().map(|item| item.map_or_else(Self::from, Self::from)).collect())
+            }
         }
     }
 }
@@ -120,7 +124,7 @@ pub unsafe extern "C" fn charthouse_result_error(result: *const CharthouseResult
 }
 
 /// The manifest of a render, or the JSON that another method gave, with no NUL at its end. NULL if the result is an
-/// error or a handle.
+/// error, a batch or a handle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_result_data(result: *const CharthouseResult, length: *mut usize) -> *const c_char {
     let data = match unsafe { outcome(result) } {

@@ -62,6 +62,37 @@ static void check_lint_and_diff(void) {
     charthouse_chart_free(chart);
 }
 
+static void check_batch(void) {
+    CharthouseChart *chart = chart_of(NEEDS_A);
+    const char *request =
+        "{\"threads\": 2, \"requests\": [{\"values\": [{\"set\": \"a=1\"}]}, {}, {\"nmae\": 1}, "
+        "{\"values\": [{\"set\": \"a=4\"}]}]}";
+    CharthouseResult *batch = charthouse_chart_call(chart, "renderMany", TEXT(request));
+    CHECK(!charthouse_result_error_code(batch) && charthouse_result_count(batch) == 4);
+    CHECK(gives(charthouse_result_item(batch, 0), "a: 1"));
+    CHECK(fails(charthouse_result_item(batch, 1), "chart_refused", "no a"));
+    CHECK(fails(charthouse_result_item(batch, 2), "invalid_request", "nmae"));
+    CHECK(fails(charthouse_result_item(batch, 4), "invalid_request", "no item 4"));
+    CharthouseResult *last = charthouse_result_item(batch, 3);
+    charthouse_result_free(batch);
+    CHECK(gives(charthouse_result_call(last, "objects", NULL, 0), "\"a\":4"));
+    charthouse_result_free(last);
+
+    CharthouseCancellation *cancellation = charthouse_cancellation_new();
+    charthouse_cancellation_cancel(cancellation);
+    batch = charthouse_chart_render_many(chart, TEXT(request), cancellation);
+    CHECK(fails(charthouse_result_item(batch, 0), "cancelled", "cancelled"));
+    charthouse_result_free(batch);
+    charthouse_cancellation_free(cancellation);
+
+    CHECK(fails(charthouse_chart_render_many(chart, NULL, 0, NULL), "invalid_request", "requests"));
+    CHECK(fails(charthouse_chart_render_many(NULL, TEXT(request), NULL), "invalid_request", "chart is NULL"));
+    CHECK(fails(charthouse_result_item(NULL, 0), "invalid_request", "no item") && !charthouse_result_count(NULL));
+    charthouse_cancellation_cancel(NULL);
+    charthouse_cancellation_free(NULL);
+    charthouse_chart_free(chart);
+}
+
 static void check_bad_input(void) {
     const char *invalid = "invalid_request";
     CharthouseChart *chart = chart_of("a: 1");
@@ -90,12 +121,18 @@ static void check_bad_input(void) {
     charthouse_chart_free(NULL);
 }
 
-static void check_no_thread_started(void) {
+static int count_threads(void) {
     DIR *tasks = opendir("/proc/self/task");
     int count = 0;
     for (struct dirent *entry; (entry = readdir(tasks));) count += entry->d_name[0] != '.';
     closedir(tasks);
-    CHECK(count == 1);
+    return count;
+}
+
+// The kernel lists a thread for a moment after it is joined.
+static void check_no_thread_is_left(void) {
+    for (int tries = 0; tries < 1000 && count_threads() > 1; tries++) usleep(1000);
+    CHECK(count_threads() == 1);
 }
 
 // Every function that walks a value, on one of nearly the greatest depth.
@@ -151,8 +188,9 @@ static void soak(void) {
 int main(int argc, char **argv) {
     check_methods();
     check_lint_and_diff();
+    check_batch();
     check_bad_input();
-    check_no_thread_started();
+    check_no_thread_is_left();
     if (argc > 1 && !strcmp(argv[1], "soak")) soak();
     puts("ok");
     return 0;

@@ -21,6 +21,7 @@
 //! [`SystemHost`]. Without it the crate is pure, and [`Chart::render_with`] takes a [`Host`] of your own.
 #![warn(missing_docs)]
 
+mod batch;
 mod chart;
 mod diff;
 #[cfg(feature = "system")]
@@ -34,6 +35,8 @@ pub mod source;
 mod source_map;
 #[cfg(feature = "system")]
 mod system;
+#[cfg(feature = "system")]
+mod threads;
 pub mod unittest;
 #[cfg(feature = "system")]
 mod workspace;
@@ -56,6 +59,7 @@ pub use charthouse_model::{FolderEntry, Workspace};
 pub use charthouse_model::{IpFamily, LintRequest, LintResult, SchemaSource};
 pub use charthouse_model::{LineOrigin, SourceMap, ValueOrigin};
 
+pub use self::batch::BatchControl;
 pub use self::chart::Chart;
 pub use self::diff::diff_manifests;
 pub use self::rendered::{Document, DocumentRole, Rendered};

@@ -3,9 +3,9 @@
 use std::net::ToSocketAddrs;
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
-use std::{fs, io, panic, thread};
+use std::{fs, io};
 
-use crate::{Error, ErrorCode, Host, Result, SystemWorkspace, Workspace};
+use crate::{Error, ErrorCode, Host, Result, SystemWorkspace, Workspace, threads};
 
 const MOST_THREADS: usize = 4;
 
@@ -51,14 +51,11 @@ impl Host for SystemHost {
     }
 
     fn share_work(&self, work: &(dyn Fn() + Sync)) {
-        let count = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-        thread::scope(|scope| {
-            // Where no thread can start, this one does it all.
-            let others: Vec<_> = (1..count).flat_map(|_| thread::Builder::new().spawn_scoped(scope, work)).collect();
-            work();
-            // The scope alone would return before the threads are gone.
-            others.into_iter().for_each(|other| other.join().unwrap_or_else(|fault| panic::resume_unwind(fault)));
-        });
+        threads::share(MOST_THREADS, work);
+    }
+
+    fn share_batch(&self, most_threads: usize, work: &(dyn Fn() + Sync)) {
+        threads::share_batch(most_threads, work);
     }
 
     fn list_folder(&self, path: &str) -> Option<Vec<String>> {

@@ -1,22 +1,27 @@
 //! Reads requests and writes replies.
 
 use charthouse::{Error, ErrorCode, Limits, Result};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 /// The deepest values, and the few levels of the request around them.
 const MAX_REQUEST_DEPTH: u32 = Limits::MAX_VALUE_DEPTH + 8;
 
 /// Reads a request, where no bytes stand for `{}`. An error names the field at fault, but not its value.
 pub fn read_request<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
+    if nests_too_deep(json) {
+        let message = format!("the request nests more than {} levels deep", Limits::MAX_VALUE_DEPTH);
+        return Err(Error::new(ErrorCode::LimitExceeded, message));
+    }
+    read_object(json)
+}
+
+/// As [`read_request`], for a type whose reading does not recurse.
+pub fn read_object<'j, T: Deserialize<'j>>(json: &'j [u8]) -> Result<T> {
     let json = if json.is_empty() { b"{}" } else { json };
     // Serde would fill a struct from a list, by position.
     if !json.trim_ascii_start().starts_with(b"{") {
         return Err(invalid("", "it is not a JSON object"));
-    }
-    if nests_too_deep(json) {
-        let message = format!("the request nests more than {} levels deep", Limits::MAX_VALUE_DEPTH);
-        return Err(Error::new(ErrorCode::LimitExceeded, message));
     }
     let mut reader = serde_json::Deserializer::from_slice(json);
     reader.disable_recursion_limit();

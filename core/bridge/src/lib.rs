@@ -5,23 +5,22 @@
 //!
 //! [`Limits::MAX_VALUE_DEPTH`]: charthouse::Limits::MAX_VALUE_DEPTH
 
+// WebAssembly has one thread, so the npm package loops over `render`.
+#[cfg(not(target_family = "wasm"))]
+mod batch;
 mod diff;
 mod json;
 mod load;
+mod reply;
 
 use charthouse::{Chart, Error, ErrorCode, Host, Rendered, Result};
 use serde::{Deserialize, Serialize};
 
+#[cfg(not(target_family = "wasm"))]
+pub use self::batch::render_many;
 pub use self::json::{read_request, to_json};
 pub use self::load::{from_archive, from_files};
-
-/// What a method gives.
-pub enum Reply {
-    /// A JSON text.
-    Json(String),
-    /// A render, which stays on this side: its manifest crosses as bytes, and [`call_rendered`] parses on demand.
-    Rendered(Rendered),
-}
+pub use self::reply::Reply;
 
 /// Calls a method that needs no chart. `data` holds bytes that would be costly or lossy in JSON.
 pub fn call(method: &str, request: &[u8], data: &[u8]) -> Result<Reply> {
@@ -42,6 +41,8 @@ pub fn call(method: &str, request: &[u8], data: &[u8]) -> Result<Reply> {
 pub fn call_chart(chart: &Chart, method: &str, request: &[u8], host: &dyn Host) -> Result<Reply> {
     match method {
         "render" => chart.render_with(&read_request(request)?, host).map(Reply::Rendered),
+        #[cfg(not(target_family = "wasm"))]
+        "renderMany" => render_many(chart, request, host, charthouse::BatchControl::new()),
         "renderFiles" => reply(&chart.render_files_with(&read_request(request)?, host)?),
         "diff" => reply(&diff::chart(chart, read_request(request)?, host)?),
         "diffBase" => reply(&diff::base(chart, &read_request(request)?, host)?),

@@ -3,7 +3,7 @@
 use charthouse::{Chart, Error, ErrorCode, LoadOptions, Result};
 use serde::Deserialize;
 
-use crate::read_request;
+use crate::json::read_request;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

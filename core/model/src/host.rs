@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use crate::{Error, ErrorCode, Result};
 
 /// What a render needs from the world outside. The core itself has no clock, entropy, file or network.
@@ -65,7 +67,18 @@ pub trait Host {
         work();
     }
 
-    /// This host, if the threads of [`Self::share_work`] may all use it. Unit tests then run in parallel.
+    /// As [`Self::share_work`], for a batch of renders: on every core, but on at most `most_threads`. By default
+    /// `share_work` starts the threads, and those beyond the bound return at once.
+    fn share_batch(&self, most_threads: usize, work: &(dyn Fn() + Sync)) {
+        let started = AtomicUsize::new(0);
+        self.share_work(&|| {
+            if started.fetch_add(1, Ordering::Relaxed) < most_threads {
+                work();
+            }
+        });
+    }
+
+    /// This host, if its threads may all use it. Unit tests and batches of renders then run in parallel.
     fn shared(&self) -> Option<&(dyn Host + Sync)> {
         None
     }

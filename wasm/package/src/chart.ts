@@ -1,6 +1,6 @@
 import { diffFrom } from "./diff.js";
 import { borrow, compiled, linkLint, linkUnitTests, run } from "./engine.js";
-import { invalidRequest } from "./error.js";
+import { CharthouseError, invalidRequest } from "./error.js";
 import type { Render } from "./generated/charthouse.js";
 import { Host } from "./host.js";
 import { encode } from "./json.js";
@@ -118,6 +118,19 @@ export class Chart {
     const rewritesCrds = request?.commonLabels || request?.commonAnnotations;
     const copy = (render: Render) => Rendered.copy(render, limits, rewritesCrds ? {} : this.#crds);
     return this.#call("render", json, (reply) => borrow(reply as Render, copy));
+  }
+
+  /** Renders the chart once for each request, in turn. A failure is not thrown, but stands in its request's place. */
+  renderMany(requests: readonly RenderRequest[]): (Rendered | CharthouseError)[] {
+    if (!Array.isArray(requests)) throw invalidRequest("the requests must be an array");
+    return requests.map((request) => {
+      try {
+        return this.render(request);
+      } catch (cause) {
+        if (cause instanceof CharthouseError) return cause;
+        throw cause;
+      }
+    });
   }
 
   /** Renders each template to text, without reading that as YAML. Partials and notes are left out. */

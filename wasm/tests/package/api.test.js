@@ -13,6 +13,15 @@ await Promise.all([init(), init()]);
 const chartOf = (template, files) => Chart.fromFiles({ "Chart.yaml": CHART_YAML, "templates/t": template, ...files });
 const textOf = (template, request) => chartOf(template).renderFiles(request)[0].text;
 
+test("a batch keeps its order, and a failure stands in its request's place", () => {
+  const chart = chartOf('a: {{ required "no a" .Values.a }}');
+  const [first, failure, last] = chart.renderMany([{ values: { a: 1 } }, {}, { values: { a: 3 } }]);
+  assert.deepEqual([first.objects[0].content, last.objects[0].content], [{ a: 1 }, { a: 3 }]);
+  assert.ok(failure instanceof CharthouseError);
+  assert.equal(failure.code, "chart_refused");
+  assert.throws(() => chart.renderMany({}), { code: "invalid_request" });
+});
+
 test("a path, an archive and its buffer give what the command does", () => {
   const printed = JSON.parse(execFileSync(CLI, ["template", "web", HELLO, "-n", "demo", "-o", "json"]));
   const archive = archiveOf(HELLO);

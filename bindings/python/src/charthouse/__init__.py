@@ -7,6 +7,7 @@ Load a `Chart` once, then render it any number of times, from any number of thre
     print(chart.render(name="web", values={"replicaCount": 3}).manifest)
 """
 
+from ._batch import RenderRequest
 from ._chart import Chart, parse_objects
 from ._cluster import AsyncCluster, AsyncMemoryCluster, Cluster, MemoryCluster
 from ._compare import diff_manifests
@@ -162,6 +163,7 @@ __all__ = [
     "ReleaseHook",
     "ReleaseStatus",
     "RenderOptions",
+    "RenderRequest",
     "Rendered",
     "RenderedFile",
     "Repository",

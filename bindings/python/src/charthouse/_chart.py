@@ -1,11 +1,14 @@
 """Loading and rendering charts."""
 
 import os
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterable, Mapping
 from typing import Any, Self, TypeAlias, Unpack
 
 from . import _native
+from ._batch import RenderRequest, render_many
 from ._compare import diff_charts
+from ._errors import Error
 from ._generated.diff_keywords import ChartDiffOptions
 from ._generated.diff_types import Diff
 from ._generated.lint_keywords import LintOptions
@@ -84,6 +87,16 @@ class Chart:
     def render(self, name: str | None = None, **options: Unpack[RenderOptions]) -> Rendered:
         """Renders the chart as `helm template` does. `RenderOptions` lists the keywords."""
         return lazily(self._handle.call("render", encode(options, RenderOptions, name=name)))
+
+    def render_many(
+        self, requests: Iterable[RenderRequest], *, threads: int | None = None, cancel: threading.Event | None = None
+    ) -> list[Rendered | Error]:
+        """Renders the chart once for each dict of `render`'s arguments, on all cores or on at most `threads`.
+
+        The results are in the order of the requests, and a failure is not raised but stands in its request's place.
+        Ctrl-C and `cancel` let the renders that have begun end. After `cancel`, the others have the code `cancelled`.
+        """
+        return render_many(self._handle, requests, threads, cancel)
 
     def render_files(self, name: str | None = None, **options: Unpack[RenderOptions]) -> list[RenderedFile]:
         """Renders each template to text, without reading that as YAML. Partials and notes are left out."""

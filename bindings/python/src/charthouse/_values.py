@@ -127,6 +127,6 @@ def take_layers(options: dict[str, Any]) -> list[dict[str, Any]]:
     """Removes the keywords of `ValuesOptions`, and returns their layers as the library reads them."""
     layers = []
     for keyword in ValuesOptions.__annotations__:
-        for given in several(options.pop(keyword, None)):
+        for given in several(options.pop(keyword)) if keyword in options else ():
             layers.append(source_of(given if keyword == "values" else getattr(Values, keyword)(given), Values))
     return layers
