@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
-CRATES = ["core/check", "core/release"]
+CRATES = ["bindings/cli", "core/check", "core/release"]
 
 NOT_CODE = re.compile(r"""//[^\n]*|\bb?r(#*)".*?"\1|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)'""", re.DOTALL)
 TESTS = re.compile(r"#\[cfg\(test\)\]\s*mod \w+(?:;| \{.*?^\})", re.DOTALL | re.MULTILINE)

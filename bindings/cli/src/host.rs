@@ -9,22 +9,30 @@ use clap::ArgMatches;
 /// The system's host, for which the path `-` is standard input. As Helm does, it fetches URLs.
 pub struct CommandHost {
     system: SystemHost,
-    /// Kept, as `--debug` renders twice.
+    /// Kept, as `--debug` renders twice and a batch many times.
     input: OnceLock<io::Result<Vec<u8>>>,
 }
 
 impl CommandHost {
-    #[cfg(feature = "native")]
     pub fn new(arguments: &ArgMatches) -> Self {
-        let sources = charthouse::source::Sources::new(&crate::source::session::options(arguments));
         // Only an argument can name a file, and a getter takes a copy of them all.
-        let names_url = std::env::args_os().any(|word| word.to_string_lossy().contains("://"));
-        let sources = if names_url { sources.with_getter(crate::plugin::run::getter(arguments)) } else { sources };
+        Self::with(arguments, std::env::args_os().any(|word| word.to_string_lossy().contains("://")))
+    }
+
+    /// For requests that a file gives, which may name the URL of a plugin although no argument does.
+    pub fn with_plugins(arguments: &ArgMatches) -> Self {
+        Self::with(arguments, true)
+    }
+
+    #[cfg(feature = "native")]
+    fn with(arguments: &ArgMatches, has_plugins: bool) -> Self {
+        let sources = charthouse::source::Sources::new(&crate::flags::requests::source_options(arguments));
+        let sources = if has_plugins { sources.with_getter(crate::plugin::run::getter(arguments)) } else { sources };
         Self { system: sources.host(), input: OnceLock::new() }
     }
 
     #[cfg(not(feature = "native"))]
-    pub fn new(_: &ArgMatches) -> Self {
+    fn with(_: &ArgMatches, _: bool) -> Self {
         Self { system: SystemHost::default(), input: OnceLock::new() }
     }
 }
@@ -63,6 +71,14 @@ impl Host for CommandHost {
 
     fn share_work(&self, work: &(dyn Fn() + Sync)) {
         self.system.share_work(work);
+    }
+
+    fn share_batch(&self, most_threads: usize, work: &(dyn Fn() + Sync)) {
+        self.system.share_batch(most_threads, work);
+    }
+
+    fn shared(&self) -> Option<&(dyn Host + Sync)> {
+        Some(self)
     }
 
     fn list_folder(&self, path: &str) -> Option<Vec<String>> {

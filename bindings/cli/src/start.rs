@@ -33,7 +33,7 @@ extern "C" fn main() -> c_int {
         }
     }
     fill_standard_streams();
-    let code = std::panic::catch_unwind(super::execute).unwrap_or(PANICKED.into());
+    let code = std::panic::catch_unwind(crate::commands::execute).unwrap_or(PANICKED.into());
     let _ = io::stdout().flush();
     (0..=u8::MAX).find(|&number| ExitCode::from(number) == code).map_or(1, c_int::from)
 }

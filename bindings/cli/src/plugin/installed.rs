@@ -11,8 +11,9 @@ use clap::ArgMatches;
 
 use super::launch::Launch;
 use super::manifest::Manifest;
-use crate::flags::{Flags, usage};
-use crate::source::about::settings;
+use crate::files::failure;
+use crate::flags::{global, usage};
+use crate::settings::settings;
 
 pub const MANIFEST: &str = "plugin.yaml";
 
@@ -35,7 +36,7 @@ impl Plugins {
             settings(arguments).into_iter().map(|(name, value)| (name, value.into())).collect();
         // A plugin may change its folder before it calls back, and must then get the same Helm.
         variables.extend(env::current_exe().map(|path| ("HELM_BIN", path.into())));
-        let major = arguments.helm_version().unwrap_or_default().major();
+        let major = global::helm_version(arguments).unwrap_or_default().major();
         variables.insert("CHARTHOUSE_HELM_VERSION", major.to_string().into());
         let folders = env::split_paths(&variables["HELM_PLUGINS"]).filter_map(|path| std::path::absolute(path).ok());
         Self { folders: folders.collect(), variables }
@@ -138,12 +139,17 @@ impl Plugin {
         ))
     }
 
+    /// Of a linked plugin, only the link goes.
+    pub fn remove_files(&self) -> Result<()> {
+        fs::remove_dir_all(&self.folder).map_err(|error| failure("remove", &self.folder, &error))?;
+        self.archive_paths().iter().try_for_each(|path| match fs::remove_file(path) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failure("remove", path, &error)),
+            _ => Ok(()),
+        })
+    }
+
     /// Where Helm keeps the archive that it came in, and that archive's provenance file.
     pub fn archive_paths(&self) -> [PathBuf; 2] {
         ["", ".prov"].map(|suffix| self.folder.with_file_name(self.manifest.archive_name() + suffix))
     }
-}
-
-pub fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
-    Error::new(ErrorCode::Io, format!("cannot {verb} {}: {error}", path.display()))
 }

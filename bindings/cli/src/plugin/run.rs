@@ -7,14 +7,14 @@ use std::{env, thread};
 
 use charthouse::source::Access;
 use charthouse::{Error, ErrorCode, Result};
-use clap::ArgMatches;
+use clap::{ArgMatches, Command};
 
 use super::installed::{Plugin, Plugins};
 use super::manifest::POST_RENDERER;
-use crate::connection::command_position;
-use crate::flags::{Flags, global, usage};
-use crate::source::about::env_command;
-use crate::source::remark;
+use crate::flags::subcommands::with_settings;
+use crate::flags::words::command_position;
+use crate::flags::{global, post_renderer, usage};
+use crate::output::lines::remark;
 
 /// The flags that Helm keeps for itself wherever they stand, and passes on as variables.
 const OWN_OPTIONS: [&str; 13] = [
@@ -39,10 +39,15 @@ pub fn command(words: &[OsString]) -> Result<Option<ExitCode>> {
     let allowed = env::var_os("HELM_NO_PLUGINS").is_none_or(|value| value != "1");
     let Some(at) = command_position(words).filter(|_| allowed) else { return Ok(None) };
     let (own, passed) = divide(&words[at + 1..]);
-    let settings = env_command().args(global()).try_get_matches_from(words[..at].iter().chain(own));
-    let settings = settings
-        .map_err(|error| usage(error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ")))?;
-    settings.helm_version()?;
+    let of_settings = with_settings(Command::new("charthouse")).args(global::flags());
+    let settings = match of_settings.try_get_matches_from(words[..at].iter().chain(own)) {
+        Ok(settings) => settings,
+        Err(help) if !help.use_stderr() => return Ok(None),
+        Err(error) => {
+            return Err(usage(error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ")));
+        }
+    };
+    global::helm_version(&settings)?;
     let plugins = Plugins::new(&settings);
     let Some(plugin) = plugins.find(|it| it.command_name.as_deref().is_some_and(|name| words[at] == name))? else {
         plugins.all().1.iter().for_each(|fault| remark(format!("WARNING: {fault}")));
@@ -100,11 +105,12 @@ fn get(plugin: &Plugin, scheme: &str, url: &str, access: &Access) -> Result<Vec<
 
 /// The plugin that `--post-renderer` names. None if it names a program, or nothing.
 pub fn post_renderer(arguments: &ArgMatches) -> Result<Option<impl Fn(&str) -> Result<String> + Send + Sync + use<>>> {
-    let may_be_plugin = |name: &&str| !name.is_empty() && !name.contains('/') && arguments.dialect().has_typed_plugins;
-    let Some(name) = arguments.text_if_declared("post-renderer").filter(may_be_plugin) else { return Ok(None) };
+    let mut words = post_renderer::words(arguments).into_iter();
+    let may_be_plugin = |name: &String| !name.contains('/') && global::dialect(arguments).has_typed_plugins;
+    let Some(name) = words.next().filter(may_be_plugin) else { return Ok(None) };
     let found = Plugins::new(arguments).find(|manifest| manifest.kind == POST_RENDERER && manifest.name == name)?;
     found.iter().try_for_each(Plugin::check_is_program)?;
-    let extra: Vec<String> = arguments.texts("post-renderer-args").collect();
+    let extra: Vec<String> = words.collect();
     Ok(found.map(|plugin| move |manifest: &str| post_render(&plugin, &extra, manifest)))
 }
 
