@@ -34,7 +34,7 @@ type ManifestDiffRequest struct {
 
 // Diff: What differs between two sets of objects. It displays as Unified.
 type Diff struct {
-	// What the new chart does otherwise with your values. It does not count as a change.
+	// How the new chart treats your values differently. It does not count as a change.
 	ValuesReport ValuesReport `json:"valuesReport"`
 	// The objects that differ, in the order of the new side and then the removed ones. Empty if nothing changed.
 	Changes []ObjectDiff `json:"changes"`
@@ -156,7 +156,7 @@ type DroppedValue struct {
 	LikelyPaths []string `json:"likelyPaths"`
 }
 
-// ChangedDefault: A default that the new chart has otherwise.
+// ChangedDefault: A default that differs in the new chart.
 type ChangedDefault struct {
 	// Such as image.tag.
 	Path string `json:"path"`

@@ -74,7 +74,7 @@ const (
 	ErrReleaseExists ErrorCode = "release_exists"
 	// Another operation holds the release.
 	ErrReleaseBusy ErrorCode = "release_busy"
-	// The release's record would not fit in a Secret.
+	// The release's record would be larger than 1 MiB, the most that a Secret holds.
 	ErrReleaseTooLarge ErrorCode = "release_too_large"
 	// A stored record cannot be read, or its state does not allow the operation.
 	ErrInvalidRelease ErrorCode = "invalid_release"
@@ -82,7 +82,7 @@ const (
 	ErrSuperseded ErrorCode = "superseded"
 	// Updating a CRD would drop a version in which objects are stored.
 	ErrUnsafeCRDUpdate ErrorCode = "unsafe_crd_update"
-	// The post-renderer failed.
+	// The post-renderer failed, or printed nothing.
 	ErrPostRendererFailed ErrorCode = "post_renderer_failed"
 	// A hook or a test failed.
 	ErrHookFailed ErrorCode = "hook_failed"

@@ -10,7 +10,7 @@ type LintRequest struct {
 	Name string `json:"name,omitempty"`
 	// The release's namespace. By default "default".
 	Namespace string `json:"namespace,omitempty"`
-	// Layers over the chart's defaults, lowest first.
+	// Layers over the chart's defaults. A later layer wins.
 	Values []Values `json:"values,omitempty"`
 	// The Helm to match: 3 or 4. By default 4.
 	HelmVersion uint32 `json:"helmVersion,omitempty"`
@@ -40,7 +40,7 @@ type LintRequest struct {
 	Seed uint64 `json:"seed,omitempty"`
 	// Makes warnings fail too.
 	Strict bool `json:"strict,omitempty"`
-	// The codes to switch off, such as DuplicateKey.
+	// The codes to switch off, such as "duplicate_key".
 	Ignore []string `json:"ignore,omitempty"`
 	// Lints once with each of the chart's ci/*-values.yaml, beneath Values.
 	CiValues bool `json:"ciValues,omitempty"`
@@ -58,7 +58,7 @@ type LintResult struct {
 	Diagnostics []Diagnostic `json:"diagnostics"`
 	// Whether there is no error and, in a strict run, no warning.
 	Passed bool `json:"passed"`
-	// Of allBranches: what ran in any render of the search.
+	// With allBranches, what ran in any render of the search.
 	Coverage *Coverage `json:"coverage"`
 }
 
@@ -87,8 +87,8 @@ type Coverage struct {
 type FileCoverage struct {
 	// As packaged, such as app/charts/db/templates/secret.yaml. The aliases of a subchart count together.
 	File string `json:"file"`
-	// The lines that write text or compute something, in order. Blank lines, template comments, define, else and end
-	// are none.
+	// The lines that write text or compute something, in order. Blank lines, template comments, define, else and end do
+	// not count.
 	Lines []LineCoverage `json:"lines"`
 	// By block, and within a block as they are written.
 	Branches []BranchCoverage `json:"branches"`
@@ -108,7 +108,7 @@ type Reached struct {
 type LineCoverage struct {
 	// From 1.
 	Line int `json:"line"`
-	// That of the part of the line that ran most often.
+	// How often it ran. If its parts differ, the highest count.
 	Count int64 `json:"count"`
 	// The helper that the line belongs to.
 	Helper string `json:"helper"`
@@ -130,7 +130,7 @@ type BranchCoverage struct {
 	Count int64 `json:"count"`
 	// The helper that the branch belongs to.
 	Helper string `json:"helper"`
-	// The smallest values that take the branch, if they were asked for and the given ones do not.
+	// The smallest values that take the branch. They are given on request, for a branch that your values do not take.
 	ReachedWith *Scenario `json:"reachedWith"`
 }
 
@@ -151,7 +151,7 @@ type BranchKind string
 const (
 	// The condition of an if holds.
 	BranchKindIf BranchKind = "if"
-	// That of an else if, else with or elif holds.
+	// The condition of an else if, else with or elif holds.
 	BranchKindElseIf BranchKind = "else_if"
 	// The value of a with is not empty.
 	BranchKindWith BranchKind = "with"

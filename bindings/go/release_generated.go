@@ -19,11 +19,11 @@ type ClusterOptions struct {
 	Namespace string `json:"namespace,omitempty"`
 	// The API server's URL, in place of the context's.
 	APIServer string `json:"apiServer,omitempty"`
-	// A bearer token, in place of the context's. The context's client certificate is still shown.
+	// A bearer token, in place of the context's. The context's client certificate is still presented.
 	Token string `json:"token,omitempty"`
 	// A file of certificate authorities, in place of the context's.
 	CAFile string `json:"caFile,omitempty"`
-	// The same as text. Beside APIServer, it or CertPEM keeps the default kubeconfig from being read.
+	// The same as text. If APIServer is set together with this or CertPEM, the default kubeconfig is not read.
 	CAPEM string `json:"caPem,omitempty"`
 	// A client certificate as text, in place of the context's.
 	CertPEM string `json:"certPem,omitempty"`
@@ -43,12 +43,12 @@ type ClusterOptions struct {
 	Driver Driver `json:"driver,omitempty"`
 	// The namespace of the records of requests that name none; by default each release's own.
 	StorageNamespace string `json:"storageNamespace,omitempty"`
-	// The name under which fields are written. By default helm. Another takes over the fields that helm has.
+	// The name under which fields are written. By default helm. Any other name takes over the fields that helm owns.
 	FieldManager string `json:"fieldManager,omitempty"`
-	// The most requests in a second, once the burst is spent. By default there is no limit, nor if it is negative.
+	// The most requests in a second, once the burst is spent. By default, or if it is negative, there is no limit.
 	QPS float64 `json:"qps,omitempty"`
-	// How many requests may go at once. By default 100. Another number without qps sets that to 5, as in Helm, and a
-	// negative one lifts the limit.
+	// How many requests may go at once. By default 100. If you change it and give no qps, then qps is 5, as in Helm. A
+	// negative number lifts the limit.
 	BurstLimit int32 `json:"burstLimit,omitempty"`
 	// What happens when a request fails.
 	Retry RetryPolicy `json:"retry,omitzero"`
@@ -80,7 +80,7 @@ type UpgradeRequest struct {
 	ResetThenReuseValues bool `json:"resetThenReuseValues,omitempty"`
 	// Deletes the objects that a failed upgrade created.
 	CleanupOnFail bool `json:"cleanupOnFail,omitempty"`
-	// Layers over the chart's defaults, lowest first.
+	// Layers over the chart's defaults. A later layer wins.
 	Values []Values `json:"values,omitempty"`
 	// The Helm to match: 3 or 4. By default 4.
 	HelmVersion uint32 `json:"helmVersion,omitempty"`
@@ -90,7 +90,7 @@ type UpgradeRequest struct {
 	CommonAnnotations map[string]string `json:"commonAnnotations,omitempty"`
 	// Adds the common labels to selectors too.
 	CommonLabelsInSelectors bool `json:"commonLabelsInSelectors,omitempty"`
-	// Owners for every object that the cluster lets them own, but for those that are to outlast the release.
+	// Owners for the release's objects, except those that they cannot own or that should outlast the release.
 	OwnerReferences []OwnerReference `json:"ownerReferences,omitempty"`
 	// What happens to the files of crds/. By default "create".
 	CRDs CRDPolicy `json:"crds,omitempty"`
@@ -151,8 +151,8 @@ type UpgradeRequest struct {
 	Description string `json:"description,omitempty"`
 	// Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs.
 	Recover bool `json:"recover,omitempty"`
-	// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
-	// RecreateImmutable delete an object that holds data.
+	// Deletes a CRD or a namespace even though it is still in use. It also lets RecreateImmutable delete an object that
+	// holds data.
 	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Reports the log of every hook as events, whatever its helm.sh/hook-output-log-policy says.
 	HookLogs bool `json:"hookLogs,omitempty"`
@@ -174,7 +174,7 @@ type InstallRequest struct {
 	Namespace string `json:"namespace,omitempty"`
 	// Reuses the name of a release that failed or was uninstalled.
 	Replace bool `json:"replace,omitempty"`
-	// Layers over the chart's defaults, lowest first.
+	// Layers over the chart's defaults. A later layer wins.
 	Values []Values `json:"values,omitempty"`
 	// The Helm to match: 3 or 4. By default 4.
 	HelmVersion uint32 `json:"helmVersion,omitempty"`
@@ -184,7 +184,7 @@ type InstallRequest struct {
 	CommonAnnotations map[string]string `json:"commonAnnotations,omitempty"`
 	// Adds the common labels to selectors too.
 	CommonLabelsInSelectors bool `json:"commonLabelsInSelectors,omitempty"`
-	// Owners for every object that the cluster lets them own, but for those that are to outlast the release.
+	// Owners for the release's objects, except those that they cannot own or that should outlast the release.
 	OwnerReferences []OwnerReference `json:"ownerReferences,omitempty"`
 	// What happens to the files of crds/. By default "create".
 	CRDs CRDPolicy `json:"crds,omitempty"`
@@ -245,8 +245,8 @@ type InstallRequest struct {
 	Description string `json:"description,omitempty"`
 	// Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs.
 	Recover bool `json:"recover,omitempty"`
-	// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
-	// RecreateImmutable delete an object that holds data.
+	// Deletes a CRD or a namespace even though it is still in use. It also lets RecreateImmutable delete an object that
+	// holds data.
 	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Reports the log of every hook as events, whatever its helm.sh/hook-output-log-policy says.
 	HookLogs bool `json:"hookLogs,omitempty"`
@@ -289,7 +289,7 @@ type DiffUpgradeRequest struct {
 	Live bool `json:"live,omitempty"`
 	// How to show the difference.
 	Options DiffOptions `json:"options"`
-	// Layers over the chart's defaults, lowest first.
+	// Layers over the chart's defaults. A later layer wins.
 	Values []Values `json:"values,omitempty"`
 	// The Helm to match: 3 or 4. By default 4.
 	HelmVersion uint32 `json:"helmVersion,omitempty"`
@@ -299,7 +299,7 @@ type DiffUpgradeRequest struct {
 	CommonAnnotations map[string]string `json:"commonAnnotations,omitempty"`
 	// Adds the common labels to selectors too.
 	CommonLabelsInSelectors bool `json:"commonLabelsInSelectors,omitempty"`
-	// Owners for every object that the cluster lets them own, but for those that are to outlast the release.
+	// Owners for the release's objects, except those that they cannot own or that should outlast the release.
 	OwnerReferences []OwnerReference `json:"ownerReferences,omitempty"`
 	// What happens to the files of crds/. By default "create".
 	CRDs CRDPolicy `json:"crds,omitempty"`
@@ -394,8 +394,8 @@ type RollbackRequest struct {
 	Description string `json:"description,omitempty"`
 	// Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs.
 	Recover bool `json:"recover,omitempty"`
-	// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
-	// RecreateImmutable delete an object that holds data.
+	// Deletes a CRD or a namespace even though it is still in use. It also lets RecreateImmutable delete an object that
+	// holds data.
 	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Reports the log of every hook as events, whatever its helm.sh/hook-output-log-policy says.
 	HookLogs bool `json:"hookLogs,omitempty"`
@@ -433,8 +433,8 @@ type UninstallRequest struct {
 	Description string `json:"description,omitempty"`
 	// Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs.
 	Recover bool `json:"recover,omitempty"`
-	// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
-	// RecreateImmutable delete an object that holds data.
+	// Deletes a CRD or a namespace even though it is still in use. It also lets RecreateImmutable delete an object that
+	// holds data.
 	ForceDelete bool `json:"forceDelete,omitempty"`
 	// Reports the log of every hook as events, whatever its helm.sh/hook-output-log-policy says.
 	HookLogs bool `json:"hookLogs,omitempty"`
@@ -560,7 +560,7 @@ type WaitRequest struct {
 	Name string `json:"name,omitempty"`
 	// The release's namespace; by default that of the cluster handle.
 	Namespace string `json:"namespace,omitempty"`
-	// The rules of readiness. By default WaitStrategy.Watcher.
+	// The rules of readiness. By default "watcher".
 	Wait WaitStrategy `json:"wait,omitempty"`
 	// Waits for Jobs to end, not only to start.
 	WaitForJobs bool `json:"waitForJobs,omitempty"`
@@ -650,7 +650,7 @@ type Fault struct {
 	Name string `json:"name,omitempty"`
 	// The object's namespace; by default any.
 	Namespace string `json:"namespace,omitempty"`
-	// Text that the image of one of the object's containers holds. A request has no such test.
+	// Text that the image of one of the object's containers must contain. It does not apply to a fault of requests.
 	Image string `json:"image,omitempty"`
 	// Which requests are refused. By default "any".
 	Verb FaultVerb `json:"verb,omitempty"`
@@ -658,7 +658,8 @@ type Fault struct {
 	Status uint16 `json:"status,omitempty"`
 	// The reason that the cluster gives.
 	Message string `json:"message,omitempty"`
-	// How many requests, or writes of an object, it strikes. By default all, and the objects that exist already.
+	// How many requests, or writes of an object, it affects. By default it affects all, and also the objects that exist
+	// already.
 	Times uint32 `json:"times,omitempty"`
 }
 
@@ -708,7 +709,7 @@ type Release struct {
 	SystemLabels map[string]string `json:"systemLabels"`
 	// None if Helm 3 wrote the record, which means client-side.
 	ApplyMethod string `json:"applyMethod"`
-	// The values that the user gave. Empty in a list or a history, as are the fields below.
+	// The values that the user gave. In a list or a history, this and the fields below are empty.
 	Values Content `json:"values"`
 	// The release's objects, without hooks and CRDs.
 	Manifest string `json:"manifest"`
@@ -908,7 +909,7 @@ type OwnerReference struct {
 	UID string `json:"uid,omitempty"`
 	// Marks the owner as the one controller of each object.
 	Controller bool `json:"controller,omitempty"`
-	// Has a deletion of the owner in the foreground wait for each object.
+	// Makes a foreground deletion of the owner wait for each object.
 	BlockOwnerDeletion bool `json:"blockOwnerDeletion,omitempty"`
 }
 
@@ -1062,7 +1063,7 @@ type Reason string
 
 // The values of Reason.
 const (
-	// Nothing was written, as nothing differed but fields that others have taken.
+	// Nothing was written, as nothing differed, except perhaps fields that other managers own.
 	ReasonUnchanged Reason = "unchanged"
 	// There was no release.
 	ReasonAbsent Reason = "absent"
@@ -1166,7 +1167,7 @@ const (
 	ActionUpdated Action = "updated"
 	// It was already as wanted.
 	ActionUnchanged Action = "unchanged"
-	// It was deleted, or was gone already.
+	// It was deleted.
 	ActionDeleted Action = "deleted"
 	// The release no longer has it, but it was spared. The change has the reason.
 	ActionKept Action = "kept"

@@ -18,7 +18,7 @@ type RenderRequest struct {
 	Revision uint32 `json:"revision,omitempty"`
 	// Sets .Release.IsUpgrade instead of .Release.IsInstall.
 	IsUpgrade bool `json:"isUpgrade,omitempty"`
-	// Layers over the chart's defaults, lowest first.
+	// Layers over the chart's defaults. A later layer wins.
 	Values []Values `json:"values,omitempty"`
 	// The Helm to match: 3 or 4. By default 4.
 	HelmVersion uint32 `json:"helmVersion,omitempty"`
@@ -80,7 +80,7 @@ type RenderedFile struct {
 
 // SourceMap: A manifest, and where each of its lines comes from.
 type SourceMap struct {
-	// The manifest that the map is of. Another render gives the same one if both have the same seed.
+	// The manifest that the map describes. Another render gives the same one if both have the same seed.
 	Manifest string `json:"manifest"`
 	// In the manifest's order. Blank lines, separators, # Source: comments and crds/ have no entry.
 	Lines []LineOrigin `json:"lines"`
@@ -124,14 +124,13 @@ type Metadata struct {
 	Type string `json:"type,omitempty"`
 }
 
-// Limits: Bounds on what a chart may cost. Passing one gives ErrorCode.LimitExceeded.
+// Limits: Bounds on what a chart may cost. Passing one gives the error "limit_exceeded".
 type Limits struct {
 	// Bytes of all of a chart's files, unpacked, subcharts included. By default 104857600.
 	ChartSize uint64 `json:"chartSize,omitempty"`
 	// Bytes of any one file of a chart, unpacked. By default 20971520.
 	FileSize uint64 `json:"fileSize,omitempty"`
-	// Nesting of maps and lists, in YAML, JSON, TOML and values that templates build. At most MAX_VALUE_DEPTH. By
-	// default 500.
+	// Nesting of maps and lists, in YAML, JSON, TOML and values that templates build. At most 1,000. By default 500.
 	ValueDepth uint32 `json:"valueDepth,omitempty"`
 	// Nodes that the aliases of one YAML document may expand to. By default 1000000.
 	AliasNodes uint64 `json:"aliasNodes,omitempty"`
@@ -198,7 +197,7 @@ type Diagnostic struct {
 	Stack []Frame `json:"stack"`
 	// Other places that take part, such as the rendered lines.
 	Related []Related `json:"related"`
-	// Of lint --all-branches: the smallest change to the request that shows the finding.
+	// With lint --all-branches, the smallest change to the request that shows the finding.
 	Reproduce *Scenario `json:"reproduce"`
 	// The object that the API server refuses.
 	Object *ObjectRef `json:"object"`
@@ -220,7 +219,7 @@ type LineOrigin struct {
 	Column int `json:"column"`
 	// The include, template and tpl calls that led to the place, innermost first.
 	Stack []Frame `json:"stack"`
-	// The values that any part of the line was made from. Those that only chose a branch are not among them.
+	// The values that went into the line. Those that only chose a branch are not among them.
 	Values []ValueOrigin `json:"values"`
 }
 
@@ -305,11 +304,12 @@ type Related struct {
 	Excerpt *Excerpt `json:"excerpt"`
 }
 
-// Scenario: What to add to a request so that a render takes another way.
+// Scenario: What to add to a request so that a render takes another branch.
 type Scenario struct {
-	// YAML for one more layer over the request's values, none of which it repeats. Empty if none is needed.
+	// YAML for one more layer over the request's values. It never repeats those, as they may be secret. Empty if none
+	// is needed.
 	Values string `json:"values"`
-	// The Kubernetes version, if it takes another.
+	// The Kubernetes version, if another one is needed.
 	KubeVersion string `json:"kubeVersion"`
 	// Further entries of .Capabilities.APIVersions.
 	APIVersions []string `json:"apiVersions"`

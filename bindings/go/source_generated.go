@@ -11,7 +11,8 @@ import (
 // SourceOptions: Where repositories, credentials and caches are kept, and how servers are reached. The default is
 // Helm's setup.
 type SourceOptions struct {
-	// Keeps in memory whatever has no path here, so that no file of Helm, Docker or GnuPG is read or written.
+	// Keeps settings and caches in memory, unless a field here gives their path, so that no file of Helm, Docker or
+	// GnuPG is read or written.
 	InMemory bool `json:"inMemory,omitempty"`
 	// The path of repositories.yaml.
 	RepositoryConfig string `json:"repositoryConfig,omitempty"`
@@ -25,7 +26,7 @@ type SourceOptions struct {
 	Repositories []Repository `json:"repositories,omitempty"`
 	// How to reach registries, by host, such as ghcr.io or localhost:5000.
 	Registries map[string]Access `json:"registries,omitempty"`
-	// The URL of a proxy for all requests, or empty for none. By default HTTPS_PROXY and its kin decide.
+	// The URL of a proxy for all requests, or empty for none. By default HTTPS_PROXY and the like decide.
 	Proxy *string `json:"proxy,omitempty"`
 	// Sends no request, and fails on what is not cached.
 	Offline bool `json:"offline,omitempty"`
@@ -70,7 +71,7 @@ type PullRequest struct {
 
 // PushRequest: Which archive to put in which registry.
 type PushRequest struct {
-	// The path of a .tgz. A .prov beside it goes along.
+	// The path of a .tgz. A .prov file beside it is pushed too.
 	Path string `json:"path"`
 	// Such as oci://ghcr.io/team, to which the chart's name and version are added.
 	Remote string `json:"remote"`

@@ -10,14 +10,14 @@ type UnitTestRequest struct {
 	// The chart's folder, from which suites, values files and snapshots are read, and in which snapshots are written.
 	// By default it is the one that the chart was loaded from. Without any, the chart's own files are read.
 	Folder string `json:"folder,omitempty"`
-	// The texts of further suites, values files and snapshots, by their paths in the chart. They win over the folder's,
-	// and no snapshot that stands here is written to the folder.
+	// The texts of further suites, values files and snapshots, by their paths in the chart. They win over the folder's.
+	// A snapshot that is given here is never written to the folder.
 	Files map[string]string `json:"files,omitempty"`
 	// Where the suites are, in the chart and in each subchart; by default tests/*_test.yaml. ** stands for any folders.
 	Patterns []string `json:"patterns,omitempty"`
 	// The folder, within the chart, of a chart whose templates render to further suites.
 	ChartTestsPath string `json:"chartTestsPath,omitempty"`
-	// Maps, YAML or files for every test: over a suite's values, and under a test's values and any set.
+	// Maps, YAML or files for every test. They win over a suite's values, and lose to a test's values and to any set.
 	Values []Values `json:"values,omitempty"`
 	// The Helm to match: 3, as in helm-unittest, or 4. By default 3.
 	HelmVersion uint32 `json:"helmVersion,omitempty"`
@@ -57,9 +57,10 @@ type UnitTestResult struct {
 	Suites []SuiteResult `json:"suites"`
 	// What concerns the whole run, such as too little coverage.
 	Diagnostics []Diagnostic `json:"diagnostics"`
-	// The new texts of the snapshot files that changed, by their paths in the chart. Those of a folder are written.
+	// The new texts of the snapshot files that changed, by their paths in the chart. If the chart has a folder, they
+	// are also written there.
 	Snapshots map[string]string `json:"snapshots"`
-	// Of the chart's templates, and of each subchart that has suites or whose templates a suite names.
+	// The coverage of the chart's templates, and of each subchart that has suites or whose templates a suite names.
 	Coverage *Coverage `json:"coverage"`
 	// The texts of the reports that were asked for, in that order.
 	Reports []string `json:"reports"`

@@ -1,4 +1,4 @@
-// libcharthouse: Helm as a small, fast library. docs/c.md lists the methods and their JSON.
+// libcharthouse: Helm as a small, fast library. docs/reference.md lists the methods and their JSON.
 //
 // These rules hold for every function.
 //

@@ -32,7 +32,7 @@ pub struct FileCoverage {
     /// As packaged, such as `app/charts/db/templates/secret.yaml`. The aliases of a subchart count together.
     pub file: String,
     /// The lines that write text or compute something, in order. Blank lines, template comments, `define`, `else` and
-    /// `end` are none.
+    /// `end` do not count.
     pub lines: Vec<LineCoverage>,
     /// By block, and within a block as they are written.
     pub branches: Vec<BranchCoverage>,
@@ -47,7 +47,7 @@ pub struct FileCoverage {
 pub struct LineCoverage {
     /// From 1.
     pub line: u32,
-    /// That of the part of the line that ran most often.
+    /// How often it ran. If its parts differ, the highest count.
     pub count: u64,
     /// The helper that the line belongs to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -75,7 +75,7 @@ pub struct BranchCoverage {
     /// The helper that the branch belongs to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub helper: Option<String>,
-    /// The smallest values that take the branch, if they were asked for and the given ones do not.
+    /// The smallest values that take the branch. They are given on request, for a branch that your values do not take.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reached_with: Option<Scenario>,
 }
@@ -88,7 +88,7 @@ pub struct BranchCoverage {
 pub enum BranchKind {
     /// The condition of an `if` holds.
     If,
-    /// That of an `else if`, `else with` or `elif` holds.
+    /// The condition of an `else if`, `else with` or `elif` holds.
     ElseIf,
     /// The value of a `with` is not empty.
     With,
@@ -113,15 +113,16 @@ pub struct HelperCoverage {
     pub count: u64,
 }
 
-/// What to add to a request so that a render takes another way.
+/// What to add to a request so that a render takes another branch.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Scenario {
-    /// YAML for one more layer over the request's values, none of which it repeats. Empty if none is needed.
+    /// YAML for one more layer over the request's values. It never repeats those, as they may be secret. Empty if none
+    /// is needed.
     pub values: String,
-    /// The Kubernetes version, if it takes another.
+    /// The Kubernetes version, if another one is needed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kube_version: Option<String>,
     /// Further entries of `.Capabilities.APIVersions`.

@@ -46,7 +46,7 @@ pub struct Diagnostic {
     pub stack: Vec<Frame>,
     /// Other places that take part, such as the rendered lines.
     pub related: Vec<Related>,
-    /// Of `lint --all-branches`: the smallest change to the request that shows the finding.
+    /// With `lint --all-branches`, the smallest change to the request that shows the finding.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reproduce: Option<Box<Scenario>>,
     /// The object that the API server refuses.

@@ -168,7 +168,7 @@ impl Default for ManifestDiffRequest {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Diff {
-    /// What the new chart does otherwise with your values. It does not count as a change.
+    /// How the new chart treats your values differently. It does not count as a change.
     pub values_report: ValuesReport,
     /// The objects that differ, in the order of the new side and then the removed ones. Empty if nothing changed.
     pub changes: Vec<ObjectDiff>,

@@ -64,7 +64,7 @@ pub enum ErrorCode {
     ReleaseExists,
     /// Another operation holds the release.
     ReleaseBusy,
-    /// The release's record would not fit in a Secret.
+    /// The release's record would be larger than 1 MiB, the most that a Secret holds.
     ReleaseTooLarge,
     /// A stored record cannot be read, or its state does not allow the operation.
     InvalidRelease,
@@ -72,7 +72,7 @@ pub enum ErrorCode {
     Superseded,
     /// Updating a CRD would drop a version in which objects are stored.
     UnsafeCrdUpdate,
-    /// The post-renderer failed.
+    /// The post-renderer failed, or printed nothing.
     PostRendererFailed,
     /// A hook or a test failed.
     HookFailed,

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 const MIB: u64 = 1 << 20;
 
-/// Bounds on what a chart may cost. Passing one gives [`ErrorCode::LimitExceeded`](crate::ErrorCode::LimitExceeded).
+/// Bounds on what a chart may cost. Passing one gives the error `"limit_exceeded"`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -12,7 +12,7 @@ pub struct Limits {
     pub chart_size: u64,
     /// Bytes of any one file of a chart, unpacked.
     pub file_size: u64,
-    /// Nesting of maps and lists, in YAML, JSON, TOML and values that templates build. At most [`Self::MAX_VALUE_DEPTH`].
+    /// Nesting of maps and lists, in YAML, JSON, TOML and values that templates build. At most 1,000.
     pub value_depth: u32,
     /// Nodes that the aliases of one YAML document may expand to.
     pub alias_nodes: u64,

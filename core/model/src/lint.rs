@@ -54,7 +54,7 @@ pub struct LintRequest {
     pub name: String,
     /// The release's namespace.
     pub namespace: String,
-    /// Layers over the chart's defaults, lowest first.
+    /// Layers over the chart's defaults. A later layer wins.
     pub values: Vec<Values>,
     /// The Helm to match: 3 or 4.
     pub helm_version: HelmVersion,
@@ -84,7 +84,7 @@ pub struct LintRequest {
     pub seed: u64,
     /// Makes warnings fail too.
     pub strict: bool,
-    /// The codes to switch off, such as `duplicate_key`.
+    /// The codes to switch off, such as `"duplicate_key"`.
     pub ignore: Vec<String>,
     /// Lints once with each of the chart's `ci/*-values.yaml`, beneath [`Self::values`].
     pub ci_values: bool,
@@ -146,7 +146,7 @@ pub struct LintResult {
     pub diagnostics: Vec<Diagnostic>,
     /// Whether there is no error and, in a strict run, no warning.
     pub passed: bool,
-    /// Of `allBranches`: what ran in any render of the search.
+    /// With `allBranches`, what ran in any render of the search.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,
 }

@@ -40,7 +40,7 @@ pub enum Values {
     File(String),
     /// `--set`: `a.b=1,list={x,y}`.
     Set(String),
-    /// `--set-string`: as [`Self::Set`], but every value is a string.
+    /// `--set-string`: as `--set`, but every value is a string.
     SetString(String),
     /// `--set-json`: `a.b=[1,2]`, or a whole JSON object.
     SetJson(String),
@@ -71,7 +71,7 @@ pub struct RenderRequest {
     pub revision: u32,
     /// Sets `.Release.IsUpgrade` instead of `.Release.IsInstall`.
     pub is_upgrade: bool,
-    /// Layers over the chart's defaults, lowest first.
+    /// Layers over the chart's defaults. A later layer wins.
     pub values: Vec<Values>,
     /// The Helm to match: 3 or 4.
     pub helm_version: HelmVersion,

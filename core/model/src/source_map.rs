@@ -7,7 +7,7 @@ use crate::Frame;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SourceMap {
-    /// The manifest that the map is of. Another render gives the same one if both have the same seed.
+    /// The manifest that the map describes. Another render gives the same one if both have the same seed.
     pub manifest: String,
     /// In the manifest's order. Blank lines, separators, `# Source:` comments and `crds/` have no entry.
     pub lines: Vec<LineOrigin>,
@@ -29,7 +29,7 @@ pub struct LineOrigin {
     pub column: u32,
     /// The `include`, `template` and `tpl` calls that led to the place, innermost first.
     pub stack: Vec<Frame>,
-    /// The values that any part of the line was made from. Those that only chose a branch are not among them.
+    /// The values that went into the line. Those that only chose a branch are not among them.
     pub values: Vec<ValueOrigin>,
 }
 

@@ -18,14 +18,15 @@ pub struct UnitTestRequest {
     #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub folder: Option<String>,
     /// The texts of further suites, values files and snapshots, by their paths in the chart. They win over the
-    /// folder's, and no snapshot that stands here is written to the folder.
+    /// folder's. A snapshot that is given here is never written to the folder.
     pub files: BTreeMap<String, String>,
     /// Where the suites are, in the chart and in each subchart; by default `tests/*_test.yaml`. `**` stands for any
     /// folders.
     pub patterns: Vec<String>,
     /// The folder, within the chart, of a chart whose templates render to further suites.
     pub chart_tests_path: Option<String>,
-    /// Maps, YAML or files for every test: over a suite's `values`, and under a test's `values` and any `set`.
+    /// Maps, YAML or files for every test. They win over a suite's `values`, and lose to a test's `values` and to any
+    /// `set`.
     pub values: Vec<Values>,
     /// The Helm to match: 3, as in helm-unittest, or 4.
     pub helm_version: HelmVersion,
@@ -147,9 +148,10 @@ pub struct UnitTestResult {
     pub suites: Vec<SuiteResult>,
     /// What concerns the whole run, such as too little coverage.
     pub diagnostics: Vec<Diagnostic>,
-    /// The new texts of the snapshot files that changed, by their paths in the chart. Those of a folder are written.
+    /// The new texts of the snapshot files that changed, by their paths in the chart. If the chart has a folder, they
+    /// are also written there.
     pub snapshots: BTreeMap<String, String>,
-    /// Of the chart's templates, and of each subchart that has suites or whose templates a suite names.
+    /// The coverage of the chart's templates, and of each subchart that has suites or whose templates a suite names.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,
     /// The texts of the reports that were asked for, in that order.

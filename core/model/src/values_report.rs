@@ -24,7 +24,7 @@ pub struct DroppedValue {
     pub likely_paths: Vec<String>,
 }
 
-/// A default that the new chart has otherwise.
+/// A default that differs in the new chart.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]

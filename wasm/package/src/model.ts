@@ -13,7 +13,7 @@ export interface RenderRequest {
   revision?: number;
   /** Sets `.Release.IsUpgrade` instead of `.Release.IsInstall`. */
   isUpgrade?: boolean;
-  /** Layers over the chart's defaults, lowest first. */
+  /** Layers over the chart's defaults. A later layer wins. */
   values?: ValuesLayers;
   /** The Helm to match: 3 or 4. By default 4. */
   helmVersion?: number;
@@ -99,7 +99,7 @@ export interface RenderedFile {
 
 /** A manifest, and where each of its lines comes from. */
 export interface SourceMap {
-  /** The manifest that the map is of. Another render gives the same one if both have the same seed. */
+  /** The manifest that the map describes. Another render gives the same one if both have the same seed. */
   manifest: string;
   /** In the manifest's order. Blank lines, separators, `# Source:` comments and `crds/` have no entry. */
   lines: LineOrigin[];
@@ -143,16 +143,13 @@ export interface Metadata {
   type?: string;
 }
 
-/** Bounds on what a chart may cost. Passing one gives `ErrorCode.LimitExceeded`. */
+/** Bounds on what a chart may cost. Passing one gives the error `"limit_exceeded"`. */
 export interface Limits {
   /** Bytes of all of a chart's files, unpacked, subcharts included. By default 104857600. */
   chartSize?: number;
   /** Bytes of any one file of a chart, unpacked. By default 20971520. */
   fileSize?: number;
-  /**
-   * Nesting of maps and lists, in YAML, JSON, TOML and values that templates build. At most `MAX_VALUE_DEPTH`. By
-   * default 500.
-   */
+  /** Nesting of maps and lists, in YAML, JSON, TOML and values that templates build. At most 1,000. By default 500. */
   valueDepth?: number;
   /** Nodes that the aliases of one YAML document may expand to. By default 1000000. */
   aliasNodes?: number;
@@ -218,7 +215,7 @@ export interface Diagnostic {
   stack: Frame[];
   /** Other places that take part, such as the rendered lines. */
   related: Related[];
-  /** Of `lint --all-branches`: the smallest change to the request that shows the finding. */
+  /** With `lint --all-branches`, the smallest change to the request that shows the finding. */
   reproduce?: Scenario;
   /** The object that the API server refuses. */
   object?: ObjectRef;
@@ -240,7 +237,7 @@ export interface LineOrigin {
   column: number;
   /** The `include`, `template` and `tpl` calls that led to the place, innermost first. */
   stack: Frame[];
-  /** The values that any part of the line was made from. Those that only chose a branch are not among them. */
+  /** The values that went into the line. Those that only chose a branch are not among them. */
   values: ValueOrigin[];
 }
 
@@ -315,11 +312,14 @@ export interface Related {
   excerpt: Excerpt | null;
 }
 
-/** What to add to a request so that a render takes another way. */
+/** What to add to a request so that a render takes another branch. */
 export interface Scenario {
-  /** YAML for one more layer over the request's values, none of which it repeats. Empty if none is needed. */
+  /**
+   * YAML for one more layer over the request's values. It never repeats those, as they may be secret. Empty if none is
+   * needed.
+   */
   values: string;
-  /** The Kubernetes version, if it takes another. */
+  /** The Kubernetes version, if another one is needed. */
   kubeVersion?: string;
   /** Further entries of `.Capabilities.APIVersions`. */
   apiVersions?: string[];
@@ -355,7 +355,7 @@ export interface LintRequest {
   name?: string;
   /** The release's namespace. By default "default". */
   namespace?: string;
-  /** Layers over the chart's defaults, lowest first. */
+  /** Layers over the chart's defaults. A later layer wins. */
   values?: ValuesLayers;
   /** The Helm to match: 3 or 4. By default 4. */
   helmVersion?: number;
@@ -385,7 +385,7 @@ export interface LintRequest {
   seed?: number | bigint;
   /** Makes warnings fail too. */
   strict?: boolean;
-  /** The codes to switch off, such as `duplicateKey`. */
+  /** The codes to switch off, such as `"duplicate_key"`. */
   ignore?: readonly string[];
   /** Lints once with each of the chart's `ci/*-values.yaml`, beneath `values`. */
   ciValues?: boolean;
@@ -403,7 +403,7 @@ export interface LintResult {
   diagnostics: Diagnostic[];
   /** Whether there is no error and, in a strict run, no warning. */
   passed: boolean;
-  /** Of `allBranches`: what ran in any render of the search. */
+  /** With `allBranches`, what ran in any render of the search. */
   coverage?: Coverage;
 }
 
@@ -426,7 +426,7 @@ export interface FileCoverage {
   file: string;
   /**
    * The lines that write text or compute something, in order. Blank lines, template comments, `define`, `else` and
-   * `end` are none.
+   * `end` do not count.
    */
   lines: LineCoverage[];
   /** By block, and within a block as they are written. */
@@ -447,7 +447,7 @@ export interface Reached {
 export interface LineCoverage {
   /** From 1. */
   line: number;
-  /** That of the part of the line that ran most often. */
+  /** How often it ran. If its parts differ, the highest count. */
   count: number;
   /** The helper that the line belongs to. */
   helper?: string;
@@ -469,7 +469,7 @@ export interface BranchCoverage {
   count: number;
   /** The helper that the branch belongs to. */
   helper?: string;
-  /** The smallest values that take the branch, if they were asked for and the given ones do not. */
+  /** The smallest values that take the branch. They are given on request, for a branch that your values do not take. */
   reachedWith?: Scenario;
 }
 
@@ -494,8 +494,8 @@ export interface UnitTestRequest {
    */
   folder?: string;
   /**
-   * The texts of further suites, values files and snapshots, by their paths in the chart. They win over the folder's,
-   * and no snapshot that stands here is written to the folder.
+   * The texts of further suites, values files and snapshots, by their paths in the chart. They win over the folder's. A
+   * snapshot that is given here is never written to the folder.
    */
   files?: Readonly<Record<string, string>>;
   /**
@@ -505,7 +505,10 @@ export interface UnitTestRequest {
   patterns?: readonly string[];
   /** The folder, within the chart, of a chart whose templates render to further suites. */
   chartTestsPath?: string;
-  /** Maps, YAML or files for every test: over a suite's `values`, and under a test's `values` and any `set`. */
+  /**
+   * Maps, YAML or files for every test. They win over a suite's `values`, and lose to a test's `values` and to any
+   * `set`.
+   */
   values?: ValuesLayers;
   /** The Helm to match: 3, as in helm-unittest, or 4. By default 3. */
   helmVersion?: number;
@@ -545,9 +548,12 @@ export interface UnitTestResult {
   suites: SuiteResult[];
   /** What concerns the whole run, such as too little coverage. */
   diagnostics: Diagnostic[];
-  /** The new texts of the snapshot files that changed, by their paths in the chart. Those of a folder are written. */
+  /**
+   * The new texts of the snapshot files that changed, by their paths in the chart. If the chart has a folder, they are
+   * also written there.
+   */
   snapshots: Record<string, string>;
-  /** Of the chart's templates, and of each subchart that has suites or whose templates a suite names. */
+  /** The coverage of the chart's templates, and of each subchart that has suites or whose templates a suite names. */
   coverage?: Coverage;
   /** The texts of the reports that were asked for, in that order. */
   reports: string[];
@@ -664,7 +670,7 @@ export interface ManifestDiffRequest {
 export interface Diff {
   /** Whether any object is added, removed or modified. It is not part of the JSON, nor of a copy. */
   readonly hasChanges: boolean;
-  /** What the new chart does otherwise with your values. It does not count as a change. */
+  /** How the new chart treats your values differently. It does not count as a change. */
   valuesReport: ValuesReport;
   /** The objects that differ, in the order of the new side and then the removed ones. Empty if nothing changed. */
   changes: ObjectDiff[];
@@ -789,7 +795,7 @@ export interface DroppedValue {
   likelyPaths: string[];
 }
 
-/** A default that the new chart has otherwise. */
+/** A default that differs in the new chart. */
 export interface ChangedDefault {
   /** Such as `image.tag`. */
   path: string;

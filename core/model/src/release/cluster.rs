@@ -108,12 +108,12 @@ pub struct ClusterOptions {
     pub namespace: Option<String>,
     /// The API server's URL, in place of the context's.
     pub api_server: Option<String>,
-    /// A bearer token, in place of the context's. The context's client certificate is still shown.
+    /// A bearer token, in place of the context's. The context's client certificate is still presented.
     pub token: Option<String>,
     /// A file of certificate authorities, in place of the context's.
     #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
     pub ca_file: Option<String>,
-    /// The same as text. Beside `api_server`, it or `cert_pem` keeps the default kubeconfig from being read.
+    /// The same as text. If `api_server` is set together with this or `cert_pem`, the default kubeconfig is not read.
     pub ca_pem: Option<String>,
     /// A client certificate as text, in place of the context's.
     pub cert_pem: Option<String>,
@@ -133,12 +133,13 @@ pub struct ClusterOptions {
     pub driver: Driver,
     /// The namespace of the records of requests that name none; by default each release's own.
     pub storage_namespace: Option<String>,
-    /// The name under which fields are written. By default `helm`. Another takes over the fields that `helm` has.
+    /// The name under which fields are written. By default `helm`. Any other name takes over the fields that `helm`
+    /// owns.
     pub field_manager: Option<String>,
-    /// The most requests in a second, once the burst is spent. By default there is no limit, nor if it is negative.
+    /// The most requests in a second, once the burst is spent. By default, or if it is negative, there is no limit.
     pub qps: f64,
-    /// How many requests may go at once. By default 100. Another number without `qps` sets that to 5, as in Helm, and a
-    /// negative one lifts the limit.
+    /// How many requests may go at once. By default 100. If you change it and give no `qps`, then `qps` is 5, as in
+    /// Helm. A negative number lifts the limit.
     pub burst_limit: i32,
     /// What happens when a request fails.
     pub retry: RetryPolicy,

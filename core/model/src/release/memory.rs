@@ -99,7 +99,7 @@ pub struct Fault {
     pub name: String,
     /// The object's namespace; by default any.
     pub namespace: String,
-    /// Text that the image of one of the object's containers holds. A request has no such test.
+    /// Text that the image of one of the object's containers must contain. It does not apply to a fault of requests.
     pub image: String,
     /// Which requests are refused.
     pub verb: FaultVerb,
@@ -107,7 +107,8 @@ pub struct Fault {
     pub status: u16,
     /// The reason that the cluster gives.
     pub message: String,
-    /// How many requests, or writes of an object, it strikes. By default all, and the objects that exist already.
+    /// How many requests, or writes of an object, it affects. By default it affects all, and also the objects that
+    /// exist already.
     pub times: Option<u32>,
 }
 

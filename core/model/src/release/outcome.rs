@@ -136,7 +136,7 @@ pub struct Release {
     pub system_labels: BTreeMap<String, String>,
     /// None if Helm 3 wrote the record, which means client-side.
     pub apply_method: Option<ApplyMethod>,
-    /// The values that the user gave. Empty in a list or a history, as are the fields below.
+    /// The values that the user gave. In a list or a history, this and the fields below are empty.
     pub values: serde_json::Map<String, serde_json::Value>,
     /// The release's objects, without hooks and CRDs.
     pub manifest: String,
@@ -230,7 +230,7 @@ pub enum Action {
     Updated,
     /// It was already as wanted.
     Unchanged,
-    /// It was deleted, or was gone already.
+    /// It was deleted.
     Deleted,
     /// The release no longer has it, but it was spared. The change has the reason.
     Kept,
@@ -295,7 +295,7 @@ impl Change {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reason {
-    /// Nothing was written, as nothing differed but fields that others have taken.
+    /// Nothing was written, as nothing differed, except perhaps fields that other managers own.
     Unchanged,
     /// There was no release.
     Absent,

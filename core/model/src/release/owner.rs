@@ -19,7 +19,7 @@ pub struct OwnerReference {
     pub uid: Option<String>,
     /// Marks the owner as the one controller of each object.
     pub controller: bool,
-    /// Has a deletion of the owner in the foreground wait for each object.
+    /// Makes a foreground deletion of the owner wait for each object.
     pub block_owner_deletion: bool,
 }
 

@@ -131,8 +131,8 @@ macro_rules! request {
             description: Option<String>,
             /// Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs.
             recover: bool,
-            /// Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
-            /// `recreate_immutable` delete an object that holds data.
+            /// Deletes a CRD or a namespace even though it is still in use. It also lets `recreate_immutable` delete an
+            /// object that holds data.
             force_delete: bool,
             /// Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says.
             hook_logs: bool,
@@ -183,7 +183,7 @@ macro_rules! request {
     (@add [rendering $($group:ident)*] $(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
         request!(@add [$($group)*] $(#[$doc])* $name {
             $($fields)*
-            /// Layers over the chart's defaults, lowest first.
+            /// Layers over the chart's defaults. A later layer wins.
             values: Vec<Values>,
             /// The Helm to match: 3 or 4.
             helm_version: HelmVersion,
@@ -193,7 +193,7 @@ macro_rules! request {
             common_annotations: BTreeMap<String, String>,
             /// Adds the common labels to selectors too.
             common_labels_in_selectors: bool,
-            /// Owners for every object that the cluster lets them own, but for those that are to outlast the release.
+            /// Owners for the release's objects, except those that they cannot own or that should outlast the release.
             owner_references: Vec<OwnerReference>,
             /// What happens to the files of `crds/`.
             crds: CrdPolicy,
@@ -418,7 +418,7 @@ request! {
 request! {
     /// How to wait for the objects of an existing release.
     WaitRequest with {
-        /// The rules of readiness. By default [`WaitStrategy::Watcher`].
+        /// The rules of readiness. By default `"watcher"`.
         wait: WaitStrategy = WaitStrategy::Watcher,
         /// Waits for Jobs to end, not only to start.
         wait_for_jobs: bool,

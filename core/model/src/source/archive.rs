@@ -96,7 +96,7 @@ pub struct OciLocation {
 #[cfg_attr(feature = "schema", schemars(extend("required" = ["path", "remote"])))]
 #[non_exhaustive]
 pub struct PushRequest {
-    /// The path of a `.tgz`. A `.prov` beside it goes along.
+    /// The path of a `.tgz`. A `.prov` file beside it is pushed too.
     pub path: String,
     /// Such as `oci://ghcr.io/team`, to which the chart's name and version are added.
     pub remote: String,

@@ -16,7 +16,8 @@ use crate::release::{RetryPolicy, Seconds};
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SourceOptions {
-    /// Keeps in memory whatever has no path here, so that no file of Helm, Docker or GnuPG is read or written.
+    /// Keeps settings and caches in memory, unless a field here gives their path, so that no file of Helm, Docker or
+    /// GnuPG is read or written.
     pub in_memory: bool,
     /// The path of `repositories.yaml`.
     #[cfg_attr(feature = "schema", schemars(extend("format" = "path")))]
@@ -34,7 +35,7 @@ pub struct SourceOptions {
     pub repositories: Vec<Repository>,
     /// How to reach registries, by host, such as `ghcr.io` or `localhost:5000`.
     pub registries: BTreeMap<String, Access>,
-    /// The URL of a proxy for all requests, or empty for none. By default `HTTPS_PROXY` and its kin decide.
+    /// The URL of a proxy for all requests, or empty for none. By default `HTTPS_PROXY` and the like decide.
     pub proxy: Option<String>,
     /// Sends no request, and fails on what is not cached.
     pub offline: bool,

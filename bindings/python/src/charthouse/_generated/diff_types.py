@@ -33,7 +33,7 @@ class DroppedValue:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ChangedDefault:
-    """A default that the new chart has otherwise."""
+    """A default that differs in the new chart."""
 
     path: str
     """Such as `image.tag`."""
@@ -118,7 +118,7 @@ class Diff:
     """What differs between two sets of objects. It displays as `unified`."""
 
     values_report: ValuesReport
-    """What the new chart does otherwise with your values. It does not count as a change."""
+    """How the new chart treats your values differently. It does not count as a change."""
     changes: list[ObjectDiff]
     """The objects that differ, in the order of the new side and then the removed ones. Empty if nothing changed."""
     regenerated: list[ObjectDiff]

@@ -43,7 +43,7 @@ class LintOptions(ValuesOptions, total=False):
     strict: bool
     """Makes warnings fail too."""
     ignore: Texts | None
-    """The codes to switch off, such as `duplicate_key`."""
+    """The codes to switch off, such as `"duplicate_key"`."""
     ci_values: bool
     """Lints once with each of the chart's `ci/*-values.yaml`, beneath `values`."""
     isolated: bool

@@ -23,7 +23,7 @@ class LineCoverage:
     line: int
     """From 1."""
     count: int
-    """That of the part of the line that ran most often."""
+    """How often it ran. If its parts differ, the highest count."""
     helper: str | None = None
     """The helper that the line belongs to."""
 
@@ -59,7 +59,9 @@ class BranchCoverage:
     helper: str | None = None
     """The helper that the branch belongs to."""
     reached_with: Scenario | None = None
-    """The smallest values that take the branch, if they were asked for and the given ones do not."""
+    """The smallest values that take the branch. They are given on request, for a branch that your values do not
+    take.
+    """
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -70,7 +72,7 @@ class FileCoverage:
     """As packaged, such as `app/charts/db/templates/secret.yaml`. The aliases of a subchart count together."""
     lines: list[LineCoverage]
     """The lines that write text or compute something, in order. Blank lines, template comments, `define`, `else` and
-    `end` are none.
+    `end` do not count.
     """
     branches: list[BranchCoverage]
     """By block, and within a block as they are written."""
@@ -99,4 +101,4 @@ class LintResult:
     passed: bool
     """Whether there is no error and, in a strict run, no warning."""
     coverage: Coverage | None = None
-    """Of `allBranches`: what ran in any render of the search."""
+    """With `allBranches`, what ran in any render of the search."""

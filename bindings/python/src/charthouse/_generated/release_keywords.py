@@ -140,11 +140,11 @@ class ClusterOptions(TypedDict, total=False):
     api_server: str | None
     """The API server's URL, in place of the context's."""
     token: str | None
-    """A bearer token, in place of the context's. The context's client certificate is still shown."""
+    """A bearer token, in place of the context's. The context's client certificate is still presented."""
     ca_file: Location | None
     """A file of certificate authorities, in place of the context's."""
     ca_pem: str | None
-    """The same as text. Beside `api_server`, it or `cert_pem` keeps the default kubeconfig from being read."""
+    """The same as text. If `api_server` is set together with this or `cert_pem`, the default kubeconfig is not read."""
     cert_pem: str | None
     """A client certificate as text, in place of the context's."""
     key_pem: str | None
@@ -164,12 +164,14 @@ class ClusterOptions(TypedDict, total=False):
     storage_namespace: str | None
     """The namespace of the records of requests that name none; by default each release's own."""
     field_manager: str | None
-    """The name under which fields are written. By default `helm`. Another takes over the fields that `helm` has."""
+    """The name under which fields are written. By default `helm`. Any other name takes over the fields that `helm`
+    owns.
+    """
     qps: float | None
-    """The most requests in a second, once the burst is spent. By default there is no limit, nor if it is negative."""
+    """The most requests in a second, once the burst is spent. By default, or if it is negative, there is no limit."""
     burst_limit: int | None
-    """How many requests may go at once. By default 100. Another number without `qps` sets that to 5, as in Helm, and
-    a negative one lifts the limit.
+    """How many requests may go at once. By default 100. If you change it and give no `qps`, then `qps` is 5, as in
+    Helm. A negative number lifts the limit.
     """
     retry: RetryPolicy | None
     """What happens when a request fails."""
@@ -212,7 +214,7 @@ class WaitOptions(EventOptions, total=False):
     namespace: str | None
     """The release's namespace; by default that of the cluster handle."""
     wait: bool | Literal["hook_only", "watcher", "legacy"]
-    """The rules of readiness. By default `WaitStrategy.Watcher`."""
+    """The rules of readiness. By default `"watcher"`."""
     wait_for_jobs: bool
     """Waits for Jobs to end, not only to start."""
     timeout: Seconds | None
@@ -253,7 +255,7 @@ class UpgradeOptions(EventOptions, ValuesOptions, total=False):
     common_labels_in_selectors: bool
     """Adds the common labels to selectors too."""
     owner_references: Iterable[OwnerReference] | None
-    """Owners for every object that the cluster lets them own, but for those that are to outlast the release."""
+    """Owners for the release's objects, except those that they cannot own or that should outlast the release."""
     crds: Literal["create", "update", "skip"]
     """What happens to the files of `crds/`. By default "create"."""
     take_ownership: bool
@@ -315,8 +317,8 @@ class UpgradeOptions(EventOptions, ValuesOptions, total=False):
     recover: bool
     """Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs."""
     force_delete: bool
-    """Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
-    `recreate_immutable` delete an object that holds data.
+    """Deletes a CRD or a namespace even though it is still in use. It also lets `recreate_immutable` delete an
+    object that holds data.
     """
     hook_logs: bool
     """Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says."""
@@ -344,7 +346,7 @@ class InstallOptions(EventOptions, ValuesOptions, total=False):
     common_labels_in_selectors: bool
     """Adds the common labels to selectors too."""
     owner_references: Iterable[OwnerReference] | None
-    """Owners for every object that the cluster lets them own, but for those that are to outlast the release."""
+    """Owners for the release's objects, except those that they cannot own or that should outlast the release."""
     crds: Literal["create", "update", "skip"]
     """What happens to the files of `crds/`. By default "create"."""
     take_ownership: bool
@@ -406,8 +408,8 @@ class InstallOptions(EventOptions, ValuesOptions, total=False):
     recover: bool
     """Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs."""
     force_delete: bool
-    """Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
-    `recreate_immutable` delete an object that holds data.
+    """Deletes a CRD or a namespace even though it is still in use. It also lets `recreate_immutable` delete an
+    object that holds data.
     """
     hook_logs: bool
     """Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says."""
@@ -463,8 +465,8 @@ class RollbackOptions(EventOptions, total=False):
     recover: bool
     """Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs."""
     force_delete: bool
-    """Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
-    `recreate_immutable` delete an object that holds data.
+    """Deletes a CRD or a namespace even though it is still in use. It also lets `recreate_immutable` delete an
+    object that holds data.
     """
     hook_logs: bool
     """Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says."""
@@ -511,7 +513,7 @@ class DiffUpgradeOptions(EventOptions, DiffOptions, ValuesOptions, total=False):
     common_labels_in_selectors: bool
     """Adds the common labels to selectors too."""
     owner_references: Iterable[OwnerReference] | None
-    """Owners for every object that the cluster lets them own, but for those that are to outlast the release."""
+    """Owners for the release's objects, except those that they cannot own or that should outlast the release."""
     crds: Literal["create", "update", "skip"]
     """What happens to the files of `crds/`. By default "create"."""
     take_ownership: bool
@@ -584,8 +586,8 @@ class UninstallOptions(EventOptions, total=False):
     recover: bool
     """Takes over a pending revision that Helm wrote, which has no heartbeat to show whether Helm still runs."""
     force_delete: bool
-    """Deletes a CRD or a namespace that is to go even while it holds objects that are to stay, and lets
-    `recreate_immutable` delete an object that holds data.
+    """Deletes a CRD or a namespace even though it is still in use. It also lets `recreate_immutable` delete an
+    object that holds data.
     """
     hook_logs: bool
     """Reports the log of every hook as events, whatever its `helm.sh/hook-output-log-policy` says."""
@@ -636,7 +638,7 @@ class FaultOptions(TypedDict, total=False):
     namespace: str | None
     """The object's namespace; by default any."""
     image: str | None
-    """Text that the image of one of the object's containers holds. A request has no such test."""
+    """Text that the image of one of the object's containers must contain. It does not apply to a fault of requests."""
     verb: Literal["any", "read", "write", "delete"]
     """Which requests are refused. By default "any"."""
     status: int | None
@@ -644,4 +646,6 @@ class FaultOptions(TypedDict, total=False):
     message: str | None
     """The reason that the cluster gives."""
     times: int | None
-    """How many requests, or writes of an object, it strikes. By default all, and the objects that exist already."""
+    """How many requests, or writes of an object, it affects. By default it affects all, and also the objects that
+    exist already.
+    """

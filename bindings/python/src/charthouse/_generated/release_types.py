@@ -43,7 +43,7 @@ class OwnerReference:
     controller: bool = False
     """Marks the owner as the one controller of each object."""
     block_owner_deletion: bool = False
-    """Has a deletion of the owner in the foreground wait for each object."""
+    """Makes a foreground deletion of the owner wait for each object."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -266,7 +266,7 @@ class Release:
     apply_method: str | None
     """None if Helm 3 wrote the record, which means client-side. One of "ssa", "csa"."""
     values: dict[str, Any] = dataclasses.field(repr=False)
-    """The values that the user gave. Empty in a list or a history, as are the fields below."""
+    """The values that the user gave. In a list or a history, this and the fields below are empty."""
     manifest: str = dataclasses.field(repr=False)
     """The release's objects, without hooks and CRDs."""
     hooks: list[ReleaseHook] = dataclasses.field(repr=False)

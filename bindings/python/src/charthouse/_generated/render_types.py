@@ -7,16 +7,14 @@ from typing import Any
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Limits:
-    """Bounds on what a chart may cost. Passing one gives `ErrorCode.LimitExceeded`."""
+    """Bounds on what a chart may cost. Passing one gives the error `"limit_exceeded"`."""
 
     chart_size: int | None = None
     """Bytes of all of a chart's files, unpacked, subcharts included. By default 104857600."""
     file_size: int | None = None
     """Bytes of any one file of a chart, unpacked. By default 20971520."""
     value_depth: int | None = None
-    """Nesting of maps and lists, in YAML, JSON, TOML and values that templates build. At most `MAX_VALUE_DEPTH`. By
-    default 500.
-    """
+    """Nesting of maps and lists, in YAML, JSON, TOML and values that templates build. At most 1,000. By default 500."""
     alias_nodes: int | None = None
     """Nodes that the aliases of one YAML document may expand to. By default 1000000."""
     template_depth: int | None = None
@@ -119,12 +117,14 @@ class Frame:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Scenario:
-    """What to add to a request so that a render takes another way."""
+    """What to add to a request so that a render takes another branch."""
 
     values: str
-    """YAML for one more layer over the request's values, none of which it repeats. Empty if none is needed."""
+    """YAML for one more layer over the request's values. It never repeats those, as they may be secret. Empty if
+    none is needed.
+    """
     kube_version: str | None = None
-    """The Kubernetes version, if it takes another."""
+    """The Kubernetes version, if another one is needed."""
     api_versions: list[str] = dataclasses.field(default_factory=list)
     """Further entries of `.Capabilities.APIVersions`."""
     is_upgrade: bool = False
@@ -247,7 +247,7 @@ class LineOrigin:
     stack: list[Frame]
     """The `include`, `template` and `tpl` calls that led to the place, innermost first."""
     values: list[ValueOrigin]
-    """The values that any part of the line was made from. Those that only chose a branch are not among them."""
+    """The values that went into the line. Those that only chose a branch are not among them."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -277,7 +277,7 @@ class Diagnostic:
     related: list[Related]
     """Other places that take part, such as the rendered lines."""
     reproduce: Scenario | None = None
-    """Of `lint --all-branches`: the smallest change to the request that shows the finding."""
+    """With `lint --all-branches`, the smallest change to the request that shows the finding."""
     object: ObjectRef | None = None
     """The object that the API server refuses."""
     field: str | None = None
@@ -295,6 +295,6 @@ class SourceMap:
     """A manifest, and where each of its lines comes from."""
 
     manifest: str = dataclasses.field(repr=False)
-    """The manifest that the map is of. Another render gives the same one if both have the same seed."""
+    """The manifest that the map describes. Another render gives the same one if both have the same seed."""
     lines: list[LineOrigin] = dataclasses.field(repr=False)
     """In the manifest's order. Blank lines, separators, `# Source:` comments and `crds/` have no entry."""

@@ -100,7 +100,9 @@ class SourceOptions(TypedDict, total=False):
     """Where repositories, credentials and caches are kept, and how servers are reached. The default is Helm's setup."""
 
     in_memory: bool
-    """Keeps in memory whatever has no path here, so that no file of Helm, Docker or GnuPG is read or written."""
+    """Keeps settings and caches in memory, unless a field here gives their path, so that no file of Helm, Docker or
+    GnuPG is read or written.
+    """
     repository_config: Location | None
     """The path of `repositories.yaml`."""
     repository_cache: Location | None
@@ -114,7 +116,7 @@ class SourceOptions(TypedDict, total=False):
     registries: Mapping[str, Access] | None
     """How to reach registries, by host, such as `ghcr.io` or `localhost:5000`."""
     proxy: str | None
-    """The URL of a proxy for all requests, or empty for none. By default `HTTPS_PROXY` and its kin decide."""
+    """The URL of a proxy for all requests, or empty for none. By default `HTTPS_PROXY` and the like decide."""
     offline: bool
     """Sends no request, and fails on what is not cached."""
     retry: RetryPolicy | None

@@ -17,7 +17,7 @@ class UnitTestOptions(ValuesOptions, total=False):
     """
     files: Mapping[str, str] | None
     """The texts of further suites, values files and snapshots, by their paths in the chart. They win over the
-    folder's, and no snapshot that stands here is written to the folder.
+    folder's. A snapshot that is given here is never written to the folder.
     """
     patterns: Texts | None
     """Where the suites are, in the chart and in each subchart; by default `tests/*_test.yaml`. `**` stands for any

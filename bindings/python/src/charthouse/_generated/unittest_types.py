@@ -104,8 +104,10 @@ class UnitTestResult:
     diagnostics: list[Diagnostic]
     """What concerns the whole run, such as too little coverage."""
     snapshots: dict[str, str] = dataclasses.field(repr=False)
-    """The new texts of the snapshot files that changed, by their paths in the chart. Those of a folder are written."""
+    """The new texts of the snapshot files that changed, by their paths in the chart. If the chart has a folder, they
+    are also written there.
+    """
     coverage: Coverage | None = dataclasses.field(default=None, repr=False)
-    """Of the chart's templates, and of each subchart that has suites or whose templates a suite names."""
+    """The coverage of the chart's templates, and of each subchart that has suites or whose templates a suite names."""
     reports: list[str] = dataclasses.field(repr=False)
     """The texts of the reports that were asked for, in that order."""
