@@ -37,6 +37,19 @@ def test_the_jinja_template(charthouse, make_chart):
     assert "    app: app\nspec:\n  ports:\n    - {name: http, port: 80}" in done.stdout, done.stderr
 
 
+def test_the_file_of_releases(charthouse, tmp_path):
+    page = ROOT / "docs/cli.md"
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    (tmp_path / "releases.yaml").write_text(blocks(page, "yaml")[0])
+    done = charthouse(*shlex.split(blocks(page, "sh")[0])[1:], cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    staging, production = (
+        (tmp_path / "rendered" / namespace / "web/hello/templates/deployment.yaml").read_text()
+        for namespace in ("staging", "production")
+    )
+    assert "replicas: 1" in staging and "replicas: 3" in production and "nginx:stable" in production
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     def anchors(path):
