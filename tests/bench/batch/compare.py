@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -25,7 +25,7 @@ def reported_seconds(*command: str | Path) -> float:
     return float(subprocess.run(command, env=ENVIRONMENT, stdout=subprocess.PIPE, check=True).stdout)
 
 
-def whole_seconds(*commands: list[str | Path]) -> float:
+def whole_seconds(*commands: Sequence[str | Path]) -> float:
     start = time.perf_counter()
     for command in commands:
         subprocess.run(command, env=ENVIRONMENT, stdout=subprocess.DEVNULL, check=True)
@@ -51,7 +51,7 @@ def compare(programs: Path, tool: Path, chart: Path, count: int, rounds: int, li
         "Python": partial(reported_seconds, sys.executable, Path(__file__).with_name("batch.py"), chart, str(count)),
         "command": partial(whole_seconds, [tool, "template", "--releases", listing]),
     }
-    singly = whole_seconds(*([tool, "template", name, chart, "--set", value] for name, value in pairs))
+    singly = whole_seconds(*((tool, "template", name, chart, "--set", value) for name, value in pairs))
     print(f"{chart.parent.name}: a process each, one after another, takes {singly:.2f} s")
     for surface, measure in surfaces.items():
         turns = [(on_cores(ONE_CORE, measure), measure()) for _ in range(rounds)]
