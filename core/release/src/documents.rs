@@ -4,7 +4,7 @@ use charthouse_chart::ObjectReader;
 use charthouse_model::{Limits, Result};
 use serde_json::Value;
 
-use crate::json::text;
+use crate::view::KubeObject;
 
 /// The documents of a manifest, with lists such as `kind: List` opened.
 pub(crate) fn parse(source: &str, manifest: &[u8]) -> Result<Vec<Value>> {
@@ -29,7 +29,7 @@ pub(crate) fn parse_readable<'f>(files: impl IntoIterator<Item = (&'f str, &'f [
 }
 
 fn open(mut document: Value, into: &mut Vec<Value>) {
-    let (api_version, kind) = (document["apiVersion"].clone(), text(&document["kind"]).to_owned());
+    let (api_version, kind) = (document["apiVersion"].clone(), document.kind().to_owned());
     let Some(item_kind) = kind.strip_suffix("List") else { return into.push(document) };
     match document.get_mut("items") {
         Some(Value::Array(items)) => {

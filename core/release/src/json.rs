@@ -1,5 +1,7 @@
 //! Reading JSON of any shape. What is absent or of another type counts as empty.
 
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 /// The string in a JSON value, or an empty one.
@@ -28,4 +30,14 @@ pub(crate) fn without_nulls(value: Value) -> Value {
 /// The keys of a JSON object, or none.
 pub(crate) fn names(map: &Value) -> impl Iterator<Item = &String> {
     map.as_object().into_iter().flat_map(serde_json::Map::keys)
+}
+
+/// The default if the value has another shape than `T`.
+pub(crate) fn typed<T: DeserializeOwned + Default>(value: &Value) -> T {
+    serde_json::from_value(without_nulls(value.clone())).unwrap_or_default()
+}
+
+/// For `deserialize_with`: a field of another shape is left empty, and does not spoil the struct around it.
+pub(crate) fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(field: D) -> Result<T, D::Error> {
+    Value::deserialize(field).map(|value| T::deserialize(value).unwrap_or_default())
 }

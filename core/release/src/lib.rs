@@ -27,6 +27,7 @@ mod render;
 mod retention;
 mod store;
 mod tasks;
+mod view;
 mod wait;
 mod write;
 

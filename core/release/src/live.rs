@@ -11,9 +11,9 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 use crate::cluster::{Client, Selector, Target, Watch, WatchEvent};
-use crate::json::text;
 use crate::manifest::MANAGED_BY_HELM;
 use crate::tasks::CONCURRENCY;
+use crate::view::KubeObject;
 
 /// From this many objects of one kind in one namespace, a list is cheaper than a request for each.
 pub(crate) const WORTH_A_LIST: usize = 4;
@@ -116,7 +116,7 @@ impl Group {
             WatchEvent::Changed(object) => (object, true),
             WatchEvent::Deleted(object) => (object, false),
         };
-        let name = text(&object["metadata"]["name"]);
+        let name = object.name();
         let first = self.members.partition_point(|(_, target)| *target.id.name < *name);
         let named = self.members[first..].iter().take_while(|(_, target)| target.id.name == name);
         named.map(|&(index, _)| (index, exists.then(|| object.clone()))).collect()
@@ -124,7 +124,7 @@ impl Group {
 
     /// A manifest may hold one object twice.
     fn sightings(&self, objects: Vec<Value>) -> Vec<Sighting> {
-        let by_name: HashMap<_, _> = objects.iter().map(|object| (text(&object["metadata"]["name"]), object)).collect();
+        let by_name: HashMap<_, _> = objects.iter().map(|object| (object.name(), object)).collect();
         let find = |target: &Target| by_name.get(&*target.id.name).copied().cloned();
         self.members.iter().map(|(index, target)| (*index, find(target))).collect()
     }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::cluster::{Client, Key, Target};
 use crate::documents::parse;
 use crate::json::text;
+use crate::view::KubeObject;
 
 pub(crate) const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 pub(crate) const RELEASE_NAME: &str = "meta.helm.sh/release-name";
@@ -29,13 +30,10 @@ pub(crate) async fn resolve(client: &Client, documents: Vec<Value>, namespace: &
     let mut objects = Objects::default();
     client.conceal(&documents);
     for (position, mut content) in documents.into_iter().enumerate() {
-        let metadata = &content["metadata"];
-        let own_namespace = Some(text(&metadata["namespace"])).filter(|own| !own.is_empty());
-        let (api_version, kind) = (text(&content["apiVersion"]), text(&content["kind"]));
-        let id = ObjectRef::new(api_version, kind, own_namespace.unwrap_or(namespace), text(&metadata["name"]));
-        check_address(&id, metadata)?;
-        let resource = match client.resource(api_version, kind).await? {
-            None => client.discovery().await?.find_successor(api_version, kind),
+        let id = id_of(&content, namespace);
+        check_address(&id, content.metadata())?;
+        let resource = match client.resource(&id.api_version, &id.kind).await? {
+            None => client.discovery().await?.find_successor(&id.api_version, &id.kind),
             found => found,
         };
         let Some(resource) = resource else {
@@ -110,7 +108,10 @@ pub(crate) async fn owned_objects(client: &Client, manifest: &str, name: &str, n
 
 /// A document that names no namespace is put in `namespace`, whatever its kind.
 pub(crate) fn key_of(document: &Value, namespace: &str) -> Key {
-    let (api_version, kind, metadata) = (text(&document["apiVersion"]), text(&document["kind"]), &document["metadata"]);
-    let own = Some(text(&metadata["namespace"])).filter(|own| !own.is_empty());
-    Key::of(&ObjectRef::new(api_version, kind, own.unwrap_or(namespace), text(&metadata["name"])))
+    Key::of(&id_of(document, namespace))
+}
+
+fn id_of(document: &Value, namespace: &str) -> ObjectRef {
+    let namespace = if document.namespace().is_empty() { namespace } else { document.namespace() };
+    ObjectRef::new(document.api_version(), document.kind(), namespace, document.name())
 }

@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 
 use crate::cluster::{Client, Meta, PatchKind, Target, WriteOptions};
 use crate::failure::{invalid_request, prefixed};
-use crate::json::{items, text};
+use crate::json::items;
 use crate::retention::{RESOURCE_POLICY, is_keep, kind_holds_data};
 use crate::store::Head;
+use crate::view::KubeObject;
 
 const ANNOTATION: &str = "charthouse/owners";
 
@@ -121,7 +122,7 @@ async fn find(client: &Client, reference: &OwnerReference, namespace: &str) -> R
 /// The target without the added owners, if someone has marked the `live` object as one to keep.
 pub(crate) fn unless_kept(mut target: Target, live: &Value) -> Target {
     if !target.owners.is_empty()
-        && is_keep(text(&live["metadata"]["annotations"][RESOURCE_POLICY]))
+        && live.annotation(RESOURCE_POLICY).is_some_and(is_keep)
         && let Some(metadata) = target.content["metadata"].as_object_mut()
         && let Some(Value::Array(mut references)) = metadata.remove("ownerReferences")
     {

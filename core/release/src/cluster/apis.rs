@@ -8,7 +8,8 @@ use kube::core::GroupVersion;
 use kube::core::discovery::v2::{APIGroupDiscovery, GroupVersionKind};
 use tokio::time::Instant;
 
-use super::resource::{Resource, group_of};
+use super::resource::Resource;
+use crate::view::group_of;
 
 /// What the cluster served at one time.
 pub(crate) struct Discovery {

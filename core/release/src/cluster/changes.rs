@@ -14,8 +14,8 @@ use super::feeds::{Audience, Feed, Inbox, Subject, Topic};
 use super::resource::Resource;
 use super::{Selector, Watch, WatchEvent};
 use crate::control::Control;
-use crate::json::text;
 use crate::tasks::locked;
+use crate::view::KubeObject;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -97,10 +97,8 @@ struct Seen {
 
 async fn relay(mut watch: Watch, subject: Subject, audience: Arc<Audience>) {
     let read = |object: &Value| {
-        let metadata = &object["metadata"];
-        let followed_as = if subject == Subject::Release { &metadata["labels"]["name"] } else { &metadata["name"] };
-        let seen = Seen { version: text(&metadata["resourceVersion"]).into(), followed_as: text(followed_as).into() };
-        (text(&metadata["name"]).to_owned(), seen)
+        let followed_as = if subject == Subject::Release { object.label("name") } else { object.name() };
+        (object.name().to_owned(), Seen { version: object.resource_version().into(), followed_as: followed_as.into() })
     };
     // None while changes may have gone unseen.
     let mut known: Option<HashMap<String, Seen>> = None;

@@ -6,18 +6,17 @@ use serde_json::Value;
 
 use super::client::Client;
 use super::resource::Resource;
-use crate::json::{items, text};
 use crate::tasks::locked;
+use crate::view::{Crd, KubeObject};
 
 impl Client {
     /// Of `documents`, only the CRDs count.
     pub(crate) fn foresee<'d>(&self, documents: impl Iterator<Item = &'d Value>) {
-        *locked(&self.foreseen) =
-            documents.filter(|each| each["kind"] == "CustomResourceDefinition").cloned().collect();
+        *locked(&self.foreseen) = documents.filter(|each| each.kind() == "CustomResourceDefinition").cloned().collect();
     }
 
     pub(crate) fn foreseen_crd(&self, name: &str) -> Option<Value> {
-        locked(&self.foreseen).iter().find(|crd| crd["metadata"]["name"] == name).cloned()
+        locked(&self.foreseen).iter().find(|crd| crd.name() == name).cloned()
     }
 
     pub(crate) fn foreseen_resources(&self) -> Vec<Arc<Resource>> {
@@ -27,12 +26,12 @@ impl Client {
 
 /// The kind that a CRD defines, in each version that it serves, the stored one first.
 pub(crate) fn resources_of(crd: &Value) -> Vec<Arc<Resource>> {
-    let (spec, names) = (&crd["spec"], &crd["spec"]["names"]);
-    let mut served: Vec<&Value> = items(&spec["versions"]).iter().filter(|version| version["served"] == true).collect();
-    served.sort_by_key(|version| version["storage"] != true);
-    let resource = |version: &Value| {
-        let api_version = format!("{}/{}", text(&spec["group"]), text(&version["name"]));
-        Resource::new(&api_version, text(&names["kind"]), text(&names["plural"]), spec["scope"] == "Namespaced")
+    let crd = Crd(crd);
+    let mut served: Vec<_> = crd.versions().filter(|version| version.is_served).collect();
+    served.sort_by_key(|version| !version.is_storage);
+    let resource = |version: &str| {
+        let api_version = format!("{}/{version}", crd.defined_group());
+        Resource::new(&api_version, crd.defined_kind(), crd.plural(), crd.is_namespaced())
     };
-    served.into_iter().map(resource).collect()
+    served.iter().map(|version| resource(version.name)).collect()
 }

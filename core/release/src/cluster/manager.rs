@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use charthouse_model::Result;
-use serde_json::Value;
 
 use crate::failure::invalid_request;
-use crate::json::text;
+use crate::view::FieldsEntry;
 
 /// The default, so that either tool can change what the other applied.
 const HELM: &str = "helm";
@@ -35,7 +34,7 @@ impl Manager {
     }
 
     /// As [`Self::is_ours`], for an entry of `managedFields`.
-    pub fn wrote(&self, entry: &Value) -> bool {
-        self.is_ours(text(&entry["manager"]))
+    pub fn wrote(&self, entry: &FieldsEntry<'_>) -> bool {
+        self.is_ours(entry.manager)
     }
 }

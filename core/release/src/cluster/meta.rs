@@ -24,6 +24,8 @@ pub(crate) struct Meta {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub(crate) struct OwnerReference {
+    pub kind: String,
+    pub name: String,
     pub uid: String,
 }
 

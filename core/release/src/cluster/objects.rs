@@ -12,6 +12,7 @@ use super::resource::Resource;
 use super::target::Target;
 use crate::failure::retryable;
 use crate::json::text;
+use crate::view::KubeObject;
 
 const PAGE_SIZE: &str = "500";
 const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
@@ -135,7 +136,7 @@ impl Client {
             }
             next = text(&page["metadata"]["continue"]).to_owned();
             if next.is_empty() {
-                list.resource_version = text(&page["metadata"]["resourceVersion"]).to_owned();
+                list.resource_version = page.resource_version().to_owned();
                 return Ok(list);
             }
         }

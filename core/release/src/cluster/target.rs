@@ -7,7 +7,8 @@ use charthouse_model::release::ObjectRef;
 use serde_json::Value;
 
 use super::Manager;
-use super::resource::{Resource, group_of};
+use super::resource::Resource;
+use crate::view::group_of;
 
 /// Names an object in whatever version.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

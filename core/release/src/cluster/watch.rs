@@ -18,7 +18,7 @@ use super::call::Call;
 use super::client::Client;
 use super::resource::Resource;
 use crate::failure::internal;
-use crate::json::text;
+use crate::view::KubeObject;
 
 /// The server ends each watch after this long, so a silence that is longer means a dead connection.
 const SERVER_SECONDS: u32 = 50;
@@ -120,7 +120,7 @@ impl Watch {
     }
 
     fn seen(&mut self, object: Value) -> Value {
-        self.version = Some(text(&object["metadata"]["resourceVersion"]).to_owned());
+        self.version = Some(object.resource_version().to_owned());
         object
     }
 

@@ -5,10 +5,10 @@ use charthouse_model::release::{Action, Cascade};
 use serde_json::Value;
 
 use super::Executor;
-use crate::cluster::{Preconditions, Resource, Target};
-use crate::json::text;
+use crate::cluster::{Meta, Preconditions, Resource, Target};
 use crate::plan::Step;
 use crate::ready::builtin_kind;
+use crate::view::KubeObject;
 use crate::wait::pods;
 
 const WORKLOADS: [&str; 5] = ["DaemonSet", "Deployment", "ReplicaSet", "ReplicationController", "StatefulSet"];
@@ -20,8 +20,7 @@ impl Executor {
         for workload in steps.iter().map(|step| &step.object).filter(|live| WORKLOADS.contains(&builtin_kind(live))) {
             for pod in pods::of(&self.client, workload).await?.iter().filter(|pod| controls(workload, pod)) {
                 let id = pods::id(pod);
-                let same =
-                    Preconditions { uid: Some(text(&pod["metadata"]["uid"]).to_owned()), resource_version: None };
+                let same = Preconditions { uid: Some(pod.uid().to_owned()), resource_version: None };
                 self.client
                     .delete(&Target::new(&resource, &id.namespace, &id.name), Cascade::Background, &same)
                     .await?;
@@ -33,11 +32,10 @@ impl Executor {
 }
 
 fn controls(workload: &Value, pod: &Value) -> bool {
-    let metadata = &workload["metadata"];
     // A Deployment owns its pods through a ReplicaSet of this name.
-    let replica_set = format!("{}-{}", text(&metadata["name"]), text(&pod["metadata"]["labels"]["pod-template-hash"]));
-    pod["metadata"]["ownerReferences"].as_array().into_iter().flatten().any(|owner| {
-        owner["uid"] == metadata["uid"]
-            || (workload["kind"] == "Deployment" && owner["kind"] == "ReplicaSet" && owner["name"] == *replica_set)
+    let replica_set = format!("{}-{}", workload.name(), pod.label("pod-template-hash"));
+    Meta::of(pod).owner_references.iter().any(|owner| {
+        owner.uid == workload.uid()
+            || (workload.kind() == "Deployment" && owner.kind == "ReplicaSet" && owner.name == replica_set)
     })
 }

@@ -7,20 +7,20 @@ use serde_json::Value;
 
 use super::FieldPath;
 use crate::cluster::{Manager, is_control_plane};
-use crate::json::{items, text};
+use crate::json::items;
+use crate::view::KubeObject;
 
 /// By the live object's `managedFields`. The server's defaults have no manager.
 pub(crate) fn added_fields(wanted: &Value, live: &Value, own: &Manager) -> Vec<String> {
     let (mut wanted, mut added) = (wanted.clone(), BTreeSet::new());
     let plain_keys: Vec<String> =
         wanted["stringData"].as_object().into_iter().flatten().map(|(key, _)| key.clone()).collect();
-    if wanted["kind"] == "Secret" && !wanted["data"].is_array() && !wanted["data"].is_string() {
+    if wanted.kind() == "Secret" && !wanted["data"].is_array() && !wanted["data"].is_string() {
         plain_keys.into_iter().for_each(|key| wanted["data"][key] = "".into());
     }
-    for entry in items(&live["metadata"]["managedFields"]) {
-        let manager = text(&entry["manager"]);
-        if !own.is_ours(manager) && !is_control_plane(manager) && entry["subresource"] != "status" {
-            collect(&entry["fieldsV1"], &wanted, &FieldPath::default(), &mut added);
+    for entry in live.managed_fields() {
+        if !own.wrote(&entry) && !is_control_plane(entry.manager) && entry.subresource != Some("status") {
+            collect(entry.fields, &wanted, &FieldPath::default(), &mut added);
         }
     }
     added.into_iter().collect()

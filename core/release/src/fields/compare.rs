@@ -10,8 +10,9 @@ use serde_json::Value as Json;
 
 use super::FieldPath;
 use crate::cluster::Manager;
-use crate::json::{items, names, text};
+use crate::json::{names, text};
 use crate::patch::is_builtin;
+use crate::view::KubeObject;
 
 /// Maps in which an empty string is a value like any other.
 pub(super) const TEXT_MAPS: [&str; 5] = ["data", "binaryData", "stringData", "labels", "annotations"];
@@ -55,11 +56,10 @@ pub(crate) struct Difference {
 }
 
 pub(crate) fn differences(wanted: &Json, live: &Json, manager: &Manager) -> Vec<Difference> {
-    let entries = items(&live["metadata"]["managedFields"]).iter();
-    let owners = entries.map(|entry| Owner { is_helm: manager.wrote(entry), set: &entry["fieldsV1"] });
+    let owners = live.managed_fields().map(|entry| Owner { is_helm: manager.wrote(&entry), set: entry.fields });
     let root = Place { owners: owners.collect(), ..Place::default() };
-    let group = text(&wanted["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
-    let mut comparison = Comparison { kind: is_builtin(group).then(|| text(&wanted["kind"])), changed: Vec::new() };
+
+    let mut comparison = Comparison { kind: is_builtin(wanted.group()).then(|| wanted.kind()), changed: Vec::new() };
     for name in names(wanted) {
         let place = root.field(name);
         match name.as_str() {
@@ -239,12 +239,12 @@ impl Comparison<'_> {
         for (key, value) in wanted[field].as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
             let bytes = match field {
                 "stringData" => Some(text(value).as_bytes().to_vec()),
-                _ if wanted["stringData"].get(key).is_some() => continue,
+                _ if wanted.string_data().get(key).is_some() => continue,
                 _ => decode(value),
             };
-            if bytes != decode(&live["data"][key]) {
+            if bytes != decode(&live.data()[key]) {
                 let place = Place { whole: None, ..root.field("data").field(key) };
-                self.changed.push(place.difference(live["data"][key].is_null()));
+                self.changed.push(place.difference(live.data()[key].is_null()));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Fields that are set when an object is created, and then left to others.
 
+use charthouse_check::field_path::Segment;
 use charthouse_model::Result;
 use charthouse_model::release::{IgnoreRule, ObjectRef};
 use regex::Regex;
@@ -7,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::FieldPath;
 use crate::failure::invalid_request;
-use charthouse_check::field_path::Segment;
+use crate::view::KubeObject;
 
 #[derive(Clone, Default)]
 pub(crate) struct Ignored(Vec<Rule>);
@@ -59,9 +60,9 @@ pub(crate) fn leave(wanted: &Value, live: &Value, paths: &[FieldPath]) -> Value 
         match &path[..] {
             // The server folds `stringData` into `data`, over what that has.
             [Segment::Key(field), below @ ..]
-                if wanted["kind"] == "Secret" && (field == "data" || field == "stringData") =>
+                if wanted.kind() == "Secret" && (field == "data" || field == "stringData") =>
             {
-                let live = json!({"data": live["data"].as_object().cloned().unwrap_or_default(), "stringData": {}});
+                let live = json!({"data": live.data().as_object().cloned().unwrap_or_default(), "stringData": {}});
                 for field in ["data", "stringData"] {
                     copy(&mut content, &live, &[&[Segment::key(field)], below].concat());
                 }

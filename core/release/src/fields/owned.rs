@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::cluster::Manager;
-use crate::json::items;
+use crate::view::{FieldsEntry, KubeObject};
 
 /// The server sets it again at once.
 const NAMESPACE_LABEL: &str = "kubernetes.io/metadata.name";
@@ -11,29 +11,28 @@ const NAMESPACE_LABEL: &str = "kubernetes.io/metadata.name";
 /// The scalars of `live`, outside lists, that Helm manages and no manifest of the release has. Another release, or an
 /// earlier life of this one, has left them. None if there are none.
 pub(crate) fn stray_fields(live: &Value, manifests: &[&Value], manager: &Manager) -> Option<Value> {
-    let entries = items(&live["metadata"]["managedFields"]).iter();
-    let own = entries.filter(|entry| manager.wrote(entry) && entry["subresource"].is_null());
+    let own = live.managed_fields().filter(|entry| manager.wrote(entry) && entry.subresource.is_none());
     let mut found = Map::new();
     for entry in own {
-        let members = entry["fieldsV1"].as_object().into_iter().flatten();
+        let members = entry.fields.as_object().into_iter().flatten();
         // A client-side write also manages the server's defaults, which come back.
         let is_text = |member: &str| ["f:metadata", "f:data", "f:binaryData"].contains(&member);
-        let members = members.filter(|(member, _)| *member != "f:status" && (is_applied(entry) || is_text(member)));
+        let members = members.filter(|(member, _)| *member != "f:status" && (is_applied(&entry) || is_text(member)));
         collect(members, live, manifests, &mut found);
     }
     (!found.is_empty()).then(|| found.into())
 }
 
 /// An entry that was only just migrated is called an apply too. It still has the maps themselves, as no apply does.
-fn is_applied(entry: &Value) -> bool {
-    let has_map = |map: &str| entry["fieldsV1"]["f:metadata"][map].get(".").is_some();
-    entry["operation"] == "Apply" && !has_map("f:labels") && !has_map("f:annotations")
+fn is_applied(entry: &FieldsEntry<'_>) -> bool {
+    let has_map = |map: &str| entry.fields["f:metadata"][map].get(".").is_some();
+    entry.is_apply && !has_map("f:labels") && !has_map("f:annotations")
 }
 
 /// Takes out of `old` the scalars, outside lists, that `new` drops and that stay since another manager has them too.
 pub(crate) fn forget_shared_fields(old: &mut Value, new: &Value, live: &Value, manager: &Manager) {
-    for entry in items(&live["metadata"]["managedFields"]).iter().filter(|entry| !manager.wrote(entry)) {
-        forget(old, new, &entry["fieldsV1"]);
+    for entry in live.managed_fields().filter(|entry| !manager.wrote(entry)) {
+        forget(old, new, entry.fields);
     }
 }
 

@@ -9,17 +9,18 @@ use super::leave;
 use crate::cluster::Manager;
 use crate::json::{items, names, text};
 use crate::patch::is_builtin;
+use crate::view::KubeObject;
 
 /// `live` as a manifest would write it, with the fields of the `earlier` manifests and of the `next`. It equals `next`
 /// if applying that changes nothing.
 pub(crate) fn as_manifest(live: &Json, earlier: &[Json], next: &Json, manager: &Manager) -> Json {
     let filled = differences(next, live, manager).into_iter().filter(|difference| difference.is_placeholder);
     let filled: Vec<_> = filled.map(|difference| difference.path).collect();
-    let (mut live, api_version) = (live.clone(), text(&next["apiVersion"]));
+    let mut live = live.clone();
     // The server folds `stringData` into `data`.
-    if next["kind"] == "Secret" && api_version == "v1" {
-        let plain = |key: &String| Some((key.clone(), String::from_utf8_lossy(&decode(&live["data"][key])?).into()));
-        live["stringData"] = names(&live["data"]).filter_map(plain).collect::<Map<_, _>>().into();
+    if next.kind() == "Secret" && next.api_version() == "v1" {
+        let plain = |key: &String| Some((key.clone(), String::from_utf8_lossy(&decode(&live.data()[key])?).into()));
+        live["stringData"] = names(live.data()).filter_map(plain).collect::<Map<_, _>>().into();
         // A key that has moved from one to the other is not in both.
         for (field, other) in [("data", "stringData"), ("stringData", "data")] {
             let has_moved = |key: &str| next[field][key].is_null() && !next[other][key].is_null();
@@ -33,7 +34,7 @@ pub(crate) fn as_manifest(live: &Json, earlier: &[Json], next: &Json, manager: &
     for field in ["namespace", "creationTimestamp"] {
         live["metadata"][field] = next["metadata"][field].clone();
     }
-    let kind = is_builtin(api_version.split_once('/').map_or("", |(group, _)| group)).then(|| text(&next["kind"]));
+    let kind = is_builtin(next.group()).then(|| next.kind());
     let stored = earlier.iter().cloned().reduce(united);
     leave(&project(&live, stored.as_ref(), Some(next), kind, ["", ""]).unwrap_or_default(), &live, &filled)
 }

@@ -16,6 +16,7 @@ use crate::cluster::{Client, Target};
 use crate::manifest::Objects;
 use crate::ready::{Readiness, Rules};
 use crate::tasks::concurrently;
+use crate::view::KubeObject;
 use crate::{live, query, wait};
 
 const UNSERVED: &str = "the cluster does not serve its kind";
@@ -95,9 +96,7 @@ fn state(target: &Target, object: Option<Value>, rules: Rules) -> ObjectStatus {
     let (state, message) = match object {
         None if target.expires() => (ObjectState::Ready, String::new()),
         None => (ObjectState::Missing, "it does not exist".to_owned()),
-        Some(object) if object["metadata"]["deletionTimestamp"].is_string() => {
-            (ObjectState::Terminating, "it is being deleted".to_owned())
-        }
+        Some(object) if object.is_terminating() => (ObjectState::Terminating, "it is being deleted".to_owned()),
         Some(object) => match rules.judge(&object, jiff::Timestamp::now().as_second()) {
             Readiness::Ready => (ObjectState::Ready, String::new()),
             Readiness::Waiting(why) => (ObjectState::Progressing, why),

@@ -6,10 +6,10 @@ use charthouse_model::release::ObjectRef;
 use charthouse_model::{ErrorCode, Result};
 
 use crate::cluster::{Client, Meta, Resource, Selector, Target, resources_of};
-use crate::json::items;
 use crate::plan::deletion::{Contents, Member};
 use crate::retention::kind_holds_data;
 use crate::tasks::concurrently;
+use crate::view::KubeObject;
 
 pub(super) async fn of(client: &Client, container: &Target) -> Result<Contents> {
     let contents = match container.key() {
@@ -33,9 +33,7 @@ async fn resources(client: &Client, crd: &Target) -> Result<Contents> {
         return Ok(Contents::Unknown("it serves no version".into()));
     };
     let kind = [resource.group(), &resource.kind].map(str::to_owned);
-    let is_established = items(&live["status"]["conditions"])
-        .iter()
-        .any(|condition| condition["type"] == "Established" && condition["status"] == "True");
+    let is_established = live.condition("Established", "True").is_some();
     let members = match members(client, resource, "").await {
         Err(error) if error.code == ErrorCode::NotFound && !is_established => Vec::new(),
         members => members?,

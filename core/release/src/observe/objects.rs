@@ -6,9 +6,9 @@ use charthouse_model::{ErrorCode, Result};
 use serde_json::Value;
 
 use crate::cluster::{Client, Key, Selector, Target};
-use crate::json::text;
 use crate::live::{self, WORTH_A_LIST};
 use crate::tasks::concurrently;
+use crate::view::KubeObject;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Depth {
@@ -68,7 +68,7 @@ async fn of_kind(client: &Client, group: Vec<&Target>, depth: Depth) -> Vec<Resu
 /// Only the metadata of the whole namespace is read, as other objects there may be large.
 async fn listed(client: &Client, group: &[&Target], depth: Depth) -> Result<Vec<Option<Value>>> {
     let list = client.list(&group[0].resource, &group[0].id.namespace, &Selector::metadata()).await?;
-    let name = |object: &Value| text(&object["metadata"]["name"]).to_owned();
+    let name = |object: &Value| object.name().to_owned();
     let mut found: HashMap<String, Value> = list.items.into_iter().map(|object| (name(&object), object)).collect();
     if depth == Depth::Whole {
         let existing = group.iter().filter(|target| found.contains_key(&target.id.name));

@@ -8,6 +8,7 @@ use super::Step;
 use crate::cluster::Target;
 use crate::failure::all_of;
 use crate::json::{items, text};
+use crate::view::Crd;
 
 #[derive(Default)]
 pub(crate) struct CrdPlan {
@@ -30,7 +31,7 @@ pub(crate) fn plan(observed: Vec<(Target, Result<Option<Value>>)>, policy: CrdPo
             }
             Err(error) => return Err(error),
             Ok(None) => plan.steps.push(Step::outside_manifest(target, None)),
-            Ok(Some(live)) if !differs(&target.content, &live) => {}
+            Ok(Some(live)) if !differs(Crd(&target.content), Crd(&live)) => {}
             Ok(Some(live)) if policy == CrdPolicy::Update => {
                 checks.push(keeps_stored_versions(&target, &live));
                 plan.steps.push(Step::outside_manifest(target, Some(live)));
@@ -47,10 +48,9 @@ pub(crate) fn plan(observed: Vec<(Target, Result<Option<Value>>)>, policy: CrdPo
 }
 
 /// The server adds defaults to a CRD but not to its schemas, so there what the chart has dropped counts too.
-fn differs(wanted: &Value, live: &Value) -> bool {
-    let versions = items(&wanted["spec"]["versions"]).iter().zip(items(&live["spec"]["versions"]));
-    !is_within(&wanted["spec"], &live["spec"])
-        || versions.into_iter().any(|(wanted, live)| !is_within(&live["schema"], &wanted["schema"]))
+fn differs(wanted: Crd<'_>, live: Crd<'_>) -> bool {
+    let mut versions = wanted.versions().zip(live.versions());
+    !is_within(wanted.spec(), live.spec()) || versions.any(|(wanted, live)| !is_within(live.schema, wanted.schema))
 }
 
 /// Whether `whole` has all that `part` has. The server leaves empty values out.
@@ -68,13 +68,12 @@ fn is_within(part: &Value, whole: &Value) -> bool {
 }
 
 fn keeps_stored_versions(target: &Target, live: &Value) -> Result<()> {
-    let versions = items(&target.content["spec"]["versions"]);
-    let stored = items(&live["status"]["storedVersions"]);
-    let Some(dropped) = stored.iter().find(|stored| !versions.iter().any(|version| version["name"] == **stored)) else {
+    let is_dropped = |stored: &&str| Crd(&target.content).versions().all(|version| version.name != *stored);
+    let Some(dropped) = Crd(live).stored_versions().find(is_dropped) else {
         return Ok(());
     };
     let message = format!(
-        "{}: the chart's drops version {dropped}, in which objects may be stored; migrate them and remove it from \
+        "{}: the chart's drops version {dropped:?}, in which objects may be stored; migrate them and remove it from \
          status.storedVersions first",
         target.id
     );

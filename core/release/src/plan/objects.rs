@@ -10,11 +10,11 @@ use super::{Earlier, Step, Verb};
 use crate::cluster::{Key, Target};
 use crate::failure::all_of;
 use crate::fields::Ignored;
-use crate::json::text;
 use crate::manifest::Objects;
 use crate::method::Method;
 use crate::owners;
 use crate::store::Origin;
+use crate::view::KubeObject;
 
 /// All that a revision does to objects. The diff, the dry run, the real run and its undo read this one value.
 pub(crate) struct Plan {
@@ -138,8 +138,8 @@ fn not_owned(target: &Target, why: &str, adoption: Adoption) -> Error {
 
 /// The objects, if the cluster serves each in the version in which it is written.
 pub(crate) fn served(objects: Objects) -> Result<Vec<Target>> {
-    let outdated = objects.targets.iter().filter(|target| target.content["apiVersion"] != target.id.api_version);
-    let outdated = outdated.map(|target| (&target.id, text(&target.content["apiVersion"])));
+    let outdated = objects.targets.iter().filter(|target| target.content.api_version() != target.id.api_version);
+    let outdated = outdated.map(|target| (&target.id, target.content.api_version()));
     let unknown = objects.unserved.iter().map(|id| (id, id.api_version.as_str()));
     all_of(outdated.chain(unknown).map(|(id, version)| {
         let message =

@@ -10,9 +10,9 @@ use super::deletion::Verdict;
 use super::{Owner, Plan, Step, Verb};
 use crate::cluster::Key;
 use crate::fields::{forget_shared_fields, leave};
-use crate::json::text;
 use crate::manifest::{MANAGED_BY, RELEASE_NAME, RELEASE_NAMESPACE, key_of};
 use crate::method::Method;
+use crate::view::KubeObject;
 
 #[derive(Default)]
 pub(crate) struct Sides {
@@ -154,10 +154,10 @@ fn unmarked(content: &Value) -> Value {
 
 fn object_of(content: Value) -> Object {
     let mut object = Object::default();
-    object.api_version = text(&content["apiVersion"]).into();
-    object.kind = text(&content["kind"]).into();
-    object.name = text(&content["metadata"]["name"]).into();
-    object.namespace = text(&content["metadata"]["namespace"]).into();
+    object.api_version = content.api_version().into();
+    object.kind = content.kind().into();
+    object.name = content.name().into();
+    object.namespace = content.namespace().into();
     object.content = content;
     object
 }

@@ -8,6 +8,7 @@ use crate::fields::{Difference, FieldPath, Segment, as_manifest, differences, le
 use crate::method::Method;
 use crate::patch::is_builtin;
 use crate::store::Origin;
+use crate::view::KubeObject;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verb {
@@ -98,7 +99,7 @@ impl Step {
     /// Whether the server will refuse to change a field, as another manager has it.
     fn is_conflict(&self, difference: &Difference, method: Method) -> bool {
         // It looks for conflicts before it folds `stringData` into `data`.
-        let is_plain_key = |key: &str| self.target.content["stringData"].get(key).is_some();
+        let is_plain_key = |key: &str| self.target.content.string_data().get(key).is_some();
         let is_folded = matches!(&difference.path.0[..], [_, Segment::Key(key)] if is_plain_key(key));
         method.server_side && !method.force_conflicts && difference.taken.is_some() && !is_folded
     }

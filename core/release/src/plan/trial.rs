@@ -10,6 +10,7 @@ use super::{Plan, Step, Verb};
 use crate::failure::{DENIED_BY_POLICY, DENIED_BY_WEBHOOK, FIELD_CONFLICT, has_diagnostic};
 use crate::json::{items, text};
 use crate::patch::is_builtin;
+use crate::view::{Crd, KubeObject};
 
 /// The kinds that decide whether admission and authorization let another object in.
 const GATES: [&str; 12] = [
@@ -53,15 +54,14 @@ pub(crate) fn may_become_valid(refused: &Refused, plan: &Plan, prelude: &Prelude
         index != refused.step && other.verb != Verb::Leave && (index < refused.step || other.target.id.kind == id.kind)
     });
     let before: Vec<&Value> = prelude.documents.iter().chain(earlier.map(|(_, other)| &other.target.content)).collect();
-    let writes = |kind: &str| before.iter().any(|document| document["kind"] == kind);
-    let writes_named =
-        |kind: &str, name: &str| before.iter().any(|each| each["kind"] == kind && each["metadata"]["name"] == name);
+    let writes = |kind: &str| before.iter().any(|document| document.kind() == kind);
+    let writes_named = |kind: &str, name: &str| before.iter().any(|each| each.is_named(kind, name));
     let hooks = Powers::of(prelude, &plan.steps);
 
     if has_diagnostic(error, FIELD_CONFLICT) || refused.is_immutable {
         return writes_named(&id.kind, &id.name) || hooks.may_change(&step.target.resource.plural);
     }
-    let defines_it = |crd: &&Value| crd["spec"]["group"] == group && crd["spec"]["names"]["kind"] == *id.kind;
+    let defines_it = |crd: &&Value| Crd(crd).defines(group, &id.kind);
     let schema_may_change =
         !is_builtin(group) && (before.iter().any(defines_it) || hooks.may_change("customresourcedefinitions"));
     // An error that may pass, such as a webhook that is down, says nothing of the object.
@@ -104,11 +104,10 @@ enum Powers {
 impl Powers {
     fn of(prelude: &Prelude, steps: &[Step]) -> Self {
         let chart = || prelude.documents.iter().chain(steps.iter().map(|step| &step.target.content));
-        let find =
-            |kind: &str, name: &str| chart().find(|each| each["kind"] == kind && each["metadata"]["name"] == name);
+        let find = |kind: &str, name: &str| chart().find(|each| each.is_named(kind, name));
         let mut resources = HashSet::new();
         for hook in &prelude.documents {
-            let pod = match text(&hook["kind"]) {
+            let pod = match hook.kind() {
                 "Job" => &hook["spec"]["template"]["spec"],
                 "Pod" => &hook["spec"],
                 _ => continue,

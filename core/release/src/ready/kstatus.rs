@@ -2,108 +2,112 @@
 
 use serde_json::Value as Json;
 
-use super::checks::{Readiness, Verdict, builtin_kind, condition, count, observed, reach, refuse, replicas, require};
-use crate::json::{items, text};
+use super::checks::{Readiness, Verdict, builtin_kind, observed, reach, refuse, require};
+use crate::json::typed;
+use crate::view::{KubeObject, PodStatus, Service, Workload};
 
 /// How long a pod may find no node before that counts as a failure.
 const SCHEDULING_SECONDS: i64 = 15;
 
 pub fn check(object: &Json, now: i64) -> Verdict {
-    require(object["metadata"]["deletionTimestamp"].is_null(), "it is being deleted")?;
+    require(!object.is_terminating(), "it is being deleted")?;
     if object["status"]["observedGeneration"].is_i64() && object["metadata"]["generation"].is_i64() {
         observed(object)?;
     }
-    refuse(condition(object, "Stalled", "True"), Readiness::Failed)?;
-    refuse(condition(object, "Reconciling", "True"), Readiness::Waiting)?;
+    refuse(object.condition("Stalled", "True"), Readiness::Failed)?;
+    refuse(object.condition("Reconciling", "True"), Readiness::Waiting)?;
     match builtin_kind(object) {
-        "Deployment" => deployment(object),
-        "StatefulSet" => stateful_set(object),
-        "DaemonSet" => daemon_set(object),
-        "ReplicaSet" => replica_set(object),
+        "Deployment" => deployment(object, &typed(object)),
+        "StatefulSet" => stateful_set(&typed(object)),
+        "DaemonSet" => daemon_set(object, &typed(object)),
+        "ReplicaSet" => replica_set(object, &typed(object)),
         "Pod" => pod(object, now),
         "Job" => {
-            refuse(condition(object, "Failed", "True"), Readiness::Failed)?;
+            refuse(object.condition("Failed", "True"), Readiness::Failed)?;
             let has_started = object["status"]["startTime"].is_string();
-            require(has_started || condition(object, "Complete", "True").is_some(), "the job has not started")
+            require(has_started || object.condition("Complete", "True").is_some(), "the job has not started")
         }
         "PersistentVolumeClaim" => require(object["status"]["phase"] == "Bound", "the claim is not bound"),
         // Unlike Helm 3, Helm 4 does not wait for a load balancer's address.
-        "Service" if object["spec"]["type"] == "LoadBalancer" => {
-            require(!text(&object["spec"]["clusterIP"]).is_empty(), "it has no cluster IP")
+        "Service"
+            if let Service { spec, .. } = typed(object)
+                && spec.kind == "LoadBalancer" =>
+        {
+            require(!spec.cluster_ip.is_empty(), "it has no cluster IP")
         }
         "CustomResourceDefinition" => {
-            refuse(condition(object, "NamesAccepted", "False"), Readiness::Failed)?;
-            let refusal = condition(object, "Established", "False").filter(|entry| entry["reason"] != "Installing");
+            refuse(object.condition("NamesAccepted", "False"), Readiness::Failed)?;
+            let refusal = object.condition("Established", "False").filter(|entry| entry.reason != "Installing");
             refuse(refusal, Readiness::Failed)?;
-            require(condition(object, "Established", "True").is_some(), "it is not established")
+            require(object.condition("Established", "True").is_some(), "it is not established")
         }
-        _ => refuse(condition(object, "Ready", "False").or(condition(object, "Ready", "Unknown")), Readiness::Waiting),
+        _ => refuse(object.condition("Ready", "False").or(object.condition("Ready", "Unknown")), Readiness::Waiting),
     }
 }
 
-fn no_surplus(object: &Json) -> Verdict {
-    require(count(object, "replicas") <= replicas(object), "old pods are still to end")
+fn no_surplus(workload: &Workload) -> Verdict {
+    require(workload.status.replicas <= workload.wanted_replicas(), "old pods are still to end")
 }
 
-fn deployment(object: &Json) -> Verdict {
-    let stall = condition(object, "Progressing", "False").filter(|entry| entry["reason"] == "ProgressDeadlineExceeded");
+fn deployment(object: &Json, workload: &Workload) -> Verdict {
+    let stall = object.condition("Progressing", "False").filter(|entry| entry.reason == "ProgressDeadlineExceeded");
     refuse(stall, Readiness::Failed)?;
-    let wanted = replicas(object);
-    reach(object, "replicas", wanted, "created")?;
-    reach(object, "updatedReplicas", wanted, "updated")?;
-    no_surplus(object)?;
-    reach(object, "readyReplicas", wanted, "ready")?;
-    reach(object, "availableReplicas", count(object, "updatedReplicas"), "available")?;
+    let wanted = workload.wanted_replicas();
+    reach(workload.status.replicas, wanted, "created")?;
+    reach(workload.status.updated_replicas, wanted, "updated")?;
+    no_surplus(workload)?;
+    reach(workload.status.ready_replicas, wanted, "ready")?;
+    reach(workload.status.available_replicas, workload.status.updated_replicas, "available")?;
     // The controller reports no progress for a Deployment whose deadline is the largest int32.
-    let has_deadline = object["spec"]["progressDeadlineSeconds"].as_i64().is_some_and(|time| time < i32::MAX.into());
-    let progress = condition(object, "Progressing", "True").filter(|entry| entry["reason"] == "NewReplicaSetAvailable");
+    let has_deadline = workload.spec.progress_deadline_seconds.is_some_and(|time| time < i32::MAX.into());
+    let progress = object.condition("Progressing", "True").filter(|entry| entry.reason == "NewReplicaSetAvailable");
     require(!has_deadline || progress.is_some(), "the rollout has not finished")?;
-    require(condition(object, "Available", "True").is_some(), "it is not available")
+    require(object.condition("Available", "True").is_some(), "it is not available")
 }
 
-fn stateful_set(object: &Json) -> Verdict {
-    let (strategy, wanted) = (&object["spec"]["updateStrategy"], replicas(object));
-    if strategy["type"] == "OnDelete" {
+fn stateful_set(workload: &Workload) -> Verdict {
+    let wanted = workload.wanted_replicas();
+    if workload.spec.update_strategy.kind == "OnDelete" {
         return Ok(());
     }
-    reach(object, "readyReplicas", wanted, "ready")?;
-    no_surplus(object)?;
-    if let Some(partition) = strategy["rollingUpdate"]["partition"].as_i64() {
-        return reach(object, "updatedReplicas", wanted - partition, "updated");
+    reach(workload.status.ready_replicas, wanted, "ready")?;
+    no_surplus(workload)?;
+    if let Some(partition) = workload.partition() {
+        return reach(workload.status.updated_replicas, wanted - partition, "updated");
     }
-    reach(object, "currentReplicas", wanted, "updated")?;
-    require(object["status"]["currentRevision"] == object["status"]["updateRevision"], "the rollout has not finished")
+    reach(workload.status.current_replicas, wanted, "updated")?;
+    require(workload.has_one_revision(), "the rollout has not finished")
 }
 
-fn daemon_set(object: &Json) -> Verdict {
+fn daemon_set(object: &Json, workload: &Workload) -> Verdict {
     observed(object)?;
-    let wanted = count(object, "desiredNumberScheduled");
-    reach(object, "currentNumberScheduled", wanted, "scheduled")?;
-    reach(object, "updatedNumberScheduled", wanted, "updated")?;
-    reach(object, "numberReady", wanted, "ready")?;
-    reach(object, "numberAvailable", wanted, "available")
+    let wanted = workload.status.desired_number_scheduled;
+    reach(workload.status.current_number_scheduled, wanted, "scheduled")?;
+    reach(workload.status.updated_number_scheduled, wanted, "updated")?;
+    reach(workload.status.number_ready, wanted, "ready")?;
+    reach(workload.status.number_available, wanted, "available")
 }
 
-fn replica_set(object: &Json) -> Verdict {
-    refuse(condition(object, "ReplicaFailure", "True"), Readiness::Waiting)?;
-    reach(object, "fullyLabeledReplicas", replicas(object), "created")?;
-    reach(object, "readyReplicas", replicas(object), "ready")?;
-    reach(object, "availableReplicas", replicas(object), "available")?;
-    no_surplus(object)
+fn replica_set(object: &Json, workload: &Workload) -> Verdict {
+    refuse(object.condition("ReplicaFailure", "True"), Readiness::Waiting)?;
+    reach(workload.status.fully_labeled_replicas, workload.wanted_replicas(), "created")?;
+    reach(workload.status.ready_replicas, workload.wanted_replicas(), "ready")?;
+    reach(workload.status.available_replicas, workload.wanted_replicas(), "available")?;
+    no_surplus(workload)
 }
 
 fn pod(object: &Json, now: i64) -> Verdict {
+    let status = PodStatus::of(object);
     // A pod that has ended has nothing more to wait for, even if it failed.
-    if matches!(text(&object["status"]["phase"]), "Succeeded" | "Failed") {
+    if status.has_ended() {
         return Ok(());
     }
-    let mut containers = items(&object["status"]["containerStatuses"]).iter();
-    if let Some(container) = containers.find(|entry| entry["state"]["waiting"]["reason"] == "CrashLoopBackOff") {
-        return Err(Readiness::Failed(format!("container {} keeps crashing", text(&container["name"]))));
+    if let Some(container) = status.container_statuses.iter().find(|container| container.keeps_crashing()) {
+        return Err(Readiness::Failed(format!("container {} keeps crashing", container.name)));
     }
-    let created = text(&object["metadata"]["creationTimestamp"]).parse::<jiff::Timestamp>();
+    let created = object.created_at().parse::<jiff::Timestamp>();
     let is_old = created.is_ok_and(|created| now - created.as_second() > SCHEDULING_SECONDS);
-    let unplaced = condition(object, "PodScheduled", "False").filter(|entry| entry["reason"] == "Unschedulable");
+    let unplaced = object.condition("PodScheduled", "False").filter(|entry| entry.reason == "Unschedulable");
     refuse(unplaced, if is_old { Readiness::Failed } else { Readiness::Waiting })?;
-    require(condition(object, "Ready", "True").is_some(), "the pod is not ready")
+    require(object.condition("Ready", "True").is_some(), "the pod is not ready")
 }

@@ -2,70 +2,78 @@
 
 use serde_json::Value as Json;
 
-use super::checks::{Readiness, Verdict, builtin_kind, condition, count, observed, reach, replicas, require};
-use crate::json::{items, text};
+use super::checks::{Readiness, Verdict, builtin_kind, observed, reach, require};
+use crate::json::{text, typed};
+use crate::view::{KubeObject, Service, Workload};
 
 pub fn check(object: &Json) -> Verdict {
     match builtin_kind(object) {
-        "Pod" => require(condition(object, "Ready", "True").is_some(), "the pod is not ready"),
+        "Pod" => require(object.condition("Ready", "True").is_some(), "the pod is not ready"),
         "PersistentVolumeClaim" => require(object["status"]["phase"] == "Bound", "the claim is not bound"),
-        "Service" => service(object),
+        "Service" => service(&typed(object)),
         // Helm does not let a clash of names stop an install.
         "CustomResourceDefinition" => require(
-            condition(object, "Established", "True").or(condition(object, "NamesAccepted", "False")).is_some(),
+            object.condition("Established", "True").or(object.condition("NamesAccepted", "False")).is_some(),
             "it is not established",
         ),
-        "Deployment" => observed(object).and_then(|()| deployment(object)),
-        "DaemonSet" => observed(object).and_then(|()| daemon_set(object)),
-        "StatefulSet" => observed(object).and_then(|()| stateful_set(object)),
+        "Deployment" => observed(object).and_then(|()| deployment(&typed(object))),
+        "DaemonSet" => observed(object).and_then(|()| daemon_set(&typed(object))),
+        "StatefulSet" => observed(object).and_then(|()| stateful_set(&typed(object))),
         "ReplicaSet" | "ReplicationController" => {
-            observed(object).and_then(|()| reach(object, "readyReplicas", replicas(object), "ready"))
+            let workload: Workload = typed(object);
+            observed(object).and_then(|()| reach(workload.status.ready_replicas, workload.wanted_replicas(), "ready"))
         }
         _ => Ok(()),
     }
 }
 
-fn service(object: &Json) -> Verdict {
-    let spec = &object["spec"];
-    require(spec["type"] == "ExternalName" || !text(&spec["clusterIP"]).is_empty(), "it has no cluster IP")?;
-    let addresses = items(&spec["externalIPs"]).len() + items(&object["status"]["loadBalancer"]["ingress"]).len();
-    require(spec["type"] != "LoadBalancer" || addresses > 0, "its load balancer has no address")
+fn service(service: &Service) -> Verdict {
+    let spec = &service.spec;
+    require(spec.kind == "ExternalName" || !spec.cluster_ip.is_empty(), "it has no cluster IP")?;
+    require(
+        spec.kind != "LoadBalancer" || service.outside_addresses().next().is_some(),
+        "its load balancer has no address",
+    )
 }
 
-fn deployment(object: &Json) -> Verdict {
-    let (rolling, all) = (&object["spec"]["strategy"]["rollingUpdate"], replicas(object));
-    let spare = match (share(&rolling["maxUnavailable"], all, 0), share(&rolling["maxSurge"], all, 99)) {
+fn deployment(workload: &Workload) -> Verdict {
+    let all = workload.wanted_replicas();
+    let rolling = workload.spec.strategy.rolling_update.as_ref();
+    let spare = match rolling.map(|it| (share(&it.max_unavailable, all, 0), share(&it.max_surge, all, 99))) {
+        None => 0,
         // A rollout with no room either way gets one pod's.
-        (0, 0) if rolling.is_object() => 1,
-        (unavailable, _) => unavailable,
+        Some((0, 0)) => 1,
+        Some((unavailable, _)) => unavailable,
     };
     // Helm counts the ready pods of the newest ReplicaSet. At least this many are, however ready the old ones be.
-    let old = count(object, "replicas") - count(object, "updatedReplicas");
-    match ((count(object, "readyReplicas") - old).max(0), all - spare) {
+    let old = workload.status.replicas - workload.status.updated_replicas;
+    match ((workload.status.ready_replicas - old).max(0), all - spare) {
         (ready, wanted) if ready < wanted => Err(Readiness::Waiting(format!("{ready} of {wanted} new pods are ready"))),
         _ => Ok(()),
     }
 }
 
-fn daemon_set(object: &Json) -> Verdict {
-    let (strategy, all) = (&object["spec"]["updateStrategy"], count(object, "desiredNumberScheduled"));
-    if strategy["type"] != "RollingUpdate" {
+fn daemon_set(workload: &Workload) -> Verdict {
+    let strategy = &workload.spec.update_strategy;
+    let all = workload.status.desired_number_scheduled;
+    if strategy.kind != "RollingUpdate" {
         return Ok(());
     }
-    reach(object, "updatedNumberScheduled", all, "updated")?;
-    reach(object, "numberReady", all - share(&strategy["rollingUpdate"]["maxUnavailable"], all, 99), "ready")
+    reach(workload.status.updated_number_scheduled, all, "updated")?;
+    let spare = strategy.rolling_update.as_ref().map_or(0, |rolling| share(&rolling.max_unavailable, all, 99));
+    reach(workload.status.number_ready, all - spare, "ready")
 }
 
-fn stateful_set(object: &Json) -> Verdict {
-    let (strategy, status, all) = (&object["spec"]["updateStrategy"], &object["status"], replicas(object));
-    if strategy["type"] != "RollingUpdate" {
+fn stateful_set(workload: &Workload) -> Verdict {
+    let all = workload.wanted_replicas();
+    if workload.spec.update_strategy.kind != "RollingUpdate" {
         return Ok(());
     }
-    let partition = strategy["rollingUpdate"]["partition"].as_i64().unwrap_or(0);
-    reach(object, "updatedReplicas", all - partition, "updated")?;
-    reach(object, "readyReplicas", all, "ready")?;
-    require(count(object, "readyReplicas") == all, "old pods are still to end")?;
-    require(partition > 0 || status["currentRevision"] == status["updateRevision"], "the rollout has not finished")
+    let partition = workload.partition().unwrap_or(0);
+    reach(workload.status.updated_replicas, all - partition, "updated")?;
+    reach(workload.status.ready_replicas, all, "ready")?;
+    require(workload.status.ready_replicas == all, "old pods are still to end")?;
+    require(partition > 0 || workload.has_one_revision(), "the rollout has not finished")
 }
 
 /// A number, or a percentage of `all`; a `bias` of 99 rounds that up.

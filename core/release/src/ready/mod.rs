@@ -10,8 +10,9 @@ use charthouse_model::release::WaitStrategy;
 use serde_json::Value as Json;
 
 pub(crate) use self::checks::{Readiness, builtin_kind};
-use self::checks::{Verdict, condition, refuse, require};
-use crate::json::text;
+use self::checks::{Verdict, refuse, require};
+use crate::json::typed;
+use crate::view::{KubeObject, PodStatus, Workload};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rules {
@@ -40,7 +41,7 @@ impl Rules {
             (Self::Hook, "Pod") => finished_pod(object),
             (Self::Hook, _) => Ok(()),
             // A paused Deployment would never become ready.
-            (_, "Deployment") if object["spec"]["paused"] == true => Ok(()),
+            (_, "Deployment") if typed::<Workload>(object).spec.paused => Ok(()),
             (Self::Kstatus { .. }, _) => kstatus::check(object, now),
             (Self::Legacy { .. }, _) => legacy::check(object),
         };
@@ -49,12 +50,12 @@ impl Rules {
 }
 
 fn finished_job(job: &Json) -> Verdict {
-    refuse(condition(job, "Failed", "True"), Readiness::Failed)?;
-    require(condition(job, "Complete", "True").is_some(), "the job has not finished")
+    refuse(job.condition("Failed", "True"), Readiness::Failed)?;
+    require(job.condition("Complete", "True").is_some(), "the job has not finished")
 }
 
 fn finished_pod(pod: &Json) -> Verdict {
-    match text(&pod["status"]["phase"]) {
+    match PodStatus::of(pod).phase.as_str() {
         "Failed" => Err(Readiness::Failed("the pod failed".to_owned())),
         phase => require(phase == "Succeeded", "the pod has not finished"),
     }

@@ -9,6 +9,8 @@ use charthouse_check::randomness::can_keep_values;
 use charthouse_model::{LookupQuery, Object};
 use serde_json::Value as Json;
 
+use crate::view::KubeObject;
+
 /// The arguments of the `lookup` that finds an object.
 pub(super) type Address = [String; 4];
 
@@ -41,10 +43,7 @@ impl Overlay {
             return found.or_else(|| self.restored.get(&address).cloned()).filter(|_| !self.hidden.contains(&address));
         }
         if let Some(Json::Array(items)) = found.as_mut().and_then(|list| list.get_mut("items")) {
-            items.retain(|item| {
-                let [namespace, name] = ["namespace", "name"].map(|key| item["metadata"][key].as_str().unwrap_or(""));
-                !self.hidden.contains(&address(namespace, name))
-            });
+            items.retain(|item| !self.hidden.contains(&address(item.namespace(), item.name())));
         }
         found
     }

@@ -29,6 +29,7 @@ pub(crate) use self::stored_chart::StoredChart;
 use crate::cluster::{Client, Preconditions, Resource, Selector, Target, WriteOptions};
 use crate::json::text;
 use crate::tasks::concurrently;
+use crate::view::KubeObject;
 
 const LONGEST_NAME: usize = 53;
 
@@ -101,7 +102,7 @@ impl Store {
     pub async fn find_as_stored(&self, revision: u32) -> Result<Option<Record>> {
         let target = self.target(revision);
         let Some(object) = self.client.get(&target).await? else { return Ok(None) };
-        let stored = text(&object["data"]["release"]);
+        let stored = text(&object.data()["release"]);
         let decoded = match self.client.options().driver {
             Driver::ConfigMap => Record::decode(stored.as_bytes()),
             _ => Record::decode(&BASE64_STANDARD.decode(stored).unwrap_or_default()),

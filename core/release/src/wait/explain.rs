@@ -1,14 +1,17 @@
 //! Why a wait failed: the objects, the state of their pods and warning events. A log may hold secrets, and is left out.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::pods;
 use crate::cluster::{Client, Resource, Selector, Target};
-use crate::json::{items, text};
+use crate::json::typed;
 use crate::ready::Readiness;
+use crate::view::{ContainerStatus, KubeObject, PodStatus};
 
 // The account goes into the release's record, and must stay short enough to read.
 const NAMED_OBJECTS: usize = 20;
@@ -72,57 +75,72 @@ async fn inquire(client: &Client, object: &Value, lines: &mut Vec<String>) {
 
 /// What is wrong with a pod, unless it is ready or has succeeded.
 fn trouble(pod: &Value) -> Option<String> {
-    let (phase, conditions) = (text(&pod["status"]["phase"]), items(&pod["status"]["conditions"]));
-    let condition = |kind: &str| conditions.iter().find(|entry| entry["type"] == kind).unwrap_or(&Value::Null);
+    let status = PodStatus::of(pod);
     let runs_for_ever = pod["spec"]["restartPolicy"] == "Always";
-    if phase == "Succeeded" || (runs_for_ever && condition("Ready")["status"] == "True") {
+    if status.phase == "Succeeded" || (runs_for_ever && pod.condition("Ready", "True").is_some()) {
         return None;
     }
-    let words = |entry: &Value| {
-        let parts = [text(&entry["reason"]), text(&entry["message"])];
-        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
-    };
-    let mut facts = vec![phase.to_owned(), words(&pod["status"]), words(condition("PodScheduled"))];
-    for container in pods::containers(pod) {
-        let (name, state) = (text(&container["name"]), &container["state"]);
-        if state["waiting"].is_object() {
-            facts.push(format!("container {name} is waiting ({})", words(&state["waiting"])));
-        } else if state["running"].is_object() && container["ready"] != true {
+    let scheduled = pod.conditions().find(|condition| condition.kind == "PodScheduled").unwrap_or_default();
+    let mut facts = vec![
+        status.phase.clone(),
+        joined(&status.reason, &status.message),
+        joined(scheduled.reason, scheduled.message),
+    ];
+    for ContainerStatus { name, ready, state, last_state } in status.containers() {
+        if let Some(waiting) = &state.waiting {
+            facts.push(format!("container {name} is waiting ({})", joined(&waiting.reason, &waiting.message)));
+        } else if state.running.is_some() && !ready {
             facts.push(format!("container {name} runs but is not ready"));
         }
-        let end = state.get("terminated").unwrap_or(&container["lastState"]["terminated"]);
-        if let Some(code) = end["exitCode"].as_i64().filter(|&code| code != 0) {
-            facts.push(format!("container {name} exited with code {code} ({})", text(&end["reason"])));
+        let end = state.terminated.as_ref().or(last_state.terminated.as_ref());
+        if let Some(end) = end.filter(|end| end.exit_code != 0) {
+            facts.push(format!("container {name} exited with code {} ({})", end.exit_code, end.reason));
         }
     }
     facts.retain(|fact| !fact.is_empty());
     Some(facts.join(", "))
 }
 
+fn joined(reason: &str, message: &str) -> String {
+    [reason, message].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ClusterEvent {
+    involved_object: InvolvedObject,
+    reason: String,
+    message: String,
+    last_timestamp: Option<String>,
+    event_time: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct InvolvedObject {
+    kind: String,
+    name: String,
+    uid: String,
+}
+
 /// The latest warning events of an object and its pods.
 async fn warnings(client: &Client, object: &Value, pods: &[Value]) -> Vec<String> {
     // The events of an object that has no namespace are in `default`.
-    let namespace = object["metadata"]["namespace"].as_str().unwrap_or("default");
+    let namespace = if object.namespace().is_empty() { "default" } else { object.namespace() };
     let resource = Resource::new("v1", "Event", "events", true);
-    let mut events =
-        client.list(&resource, namespace, &Selector::fields("type=Warning")).await.unwrap_or_default().items;
+    let list = client.list(&resource, namespace, &Selector::fields("type=Warning")).await.unwrap_or_default();
+    let mut events: Vec<ClusterEvent> = list.items.iter().map(typed).collect();
     // A quota or a missing account stops a Deployment's pods at its ReplicaSet, which is named after it.
-    let is_its_replica_set = |subject: &Value| {
-        let owner = text(&subject["name"]).rsplit_once('-').map(|(owner, _)| owner);
-        object["kind"] == "Deployment"
-            && subject["kind"] == "ReplicaSet"
-            && owner == object["metadata"]["name"].as_str()
+    let is_its_replica_set = |subject: &InvolvedObject| {
+        let owner = subject.name.rsplit_once('-').map(|(owner, _)| owner);
+        object.kind() == "Deployment" && subject.kind == "ReplicaSet" && owner == Some(object.name())
     };
-    events.retain(|event| {
-        let subject = &event["involvedObject"];
-        pods.iter().chain([object]).any(|own| own["metadata"]["uid"] == subject["uid"]) || is_its_replica_set(subject)
+    events.retain(|ClusterEvent { involved_object: subject, .. }| {
+        pods.iter().chain([object]).any(|own| own.uid() == subject.uid) || is_its_replica_set(subject)
     });
-    let time = |event: &Value| {
-        text(event.get("lastTimestamp").filter(|time| time.is_string()).unwrap_or(&event["eventTime"])).to_owned()
-    };
-    events.sort_by_cached_key(|event| std::cmp::Reverse(time(event)));
+    events.sort_by_cached_key(|event| Reverse(event.last_timestamp.as_ref().unwrap_or(&event.event_time).clone()));
     let mut lines: Vec<String> =
-        events.iter().map(|event| format!("event {}: {}", text(&event["reason"]), text(&event["message"]))).collect();
+        events.iter().map(|event| format!("event {}: {}", event.reason, event.message)).collect();
     lines.dedup();
     lines.truncate(EVENTS);
     lines

@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::{conclude, pods, settle};
 use crate::cluster::{Client, Meta, Resource, Selector, Target, WatchEvent};
-use crate::json::text;
 use crate::plan::hooks::Ending;
 use crate::ready::{Readiness, Rules};
+use crate::view::{KubeObject, PodStatus};
 
 const POLL: Duration = Duration::from_secs(1);
 /// The server sends the past of an object at once, if it has it.
@@ -24,7 +24,7 @@ pub(crate) async fn until_hook_ends(client: &Client, hook: &Target, started: &Me
     }
     let was_seen = AtomicBool::new(false);
     let judge = |_: &Target, object: Option<&Value>| match object {
-        Some(object) if object["metadata"]["uid"] == *started.uid => {
+        Some(object) if object.uid() == started.uid => {
             was_seen.store(true, Ordering::Relaxed);
             Rules::Hook.judge(object, 0)
         }
@@ -83,7 +83,7 @@ async fn cannot_start(client: &Client, hook: &Target) -> Result<bool> {
     let Some(object) = client.get(hook).await? else { return Ok(false) };
     let mut pods = pods::of(client, &object).await?;
     if !pods.is_empty() {
-        pods.retain(|pod| !matches!(text(&pod["status"]["phase"]), "Succeeded" | "Failed"));
+        pods.retain(|pod| !PodStatus::of(pod).has_ended());
         return Ok(!pods.is_empty() && pods.iter().all(pods::cannot_start));
     }
     // A quota, a policy or a missing account leaves a Job with no pod at all.

@@ -5,8 +5,9 @@ use charthouse_model::release::{Event, ObjectRef};
 use serde_json::Value;
 
 use crate::cluster::{Client, Resource, Selector, Target};
-use crate::json::{items, text};
+use crate::json::text;
 use crate::ready::builtin_kind;
+use crate::view::{ContainerStatus, KubeObject, PodStatus};
 
 /// The pods that a live object selects, newest first; or the object, if it is a pod.
 pub async fn of(client: &Client, object: &Value) -> Result<Vec<Value>> {
@@ -22,21 +23,15 @@ pub async fn of(client: &Client, object: &Value) -> Result<Vec<Value>> {
     if terms.is_empty() {
         return Ok(Vec::new());
     }
-    let (pods, namespace) = (Resource::new("v1", "Pod", "pods", true), text(&object["metadata"]["namespace"]));
+    let (pods, namespace) = (Resource::new("v1", "Pod", "pods", true), object.namespace());
     let mut pods = client.list(&pods, namespace, &Selector::labels(terms.join(","))).await?.items;
-    pods.sort_by(|a, b| text(&b["metadata"]["creationTimestamp"]).cmp(text(&a["metadata"]["creationTimestamp"])));
+    pods.sort_by(|a, b| b.created_at().cmp(a.created_at()));
     Ok(pods)
 }
 
-/// The status of each container, init containers first.
-pub fn containers(pod: &Value) -> Vec<&Value> {
-    items(&pod["status"]["initContainerStatuses"]).iter().chain(items(&pod["status"]["containerStatuses"])).collect()
-}
-
 /// Whether a container has run, and so has a log.
-fn has_log(container: &Value) -> bool {
-    let waiting = &container["state"]["waiting"];
-    waiting.is_null() || waiting["reason"] == "CrashLoopBackOff"
+fn has_log(container: &ContainerStatus) -> bool {
+    container.waits_for().is_none() || container.keeps_crashing()
 }
 
 /// Whether nothing runs in a pod, and nothing will until someone mends it.
@@ -51,23 +46,23 @@ pub fn cannot_start(pod: &Value) -> bool {
         "InvalidImageName",
         "RunContainerError",
     ];
-    let states: Vec<&Value> = containers(pod).into_iter().map(|container| &container["state"]).collect();
-    let is_unschedulable = items(&pod["status"]["conditions"]).iter().any(|entry| entry["reason"] == "Unschedulable");
-    !states.iter().any(|state| state["running"].is_object())
-        && (is_unschedulable || states.iter().any(|state| DEAD_ENDS.contains(&text(&state["waiting"]["reason"]))))
+    let status = PodStatus::of(pod);
+    let is_unschedulable = pod.conditions().any(|condition| condition.reason == "Unschedulable");
+    let is_stuck = status.containers().filter_map(ContainerStatus::waits_for).any(|reason| DEAD_ENDS.contains(&reason));
+    (is_unschedulable || is_stuck) && status.containers().all(|container| container.state.running.is_none())
 }
 
 pub fn id(pod: &Value) -> ObjectRef {
-    ObjectRef::new("v1", "Pod", text(&pod["metadata"]["namespace"]), text(&pod["metadata"]["name"]))
+    ObjectRef::new("v1", "Pod", pod.namespace(), pod.name())
 }
 
 /// Emits the logs of a hook's pods as `Log` events.
 pub(crate) async fn emit_logs(client: &Client, hook: &Target) -> Result<()> {
     let Some(object) = client.get(hook).await? else { return Ok(()) };
     for pod in of(client, &object).await? {
-        for container in containers(&pod) {
+        for container in PodStatus::of(&pod).containers() {
             if has_log(container) {
-                let (object, container) = (id(&pod), text(&container["name"]).to_owned());
+                let (object, container) = (id(&pod), container.name.clone());
                 let text = client.logs(&object.namespace, &object.name, &container).await?;
                 client.emit(Event::Log { object, container, text });
             }

@@ -4,22 +4,23 @@ use charthouse_model::Error;
 use serde_json::{Map, Value, json};
 
 use crate::cluster::Target;
-use crate::json::{items, names};
+use crate::json::names;
+use crate::view::KubeObject;
 
 /// The patch that removes from a Secret the keys that have left its `stringData`. The server has moved them to `data`,
 /// where no way of applying looks for them. A key that another manager has set since is theirs.
 pub(super) fn dropped_keys(earlier: &[Value], target: &Target, live: &Value) -> Option<Value> {
     let Target { content: wanted, manager, .. } = target;
-    let is_wanted = |key: &str| !wanted["stringData"][key].is_null() || !wanted["data"][key].is_null();
+    let is_wanted = |key: &str| !wanted.string_data()[key].is_null() || !wanted.data()[key].is_null();
     let is_taken = |key: &str| {
-        let others = items(&live["metadata"]["managedFields"]).iter().filter(|entry| !manager.wrote(entry));
+        let others = live.managed_fields().filter(|entry| !manager.wrote(entry));
         let member = format!("f:{key}");
         others
-            .flat_map(|entry| ["f:data", "f:stringData"].map(|map| &entry["fieldsV1"][map]))
+            .flat_map(|entry| ["f:data", "f:stringData"].map(|map| &entry.fields[map]))
             .any(|set| set.get(&member).is_some())
     };
-    let keys = earlier.iter().filter(|_| wanted["kind"] == "Secret").flat_map(|content| names(&content["stringData"]));
-    let dropped = keys.filter(|key| !live["data"][key].is_null() && !is_wanted(key) && !is_taken(key));
+    let keys = earlier.iter().filter(|_| wanted.kind() == "Secret").flat_map(|content| names(content.string_data()));
+    let dropped = keys.filter(|key| !live.data()[key].is_null() && !is_wanted(key) && !is_taken(key));
     let nulls: Map<_, _> = dropped.map(|key| (key.clone(), Value::Null)).collect();
     (!nulls.is_empty()).then(|| json!({"data": nulls}))
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::cluster::{Client, Manager, Meta, PatchKind, Target, WriteOptions};
 use crate::json::text;
+use crate::view::FieldsEntry;
 
 const MOST_TRIES: u32 = 10;
 
@@ -54,9 +55,14 @@ async fn rewrite(
 
 /// The entries with all that are ours folded into the one of our own `Apply`. None if there are none to fold.
 fn folded(entries: &[Value], manager: &Manager) -> Option<Vec<Value>> {
-    let is_ours = |entry: &Value| manager.wrote(entry) && entry["subresource"].is_null();
-    let is_applied =
-        |entry: &Value| is_ours(entry) && entry["manager"] == manager.name() && entry["operation"] == "Apply";
+    let is_ours = |entry: &Value| {
+        let entry = FieldsEntry::of(entry);
+        manager.wrote(&entry) && entry.subresource.is_none()
+    };
+    let is_applied = |entry: &Value| {
+        let entry = FieldsEntry::of(entry);
+        entry.manager == manager.name() && entry.is_apply && entry.subresource.is_none()
+    };
     let (updates, mut kept): (Vec<Value>, Vec<Value>) =
         entries.iter().cloned().partition(|entry| is_ours(entry) && !is_applied(entry));
     let first = updates.first()?;

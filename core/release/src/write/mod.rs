@@ -15,6 +15,7 @@ use crate::cluster::{Applied, Client, Meta, PatchKind, Target, WriteOptions};
 use crate::failure::{FIELD_CONFLICT, INVALID_FIELD, has_diagnostic};
 use crate::method::Method;
 use crate::plan::{Owner, Step};
+use crate::view::KubeObject;
 use crate::{fields, patch};
 
 /// How often an object with ignored fields is read again because it has changed meanwhile.
@@ -54,7 +55,7 @@ impl Writer<'_> {
             (true, self.client.create(target, &target.content, options).await?)
         } else if self.method.server_side {
             let Applied { object, may_be_new } = self.apply_server_side(step, target).await?;
-            (may_be_new && step.live.as_ref().is_none_or(|live| object["metadata"]["uid"] != *live.uid), object)
+            (may_be_new && step.live.as_ref().is_none_or(|live| object.uid() != live.uid), object)
         } else {
             self.apply_client_side(step, target).await?
         };

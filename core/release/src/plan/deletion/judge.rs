@@ -9,10 +9,10 @@ use serde_json::Value;
 use super::contents::{Contents, ContentsCheck};
 use super::removal::Rules;
 use crate::cluster::{Key, Meta, Preconditions, is_control_plane};
-use crate::json::text;
 use crate::plan::Earlier;
 use crate::retention::{RESOURCE_POLICY, is_keep};
 use crate::store::Origin;
+use crate::view::{FieldsEntry, KubeObject};
 
 /// What the cluster has at an object's address.
 pub(crate) enum Sighting {
@@ -92,7 +92,7 @@ impl<'r> Judge<'r> {
         let (rules, key) = (self.rules, object.target.key());
         let keep = |reason, detail: &str| Some((reason, detail.to_owned()));
         // Helm's uninstall spares an object whose manifest has any policy at all.
-        let asks_to_stay = |content: &Value| match content["metadata"]["annotations"][RESOURCE_POLICY].as_str() {
+        let asks_to_stay = |content: &Value| match content.annotation(RESOURCE_POLICY) {
             Some(policy) => rules.is_uninstall || is_keep(policy),
             None => false,
         };
@@ -129,7 +129,7 @@ impl<'r> Judge<'r> {
 
 /// Whether the live object is no older than the revision that names it, and nobody else has written it.
 fn shows_creation(object: &Earlier, live: &Meta) -> bool {
-    let mut managers = live.managed_fields.iter().map(|entry| text(&entry["manager"]));
+    let mut managers = live.managed_fields.iter().map(|entry| FieldsEntry::of(entry).manager);
     object.named_at.is_some()
         && live.creation_timestamp >= object.named_at
         && managers.all(|manager| object.target.manager.is_ours(manager) || is_control_plane(manager))
