@@ -67,7 +67,8 @@ impl FromStr for FieldPath {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (mut rest, mut segments) = (text.trim(), Vec::new());
+        let mut rest = text.trim();
+        let mut segments = Vec::new();
         if rest.starts_with('/') {
             return Err("write it with dots, as in spec.replicas");
         }

@@ -12,14 +12,14 @@ const OPEN_FIELDS: [&str; 5] = ["apiVersion", "kind", "metadata", "type", "immut
 const DEEPEST_NESTING: usize = 16;
 
 /// A map or a scalar that is secret.
-pub struct Place<'j> {
+pub struct SecretPlace<'j> {
     pub path: Vec<Step<'j>>,
     pub data: &'j Json,
 }
 
 /// Whether a document is a Secret, even an empty one, or holds one among its items or in kubectl's copy of it.
 pub fn holds_secret(document: &Json) -> bool {
-    Search::default().object(document, Type::default())
+    SecretSearch::default().object(document, Type::default())
 }
 
 /// The maps and scalars of a document that are secret.
@@ -28,8 +28,8 @@ pub fn secret_data(document: &Json) -> Vec<&Json> {
 }
 
 /// As [`secret_data`], with the path to each. `implied` is the document's type if it names none.
-pub fn secret_places<'j>(document: &'j Json, implied: Type<'j>) -> Vec<Place<'j>> {
-    let mut search = Search::default();
+pub fn secret_places<'j>(document: &'j Json, implied: Type<'j>) -> Vec<SecretPlace<'j>> {
+    let mut search = SecretSearch::default();
     search.object(document, implied);
     search.found
 }
@@ -60,13 +60,13 @@ impl<'j> Type<'j> {
 }
 
 #[derive(Default)]
-struct Search<'j> {
+struct SecretSearch<'j> {
     path: Vec<Step<'j>>,
     nesting: usize,
-    found: Vec<Place<'j>>,
+    found: Vec<SecretPlace<'j>>,
 }
 
-impl<'j> Search<'j> {
+impl<'j> SecretSearch<'j> {
     /// Notes the object's secret places, and says whether it holds a Secret.
     fn object(&mut self, object: &'j Json, implied: Type<'j>) -> bool {
         let own = implied.overridden_by(object);
@@ -115,7 +115,7 @@ impl<'j> Search<'j> {
 
     fn is_copy_of_secret(&self, copy: &Json) -> bool {
         let holds_secret = |copy: &Json| {
-            let mut search = Search { nesting: self.nesting + 1, ..Search::default() };
+            let mut search = SecretSearch { nesting: self.nesting + 1, ..SecretSearch::default() };
             search.object(copy, Type::default())
         };
         match copy {
@@ -131,7 +131,7 @@ impl<'j> Search<'j> {
     fn note(&mut self, keys: &[&'j str], data: &'j Json) {
         if !data.is_null() {
             let path = self.path.iter().copied().chain(keys.iter().copied().map(Step::Key)).collect();
-            self.found.push(Place { path, data });
+            self.found.push(SecretPlace { path, data });
         }
     }
 }

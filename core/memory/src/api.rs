@@ -88,12 +88,14 @@ impl State {
     }
 
     fn serve(&mut self, mut call: Call<'_>) -> Reply {
-        let (method, body) = (call.request.method(), call.body()?);
+        let method = call.request.method();
+        let body = call.body()?;
         if method == Method::POST {
             call.address.name = text(&body["metadata"]["name"]).into();
         }
         self.faults.refusal(method, &call.address).map_or(Ok(()), Err)?;
-        let (Call { kind, address, .. }, is_dry_run) = (&call, !call.parameter("dryRun").is_empty());
+        let Call { kind, address, .. } = &call;
+        let is_dry_run = !call.parameter("dryRun").is_empty();
         let edit = match (method.as_str(), call.header(header::CONTENT_TYPE)) {
             ("GET", _) if address.name.is_empty() => return self.list(&call),
             ("GET", _) => {
@@ -108,7 +110,8 @@ impl State {
             ("PATCH", _) => Edit::Merge(body),
             _ => return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "MethodNotAllowed", "unknown method")),
         };
-        let (manager, is_new) = (call.parameter("fieldManager"), self.store.get(address).is_none());
+        let manager = call.parameter("fieldManager");
+        let is_new = self.store.get(address).is_none();
         let written = self.write(Write { kind, address: address.clone(), manager, is_dry_run, edit })?;
         Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, whole(&written)))
     }

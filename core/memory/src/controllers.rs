@@ -54,7 +54,8 @@ fn conditions(types: &[&str]) -> Value {
 }
 
 fn healthy(kind: &Kind, object: &Value) -> Value {
-    let (spec, generation) = (&object["spec"], &object["metadata"]["generation"]);
+    let spec = &object["spec"];
+    let generation = &object["metadata"]["generation"];
     let counts = |names: &[&str], count: &Value| -> Value {
         let counts = names.iter().map(|name| (*name, count.clone()));
         counts.chain([("observedGeneration", generation.clone())]).collect()

@@ -47,7 +47,9 @@ impl State {
     }
 
     fn seed(&mut self, object: Value, namespace: &str, manager: &str) -> Result<Value, Refusal> {
-        let (api_version, name, metadata) = (text(&object["apiVersion"]), text(&object["kind"]), &object["metadata"]);
+        let api_version = text(&object["apiVersion"]);
+        let name = text(&object["kind"]);
+        let metadata = &object["metadata"];
         if api_version.is_empty() || name.is_empty() {
             return Err(Refusal::bad_request("an object needs apiVersion and kind"));
         }

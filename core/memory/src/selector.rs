@@ -38,7 +38,8 @@ impl Selector {
 
 /// A comma within brackets or after a backslash parts nothing.
 fn terms(selector: &str) -> Vec<&str> {
-    let (mut is_in_set, mut previous) = (false, ' ');
+    let mut is_in_set = false;
+    let mut previous = ' ';
     let is_end = |letter: char| {
         is_in_set = letter == '(' || (is_in_set && letter != ')');
         std::mem::replace(&mut previous, letter) != '\\' && letter == ',' && !is_in_set

@@ -43,7 +43,8 @@ impl State {
         &mut self,
         Write { kind, mut address, manager, is_dry_run, edit }: Write<'_>,
     ) -> Result<Value, Refusal> {
-        let (is_creation, is_seed) = (matches!(edit, Edit::Create(_)), matches!(edit, Edit::Seed(_)));
+        let is_creation = matches!(edit, Edit::Create(_));
+        let is_seed = matches!(edit, Edit::Seed(_));
         let is_applied = matches!(edit, Edit::Apply { .. });
         let old = self.store.get(&address).filter(|_| !is_creation).map(|old| in_version(&old, kind));
         let mut new = edited(kind, &address, old.as_ref(), manager, edit)?;

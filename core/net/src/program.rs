@@ -46,7 +46,8 @@ pub async fn run_program(command: &mut Command, input: &[u8]) -> io::Result<Outp
     let stdin = running.0.stdin.take().map(ChildStdin::from_std).transpose()?;
     let stdout = running.0.stdout.take().map(ChildStdout::from_std).transpose()?;
     let stderr = running.0.stderr.take().map(ChildStderr::from_std).transpose()?;
-    let (mut output, mut errors) = (Vec::new(), Vec::new());
+    let mut output = Vec::new();
+    let mut errors = Vec::new();
     let ((), read_output, read_errors) =
         join3(feed(stdin, input), read(stdout, &mut output), read(stderr, &mut errors)).await;
     read_output.and(read_errors)?;

@@ -13,7 +13,8 @@ pub(crate) fn parse(source: &str, manifest: &[u8]) -> Result<Vec<Value>> {
 
 /// As [`parse`], for several files with their names. They share one set of limits.
 pub(crate) fn parse_all<'f>(files: impl IntoIterator<Item = (&'f str, &'f [u8])>) -> Result<Vec<Value>> {
-    let (mut documents, mut reader) = (Vec::new(), ObjectReader::new(Limits::default()));
+    let mut documents = Vec::new();
+    let mut reader = ObjectReader::new(Limits::default());
     for (source, text) in files {
         reader.file(source, text)?.into_iter().for_each(|object| open(object.content, &mut documents));
     }
@@ -22,14 +23,16 @@ pub(crate) fn parse_all<'f>(files: impl IntoIterator<Item = (&'f str, &'f [u8])>
 
 /// As [`parse_all`], without the files that cannot be read.
 pub(crate) fn parse_readable<'f>(files: impl IntoIterator<Item = (&'f str, &'f [u8])>) -> Vec<Value> {
-    let (mut documents, mut reader) = (Vec::new(), ObjectReader::new(Limits::default()));
+    let mut documents = Vec::new();
+    let mut reader = ObjectReader::new(Limits::default());
     let objects = files.into_iter().filter_map(|(source, text)| reader.file(source, text).ok()).flatten();
     objects.for_each(|object| open(object.content, &mut documents));
     documents
 }
 
 fn open(mut document: Value, into: &mut Vec<Value>) {
-    let (api_version, kind) = (document["apiVersion"].clone(), document.kind().to_owned());
+    let api_version = document["apiVersion"].clone();
+    let kind = document.kind().to_owned();
     let Some(item_kind) = kind.strip_suffix("List") else { return into.push(document) };
     match document.get_mut("items") {
         Some(Value::Array(items)) => {

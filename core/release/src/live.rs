@@ -20,7 +20,7 @@ pub(crate) const WORTH_A_LIST: usize = 4;
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A target's index, and its object unless that is absent.
-pub(crate) type Sighting = (usize, Option<Value>);
+pub(crate) type Observed = (usize, Option<Value>);
 
 /// The targets of one kind and namespace, with their indices.
 struct Group {
@@ -42,22 +42,24 @@ fn groups(client: &Client, targets: &[Target]) -> Vec<Group> {
 /// The object of each target, which must have a name.
 pub(crate) async fn read(client: &Client, targets: &[Target]) -> Result<Vec<Option<Value>>> {
     let reads: Vec<_> = groups(client, targets).into_iter().map(|group| group.read().boxed()).collect();
-    let mut sightings: Vec<Sighting> = stream::iter(reads).buffer_unordered(CONCURRENCY).try_concat().await?;
+    let mut sightings: Vec<Observed> = stream::iter(reads).buffer_unordered(CONCURRENCY).try_concat().await?;
     sightings.sort_by_key(|&(index, _)| index);
     Ok(sightings.into_iter().map(|(_, object)| object).collect())
 }
 
 /// Each target as it is now, then whenever it changes. The stream never ends, and outlasts an outage of the server.
-pub(crate) fn follow(client: &Client, targets: &[Target]) -> BoxStream<'static, Result<Vec<Sighting>>> {
-    let ((sender, receiver), mut tasks) = (mpsc::channel(CONCURRENCY), JoinSet::new());
+pub(crate) fn follow(client: &Client, targets: &[Target]) -> BoxStream<'static, Result<Vec<Observed>>> {
+    let (sender, receiver) = mpsc::channel(CONCURRENCY);
+    let mut tasks = JoinSet::new();
     for group in groups(client, targets) {
         let first = &group.members[0].1;
         let selector = match group.members.len() {
             1 => Selector::named(&first.id.name),
             _ => Selector::default(),
         };
-        let (mut watch, sender) = (Some(client.watch(&first.resource, &first.id.namespace, selector)), sender.clone());
-        // A task finishes its request while the reader makes one of its own. Dropping the stream aborts it.
+        let mut watch = Some(client.watch(&first.resource, &first.id.namespace, selector));
+        let sender = sender.clone();
+        // As a task, a request goes on while the reader of the stream is busy. Dropping the stream aborts the task.
         tasks.spawn(async move { while sender.send(group.next(&mut watch).await).await.is_ok() {} });
     }
     let next =
@@ -66,7 +68,7 @@ pub(crate) fn follow(client: &Client, targets: &[Target]) -> BoxStream<'static, 
 }
 
 impl Group {
-    async fn read(self) -> Result<Vec<Sighting>> {
+    async fn read(self) -> Result<Vec<Observed>> {
         let first = &self.members[0].1;
         let mut listed = Vec::new();
         if self.members.len() >= WORTH_A_LIST {
@@ -81,7 +83,7 @@ impl Group {
     }
 
     /// Asks singly for each member that has no object yet.
-    async fn complete(&self, sightings: Vec<Sighting>) -> Result<Vec<Sighting>> {
+    async fn complete(&self, sightings: Vec<Observed>) -> Result<Vec<Observed>> {
         let mut reads = Vec::new();
         for ((index, object), (_, target)) in sightings.into_iter().zip(&self.members) {
             reads.push(
@@ -93,7 +95,7 @@ impl Group {
     }
 
     /// Without a watch, polls.
-    async fn next(&self, watch: &mut Option<Watch>) -> Result<Vec<Sighting>> {
+    async fn next(&self, watch: &mut Option<Watch>) -> Result<Vec<Observed>> {
         loop {
             let outcome = match watch {
                 Some(watch) => watch.next().await.map(|event| self.interpret(event)),
@@ -110,7 +112,7 @@ impl Group {
         }
     }
 
-    fn interpret(&self, event: WatchEvent) -> Vec<Sighting> {
+    fn interpret(&self, event: WatchEvent) -> Vec<Observed> {
         let (object, exists) = match event {
             WatchEvent::Listed(objects) => return self.sightings(objects),
             WatchEvent::Changed(object) => (object, true),
@@ -123,7 +125,7 @@ impl Group {
     }
 
     /// A manifest may hold one object twice.
-    fn sightings(&self, objects: Vec<Value>) -> Vec<Sighting> {
+    fn sightings(&self, objects: Vec<Value>) -> Vec<Observed> {
         let by_name: HashMap<_, _> = objects.iter().map(|object| (object.name(), object)).collect();
         let find = |target: &Target| by_name.get(&*target.id.name).copied().cloned();
         self.members.iter().map(|(index, target)| (*index, find(target))).collect()

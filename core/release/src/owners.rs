@@ -57,15 +57,16 @@ impl Owners {
     }
 
     pub fn mark(&self, target: &mut Target) {
-        let (key, metadata) = (target.key(), &mut target.content["metadata"]);
+        let key = target.key();
+        let metadata = &mut target.content["metadata"];
         // A CRD or a namespace would take along what is not the release's.
         if key.is_crd() || key.is_namespace() || metadata["annotations"][RESOURCE_POLICY].is_string() {
             return;
         }
         // To the cluster, an owner in another namespace is one that has gone.
         for owner in self.0.iter().filter(|owner| owner.namespace.as_ref().is_none_or(|own| *own == key.namespace)) {
-            let (uid, mut references) =
-                (owner.uid.clone().unwrap_or_default(), items(&metadata["ownerReferences"]).to_vec());
+            let uid = owner.uid.clone().unwrap_or_default();
+            let mut references = items(&metadata["ownerReferences"]).to_vec();
             if references.iter().any(|reference| reference["uid"] == uid) {
                 continue;
             }
@@ -100,8 +101,8 @@ async fn find(client: &Client, reference: &OwnerReference, namespace: &str) -> R
     let resource = client.resource(api_version, kind).await?;
     let resource = resource.ok_or_else(|| absent(&format!("the cluster does not serve its kind in {api_version}")))?;
     let namespace = reference.namespace.as_deref().filter(|own| !own.is_empty()).unwrap_or(namespace);
-    let (target, given) =
-        (Target::new(&resource, namespace, name), reference.uid.clone().filter(|uid| !uid.is_empty()));
+    let target = Target::new(&resource, namespace, name);
+    let given = reference.uid.clone().filter(|uid| !uid.is_empty());
     let uid = match (client.get(&target).await, given) {
         // A tenant's account may have no right to the resource that asks for its release.
         (Err(error), Some(given)) if error.code == ErrorCode::Forbidden => given,

@@ -28,8 +28,10 @@ pub fn file_name(metadata: &Metadata) -> String {
 
 pub fn describe(chart: &Chart, bytes: Vec<u8>) -> Archive {
     let mut archive = Archive::default();
-    (archive.file_name, archive.digest) = (file_name(&chart.metadata), Digest::of(&bytes).to_string());
-    (archive.metadata, archive.bytes) = (chart.metadata.clone(), bytes);
+    archive.file_name = file_name(&chart.metadata);
+    archive.digest = Digest::of(&bytes).to_string();
+    archive.metadata = chart.metadata.clone();
+    archive.bytes = bytes;
     archive
 }
 
@@ -125,7 +127,8 @@ impl Archives {
         }
         let bytes = self.reader.read_archive(path)?;
         let mut archive = describe(&self.reader.open(&bytes, &request.path)?, bytes);
-        (archive.file_name, archive.path) = (files::name_of(path), Some(request.path.clone()));
+        archive.file_name = files::name_of(path);
+        archive.path = Some(request.path.clone());
         let provenance = files::read_if_present(Path::new(&format!("{}.prov", request.path)))?;
         archive.provenance = provenance.map(|text| String::from_utf8_lossy(&text).into_owned());
         archive.signer = Some(self.provenance.signer_of(&archive, &request.keyring)?);

@@ -77,7 +77,8 @@ impl Client {
     /// The content of a URL, for a render, which may or may not be on a runtime's thread and so needs one of its own.
     pub fn fetch_blocking(&self, url: &str) -> Result<Vec<u8>> {
         let broken = |error| Error::new(ErrorCode::Io, format!("cannot start a download: {error}"));
-        let (http, url) = (self.detached().http(), url.to_owned());
+        let http = self.detached().http();
+        let url = url.to_owned();
         let thread = std::thread::Builder::new().spawn(move || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(broken)?;
             let outcome = runtime.block_on(http.fetch(&url));

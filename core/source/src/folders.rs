@@ -23,7 +23,8 @@ impl Folders {
             let shared = || variable(&format!("XDG_{kind}_HOME")).unwrap_or(platform).join("helm");
             variable(&format!("HELM_{kind}_HOME")).unwrap_or_else(shared)
         };
-        let (cache_home, config_home) = (helm_home("CACHE", cache), helm_home("CONFIG", config));
+        let cache_home = helm_home("CACHE", cache);
+        let config_home = helm_home("CONFIG", config);
         let choose = |given: &Option<String>, name, default| {
             given.as_ref().map(PathBuf::from).or_else(|| variable(name)).unwrap_or(default)
         };
@@ -56,7 +57,8 @@ pub fn docker_config() -> PathBuf {
 /// As in Helm, the keybox of GnuPG 2 counts only if the older file is not there.
 pub fn default_keyring() -> PathBuf {
     let folder = variable("GNUPGHOME").unwrap_or_else(|| home().join(".gnupg"));
-    let (older, keybox) = (folder.join("pubring.gpg"), folder.join("pubring.kbx"));
+    let older = folder.join("pubring.gpg");
+    let keybox = folder.join("pubring.kbx");
     if older.try_exists().is_ok_and(|exists| !exists) && keybox.exists() { keybox } else { older }
 }
 

@@ -55,14 +55,19 @@ fn overlay(mut stored: Access, given: &Access) -> Access {
     // A pipeline's unset variable gives an empty flag, and a user alone does not replace a whole login.
     let is_set = |field: &Option<String>| field.as_ref().is_some_and(|text| !text.is_empty());
     if is_set(&given.password) || is_set(&given.token) || (is_set(&given.username) && !is_set(&stored.password)) {
-        (stored.username, stored.password, stored.token) = (given.username, given.password, given.token);
+        stored.username = given.username;
+        stored.password = given.password;
+        stored.token = given.token;
     }
     if given.ca_file.is_some() || given.ca_pem.is_some() {
-        (stored.ca_file, stored.ca_pem) = (given.ca_file, given.ca_pem);
+        stored.ca_file = given.ca_file;
+        stored.ca_pem = given.ca_pem;
     }
     if [&given.cert_file, &given.cert_pem, &given.key_file, &given.key_pem].iter().any(|field| field.is_some()) {
-        (stored.cert_file, stored.cert_pem) = (given.cert_file, given.cert_pem);
-        (stored.key_file, stored.key_pem) = (given.key_file, given.key_pem);
+        stored.cert_file = given.cert_file;
+        stored.cert_pem = given.cert_pem;
+        stored.key_file = given.key_file;
+        stored.key_pem = given.key_pem;
     }
     stored.insecure_skip_tls_verify |= given.insecure_skip_tls_verify;
     stored.plain_http |= given.plain_http;
@@ -73,7 +78,9 @@ fn overlay(mut stored: Access, given: &Access) -> Access {
 /// Only the settings of the connection.
 fn without_login(access: &Access) -> Access {
     let mut access = access.clone();
-    (access.username, access.password, access.token) = (None, None, None);
+    access.username = None;
+    access.password = None;
+    access.token = None;
     access
 }
 

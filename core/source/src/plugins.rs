@@ -49,7 +49,8 @@ impl PluginArchives {
         } else if is_url(source) {
             self.download(request).await?
         } else {
-            let (path, provenance) = (Path::new(source), files::read_if_present(format!("{source}.prov").as_ref())?);
+            let path = Path::new(source);
+            let provenance = files::read_if_present(format!("{source}.prov").as_ref())?;
             Packed { file_name: files::name_of(path), bytes: files::read(path)?, provenance }
         };
         let mut archive = Archive::default();
@@ -77,7 +78,8 @@ impl PluginArchives {
 pub fn unpack(bytes: &[u8], folder: &Path) -> Result<()> {
     let unpack = || {
         fs::create_dir_all(folder)?;
-        let (mut archive, mut size) = (tar::Archive::new(GzDecoder::new(bytes).take(2 * LARGEST_UNPACKED)), 0u64);
+        let mut archive = tar::Archive::new(GzDecoder::new(bytes).take(2 * LARGEST_UNPACKED));
+        let mut size = 0u64;
         archive.set_mask(0o022);
         for entry in archive.entries()? {
             let mut entry = entry?;

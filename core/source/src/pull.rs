@@ -70,7 +70,8 @@ impl Downloads {
     /// Verifies a download, if the request asks for that.
     pub(crate) fn checked(&self, download: Download, request: &PullRequest) -> Result<(Archive, Chart)> {
         let mut archive = archive::describe(&download.chart, download.bytes.into());
-        (archive.file_name, archive.oci) = (download.file_name, download.oci);
+        archive.file_name = download.file_name;
+        archive.oci = download.oci;
         archive.provenance = download.provenance.map(|text| String::from_utf8_lossy(&text).into_owned());
         if request.verify {
             archive.signer = Some(self.provenance.signer_of(&archive, &request.keyring)?);
@@ -81,7 +82,8 @@ impl Downloads {
     }
 
     async fn locate(&self, request: &PullRequest) -> Result<Download> {
-        let (chart, version) = (request.chart.trim(), request.version.as_deref());
+        let chart = request.chart.trim();
+        let version = request.version.as_deref();
         let with_provenance = request.provenance || request.verify;
         let (mut known, name, freshness) = match request.repo.as_deref().filter(|url| !url.is_empty()) {
             Some(url) if !url.starts_with(SCHEME) => (self.repositories.at(url)?.at(url), chart, Freshness::Latest),
@@ -100,7 +102,8 @@ impl Downloads {
             }
             registry => {
                 let whole = registry.map_or(chart.to_owned(), |url| format!("{}/{chart}", url.trim_end_matches('/')));
-                let (reference, wanted) = (Reference::parse(&whole)?, (version, request.devel));
+                let reference = Reference::parse(&whole)?;
+                let wanted = (version, request.devel);
                 return self.registries.pull(&reference, wanted, &request.access, with_provenance).await;
             }
         };
@@ -127,11 +130,13 @@ impl Downloads {
     }
 
     pub(crate) async fn pull_listed(&self, known: &Known, listed: Listed, with_provenance: bool) -> Result<Download> {
-        let (folder, access) = (known.url()?, &known.repository.access);
+        let folder = known.url()?;
+        let access = &known.repository.access;
         let download = if listed.url.starts_with(SCHEME) {
             self.pull_listed_in_registry(&listed, access, with_provenance).await?
         } else {
-            let (url, secret) = (folder.file(&listed.url)?, Secret::of(access, &folder));
+            let url = folder.file(&listed.url)?;
+            let secret = Secret::of(access, &folder);
             self.pull_link(Link { url, secret, access, digest: listed.digest }, with_provenance).await?
         };
         Ok(Download { version: Some(listed.version), ..download })
@@ -143,9 +148,12 @@ impl Downloads {
         access: &Access,
         with_provenance: bool,
     ) -> Result<Download> {
-        let (reference, mut access) = (Reference::parse(&listed.url)?, access.clone());
+        let reference = Reference::parse(&listed.url)?;
+        let mut access = access.clone();
         if !access.pass_credentials {
-            (access.username, access.password, access.token) = (None, None, None);
+            access.username = None;
+            access.password = None;
+            access.token = None;
         }
         if let Some(digest) = listed.digest.as_ref().filter(|_| !with_provenance)
             && let Some(bytes) = self.contents.get(digest, "chart")

@@ -56,7 +56,8 @@ impl ChartReader {
     }
 
     pub async fn open_in_background(&self, archive: &Bytes, place: String) -> Result<Chart> {
-        let (reader, archive) = (self.clone(), archive.clone());
+        let reader = self.clone();
+        let archive = archive.clone();
         blocking(move || reader.open(&archive, place)).await
     }
 }

@@ -8,19 +8,22 @@ use serde_json::Value as Json;
 pub fn heap(size: usize) -> Heap {
     let mut limits = Limits::default();
     let room = (size as u64).saturating_mul(64);
-    (limits.memory, limits.work) = (limits.memory.max(room), limits.work.max(room));
+    limits.memory = limits.memory.max(room);
+    limits.work = limits.work.max(room);
     limits.output_size = u64::from(u32::MAX);
     Heap::new(limits)
 }
 
 pub fn write(data: &Json) -> Result<Vec<u8>> {
-    let (heap, mut text) = (heap(usize::MAX), Vec::new());
+    let heap = heap(usize::MAX);
+    let mut text = Vec::new();
     yaml::write(&heap, &mut text, Value::from_json_object(&heap, data)?)?;
     Ok(text)
 }
 
 pub fn write_json(data: &Json) -> Result<Vec<u8>> {
-    let (heap, mut text) = (heap(usize::MAX), Vec::new());
+    let heap = heap(usize::MAX);
+    let mut text = Vec::new();
     json::write(&heap, &mut text, Value::from_json_object(&heap, data)?, json::Style::Indented)?;
     Ok(text)
 }

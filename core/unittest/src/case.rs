@@ -11,7 +11,7 @@ use charthouse_model::{
 use charthouse_template::{Counts, KeyCache};
 use charthouse_value::{Heap, sort_by};
 
-use crate::assertion::{Assertion, Finding, Judge, Outcome};
+use crate::assertion::{Assertion, AssertionVerdict, Finding, Judge};
 use crate::output::{self, Output, Texts, Unreadable};
 use crate::provider::Provider;
 use crate::selection::{Selection, full_path};
@@ -58,7 +58,8 @@ pub fn or<'t>(first: &'t str, second: &'t str) -> &'t str {
 
 impl<'a> Case<'a> {
     pub fn run(&self, stage: &Stage<'_>, host: &dyn Host, counts: Option<&mut Counts>) -> Ran {
-        let (start, mut ran) = (host.now(), Ran::default());
+        let start = host.now();
+        let mut ran = Ran::default();
         ran.result.name = self.test.name.to_owned();
         ran.result.line = self.suite.line(self.test.offset);
         if let Some(reason) = &self.test.skip_reason {
@@ -74,7 +75,8 @@ impl<'a> Case<'a> {
     }
 
     fn attempt(&self, stage: &Stage<'_>, host: &dyn Host, counts: Option<&mut Counts>, ran: &mut Ran) -> Result<()> {
-        let (suite, own) = (&self.suite.setup, &self.test.setup);
+        let suite = &self.suite.setup;
+        let own = &self.test.setup;
         if let Some(mistake) = &self.test.mistake {
             return Err(Error::new(ErrorCode::InvalidRequest, mistake));
         }
@@ -138,7 +140,8 @@ impl<'a> Case<'a> {
     }
 
     fn render_request(&self, given: &UnitTestRequest) -> Result<RenderRequest> {
-        let (suite, own) = (&self.suite.setup, &self.test.setup);
+        let suite = &self.suite.setup;
+        let own = &self.test.setup;
         let mut request = RenderRequest::new(or(or(own.release_name, suite.release_name), "RELEASE-NAME"));
         request.namespace = or(or(own.namespace, suite.namespace), "NAMESPACE").to_owned();
         request.is_upgrade = own.is_upgrade || suite.is_upgrade;
@@ -186,16 +189,17 @@ impl<'a> Case<'a> {
         'a: 'o,
     {
         let mut camera = Camera::new(self.stored, request.update_snapshots);
-        let (mut findings, mut are_all_skipped) = (Vec::<Finding<'_>>::new(), true);
+        let mut findings = Vec::<Finding<'_>>::new();
+        let mut are_all_skipped = true;
         for assertion in &self.test.assertions {
             let mut judge = Judge::new(heap, assertion, &mut camera);
             let outcome = judge.apply(self.test, &self.templates_of(heap, assertion, output), output);
-            are_all_skipped &= outcome == Outcome::Skipped;
-            if outcome == Outcome::Skipped && !findings.is_empty() {
+            are_all_skipped &= outcome == AssertionVerdict::Skipped;
+            if outcome == AssertionVerdict::Skipped && !findings.is_empty() {
                 judge.doubt = Some("it forgets the failures before an assertion that is skipped");
                 findings.clear();
             }
-            if let Some(doubt) = judge.doubt.filter(|_| outcome != Outcome::Failed) {
+            if let Some(doubt) = judge.doubt.filter(|_| outcome != AssertionVerdict::Failed) {
                 let message = format!("this passes only as it does in helm-unittest: {doubt}");
                 ran.warnings.push(Diagnostic::warning("doubtful_pass", message).at_masked(
                     self.suite.file,
@@ -205,7 +209,7 @@ impl<'a> Case<'a> {
             }
             judge.findings.iter_mut().for_each(|finding| finding.failure.line = self.suite.line(assertion.offset));
             findings.append(&mut judge.findings);
-            if request.fail_fast && outcome == Outcome::Failed {
+            if request.fail_fast && outcome == AssertionVerdict::Failed {
                 break;
             }
         }
@@ -238,8 +242,10 @@ impl<'a> Case<'a> {
 
     fn add_origins(&self, trial: &Trial<'_, impl Fn(&str) -> bool>, output: &Output<'_>, findings: &mut [Finding<'_>]) {
         let lines = |finding: &Finding<'_>| -> Option<(&str, Range<usize>)> {
-            let (file, node) = (output.file(finding.failure.template.as_ref()?)?, finding.node?);
-            let (last, line) = (node.last_leaf(), |offset| Position::of(file.text, offset).line as usize);
+            let file = output.file(finding.failure.template.as_ref()?)?;
+            let node = finding.node?;
+            let last = node.last_leaf();
+            let line = |offset| Position::of(file.text, offset).line as usize;
             // Only the key above a missing value has to do with it.
             let is_missing = finding.failure.actual.is_none();
             let end = if is_missing {

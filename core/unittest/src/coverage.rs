@@ -63,7 +63,8 @@ pub fn add(
         ("branches", coverage.branches, request.min_branch_coverage),
     ];
     for (what, reached, minimum) in minimums.into_iter().filter(|(_, reached, minimum)| reached.percent() < *minimum) {
-        let (count, total) = (reached.reached, reached.total);
+        let count = reached.reached;
+        let total = reached.total;
         let message = format!("the tests reach {count} of {total} {what}, which is less than {minimum}%");
         result.diagnostics.push(Diagnostic::error("low_coverage", message));
     }

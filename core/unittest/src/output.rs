@@ -101,7 +101,8 @@ impl<'o> Output<'o> {
             [] => vec![heap.str(&full_path(suite.route, "**"))],
             names => names.iter().map(|name| heap.str(&full_path(suite.route, name))).collect(),
         };
-        let (chart, document) = (suite.route.split('/').next().unwrap_or_default(), raw_document(heap, message));
+        let chart = suite.route.split('/').next().unwrap_or_default();
+        let document = raw_document(heap, message);
         let parsed = |&path| Parsed { path: within(heap, chart, path), text: b"", documents: vec![document] };
         output.files = output.templates.iter().map(parsed).collect();
         output

@@ -45,7 +45,8 @@ pub fn run(chart: &Chart, folder: Option<&str>, request: &UnitTestRequest, host:
     let cases = plan(&suites, &selections, &albums, Pantry::new(heap, files, &given));
     let mut entropy = [0; 8];
     host.fill_random(&mut entropy)?;
-    let (seed, keys) = (u64::from_le_bytes(entropy), KeyCache::default());
+    let seed = u64::from_le_bytes(entropy);
+    let keys = KeyCache::default();
     let stage = Stage { chart, request, seed, keys, post_renderer_turn: Mutex::new(()) };
     let (ran, counts) = run_cases(&stage, &cases, host);
 
@@ -95,7 +96,8 @@ fn plan<'a>(
     albums: &'a Albums,
     mut pantry: Pantry<'_, 'a>,
 ) -> Vec<Case<'a>> {
-    let (mut cases, mut kube_version) = (Vec::new(), DEFAULT_KUBE_VERSION);
+    let mut cases = Vec::new();
+    let mut kube_version = DEFAULT_KUBE_VERSION;
     for (suite, selection) in suites.iter().zip(selections) {
         let Ok(album) = &albums[&snapshots::path_of(suite)] else { continue };
         for test in &suite.tests {
@@ -114,7 +116,8 @@ fn plan<'a>(
 /// The results in order, up to a failure that stops the run.
 fn run_cases(stage: &Stage<'_>, cases: &[Case<'_>], host: &dyn Host) -> (Vec<Ran>, Counts) {
     let slots: Vec<OnceLock<Ran>> = cases.iter().map(|_| OnceLock::new()).collect();
-    let (next, total) = (AtomicUsize::new(0), Mutex::new(Counts::default()));
+    let next = AtomicUsize::new(0);
+    let total = Mutex::new(Counts::default());
     let work = |host: &dyn Host| {
         let mut counts = coverage::is_wanted(stage.request).then(Counts::default);
         while let index = next.fetch_add(1, Ordering::Relaxed)

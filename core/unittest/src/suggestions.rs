@@ -61,7 +61,8 @@ fn try_as_test(
     request.api_versions.clone_from(&scenario.api_versions);
     request.is_upgrade = scenario.is_upgrade;
     let mut numbers = scenario.kube_version.iter().flat_map(|version| version.trim_start_matches('v').split('.'));
-    let (mut counts, is_alone) = (Counts::default(), Cell::new(!template.is_partial()));
+    let mut counts = Counts::default();
+    let is_alone = Cell::new(!template.is_partial());
     let trial = Trial {
         chart,
         request: &request,

@@ -66,7 +66,8 @@ impl<'p, 'a> Pantry<'p, 'a> {
 
     /// The lowest first.
     pub fn layers(&mut self, suite: &Suite<'a>, test: &Test<'a>) -> Result<Vec<Layer<'a>>> {
-        let (own, mut layers) = (Layer { file: suite.file, text: suite.text, root: Node::NULL }, Vec::new());
+        let own = Layer { file: suite.file, text: suite.text, root: Node::NULL };
+        let mut layers = Vec::new();
         self.add_files(own, &suite.setup, &mut layers)?;
         layers.extend(self.given);
         self.add_files(own, &test.setup, &mut layers)?;

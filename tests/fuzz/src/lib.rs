@@ -83,7 +83,8 @@ pub fn keys(input: &[u8]) {
         {{ $ca := buildCustomCert (.Files.Get "pem" | b64enc) (b64enc $key) }}
         {{ $_ := genSignedCertWithKey "a" nil nil 1 $ca $key }}"#;
     let labelled = input.split_first().and_then(|(&first, der)| {
-        let (label, body) = (LABELS.get(usize::from(first))?, BASE64_STANDARD.encode(der));
+        let label = LABELS.get(usize::from(first))?;
+        let body = BASE64_STANDARD.encode(der);
         Some(format!("-----BEGIN {label}-----\n{body}\n-----END {label}-----\n").into_bytes())
     });
     let pem = labelled.as_deref().unwrap_or(input);

@@ -21,8 +21,12 @@ impl Host for Offline {
 
 pub fn limits() -> Limits {
     let mut limits = Limits::default();
-    (limits.work, limits.alias_nodes, limits.template_depth) = (30_000, 10_000, 2_000);
-    (limits.memory, limits.output_size, limits.chart_size) = (4 << 20, 1 << 18, 1 << 20);
+    limits.work = 30_000;
+    limits.alias_nodes = 10_000;
+    limits.template_depth = 2_000;
+    limits.memory = 4 << 20;
+    limits.output_size = 1 << 18;
+    limits.chart_size = 1 << 20;
     limits
 }
 
@@ -39,7 +43,9 @@ pub fn chart(files: &[(&str, &[u8])]) -> Result<Chart> {
 
 fn request(values: Vec<Values>) -> RenderRequest {
     let mut request = RenderRequest::default();
-    (request.values, request.seed, request.limits) = (values, Some(1), limits());
+    request.values = values;
+    request.seed = Some(1);
+    request.limits = limits();
     request
 }
 

@@ -9,7 +9,6 @@ mod helm_wording;
 mod inspect;
 mod jinja;
 mod lookup;
-mod mishaps;
 mod pass;
 mod printed_maps;
 mod probe;
@@ -17,6 +16,7 @@ mod release;
 mod report;
 mod slips;
 mod source_map;
+mod spoilt_files;
 mod stand_in;
 mod trial;
 
@@ -117,7 +117,7 @@ impl<'a> Job<'a> {
     }
 
     fn output(&self, tracer: impl Tracer<'a>) -> Result<Output> {
-        self.try_output(tracer).map_err(|error| mishaps::with_likely_cause(self.blame_slip(error), &self.root))
+        self.try_output(tracer).map_err(|error| spoilt_files::with_likely_cause(self.blame_slip(error), &self.root))
     }
 
     fn try_output(&self, tracer: impl Tracer<'a>) -> Result<Output> {

@@ -21,7 +21,8 @@ impl Aligner {
     pub fn edits(&self, old: &[&str], new: &[&str]) -> Vec<DiffOp> {
         let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
         let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
-        let (old_len, new_len) = (old.len() - head - tail, new.len() - head - tail);
+        let old_len = old.len() - head - tail;
+        let new_len = new.len() - head - tail;
         if old_len.min(new_len) > MOST_SEARCHED.saturating_sub(self.searched.get()) {
             let edits = [
                 DiffOp::Equal { old_index: 0, new_index: 0, len: head },
@@ -51,7 +52,8 @@ impl Aligner {
         let [old, new]: [Vec<&str>; 2] = [&old, &new].map(|keys| keys.iter().map(String::as_str).collect());
         let mut aligned = Vec::new();
         for edit in self.edits(&old, &new) {
-            let (mut from, mut to) = (edit.old_range(), edit.new_range());
+            let mut from = edit.old_range();
+            let mut to = edit.new_range();
             aligned.extend(std::iter::from_fn(|| Some((from.next(), to.next())).filter(|pair| *pair != (None, None))));
         }
         aligned
@@ -84,7 +86,8 @@ mod tests {
 
     #[test]
     fn past_the_bound_the_middle_is_replaced() {
-        let (old, new) = (["a", "b", "c", "d", "e"], ["a", "x", "c", "y", "z", "e"]);
+        let old = ["a", "b", "c", "d", "e"];
+        let new = ["a", "x", "c", "y", "z", "e"];
         let spans = |aligner: &Aligner| -> Vec<_> {
             aligner.edits(&old, &new).iter().map(|edit| (edit.old_range().len(), edit.new_range().len())).collect()
         };

@@ -92,7 +92,8 @@ pub fn diff_objects(
     let aligner = &Aligner::default();
     let mut report = Report::new(request, aligner)?;
     let mut diff = Diff::default();
-    let (options, compared) = (&request.options, settled.unwrap_or(new));
+    let options = &request.options;
+    let compared = settled.unwrap_or(new);
     let mut pairs = match options.pair_by_source {
         true => pairs::pair_by_source(old, compared),
         false => pairs::pair(old, compared, &request.namespace),

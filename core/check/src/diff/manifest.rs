@@ -10,7 +10,9 @@ use crate::secrets::Type;
 pub fn parse_manifest(name: &str, text: &[u8], limits: Limits) -> Result<Vec<Object>> {
     const HEADER: &[u8] = b"---\n# Source: ";
     let headers = memchr::memmem::find_iter(text, HEADER).filter(|&at| at == 0 || text[at - 1] == b'\n');
-    let (mut reader, mut objects, mut start) = (ObjectReader::new(limits), Vec::new(), 0);
+    let mut reader = ObjectReader::new(limits);
+    let mut objects = Vec::new();
+    let mut start = 0;
     for end in headers.chain([text.len()]) {
         let part = &text[std::mem::replace(&mut start, end)..end];
         let source = part.strip_prefix(HEADER).and_then(|rest| rest.split(|&byte| byte == b'\n').next());

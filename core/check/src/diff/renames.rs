@@ -17,7 +17,8 @@ pub fn join(pairs: &mut Vec<Pair<'_>>, percent: u32) {
         let found = pairs.iter().enumerate().filter(|(_, pair)| is_wanted(pair)).take(MOST_CANDIDATES);
         found.filter_map(|(at, pair)| Some((at, lines(pair.old.or(pair.new)?)))).collect()
     };
-    let (removed, mut added) = (candidates(|pair| pair.new.is_none()), candidates(|pair| pair.old.is_none()));
+    let removed = candidates(|pair| pair.new.is_none());
+    let mut added = candidates(|pair| pair.old.is_none());
     for (from, old_lines) in removed {
         let difference = |(index, (to, new_lines)): (usize, &(usize, FxHashSet<String>))| {
             let (old, new) = pairs[from].old.zip(pairs[*to].new)?;

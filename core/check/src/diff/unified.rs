@@ -34,7 +34,8 @@ impl<'w> Writer<'w> {
     }
 
     fn shown_lines<'y>(&mut self, yaml: &'y str) -> Result<Vec<&'y str>> {
-        let (heap, mut lines) = (self.allowance.heap(), Vec::new());
+        let heap = self.allowance.heap();
+        let mut lines = Vec::new();
         'lines: for line in yaml.split_inclusive('\n') {
             for pattern in &self.suppressed_lines {
                 if pattern.is_found_in(&heap, line.trim_end_matches('\n').as_bytes())? {
@@ -51,15 +52,18 @@ impl<'w> Writer<'w> {
         let name = if change.source.is_empty() { title(change) } else { printable(&change.source) };
         let [from, to] = [old, new].map(|side| if side.is_some() { &name } else { "/dev/null" });
         let mut text = format!("--- {from}\n+++ {to}\n");
-        let (old, new) = (to_yaml(old, &mut self.allowance)?, to_yaml(new, &mut self.allowance)?);
-        let (old, new) = (self.shown_lines(&old)?, self.shown_lines(&new)?);
+        let old = to_yaml(old, &mut self.allowance)?;
+        let new = to_yaml(new, &mut self.allowance)?;
+        let old = self.shown_lines(&old)?;
+        let new = self.shown_lines(&new)?;
         let context = (self.context as usize).min(old.len() + new.len());
         for hunk in group_diff_ops(self.aligner.edits(&old, &new), context) {
             let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
             let before = span(first.old_range().start..last.old_range().end);
             text += &format!("@@ -{before} +{} @@\n", span(first.new_range().start..last.new_range().end));
             for edit in &hunk {
-                let (old, new) = (&old[edit.old_range()], &new[edit.new_range()]);
+                let old = &old[edit.old_range()];
+                let new = &new[edit.new_range()];
                 if edit.tag() == DiffTag::Equal {
                     old.iter().for_each(|line| text.extend([" ", &long_lines::shortened(line)]));
                     continue;
@@ -79,7 +83,8 @@ fn span(lines: Range<usize>) -> String {
 }
 
 fn to_yaml(content: Option<&Json>, allowance: &mut Allowance) -> Result<String> {
-    let (heap, mut text) = (allowance.heap(), Vec::new());
+    let heap = allowance.heap();
+    let mut text = Vec::new();
     if let Some(content) = content {
         yaml::write_pretty(&heap, &mut text, Value::from_json_object(&heap, content)?)?;
     }

@@ -18,7 +18,8 @@ const MAINTAINER_KEYS: &str = "name email url";
 const DEPENDENCY_KEYS: &str = "name version repository condition tags enabled import-values alias";
 
 pub fn check(chart: &Chart, limits: Limits, looseness: Severity, findings: &mut Findings) {
-    let (heap, text) = (Heap::new(limits), &chart.metadata_text[..]);
+    let heap = Heap::new(limits);
+    let text = &chart.metadata_text[..];
     let name = format!("{}/Chart.yaml", chart.metadata.name);
     let mut file = ChartFile { name, text, outline: Outline::of_document(&heap, text), looseness, findings };
     file.check_subcharts(chart);

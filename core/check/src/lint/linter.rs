@@ -18,7 +18,7 @@ use super::{chart_file, failures, objects, sources, unrun, values};
 
 /// What is found in one chart, or in several.
 #[derive(Default)]
-struct Report {
+struct Found {
     diagnostics: Vec<Diagnostic>,
     files: Vec<FileCoverage>,
 }
@@ -53,9 +53,10 @@ pub fn lint_once(
     if request.all_branches {
         linter.environment.keys = Some(&stand_ins);
     }
-    let Report { mut diagnostics, mut files } = lint_chart(chart, &linter, spent)?;
+    let Found { mut diagnostics, mut files } = lint_chart(chart, &linter, spent)?;
     if request.with_subcharts {
-        (linter.given.schemas, linter.given.owns_values) = (Vec::new(), false);
+        linter.given.schemas = Vec::new();
+        linter.given.owns_values = false;
         let of_subcharts = lint_subcharts(chart, &linter, &mut 0)?;
         diagnostics.extend(of_subcharts.diagnostics);
         files.extend(of_subcharts.files);
@@ -81,8 +82,10 @@ pub fn render_request(request: &LintRequest) -> RenderRequest {
 }
 
 /// `spent` is the work that counts against the limit already, and grows.
-fn lint_chart(chart: &Chart, linter: &Linter<'_>, spent: &mut u64) -> Result<Report> {
-    let (request, environment, given) = (&linter.render, linter.environment, &linter.given);
+fn lint_chart(chart: &Chart, linter: &Linter<'_>, spent: &mut u64) -> Result<Found> {
+    let request = &linter.render;
+    let environment = linter.environment;
+    let given = &linter.given;
     let mut explored = Explored::default();
     if linter.request.all_branches {
         let budget = linter.request.branch_budget.min(linter.branch_budget.get());
@@ -114,7 +117,7 @@ fn lint_chart(chart: &Chart, linter: &Linter<'_>, spent: &mut u64) -> Result<Rep
         findings.extend(failures_outside_install(&heap, chart, request, environment));
         *spent += heap.usage().1;
     }
-    Ok(Report { diagnostics: joined(findings.into_diagnostics(), explored.diagnostics), files: explored.files })
+    Ok(Found { diagnostics: joined(findings.into_diagnostics(), explored.diagnostics), files: explored.files })
 }
 
 /// The search adds only what is new, and a template that fails on a line needs no guess about that line.
@@ -141,7 +144,8 @@ fn failures_outside_install(
     request: &RenderRequest,
     environment: Environment<'_>,
 ) -> Vec<Diagnostic> {
-    let (basis, mut findings) = (Basis { denies_install: true, ..Basis::default() }, Findings::default());
+    let basis = Basis { denies_install: true, ..Basis::default() };
+    let mut findings = Findings::default();
     // The first render has reported whatever ends this one.
     let _ = inspect(heap, chart, request, &basis, environment, |run| {
         failures::report(run, &mut findings);
@@ -151,10 +155,10 @@ fn failures_outside_install(
 }
 
 /// As in Helm, each subchart gets the caller's values as they are. Together they get the work of one render.
-fn lint_subcharts(chart: &Chart, linter: &Linter<'_>, spent: &mut u64) -> Result<Report> {
-    let mut all = Report::default();
+fn lint_subcharts(chart: &Chart, linter: &Linter<'_>, spent: &mut u64) -> Result<Found> {
+    let mut all = Found::default();
     for subchart in &chart.subcharts {
-        let Report { mut diagnostics, mut files } = lint_chart(subchart, linter, spent)?;
+        let Found { mut diagnostics, mut files } = lint_chart(subchart, linter, spent)?;
         let inner = lint_subcharts(subchart, linter, spent)?;
         diagnostics.extend(inner.diagnostics);
         files.extend(inner.files);

@@ -29,9 +29,11 @@ pub fn mistyped_values(chart: &Chart, request: &RenderRequest, basis: &Basis, ho
     if request.values.is_empty() {
         return Vec::new();
     }
-    let (mut request, mut findings) = (request.clone(), Findings::default());
+    let mut request = request.clone();
+    let mut findings = Findings::default();
     // The output is thrown away, so it need not draw on the host's clock and entropy.
-    (request.seed, request.skip_schema_validation) = (Some(0), true);
+    request.seed = Some(0);
+    request.skip_schema_validation = true;
     let _ = inspect(&Heap::new(request.limits), chart, &request, basis, Environment { host, keys: None }, |run| {
         values::check_given(run, &objects::read_documents(run, &mut Findings::default())?, &mut findings)
     });

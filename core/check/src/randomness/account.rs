@@ -16,12 +16,12 @@ use crate::diff::fields::DEEPEST_FIELD;
 use crate::path::Step;
 
 const ENTRY_SIZE: usize = 12;
-type Entry = [u8; ENTRY_SIZE];
+type FieldDigest = [u8; ENTRY_SIZE];
 
 /// For each field of a manifest that a stand-in render has otherwise, one digest of its place, its value and its
 /// stand-in. It holds no entropy, so it gives away no key that the chart made and did not write.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Account(BTreeSet<Entry>);
+pub struct Account(BTreeSet<FieldDigest>);
 
 impl Account {
     /// The account of `objects`, given the stand-in render of the same inputs.
@@ -92,7 +92,7 @@ impl Place {
         Self { digest: digest.finalize().into(), depth: self.depth + 1 }
     }
 
-    fn entry(self, value: &Json, stand_in: &Json) -> Entry {
+    fn entry(self, value: &Json, stand_in: &Json) -> FieldDigest {
         let digest = Sha256::new().chain_update(self.digest).chain_update(format!("={value}\n{stand_in}")).finalize();
         std::array::from_fn(|index| digest[index])
     }
@@ -107,9 +107,9 @@ fn is_one_field(value: &Json, stand_in: &Json) -> bool {
     }
 }
 
-type Visit<'v> = dyn FnMut(Place, &Json, &Json) + 'v;
+type VisitDifference<'v> = dyn FnMut(Place, &Json, &Json) + 'v;
 
-fn for_each_difference(objects: &[Object], stand_ins: &[Object], visit: &mut Visit<'_>) {
+fn for_each_difference(objects: &[Object], stand_ins: &[Object], visit: &mut VisitDifference<'_>) {
     for (object, stand_in) in objects.iter().zip(counterparts(objects, stand_ins)) {
         if let Some(stand_in) = stand_in {
             walk(Place::of(object), &object.content, &stand_in.content, visit);
@@ -117,7 +117,7 @@ fn for_each_difference(objects: &[Object], stand_ins: &[Object], visit: &mut Vis
     }
 }
 
-fn walk(place: Place, value: &Json, stand_in: &Json, visit: &mut Visit<'_>) {
+fn walk(place: Place, value: &Json, stand_in: &Json, visit: &mut VisitDifference<'_>) {
     if place.depth == DEEPEST_FIELD || value == stand_in {
         return;
     }

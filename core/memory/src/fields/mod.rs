@@ -49,7 +49,8 @@ impl Managers {
 
     /// Any write but an apply takes the fields that it changes.
     pub fn update(&mut self, kind: &Kind, manager: &str, old: &Value, new: &Value) {
-        let (old, new) = (Tree::of(kind, old), Tree::of(kind, new));
+        let old = Tree::of(kind, old);
+        let new = Tree::of(kind, new);
         let changed: BTreeSet<Path> = new.changes_since(&old).cloned().collect();
         for entry in &mut self.0 {
             entry.fields.retain(|path| !changed.contains(path) && (new.has(path) || !old.has(path)));
@@ -69,7 +70,8 @@ impl Managers {
         wanted: &Value,
         force: bool,
     ) -> Result<Value, Refusal> {
-        let (before, given) = (Tree::of(kind, live), Tree::of(kind, wanted));
+        let before = Tree::of(kind, live);
+        let given = Tree::of(kind, wanted);
         if let Some(path) = &given.duplicate {
             return Err(Refusal::bad_request(format!("{}: duplicate entries for this key", tree::show(path))));
         }
@@ -102,7 +104,8 @@ impl Managers {
     fn place_of(&mut self, kind: &Kind, manager: &str, operation: &str) -> usize {
         let found = self.0.iter().position(|entry| entry.manager == manager && entry.operation == operation);
         let place = found.unwrap_or_else(|| {
-            let (manager, operation) = (manager.into(), operation.into());
+            let manager = manager.into();
+            let operation = operation.into();
             self.0.push(Entry { manager, operation, api_version: String::new(), fields: BTreeSet::new() });
             self.0.len() - 1
         });
@@ -113,7 +116,8 @@ impl Managers {
 
 /// In `fieldsV1`, `{}` is a member, and a member with others within it holds `"."`.
 fn encode(fields: &BTreeSet<Path>) -> Value {
-    let (mut encoded, mut paths) = (json!({}), fields.iter().peekable());
+    let mut encoded = json!({});
+    let mut paths = fields.iter().peekable();
     while let Some(path) = paths.next() {
         let member = map_at(&mut encoded, &path.iter().map(String::as_str).collect::<Vec<_>>());
         if paths.peek().is_some_and(|next| next.starts_with(path)) {

@@ -27,7 +27,8 @@ pub(crate) struct Call {
 impl Call {
     pub fn new(method: Method, path: impl Into<String>) -> Self {
         let json = "application/json";
-        let (url, body) = (path.into(), Bytes::new());
+        let url = path.into();
+        let body = Bytes::new();
         Self { method, url, accept: json, content_type: json, body, may_repeat: true, is_secret: false }
     }
 

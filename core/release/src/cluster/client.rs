@@ -110,8 +110,8 @@ impl Client {
         locked(&self.concealed).is_revealed_by(text)
     }
 
-    /// Words of the cluster, such as an event or a condition, unless they quote a Secret.
-    pub(crate) fn discreet(&self, text: String) -> String {
+    /// A text of the cluster's, such as an event or a condition. One that quotes a Secret is withheld.
+    pub(crate) fn unless_secret(&self, text: String) -> String {
         if self.reveals_secret(&text) { "(withheld, as it quotes a Secret)".into() } else { text }
     }
 
@@ -184,7 +184,8 @@ impl Client {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        let (work, mut task) = (Box::pin(work(self.clone())), JoinSet::new());
+        let work = Box::pin(work(self.clone()));
+        let mut task = JoinSet::new();
         task.spawn(async move { self.cancellable(work).await });
         task.join_next().await.expect("it has a task").map_err(internal)?
     }

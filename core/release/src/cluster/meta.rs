@@ -17,13 +17,13 @@ pub(crate) struct Meta {
     pub annotations: BTreeMap<String, String>,
     pub creation_timestamp: Option<String>,
     pub deletion_timestamp: Option<String>,
-    pub owner_references: Vec<OwnerReference>,
+    pub owner_references: Vec<LiveOwner>,
     pub managed_fields: Vec<Value>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub(crate) struct OwnerReference {
+pub(crate) struct LiveOwner {
     pub kind: String,
     pub name: String,
     pub uid: String,

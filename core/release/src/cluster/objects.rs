@@ -110,7 +110,9 @@ impl Client {
 
     /// Reads every page. An empty namespace means all.
     pub(crate) async fn list(&self, resource: &Resource, namespace: &str, selector: &Selector) -> Result<List> {
-        let (mut list, mut next, mut restarts) = (List::default(), String::new(), 0);
+        let mut list = List::default();
+        let mut next = String::new();
+        let mut restarts = 0;
         loop {
             let mut call = selector.call(resource, namespace).query("limit", PAGE_SIZE).query("continue", &next);
             if selector.metadata_only {
@@ -123,7 +125,8 @@ impl Client {
                     let message = format!("the list of {} kept expiring between its pages", resource.plural);
                     return Err(retryable(ErrorCode::Unavailable, message));
                 }
-                (list, next) = Default::default();
+                list = List::default();
+                next.clear();
                 continue;
             }
             let mut page = reply.json()?;

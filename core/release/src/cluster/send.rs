@@ -56,7 +56,10 @@ impl Client {
 
     async fn persist(&self, call: &Call, streams: bool) -> Result<Answer> {
         let policy = self.options().retry;
-        let (mut attempt, mut invited, mut first_failure, mut is_repeated) = (1, 0, None, false);
+        let mut attempt = 1;
+        let mut invited = 0;
+        let mut first_failure = None;
+        let mut is_repeated = false;
         loop {
             let Failure { error, may_have_acted, retry_after } = match self.try_logged_in(call, streams).await? {
                 Ok(mut answer) => {
@@ -126,7 +129,8 @@ impl Client {
         let exchange = async {
             let response = self.start(login, call).await?;
             retry_after = asked_pause(&response);
-            let (status, body) = (response.status(), response.into_body());
+            let status = response.status();
+            let body = response.into_body();
             if streams && status.is_success() {
                 return Ok(Answer::Begun(body));
             }

@@ -61,7 +61,8 @@ mod tests {
         let mut options = ClusterOptions::default();
         options.qps = qps;
         options.burst_limit = burst_limit;
-        let (throttle, now) = (Throttle::of(&options).unwrap()?, Instant::now());
+        let throttle = Throttle::of(&options).unwrap()?;
+        let now = Instant::now();
         Some((0..4).map(|_| throttle.reserve(now).as_millis()).collect())
     }
 

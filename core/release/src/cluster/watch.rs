@@ -52,7 +52,9 @@ pub(crate) struct Watch {
 
 impl Client {
     pub(crate) fn watch(&self, resource: &Arc<Resource>, namespace: &str, selector: Selector) -> Watch {
-        let (client, resource, namespace) = (self.clone(), resource.clone(), namespace.to_owned());
+        let client = self.clone();
+        let resource = resource.clone();
+        let namespace = namespace.to_owned();
         Watch { client, resource, namespace, selector, version: None, events: None, has_spoken: false }
     }
 
@@ -62,7 +64,8 @@ impl Client {
         parameters.label_selector = Some(selector.labels.clone()).filter(|labels| !labels.is_empty());
         parameters.field_selector = Some(selector.fields.clone()).filter(|fields| !fields.is_empty());
         let request = kube::core::Request::new(path).watch(&parameters, version).map_err(internal)?;
-        let (client, accept) = (self.clone(), if selector.metadata_only { METADATA_ONLY } else { "application/json" });
+        let client = self.clone();
+        let accept = if selector.metadata_only { METADATA_ONLY } else { "application/json" };
         let send = tower::service_fn(move |request: Request<Body>| {
             let client = client.clone();
             async move { client.stream(&Call::get(request.uri().to_string()).accept(accept)).await.map(Response::new) }

@@ -16,7 +16,7 @@ const MOST_LOOKS: u32 = 10;
 
 /// How far a removal has come.
 #[derive(Default)]
-struct Progress {
+struct RemovalProgress {
     deleted: Vec<Target>,
     failures: Vec<Result<()>>,
 }
@@ -25,7 +25,8 @@ impl Executor {
     /// Tries every object, and returns those that it deleted. Hooks may have run for minutes since the plan was made, so
     /// the judge decides on each object as it is just before.
     pub async fn remove(&self, removal: &Removal) -> Result<Vec<Target>> {
-        let (mut judge, mut progress) = (Judge::new(&removal.rules, self.report.kept_objects()), Progress::default());
+        let mut judge = Judge::new(&removal.rules, self.report.kept_objects());
+        let mut progress = RemovalProgress::default();
         for wave in removal.waves() {
             let mut pending: Vec<&Earlier> = wave.iter().collect();
             for _ in 0..MOST_LOOKS {
@@ -47,7 +48,7 @@ impl Executor {
         objects: &[&'o Earlier],
         judge: &mut Judge<'_>,
         cascade: Cascade,
-        progress: &mut Progress,
+        progress: &mut RemovalProgress,
     ) -> Result<Vec<&'o Earlier>> {
         let mut granted = Vec::new();
         for (&object, sighting) in objects.iter().zip(observe::sightings(&self.client, objects).await?) {

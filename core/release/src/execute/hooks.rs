@@ -14,7 +14,7 @@ use crate::observe::Remains;
 use crate::owners::Owners;
 use crate::plan::hooks::{BEFORE_CREATION, Ending, HookStep, ON_FAILURE, ON_SUCCESS, Stage, has_policy};
 use crate::plan::{Step, served};
-use crate::store::{Hook, Lease, Record, Run};
+use crate::store::{Hook, LastRun, Lease, Record};
 use crate::{documents, manifest, wait};
 
 /// How long a kind that was just registered may take to be listed. With several API servers that is five seconds.
@@ -40,13 +40,14 @@ pub(crate) struct Round<'r> {
 }
 
 /// An object to delete, and its UID if only that very object is meant.
-type Doomed = (Target, Option<String>);
+type HookObject = (Target, Option<String>);
 
 impl Executor {
     /// Runs the hooks one by one, and notes their runs in the record.
     pub async fn run_hooks(&self, lease: &Lease, record: &mut Record, round: Round<'_>) -> Result<()> {
         let _phase = (!round.steps.is_empty()).then(|| self.client.phase(round.phase));
-        let (mut passed, mut result) = (Vec::new(), Ok(()));
+        let mut passed = Vec::new();
+        let mut result = Ok(());
         for step in round.steps {
             let hook = &mut record.hooks[step.index];
             if hook.delete_policies.is_empty() {
@@ -77,9 +78,9 @@ impl Executor {
         result
     }
 
-    fn skip_hook(&self, hook: &mut Hook, remains: &Remains, index: usize) -> Vec<Doomed> {
+    fn skip_hook(&self, hook: &mut Hook, remains: &Remains, index: usize) -> Vec<HookObject> {
         let remnant = &remains.remnants[index];
-        hook.last_run = Run { phase: Run::SUCCEEDED.into(), ..remnant.hook.last_run.clone() };
+        hook.last_run = LastRun { phase: LastRun::SUCCEEDED.into(), ..remnant.hook.last_run.clone() };
         if !remnant.has_same_inputs && !remnant.hook.has_text_of(hook) {
             let message = format!(
                 "the hook {} {} has changed, but does not run again: it succeeded in the interrupted install",
@@ -97,14 +98,14 @@ impl Executor {
         record: &mut Record,
         step: &HookStep,
         round: &Round<'_>,
-    ) -> Result<Result<Vec<Doomed>>> {
+    ) -> Result<Result<Vec<HookObject>>> {
         let hook = &mut record.hooks[step.index];
         let mut targets = self.hook_objects(hook, &record.namespace).await?;
         let owners = Owners::of(&record.head);
         targets.iter_mut().for_each(|target| owners.mark_hook(target, round.stage.event));
         self.delete_by_policy(hook, &by_name(&targets), BEFORE_CREATION, true).await?;
         self.delete_hook_objects(&stuck_namesakes(round.remains, &targets), true).await?;
-        hook.last_run = Run { started_at: self.client.now(), phase: Run::RUNNING.into(), ..Run::default() };
+        hook.last_run = LastRun { started_at: self.client.now(), phase: LastRun::RUNNING.into(), ..LastRun::default() };
         record.head.edit_journal(|journal| journal.stage = round.stage.event.into());
         // Whoever takes over must know that this hook may be running.
         lease.save(record).await?;
@@ -115,7 +116,7 @@ impl Executor {
         };
         let hook = &mut record.hooks[step.index];
         hook.last_run.completed_at = self.client.now();
-        hook.last_run.phase = if result.is_ok() { Run::SUCCEEDED } else { Run::FAILED }.into();
+        hook.last_run.phase = if result.is_ok() { LastRun::SUCCEEDED } else { LastRun::FAILED }.into();
         let ending = if result.is_ok() { ON_SUCCESS } else { ON_FAILURE };
         let shows_logs = round.options.logs || has_policy(&hook.output_log_policies, ending);
         for target in targets.iter().filter(|target| shows_logs && target.runs()) {
@@ -133,7 +134,8 @@ impl Executor {
     /// The manifest, an earlier hook or an operator may have registered a hook's kind a moment ago.
     async fn hook_objects(&self, hook: &Hook, namespace: &str) -> Result<Vec<Target>> {
         let documents = documents::parse(&hook.path, hook.manifest.as_bytes())?;
-        let (deadline, mut has_looked_again) = (Instant::now() + REGISTRATION_TIME.min(self.timeout), false);
+        let deadline = Instant::now() + REGISTRATION_TIME.min(self.timeout);
+        let mut has_looked_again = false;
         loop {
             match served(manifest::resolve(&self.client, documents.clone(), namespace).await?) {
                 Err(_) if !has_looked_again => has_looked_again = true,
@@ -145,7 +147,8 @@ impl Executor {
     }
 
     async fn create_and_await(&self, targets: &mut [Target], event: &str, method: Method) -> Result<()> {
-        let (began, event) = (Instant::now(), event.to_owned());
+        let began = Instant::now();
+        let event = event.to_owned();
         let method = Method { force_conflicts: false, force_replace: false, ..method };
         for target in targets {
             self.client.emit(Event::HookStarted { object: target.id.clone(), event: event.clone() });
@@ -156,7 +159,9 @@ impl Executor {
                 wait::until_hook_ends(&self.client, target, &created, self.timeout).await
             };
             let result = result.await;
-            let (object, succeeded, duration) = (target.id.clone(), result.is_ok(), began.elapsed());
+            let object = target.id.clone();
+            let succeeded = result.is_ok();
+            let duration = began.elapsed();
             self.client.emit(Event::HookEnded { object, event: event.clone(), succeeded, duration });
             result?;
         }
@@ -176,7 +181,7 @@ impl Executor {
         Ok(())
     }
 
-    async fn delete_by_policy(&self, hook: &Hook, objects: &[Doomed], policy: &str, awaits: bool) -> Result<()> {
+    async fn delete_by_policy(&self, hook: &Hook, objects: &[HookObject], policy: &str, awaits: bool) -> Result<()> {
         // Helm never deletes a CRD, which would take its objects along.
         if !has_policy(&hook.delete_policies, policy) || hook.kind == "CustomResourceDefinition" {
             return Ok(());
@@ -184,7 +189,7 @@ impl Executor {
         self.delete_hook_objects(objects, awaits).await
     }
 
-    async fn delete_hook_objects(&self, objects: &[Doomed], awaits: bool) -> Result<()> {
+    async fn delete_hook_objects(&self, objects: &[HookObject], awaits: bool) -> Result<()> {
         let mut deleted = Vec::new();
         for (target, uid) in objects {
             let only_if = Preconditions { uid: uid.clone(), resource_version: None };
@@ -201,19 +206,19 @@ impl Executor {
     }
 }
 
-fn by_name(targets: &[Target]) -> Vec<Doomed> {
+fn by_name(targets: &[Target]) -> Vec<HookObject> {
     targets.iter().map(|target| (target.clone(), None)).collect()
 }
 
-fn pinned(objects: &[(Target, String)]) -> Vec<Doomed> {
+fn pinned(objects: &[(Target, String)]) -> Vec<HookObject> {
     objects.iter().map(|(target, uid)| (target.clone(), Some(uid.clone()))).collect()
 }
 
 /// A Job or a Pod cannot be changed, so one that could not start has to make way, whatever its policy.
-fn stuck_namesakes(remains: &Remains, targets: &[Target]) -> Vec<Doomed> {
+fn stuck_namesakes(remains: &Remains, targets: &[Target]) -> Vec<HookObject> {
     let stuck =
         remains.remnants.iter().zip(&remains.objects).filter(|(remnant, _)| remnant.ending == Ending::CannotStart);
-    let mut objects: Vec<Doomed> = stuck.flat_map(|(_, objects)| pinned(objects)).collect();
+    let mut objects: Vec<HookObject> = stuck.flat_map(|(_, objects)| pinned(objects)).collect();
     objects.retain(|(old, _)| old.runs() && targets.iter().any(|new| new.key() == old.key()));
     objects
 }

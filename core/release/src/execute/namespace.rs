@@ -20,8 +20,8 @@ impl Executor {
         target.content = namespace_object(name);
         match self.client.get(&target).await {
             Ok(None) => {
-                let (step, method) =
-                    (Step::outside_manifest(target, None), Method { server_side: true, ..Method::default() });
+                let step = Step::outside_manifest(target, None);
+                let method = Method { server_side: true, ..Method::default() };
                 self.apply(&step, method, &Ledger::default()).await.map(drop)
             }
             Ok(Some(_)) => Ok(()),

@@ -12,7 +12,8 @@ use crate::view::KubeObject;
 
 /// By the live object's `managedFields`. The server's defaults have no manager.
 pub(crate) fn added_fields(wanted: &Value, live: &Value, own: &Manager) -> Vec<String> {
-    let (mut wanted, mut added) = (wanted.clone(), BTreeSet::new());
+    let mut wanted = wanted.clone();
+    let mut added = BTreeSet::new();
     let plain_keys: Vec<String> =
         wanted["stringData"].as_object().into_iter().flatten().map(|(key, _)| key.clone()).collect();
     if wanted.kind() == "Secret" && !wanted["data"].is_array() && !wanted["data"].is_string() {

@@ -56,7 +56,7 @@ pub(crate) struct Difference {
 }
 
 pub(crate) fn differences(wanted: &Json, live: &Json, manager: &Manager) -> Vec<Difference> {
-    let owners = live.managed_fields().map(|entry| Owner { is_helm: manager.wrote(&entry), set: entry.fields });
+    let owners = live.managed_fields().map(|entry| FieldOwner { is_helm: manager.wrote(&entry), set: entry.fields });
     let root = Place { owners: owners.collect(), ..Place::default() };
 
     let mut comparison = Comparison { kind: is_builtin(wanted.group()).then(|| wanted.kind()), changed: Vec::new() };
@@ -92,7 +92,7 @@ struct Comparison<'j> {
 
 /// What one field manager owns at a place.
 #[derive(Clone, Copy)]
-struct Owner<'j> {
+struct FieldOwner<'j> {
     is_helm: bool,
     set: &'j Json,
 }
@@ -102,7 +102,7 @@ struct Place<'j> {
     path: FieldPath,
     parent: &'j str,
     name: &'j str,
-    owners: Vec<Owner<'j>>,
+    owners: Vec<FieldOwner<'j>>,
     /// The list or map around it that is owned as a whole, and whether by Helm alone.
     whole: Option<(FieldPath, bool)>,
 }
@@ -110,11 +110,11 @@ struct Place<'j> {
 impl<'j> Place<'j> {
     fn field(&self, name: &'j str) -> Self {
         let key = format!("f:{name}");
-        let owners = self.owners.iter().filter_map(|owner| Some(Owner { set: owner.set.get(&key)?, ..*owner }));
+        let owners = self.owners.iter().filter_map(|owner| Some(FieldOwner { set: owner.set.get(&key)?, ..*owner }));
         Self { parent: self.name, name, ..self.below(Segment::key(name), owners.collect()) }
     }
 
-    fn below(&self, segment: Segment, owners: Vec<Owner<'j>>) -> Self {
+    fn below(&self, segment: Segment, owners: Vec<FieldOwner<'j>>) -> Self {
         let is_whole = !self.owners.is_empty() && self.owners.iter().all(|owner| names(owner.set).next().is_none());
         let whole = self.whole.clone().or_else(|| is_whole.then(|| (self.path.clone(), self.is_helms())));
         Self { path: self.path.join(segment), parent: self.parent, name: self.name, owners, whole }
@@ -130,11 +130,12 @@ impl<'j> Place<'j> {
     }
 
     /// The key of each owned item of a list, and what is owned in it.
-    fn keyed_items(&self) -> Vec<(Json, Owner<'j>)> {
-        let keyed = |owner: &Owner<'j>| {
-            let (is_helm, members) = (owner.is_helm, owner.set.as_object().into_iter().flatten());
+    fn keyed_items(&self) -> Vec<(Json, FieldOwner<'j>)> {
+        let keyed = |owner: &FieldOwner<'j>| {
+            let is_helm = owner.is_helm;
+            let members = owner.set.as_object().into_iter().flatten();
             members.filter_map(move |(key, set)| {
-                Some((serde_json::from_str(key.strip_prefix("k:")?).ok()?, Owner { is_helm, set }))
+                Some((serde_json::from_str(key.strip_prefix("k:")?).ok()?, FieldOwner { is_helm, set }))
             })
         };
         self.owners.iter().flat_map(keyed).collect()

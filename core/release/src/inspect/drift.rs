@@ -28,12 +28,14 @@ pub async fn drift(client: &Client, request: &DriftRequest) -> Result<Vec<Drift>
 /// Emits `Drift` events until the future is dropped. It moves on to each new revision, and is silent while one is
 /// being applied.
 pub async fn watch_drift(client: &Client, request: &DriftRequest) -> Result<()> {
-    let (comparer, request) = (Comparer::new(request)?, latest(&request.name, &request.namespace));
+    let comparer = Comparer::new(request)?;
+    let request = latest(&request.name, &request.namespace);
     let client = &client.in_background();
     let store = Store::new(client, &request.name, client.namespace(&request.namespace))?;
     // Fails at once for a wrong name or an absent server; later outages are waited out.
     store.heads().await?.last().ok_or_else(store::not_found)?;
-    let (mut records, objects) = (Changes::new(client), Changes::new(client));
+    let mut records = Changes::new(client);
+    let objects = Changes::new(client);
     records.follow(&store::holder_kind(client), &store.home, Subject::Release, &store.name, 0);
     records.begin().await;
     let mut watcher = Watcher { client, request, comparer, records, objects, reported: HashMap::new() };
@@ -68,7 +70,8 @@ impl Watcher<'_> {
             return Ok(());
         }
         objects.unserved.into_iter().for_each(|id| self.report(&id.clone(), Some(missing(id))));
-        let (targets, mut changes) = (distinct(&objects.targets), Changes::new(self.client));
+        let targets = distinct(&objects.targets);
+        let mut changes = Changes::new(self.client);
         for (index, Target { resource, id, .. }) in targets.iter().enumerate() {
             changes.follow(resource, &id.namespace, Subject::Object, &id.name, index);
         }

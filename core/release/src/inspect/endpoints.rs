@@ -173,7 +173,10 @@ fn or_blank<'j>(texts: impl Iterator<Item = &'j str>) -> Vec<&'j str> {
 
 fn endpoint(id: &ObjectRef, scheme: Option<&str>, host: &str, port: u16, path: &str) -> Endpoint {
     let mut endpoint = Endpoint::default();
-    (endpoint.object, endpoint.host, endpoint.port, endpoint.protocol) = (id.clone(), host.into(), port, "TCP".into());
+    endpoint.object = id.clone();
+    endpoint.host = host.into();
+    endpoint.port = port;
+    endpoint.protocol = "TCP".into();
     endpoint.url = scheme.filter(|_| !host.is_empty() && !host.starts_with('*')).map(|scheme| {
         let host = if host.contains(':') { format!("[{host}]") } else { host.to_owned() };
         let port =

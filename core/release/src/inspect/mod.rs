@@ -14,7 +14,7 @@ pub use self::drift::{drift, watch_drift};
 pub use self::endpoints::endpoints;
 use crate::cluster::{Client, Target};
 use crate::manifest::Objects;
-use crate::ready::{Readiness, Rules};
+use crate::ready::{Readiness, ReadinessRules};
 use crate::tasks::concurrently;
 use crate::view::KubeObject;
 use crate::{live, query, wait};
@@ -24,19 +24,21 @@ const UNSERVED: &str = "the cluster does not serve its kind";
 /// A revision with the state of its objects.
 pub async fn status(client: &Client, request: &StatusRequest) -> Result<ReleaseStatus> {
     let mut get = latest(&request.name, &request.namespace);
-    (get.revision, get.include_record) = (request.revision, request.include_record);
+    get.revision = request.revision;
+    get.include_record = request.include_record;
     let (release, mut objects) = load(client, &get).await?;
     let live = match live::read(client, &objects.targets).await {
         Err(error) if error.code == ErrorCode::Forbidden => keep_readable(client, &mut objects.targets).await,
         live => live,
     };
-    Ok(report(release, &objects, live?, Rules::Kstatus { jobs: true }))
+    Ok(report(release, &objects, live?, ReadinessRules::Kstatus { jobs: true }))
 }
 
 /// As in Helm, whoever may read a release's records gets its status. Returns the objects of the targets that are left.
 async fn keep_readable(client: &Client, targets: &mut Vec<Target>) -> Result<Vec<Option<Value>>> {
     let reads: Vec<_> = targets.iter().map(|target| client.get(target)).collect();
-    let (reads, mut live) = (concurrently(reads).await, Vec::new());
+    let reads = concurrently(reads).await;
+    let mut live = Vec::new();
     for (target, read) in std::mem::take(targets).into_iter().zip(reads) {
         match read {
             Err(error) if error.code == ErrorCode::Forbidden => {
@@ -53,7 +55,7 @@ async fn keep_readable(client: &Client, targets: &mut Vec<Target>) -> Result<Vec
 
 /// Waits for the objects of the latest revision.
 pub async fn wait(client: &Client, request: &WaitRequest) -> Result<ReleaseStatus> {
-    let rules = Rules::of(request.wait, request.wait_for_jobs)
+    let rules = ReadinessRules::of(request.wait, request.wait_for_jobs)
         .ok_or_else(|| Error::new(ErrorCode::InvalidRequest, "wait needs the strategy watcher or legacy"))?;
     let (release, objects) = load(client, &latest(&request.name, &request.namespace)).await?;
     if let Some(id) = objects.unserved.first() {
@@ -66,7 +68,8 @@ pub async fn wait(client: &Client, request: &WaitRequest) -> Result<ReleaseStatu
             ObjectState::Ready => client.emit(Event::Ready { object: target.id }),
             _ => awaited.push(target),
         }
-        (object.state, object.message) = (ObjectState::Ready, String::new());
+        object.state = ObjectState::Ready;
+        object.message = String::new();
     }
     wait::until_all_pass(client, &awaited, rules, request.timeout).await.map(|()| status)
 }
@@ -84,15 +87,16 @@ async fn load(client: &Client, request: &GetRequest) -> Result<(Release, Objects
     Ok((release, objects))
 }
 
-fn report(release: Release, objects: &Objects, live: Vec<Option<Value>>, rules: Rules) -> ReleaseStatus {
+fn report(release: Release, objects: &Objects, live: Vec<Option<Value>>, rules: ReadinessRules) -> ReleaseStatus {
     let served = objects.targets.iter().zip(live).map(|(target, object)| state(target, object, rules));
     let unserved = objects.unserved.iter().map(|id| ObjectStatus::new(id.clone(), ObjectState::Missing, UNSERVED));
     let mut status = ReleaseStatus::default();
-    (status.release, status.objects) = (release, served.chain(unserved).collect());
+    status.release = release;
+    status.objects = served.chain(unserved).collect();
     status
 }
 
-fn state(target: &Target, object: Option<Value>, rules: Rules) -> ObjectStatus {
+fn state(target: &Target, object: Option<Value>, rules: ReadinessRules) -> ObjectStatus {
     let (state, message) = match object {
         None if target.expires() => (ObjectState::Ready, String::new()),
         None => (ObjectState::Missing, "it does not exist".to_owned()),

@@ -107,7 +107,8 @@ pub(crate) async fn sightings(client: &Client, objects: &[&Earlier]) -> Result<V
 /// The verdict on each object of a removal, if it were carried out now.
 pub(crate) async fn verdicts(client: &Client, removal: &Removal) -> Result<Vec<Verdict>> {
     let objects: Vec<&Earlier> = removal.objects.iter().collect();
-    let (mut judge, mut verdicts) = (Judge::new(&removal.rules, HashSet::new()), Vec::new());
+    let mut judge = Judge::new(&removal.rules, HashSet::new());
+    let mut verdicts = Vec::new();
     for (object, sighting) in objects.iter().zip(sightings(client, &objects).await?) {
         let verdict = judge.decide(object, &sighting);
         if let Verdict::Delete(grant) = &verdict {

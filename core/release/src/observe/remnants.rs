@@ -10,7 +10,7 @@ use crate::plan::hooks::{Ending, Remnant, has_same_inputs, traces};
 use crate::store::Record;
 use crate::{documents, manifest, wait};
 
-/// In `remnants` and `objects`, one entry for each hook.
+/// What interrupted operations have left of their hooks. Both lists have one entry for each hook.
 #[derive(Default)]
 pub(crate) struct Remains {
     pub remnants: Vec<Remnant>,
@@ -33,7 +33,9 @@ pub(crate) async fn remains(
             let hook = &attempt.hooks[trace.index];
             let documents = documents::parse(&hook.path, hook.manifest.as_bytes())?;
             let targets = manifest::resolve(client, documents, &attempt.namespace).await?.targets;
-            let (count, mut ending, mut objects) = (targets.len(), Ending::Succeeded, Vec::new());
+            let count = targets.len();
+            let mut ending = Ending::Succeeded;
+            let mut objects = Vec::new();
             for target in targets {
                 let Some(live) = client.get(&target).await? else { continue };
                 let meta = Meta::of(&live);
@@ -50,7 +52,7 @@ pub(crate) async fn remains(
                 objects.push((target, meta.uid));
             }
             let is_present = count > 0 && objects.len() == count;
-            // Such a record shows the last hook before the objects as running, even once it has ended and gone.
+            // A record without a journal still shows its last pre-install hook as running after that has ended.
             let is_past = has_applied && trace.stage == "pre-install" && attempt.head.journal().is_none();
             if !trace.has_succeeded && !is_present && !is_past && ending == Ending::Succeeded {
                 ending = Ending::Failed;

@@ -124,12 +124,12 @@ impl Operation {
     }
 
     /// The same operation, whose writes wait while the lease is in doubt.
-    pub fn under(&self, lease: &Lease) -> Self {
+    pub fn fenced_by(&self, lease: &Lease) -> Self {
         Self { client: self.client.fenced(lease.fence.clone()), ..self.clone() }
     }
 
     /// The same operation, for cleaning up after it failed or was cancelled.
-    pub fn afresh(&self) -> Self {
+    pub fn for_cleanup(&self) -> Self {
         let mut fresh = Self { deadline: Instant::now() + self.timeout, ..self.clone() };
         if fresh.client.control.is_cancelled() {
             fresh.client = fresh.client.impatient();

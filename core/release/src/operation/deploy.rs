@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use charthouse_model::release::{Phase, Status};
 use charthouse_model::{Error, ErrorCode, Result};
 
-use super::additions::Run;
+use super::additions::Additions;
 use super::context::Operation;
 use crate::execute::{HookOptions, Ledger, Round};
 use crate::failure::{is_interruption, summary};
@@ -49,12 +49,12 @@ pub(super) enum Cleanup {
 
 pub(super) struct Ended {
     pub result: Result<()>,
-    pub run: Run,
+    pub additions: Additions,
 }
 
 /// How far a revision got.
 #[derive(Default)]
-struct Progress {
+struct RolloutProgress {
     ledger: Ledger,
     /// No hook of an interrupted revision runs any more.
     has_begun: bool,
@@ -70,13 +70,14 @@ pub(super) async fn deploy(
     let origins = deployment.plan.steps.iter().map(|step| step.origin);
     deployment.record.head.edit_journal(|journal| journal.set_origins(origins));
     let Some(lease) = Lease::take(&operation.store, history, &mut deployment.record).await? else { return Ok(None) };
-    let (fenced, mut progress) = (operation.under(&lease), Progress::default());
+    let fenced = operation.fenced_by(&lease);
+    let mut progress = RolloutProgress::default();
     let mut result = fenced.holding(&lease, roll_out(&fenced, &lease, &mut deployment, &mut progress)).await;
     let Deployment { mut record, plan, earlier, cleanup, success, history_max, include_record, .. } = deployment;
     let is_ours = !result.as_ref().is_err_and(|error| error.code == ErrorCode::Superseded);
     if let Some(cleanup) = cleanup.filter(|_| result.is_err() && is_ours) {
-        let (cleaner, removal) =
-            (fenced.afresh(), plan.reversal(progress.ledger.created(), cleanup == Cleanup::Everything));
+        let cleaner = fenced.for_cleanup();
+        let removal = plan.reversal(progress.ledger.created(), cleanup == Cleanup::Everything);
         operation.client.warn_of(cleaner.holding(&lease, cleaner.executor().remove(&removal)).await);
     }
     let pending = record.info.status;
@@ -97,7 +98,7 @@ pub(super) async fn deploy(
         }
     }
     if is_ours {
-        let cleaner = operation.afresh();
+        let cleaner = operation.for_cleanup();
         operation.client.warn_of(cleaner.holding(&lease, trim_history(&cleaner, history, history_max, spared)).await);
     }
     let recorded = lease.release(&mut record).await;
@@ -107,19 +108,20 @@ pub(super) async fn deploy(
         record.set_status(pending, "The operation could not record its end");
     }
     operation.report.release(&record, include_record);
-    let run = Run { revision: record.version, created: progress.ledger.created() };
-    Ok(Some(Ended { result: result.and(recorded), run }))
+    let additions = Additions { revision: record.version, created: progress.ledger.created() };
+    Ok(Some(Ended { result: result.and(recorded), additions }))
 }
 
 async fn roll_out(
     operation: &Operation,
     lease: &Lease,
     deployment: &mut Deployment,
-    progress: &mut Progress,
+    progress: &mut RolloutProgress,
 ) -> Result<()> {
     let Deployment { record, plan, earlier, stages, names_may_vary, options, wait_for_jobs, recreates_pods, .. } =
         deployment;
-    let (executor, options) = (operation.executor(), *options);
+    let executor = operation.executor();
+    let options = *options;
     let has_applied = plan.steps.iter().any(|step| step.origin == Origin::Unknown);
     let remains: &Remains =
         &observe::remains(&operation.client, attempts(earlier), record, has_applied, operation.timeout).await?;
@@ -198,7 +200,7 @@ async fn trim_history(operation: &Operation, history: &History, max: u32, mut sp
         .or_else(|error| if error.code == ErrorCode::Conflict { Ok(()) } else { Err(error) })
 }
 
-fn fail(record: &mut Record, error: &Error, plan: &Plan, progress: &Progress) {
+fn fail(record: &mut Record, error: &Error, plan: &Plan, progress: &RolloutProgress) {
     let pending = record.info.status;
     let noun = match pending {
         Status::PendingInstall => "Release",

@@ -24,13 +24,15 @@ pub async fn diff_revision(client: &Client, request: &DiffRevisionRequest) -> Re
     let latest = store.heads().await?.last().ok_or_else(not_found)?.revision();
     let new = request.new.unwrap_or(latest);
     let old = store.read(request.old.unwrap_or(new.saturating_sub(1))).await?;
-    let (new, comparison) = (store.read(new).await?, comparison(&store, request.options.clone(), Limits::default()));
-    let (old, new) = (objects_in(&old, comparison.limits).await?, objects_in(&new, comparison.limits).await?);
+    let new = store.read(new).await?;
+    let comparison = comparison(&store, request.options.clone(), Limits::default());
+    let old = objects_in(&old, comparison.limits).await?;
+    let new = objects_in(&new, comparison.limits).await?;
     blocking(move || diff_objects(&old, &new, None, &comparison)).await
 }
 
 /// What an upgrade is about to do.
-pub(super) struct Outlook<'o> {
+pub(super) struct PlannedUpgrade<'o> {
     pub current: Option<&'o Record>,
     pub draft: &'o Draft,
     /// None if no hook runs.
@@ -77,7 +79,8 @@ pub(super) fn warn_of_conflicts(operation: &Operation, plan: &Plan, method: Meth
     for step in &plan.steps {
         let fields: Vec<String> = step.conflicts(method).iter().map(ToString::to_string).collect();
         if !fields.is_empty() {
-            let (object, fields) = (&step.target.id, fields.join(", "));
+            let object = &step.target.id;
+            let fields = fields.join(", ");
             let message =
                 format!("{object}: another manager has {fields}, so the upgrade needs --force-conflicts or --ignore");
             operation.client.warn(Diagnostic::warning(FIELD_CONFLICT, message));
@@ -85,14 +88,14 @@ pub(super) fn warn_of_conflicts(operation: &Operation, plan: &Plan, method: Meth
     }
 }
 
-pub(super) async fn diff_sides(operation: &Operation, outlook: &Outlook<'_>) -> Result<Sides> {
-    let Draft { record: next, renderer, method, .. } = outlook.draft;
+pub(super) async fn diff_sides(operation: &Operation, upgrade: &PlannedUpgrade<'_>) -> Result<Sides> {
+    let Draft { record: next, renderer, method, .. } = upgrade.draft;
     let mut sides = Sides { new: objects_in(next, renderer.request.limits).await?, ..Sides::default() };
-    if let Some(record) = outlook.current {
+    if let Some(record) = upgrade.current {
         sides.old = objects_in(record, renderer.request.limits).await?;
         if sides.old != sides.new {
             let has_same_inputs = has_same_inputs(record, next);
-            let both = render::Sides {
+            let both = render::StoredAndNew {
                 record,
                 stored: &sides.old,
                 new: &sides.new,
@@ -102,11 +105,11 @@ pub(super) async fn diff_sides(operation: &Operation, outlook: &Outlook<'_>) -> 
             sides.settled = Some(renderer.settle(both).await?);
         }
     }
-    let runs = |hook: &Hook| outlook.stages.iter().flatten().any(|stage| stage.has(hook));
+    let runs = |hook: &Hook| upgrade.stages.iter().flatten().any(|stage| stage.has(hook));
     let clearing: Vec<Hook> = next.hooks.iter().filter(|hook| runs(hook) && clears_its_name(hook)).cloned().collect();
     let clearing_hooks = &observe::shipped(&clearing, std::iter::empty(), &next.namespace);
     let is_live = operation.preview.as_ref().is_some_and(|preview| preview.live);
-    Ok(match outlook.plan {
+    Ok(match upgrade.plan {
         Some((plan, verdicts)) => sides.follow(&View { plan, verdicts, clearing_hooks, method: *method, is_live }),
         None => sides,
     })
@@ -114,7 +117,9 @@ pub(super) async fn diff_sides(operation: &Operation, outlook: &Outlook<'_>) -> 
 
 fn comparison(store: &Store, options: DiffOptions, limits: Limits) -> ManifestDiffRequest {
     let mut request = ManifestDiffRequest::default();
-    (request.namespace, request.options, request.limits) = (store.namespace.clone(), options, limits);
+    request.namespace = store.namespace.clone();
+    request.options = options;
+    request.limits = limits;
     request
 }
 

@@ -124,7 +124,8 @@ impl Draft {
     }
 
     async fn check_size(&mut self) -> Result<()> {
-        let (record, chart) = (std::mem::take(&mut self.record), self.renderer.chart.clone());
+        let record = std::mem::take(&mut self.record);
+        let chart = self.renderer.chart.clone();
         self.record = blocking(move || store::check_size(&record, (*chart).as_ref()).map(|()| record)).await?;
         Ok(())
     }

@@ -29,7 +29,8 @@ pub(super) async fn skip_unchanged(
     draft: &Draft,
     crds: &CrdPlan,
 ) -> Result<Option<Prepared>> {
-    let (request, reason) = (&order.request, reason_to_upgrade(operation, latest, draft).await?);
+    let request = &order.request;
+    let reason = reason_to_upgrade(operation, latest, draft).await?;
     operation.report.outcome().reason = reason;
     let Some(latest) = latest.filter(|_| reason.is_none()) else { return Ok(None) };
     let repair = plan_repair(operation, order, latest).await?;
@@ -40,7 +41,8 @@ pub(super) async fn skip_unchanged(
     let sides = Sides { old: old.into_iter().flatten().collect(), new, ..Sides::default() };
     report_diff(operation, Ok(sides), crds, request.limits).await?;
     for drift in &repair.left {
-        let (object, fields) = (&drift.object, drift.fields.join(", "));
+        let object = &drift.object;
+        let fields = drift.fields.join(", ");
         let message = format!(
             "{object} is left as another has set it: {fields}; --force-conflicts takes fields back, and --take-ownership objects"
         );
@@ -105,9 +107,10 @@ pub(super) async fn repair(
     request: &UpgradeRequest,
 ) -> Result<bool> {
     let Some(lease) = Lease::take(&operation.store, history, &mut record).await? else { return Ok(false) };
-    let (server_side, force_conflicts) = (record.is_server_side(), request.force_conflicts);
+    let server_side = record.is_server_side();
+    let force_conflicts = request.force_conflicts;
     let method = Method { server_side, force_conflicts, repairs: true, ..Method::default() };
-    let fenced = operation.under(&lease);
+    let fenced = operation.fenced_by(&lease);
     let work = async {
         let phase = operation.client.phase(Phase::Apply);
         fenced.executor().apply_all(steps, method, &Ledger::default()).await?;

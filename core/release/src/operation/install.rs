@@ -58,8 +58,8 @@ async fn carry_out(
                 }
             }
             Prepared::Deploy(deployment, undo) => match (deploy(operation, &history, *deployment).await?, undo) {
-                (Some(Ended { result: Err(error), run }), Some(undo)) if error.code != ErrorCode::Superseded => {
-                    return Err(Box::pin(undo_run(&operation.afresh(), undo, request, run, error)).await);
+                (Some(Ended { result: Err(error), additions }), Some(undo)) if error.code != ErrorCode::Superseded => {
+                    return Err(Box::pin(undo_run(&operation.for_cleanup(), undo, request, additions, error)).await);
                 }
                 (Some(ended), _) => return ended.result,
                 (None, _) => {}

@@ -5,7 +5,7 @@ use charthouse_model::{Diagnostic, Result};
 
 use super::context::Operation;
 use super::deploy::{Cleanup, Deployment, Prepared};
-use super::diff::{Outlook, diff_sides, report_diff, report_record, warn_of_conflicts};
+use super::diff::{PlannedUpgrade, diff_sides, report_diff, report_record, warn_of_conflicts};
 use super::draft::{Draft, start_draft};
 use super::ensure::skip_unchanged;
 use super::order::{Order, Past};
@@ -60,7 +60,9 @@ pub(super) async fn prepare(operation: &Operation, order: &Order, history: &Hist
     let creates_namespace = course != Course::Upgrade && request.create_namespace;
     if let Some(purpose) = purpose_of_trial(operation, request, course) {
         let namespace = creates_namespace.then(|| namespace_object(&operation.store.namespace));
-        let (method, hooks, recreates) = (draft.method, &draft.record.hooks, request.recreate_immutable);
+        let method = draft.method;
+        let hooks = &draft.record.hooks;
+        let recreates = request.recreate_immutable;
         try_plan(operation, &mut plan, Trial { method, hooks, stages, namespace, recreates, purpose }).await?;
     }
     announce(operation, order, &past, &draft, stages, &plan, &crds).await?;
@@ -83,7 +85,8 @@ async fn dry_run_offline(operation: &Operation, order: &Order, past: &Past, mut 
     }
     render(operation, order.command, past, &[], &mut draft).await?;
     if matches!(order.command, Command::Upgrade { .. }) {
-        let sides = diff_sides(operation, &Outlook { current: None, draft: &draft, stages: None, plan: None }).await;
+        let sides =
+            diff_sides(operation, &PlannedUpgrade { current: None, draft: &draft, stages: None, plan: None }).await;
         report_diff(operation, sides, &CrdPlan::default(), order.request.limits).await?;
     }
     report_dry_run(operation, &order.request, draft.record)
@@ -186,9 +189,11 @@ async fn announce(
         warn_of_conflicts(operation, plan, draft.method);
     }
     if matches!(order.command, Command::Upgrade { .. }) {
-        let sides =
-            diff_sides(operation, &Outlook { current: past.current(), draft, stages, plan: Some((plan, &verdicts)) })
-                .await;
+        let sides = diff_sides(
+            operation,
+            &PlannedUpgrade { current: past.current(), draft, stages, plan: Some((plan, &verdicts)) },
+        )
+        .await;
         report_diff(operation, sides, crds, order.request.limits).await?;
         report_values(operation, past.current(), &draft.record, &draft.renderer).await?;
     }

@@ -3,7 +3,7 @@
 use charthouse_model::release::{DryRun, Phase, RollbackRequest, Status};
 use charthouse_model::{Error, ErrorCode, Result};
 
-use super::additions::Run;
+use super::additions::Additions;
 use super::context::Operation;
 use super::deploy::{Cleanup, Deployment, deploy};
 use super::trial::{Purpose, Trial, try_plan};
@@ -18,11 +18,15 @@ use crate::plan::{self, Adoption, Policy, served};
 use crate::store::{DIGEST, Head, History, Info, Record, not_found};
 
 /// With `undoing`, acts only while that run's is the latest revision, and deletes only what it created.
-pub(super) async fn rollback(operation: &Operation, request: &RollbackRequest, undoing: Option<&Run>) -> Result<()> {
+pub(super) async fn rollback(
+    operation: &Operation,
+    request: &RollbackRequest,
+    undoing: Option<&Additions>,
+) -> Result<()> {
     let is_dry_run = request.dry_run != DryRun::None;
     loop {
         let history = operation.turn(request.recover, is_dry_run).await?;
-        undoing.map_or(Ok(()), |run| run.check_is_latest(&history))?;
+        undoing.map_or(Ok(()), |additions| additions.check_is_latest(&history))?;
         let deployment = operation.client.cancellable(prepare_rollback(operation, request, &history, undoing)).await?;
         if is_dry_run {
             operation.report.release(&deployment.record, request.include_record);
@@ -39,7 +43,7 @@ async fn prepare_rollback(
     operation: &Operation,
     request: &RollbackRequest,
     history: &History,
-    undoing: Option<&Run>,
+    undoing: Option<&Additions>,
 ) -> Result<Deployment> {
     let _phase = operation.client.phase(Phase::Plan);
     // A rollback that was cut short does not count, so that the same command goes to the same revision again.
@@ -61,7 +65,7 @@ async fn prepare_rollback(
     let live = observe::live_objects(&operation.client, &targets, Depth::Whole).await?;
     let mut rules = operation.rules(request.force_delete);
     rules.shipped = observe::shipped_by(&record);
-    rules.undoing = undoing.map(|run| run.created.clone());
+    rules.undoing = undoing.map(|additions| additions.created.clone());
     let ignored = &Ignored::new(&request.ignore)?;
     let policy = Policy { adoption: Adoption::Never, method, ignored, follows_uninstall: follows_uninstall(history) };
     let mut plan = plan::plan(targets, earlier, &live, rules, &policy)?;

@@ -3,7 +3,7 @@
 use charthouse_check::diff::diff_objects;
 use charthouse_model::{ManifestDiffRequest, Result};
 
-use crate::render::{Renderer, Sides, objects_in, objects_of};
+use crate::render::{Renderer, StoredAndNew, objects_in, objects_of};
 use crate::store::Record;
 use crate::tasks::blocking;
 
@@ -19,7 +19,7 @@ pub(super) async fn changes_nothing(record: &Record, mut renderer: Renderer) -> 
         return Ok(true);
     }
     let settled = renderer
-        .settle(Sides { record, stored: &stored, new: &new, new_values: &record.config, has_same_inputs: true })
+        .settle(StoredAndNew { record, stored: &stored, new: &new, new_values: &record.config, has_same_inputs: true })
         .await?;
     blocking(move || Ok(!diff_objects(&stored, &settled, None, &comparison)?.has_changes())).await
 }

@@ -27,7 +27,7 @@ pub(super) async fn test(operation: &Operation, request: &TestRequest) -> Result
             let options = HookOptions { method, wait: WaitStrategy::Watcher, logs: request.logs };
             let remains = &Remains::default();
             let round = Round { stage: Stage::TEST, phase: Phase::Test, steps: &steps, remains, options };
-            let fenced = operation.under(&lease);
+            let fenced = operation.fenced_by(&lease);
             let result = fenced.holding(&lease, fenced.executor().run_hooks(&lease, &mut record, round)).await;
             let recorded = lease.release(&mut record).await;
             operation.report.release(&record, false);

@@ -9,7 +9,7 @@ use crate::method::Method;
 use crate::plan::Plan;
 use crate::plan::deletion::Verdict;
 use crate::plan::hooks::Stage;
-use crate::plan::trial::{Prelude, may_become_valid};
+use crate::plan::trial::{WrittenFirst, may_become_valid};
 use crate::store::Hook;
 use crate::{documents, manifest, observe};
 
@@ -28,7 +28,7 @@ pub(super) struct Trial<'t> {
 pub(super) enum Purpose {
     Run,
     DryRun,
-    /// Only finds what to recreate. Half an undo is better than none.
+    /// Finds what to recreate, and refuses nothing: an undo that partly fails is better than none.
     Undo,
 }
 
@@ -40,13 +40,13 @@ pub(super) async fn try_plan(operation: &Operation, plan: &mut Plan, trial: Tria
     let [before, after] =
         [0, 1].map(|index| trial.stages.map(|stages| documents_of(trial.hooks, stages[index])).unwrap_or_default());
     let crds = plan.crds.iter().map(|step| step.target.content.clone());
-    let prelude = Prelude { documents: crds.chain(trial.namespace).chain(before.iter().cloned()).collect() };
+    let first = WrittenFirst { documents: crds.chain(trial.namespace).chain(before.iter().cloned()).collect() };
     let mut verdicts = Vec::new();
     for refused in observe::refusals(&operation.client, &plan.steps, trial.method).await? {
         let id = plan.steps[refused.step].target.id.clone();
         if refused.is_immutable && trial.recreates {
             plan.replace(refused.step);
-        } else if !may_become_valid(&refused, plan, &prelude) {
+        } else if !may_become_valid(&refused, plan, &first) {
             let hint =
                 if refused.is_immutable { " (--recreate-immutable deletes it and creates it again)" } else { "" };
             let mut error = refusal_of(&id, refused.error);

@@ -3,31 +3,32 @@
 use charthouse_model::release::{Phase, RollbackRequest, UninstallRequest, UpgradeRequest};
 use charthouse_model::{Error, ErrorCode};
 
-use super::additions::Run;
+use super::additions::Additions;
 use super::context::Operation;
 use super::rollback::rollback;
 use super::uninstall::uninstall;
 use crate::plan::course::Undo;
 
-/// Undoes `run` after `error`, and says in that how it went.
+/// Takes back `additions` after `error`, and says in that how it went.
 pub(super) async fn undo_run(
     operation: &Operation,
     undo: Undo,
     request: &UpgradeRequest,
-    run: Run,
+    additions: Additions,
     mut error: Error,
 ) -> Error {
     let _phase = operation.client.phase(Phase::Undo);
     let (undone, participle) = match undo {
-        Undo::Uninstall => (uninstall(operation, &uninstall_for(request), Some(&run)).await, "uninstalled"),
+        Undo::Uninstall => (uninstall(operation, &uninstall_for(request), Some(&additions)).await, "uninstalled"),
         Undo::RollBack(revision) => {
-            (rollback(operation, &rollback_for(request, revision), Some(&run)).await, "rolled back")
+            (rollback(operation, &rollback_for(request, revision), Some(&additions)).await, "rolled back")
         }
         // The deployment has done that while it held the release.
         Undo::CleanUp => (Err(Error::new(ErrorCode::InvalidRelease, "no earlier revision succeeded")), "rolled back"),
     };
     operation.report.outcome().rolled_back = undone.is_ok();
-    let (name, cause) = (&request.name, &error.message);
+    let name = &request.name;
+    let cause = &error.message;
     error.message = match undone {
         Ok(()) => {
             format!("release {name} failed, and has been {participle} due to rollback-on-failure being set: {cause}")

@@ -3,7 +3,7 @@
 use charthouse_model::release::{DryRun, Phase, Status, UninstallRequest, WaitStrategy};
 use charthouse_model::{Error, ErrorCode, Result};
 
-use super::additions::Run;
+use super::additions::Additions;
 use super::context::Operation;
 use crate::cluster::Target;
 use crate::execute::{HookOptions, Round};
@@ -27,7 +27,7 @@ struct Teardown<'r> {
 }
 
 /// What is left to do once the objects are deleted.
-struct Farewell {
+struct AfterDeletion {
     deleted: Vec<Target>,
     stage: Stage,
     steps: Vec<HookStep>,
@@ -35,11 +35,15 @@ struct Farewell {
 }
 
 /// With `undoing`, acts only while that run's is the latest revision, and deletes only what it created.
-pub(super) async fn uninstall(operation: &Operation, request: &UninstallRequest, undoing: Option<&Run>) -> Result<()> {
+pub(super) async fn uninstall(
+    operation: &Operation,
+    request: &UninstallRequest,
+    undoing: Option<&Additions>,
+) -> Result<()> {
     let is_dry_run = request.dry_run != DryRun::None;
     loop {
         let history = operation.turn(request.recover, is_dry_run).await?;
-        undoing.map_or(Ok(()), |run| run.check_is_latest(&history))?;
+        undoing.map_or(Ok(()), |additions| additions.check_is_latest(&history))?;
         let Some(latest) = history.latest() else {
             let context = format!("uninstall: Release not loaded: {}", operation.store.name);
             return if request.ignore_not_found { Ok(()) } else { Err(prefixed(context, not_found())) };
@@ -73,7 +77,7 @@ async fn plan_teardown<'r>(
     request: &'r UninstallRequest,
     history: &History,
     latest: &Record,
-    undoing: Option<&Run>,
+    undoing: Option<&Additions>,
 ) -> Result<Teardown<'r>> {
     let earlier = observe::live_records(&operation.store, history).await?;
     let mut objects = observe::earlier_objects(&operation.client, &earlier, Some(latest.version)).await?;
@@ -81,7 +85,7 @@ async fn plan_teardown<'r>(
     rules.is_uninstall = true;
     rules.keeps_records = request.keep_history;
     rules.cascade = request.cascade;
-    rules.undoing = undoing.map(|run| run.created.clone());
+    rules.undoing = undoing.map(|additions| additions.created.clone());
     if objects.iter().any(|object| !object.is_in_base) {
         rules.shipped = observe::shipped_by(latest);
     }
@@ -99,12 +103,14 @@ async fn foresee_teardown(operation: &Operation, Teardown { mut removal, home, .
 }
 
 async fn remove(operation: &Operation, lease: &Lease, mut record: Record, teardown: Teardown<'_>) -> Result<()> {
-    let (fenced, request) = (operation.under(lease), teardown.request);
-    let (mut result, mut aftermath) = (Ok(()), Ok(()));
+    let fenced = operation.fenced_by(lease);
+    let request = teardown.request;
+    let mut result = Ok(());
+    let mut aftermath = Ok(());
     if record.info.status != Status::Uninstalled {
         match fenced.holding(lease, tear_down(&fenced, lease, &mut record, &teardown)).await {
-            Ok(farewell) => {
-                aftermath = fenced.holding(lease, see_off(&fenced, lease, &mut record, farewell, request)).await
+            Ok(rest) => {
+                aftermath = fenced.holding(lease, run_after_deletion(&fenced, lease, &mut record, rest, request)).await
             }
             Err(error) => result = Err(error),
         }
@@ -124,7 +130,7 @@ async fn remove(operation: &Operation, lease: &Lease, mut record: Record, teardo
     }
     record.set_status(Status::Uninstalled, request.description.as_deref().unwrap_or("Uninstallation complete"));
     operation.report.release(&record, false);
-    let cleaner = operation.afresh();
+    let cleaner = operation.for_cleanup();
     cleaner.holding(lease, retire_older(&cleaner, lease, request.keep_history)).await?;
     // The latest goes last, so that an uninstall that dies before can be run again.
     if request.keep_history {
@@ -159,8 +165,9 @@ async fn tear_down(
     lease: &Lease,
     record: &mut Record,
     teardown: &Teardown<'_>,
-) -> Result<Farewell> {
-    let (executor, request) = (operation.executor(), teardown.request);
+) -> Result<AfterDeletion> {
+    let executor = operation.executor();
+    let request = teardown.request;
     let remains =
         observe::remains(&operation.client, attempts(&teardown.earlier), record, false, operation.timeout).await?;
     let stages = Stage::around(Status::Uninstalling, false);
@@ -178,17 +185,17 @@ async fn tear_down(
     let _phase = operation.client.phase(Phase::Delete);
     let deleted = executor.remove(&teardown.removal).await;
     let deleted = deleted.map_err(|error| prefixed("could not delete every object", error))?;
-    Ok(Farewell { deleted, stage: stages[1], steps: after, remains })
+    Ok(AfterDeletion { deleted, stage: stages[1], steps: after, remains })
 }
 
-async fn see_off(
+async fn run_after_deletion(
     operation: &Operation,
     lease: &Lease,
     record: &mut Record,
-    farewell: Farewell,
+    rest: AfterDeletion,
     request: &UninstallRequest,
 ) -> Result<()> {
-    let Farewell { deleted, stage, steps, remains } = &farewell;
+    let AfterDeletion { deleted, stage, steps, remains } = &rest;
     let gone = await_deleted(operation, deleted, request).await;
     let round = Round { stage: *stage, phase: Phase::PostHooks, steps, remains, options: hook_options(request) };
     all_of([gone, operation.executor().run_hooks(lease, record, round).await])
@@ -204,7 +211,8 @@ async fn await_deleted(operation: &Operation, deleted: &[Target], request: &Unin
 
 /// The status is overwritten, so the journal keeps what it said.
 fn begin_uninstall(record: &mut Record, stages: [Stage; 2], time: String) {
-    let (was_deployed, was_owing) = (record.info.status == Status::Deployed, owes_install(&record.head));
+    let was_deployed = record.info.status == Status::Deployed;
+    let was_owing = owes_install(&record.head);
     let is_resumed = record.head.interrupted() == Some(Status::Uninstalling);
     record.head.edit_journal(|journal| {
         journal.succeeded |= was_deployed;

@@ -38,7 +38,8 @@ pub(super) async fn report_values(
 /// Each pair is the old record's, then the new one's. None if there is nothing to report, or no way to.
 fn compare(charts: &[String; 2], [earlier, config]: [Table; 2], renderer: &Renderer) -> Option<ValuesReport> {
     let [old, new] = charts.each_ref().map(|text| serde_json::from_str::<StoredChart>(text).ok());
-    let (mut old, mut new) = (old?, new?);
+    let mut old = old?;
+    let mut new = new?;
     // `--reuse-values` stores the user's values as the chart's defaults.
     for stored in [&mut old, &mut new] {
         remove_equal(stored.values.get_or_insert_default(), &earlier);
@@ -80,7 +81,8 @@ fn is_alike(one: &StoredChart, other: &StoredChart) -> Option<bool> {
         let dependencies = chart.metadata.get("dependencies").map(items).unwrap_or_default();
         dependencies.iter().map(|dependency| dependency["version"].clone()).collect::<Vec<_>>()
     };
-    let (files, other_files) = (one.files().ok()?, other.files().ok()?);
+    let files = one.files().ok()?;
+    let other_files = other.files().ok()?;
     let [files, other_files] =
         [&files, &other_files].map(|files| files.iter().map(|file| (&file.path, &file.data[..])));
     Some(one.values == other.values && versions(one) == versions(other) && files.eq(other_files))

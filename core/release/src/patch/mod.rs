@@ -47,15 +47,18 @@ pub(crate) async fn client_side(
     live: &Value,
     three_way_for_custom: bool,
 ) -> Result<Option<(PatchKind, Value)>> {
-    let (resource, is_builtin) = (&target.resource, is_builtin(target.resource.group()));
+    let resource = &target.resource;
+    let is_builtin = is_builtin(target.resource.group());
     let base = if is_builtin || three_way_for_custom { live } else { original };
     let versions = Versions { old: original, new: &target.content, live: base };
-    let (mut kind, mut patch) = (PatchKind::Merge, patch_map(versions, Shape::UNKNOWN));
+    let mut kind = PatchKind::Merge;
+    let mut patch = patch_map(versions, Shape::UNKNOWN);
     if is_builtin && !patch.is_empty() {
         let root = if resource.group().is_empty() { "api" } else { "apis" };
         let document = client.cached_document(&format!("/openapi/v3/{root}/{}", resource.api_version)).await?;
         if let Some(shape) = document.as_deref().and_then(|document| Shape::of(document, &resource.kind)) {
-            (kind, patch) = (PatchKind::Strategic, patch_map(versions, shape));
+            kind = PatchKind::Strategic;
+            patch = patch_map(versions, shape);
         }
     }
     Ok((!patch.is_empty()).then(|| (kind, patch.into())))

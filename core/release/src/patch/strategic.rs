@@ -27,7 +27,8 @@ pub fn patch_map(versions: Versions<'_>, shape: Shape<'_>) -> Map {
     let mut patch = Map::new();
     let dropped = names(versions.old).filter(|name| versions.new.get(name).is_none());
     for name in names(versions.new).chain(dropped) {
-        let (field, shape) = (versions.field(name), shape.field(name));
+        let field = versions.field(name);
+        let shape = shape.field(name);
         match (field.new, field.live) {
             (Json::Object(_), Json::Object(_)) if !shape.has_strategy("replace") => {
                 let inner = patch_map(field, shape);
@@ -55,7 +56,9 @@ pub fn patch_map(versions: Versions<'_>, shape: Shape<'_>) -> Map {
 /// A list of maps that are told apart by the field `key`. Items that share a key, as duplicate `env` names do, pair
 /// up in order.
 fn patch_keyed_list(patch: &mut Map, name: &str, key: &str, lists: Versions<'_>, shape: Shape<'_>) {
-    let (old, new, live) = (items(lists.old), items(lists.new), items(lists.live));
+    let old = items(lists.old);
+    let new = items(lists.new);
+    let live = items(lists.live);
     if new.iter().any(|item| item[key].is_null()) {
         // Helm refuses an item without its key; replacing the list lets the server judge it.
         if new != live {
@@ -90,7 +93,9 @@ fn patch_keyed_list(patch: &mut Map, name: &str, key: &str, lists: Versions<'_>,
 
 /// A list of scalars that merges as a set, such as `finalizers`.
 fn patch_set(patch: &mut Map, name: &str, lists: Versions<'_>) {
-    let (old, new, live) = (items(lists.old), items(lists.new), items(lists.live));
+    let old = items(lists.old);
+    let new = items(lists.new);
+    let live = items(lists.live);
     if new != live {
         put_list(patch, name.to_owned(), new.iter().filter(|item| !live.contains(item)).cloned());
         let dropped = old.iter().filter(|item| !new.contains(item)).cloned();

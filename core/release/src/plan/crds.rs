@@ -21,7 +21,8 @@ pub(crate) struct CrdPlan {
 
 /// What is missing and, by the policy, what differs. Each target comes with the result of reading it.
 pub(crate) fn plan(observed: Vec<(Target, Result<Option<Value>>)>, policy: CrdPolicy) -> Result<CrdPlan> {
-    let (mut plan, mut checks) = (CrdPlan::default(), Vec::new());
+    let mut plan = CrdPlan::default();
+    let mut checks = Vec::new();
     for (target, live) in observed {
         match live {
             // With rights to one namespace, someone else has to look after the CRDs.

@@ -27,16 +27,20 @@ pub(crate) struct Earlier {
 
 /// Each object of `revisions`, which are oldest first, once.
 pub(crate) fn earlier_objects(revisions: Vec<(&Head, Vec<Target>)>, base: Option<u32>) -> Vec<Earlier> {
-    let (mut all, mut places) = (Vec::new(), HashMap::new());
+    let mut all = Vec::new();
+    let mut places = HashMap::new();
     for (head, targets) in revisions {
-        let (journal, status, revision) = (head.journal(), head.status(), head.revision());
+        let journal = head.journal();
+        let status = head.status();
+        let revision = head.revision();
         // An object with only a `generateName` cannot be found again.
         for mut target in targets.into_iter().filter(|target| !target.id.name.is_empty()) {
             let content = target.content.take();
             let recorded = journal.as_ref().and_then(|journal| journal.origin(target.position));
             let owners = std::mem::take(&mut target.owners);
             let place = *places.entry(target.key()).or_insert_with(|| {
-                let (contents, origin) = (Vec::new(), Origin::Unknown);
+                let contents = Vec::new();
+                let origin = Origin::Unknown;
                 all.push(Earlier {
                     target,
                     contents,

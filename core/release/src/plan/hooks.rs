@@ -3,7 +3,7 @@
 use charthouse_model::release::Status;
 
 use super::course::owes_install;
-use crate::store::{Hook, Record, Run};
+use crate::store::{Hook, LastRun, Record};
 
 pub(crate) const BEFORE_CREATION: &str = "before-hook-creation";
 pub(crate) const ON_SUCCESS: &str = "hook-succeeded";
@@ -27,7 +27,8 @@ impl Stage {
 
     /// Before and after the work of an operation that holds a record in `status`.
     pub fn around(status: Status, is_also_upgrade: bool) -> [Self; 2] {
-        let ([before, after], upgrade) = (events_of(status), events_of(Status::PendingUpgrade));
+        let [before, after] = events_of(status);
+        let upgrade = events_of(Status::PendingUpgrade);
         [(before, upgrade[0]), (after, upgrade[1])]
             .map(|(event, also)| Self { event, also: is_also_upgrade.then_some(also) })
     }
@@ -50,7 +51,8 @@ pub(crate) fn attempts(records: &[Record]) -> &[Record] {
 
 /// Whether two revisions have the same chart, options and values.
 pub(crate) fn has_same_inputs(one: &Record, other: &Record) -> bool {
-    let (digest, other_digest) = (one.head.digest(), other.head.digest());
+    let digest = one.head.digest();
+    let other_digest = other.head.digest();
     digest == other_digest && one.config == other.config && (digest.is_some() || one.manifest == other.manifest)
 }
 
@@ -72,9 +74,9 @@ pub(crate) fn traces(attempt: &Record) -> Vec<Trace> {
         traces.extend(known.map(|&index| Trace { index, stage: stage.clone(), has_succeeded: true }));
     }
     for (index, hook) in attempt.hooks.iter().enumerate() {
-        let has_succeeded = hook.last_run.phase == Run::SUCCEEDED;
+        let has_succeeded = hook.last_run.phase == LastRun::SUCCEEDED;
         let stage = match &journal {
-            _ if !has_succeeded && hook.last_run.phase != Run::RUNNING => None,
+            _ if !has_succeeded && hook.last_run.phase != LastRun::RUNNING => None,
             Some(_) if has_succeeded => None,
             Some(journal) => Some(journal.stage.as_str()),
             None => stage_without_journal(hook, attempt.head.interrupted()).or((!has_succeeded).then_some("")),
@@ -93,7 +95,7 @@ fn stage_without_journal(hook: &Hook, interrupted: Option<Status>) -> Option<&'s
     events.into_iter().find(|event| hook.is_for(event) && !may_be_older)
 }
 
-/// A hook of an attempt, once it has come to rest.
+/// A hook that an interrupted attempt began, and that runs no longer.
 pub(crate) struct Remnant {
     pub hook: Hook,
     /// The event of its stage.
@@ -110,7 +112,7 @@ pub(crate) struct HookStep {
     /// Its place in the record.
     pub index: usize,
     pub event: &'static str,
-    /// If it is left out: the remnant that stands for it.
+    /// The index of the remnant whose success makes this run needless, if there is one.
     pub done_by: Option<usize>,
 }
 
@@ -212,7 +214,8 @@ mod tests {
 
     /// The names of the hooks that run, given that `old` succeeded at the same stage and is gone.
     fn running(stage: Stage, old: &str, new: &[&str], has_same_inputs: bool) -> String {
-        let (stage_name, ending) = (stage.event.to_owned(), Ending::Succeeded);
+        let stage_name = stage.event.to_owned();
+        let ending = Ending::Succeeded;
         let remnant = Remnant { hook: hook(old), stage: stage_name, ending, is_present: false, has_same_inputs };
         let hooks: Vec<Hook> = new.iter().map(|line| hook(line)).collect();
         let steps = schedule(&hooks, stage, &[remnant], false);
@@ -252,7 +255,7 @@ mod tests {
             ("killed:uninstalling", "Job a pre-install,pre-delete", None),
         ] {
             let mut ran = hook(line);
-            ran.last_run.phase = Run::SUCCEEDED.into();
+            ran.last_run.phase = LastRun::SUCCEEDED.into();
             let attempt = Record { head: head(state, 1), hooks: vec![ran], ..Record::default() };
             assert_eq!(traces(&attempt).first().map(|trace| &*trace.stage), expected, "{state}: {line}");
         }

@@ -89,7 +89,8 @@ pub(crate) fn plan(
 ) -> Result<Plan> {
     let Policy { adoption, method, ignored, follows_uninstall } = *policy;
     let known: HashMap<Key, &Earlier> = earlier.iter().map(|earlier| (earlier.target.key(), earlier)).collect();
-    let (mut steps, mut checks) = (Vec::new(), Vec::new());
+    let mut steps = Vec::new();
+    let mut checks = Vec::new();
     for target in targets {
         let earlier = known.get(&target.key());
         let object = live.get(&target.key());

@@ -64,7 +64,8 @@ impl Sides {
                 .for_each(|side| side.content = wanted(step, &side.content, Some(&step.target.content), owner));
             let content = old_side(step, stored.get(&step.target.key()), &new.content, view);
             let mut old = new.clone();
-            (old.content, old.is_live) = (content, true);
+            old.content = content;
+            old.is_live = true;
             if view.method.server_side {
                 forget_shared_fields(&mut old.content, &new.content, &step.object, &step.target.manager);
             }

@@ -40,23 +40,25 @@ pub(crate) struct Refused {
 
 /// What is written before the plan's objects.
 #[derive(Default)]
-pub(crate) struct Prelude {
+pub(crate) struct WrittenFirst {
     /// The files of `crds/`, the namespace and the hooks.
     pub documents: Vec<Value>,
 }
 
 /// Whether a hook or an earlier object may still make the object valid.
-pub(crate) fn may_become_valid(refused: &Refused, plan: &Plan, prelude: &Prelude) -> bool {
-    let (step, error) = (&plan.steps[refused.step], &refused.error);
-    let (id, group) = (&step.target.id, step.target.resource.group());
+pub(crate) fn may_become_valid(refused: &Refused, plan: &Plan, first: &WrittenFirst) -> bool {
+    let step = &plan.steps[refused.step];
+    let error = &refused.error;
+    let id = &step.target.id;
+    let group = step.target.resource.group();
     // Those of one kind are written at once.
     let earlier = plan.steps.iter().enumerate().filter(|&(index, other)| {
         index != refused.step && other.verb != Verb::Leave && (index < refused.step || other.target.id.kind == id.kind)
     });
-    let before: Vec<&Value> = prelude.documents.iter().chain(earlier.map(|(_, other)| &other.target.content)).collect();
+    let before: Vec<&Value> = first.documents.iter().chain(earlier.map(|(_, other)| &other.target.content)).collect();
     let writes = |kind: &str| before.iter().any(|document| document.kind() == kind);
     let writes_named = |kind: &str, name: &str| before.iter().any(|each| each.is_named(kind, name));
-    let hooks = Powers::of(prelude, &plan.steps);
+    let hooks = HookRights::of(first, &plan.steps);
 
     if has_diagnostic(error, FIELD_CONFLICT) || refused.is_immutable {
         return writes_named(&id.kind, &id.name) || hooks.may_change(&step.target.resource.plural);
@@ -95,18 +97,18 @@ pub(crate) fn may_become_valid(refused: &Refused, plan: &Plan, prelude: &Prelude
 }
 
 /// What the Jobs and Pods among the hooks have the right to write.
-enum Powers {
+enum HookRights {
     /// They run under an account or a role that the chart does not define.
     Unknown,
     Resources(HashSet<String>),
 }
 
-impl Powers {
-    fn of(prelude: &Prelude, steps: &[Step]) -> Self {
-        let chart = || prelude.documents.iter().chain(steps.iter().map(|step| &step.target.content));
+impl HookRights {
+    fn of(first: &WrittenFirst, steps: &[Step]) -> Self {
+        let chart = || first.documents.iter().chain(steps.iter().map(|step| &step.target.content));
         let find = |kind: &str, name: &str| chart().find(|each| each.is_named(kind, name));
         let mut resources = HashSet::new();
-        for hook in &prelude.documents {
+        for hook in &first.documents {
             let pod = match hook.kind() {
                 "Job" => &hook["spec"]["template"]["spec"],
                 "Pod" => &hook["spec"],
@@ -165,7 +167,7 @@ mod tests {
         let none = Removal::new(Vec::new(), Rules::new(Owner { name: "web".into(), namespace: "a".into() }, false));
         let plan = Plan { crds: Vec::new(), steps: vec![step], replaced: none.clone(), dropped: none };
         let refused = Refused { step: 0, error: Error::new(code, ""), is_immutable, policy: None };
-        may_become_valid(&refused, &plan, &Prelude { documents })
+        may_become_valid(&refused, &plan, &WrittenFirst { documents })
     }
 
     #[test]

@@ -13,13 +13,13 @@ pub enum Readiness {
 }
 
 /// The first obstacle to being ready.
-pub(super) type Verdict = Result<(), Readiness>;
+pub(super) type Check = Result<(), Readiness>;
 
-pub(super) fn require(is_met: bool, reason: &str) -> Verdict {
+pub(super) fn require(is_met: bool, reason: &str) -> Check {
     if is_met { Ok(()) } else { Err(Readiness::Waiting(reason.to_owned())) }
 }
 
-pub(super) fn observed(object: &Json) -> Verdict {
+pub(super) fn observed(object: &Json) -> Check {
     let is_observed = object["status"]["observedGeneration"] == object["metadata"]["generation"];
     require(is_observed, "its controller has not seen the latest change")
 }
@@ -30,12 +30,12 @@ pub fn builtin_kind(object: &Json) -> &str {
     if is_builtin { object.kind() } else { "" }
 }
 
-pub(super) fn reach(count: i64, wanted: i64, state: &str) -> Verdict {
+pub(super) fn reach(count: i64, wanted: i64, state: &str) -> Check {
     if count < wanted { Err(Readiness::Waiting(format!("{count} of {wanted} pods are {state}"))) } else { Ok(()) }
 }
 
 /// If there is such a condition, it is the obstacle, in its own words.
-pub(super) fn refuse(condition: Option<Condition<'_>>, verdict: fn(String) -> Readiness) -> Verdict {
+pub(super) fn refuse(condition: Option<Condition<'_>>, verdict: fn(String) -> Readiness) -> Check {
     let Some(Condition { kind, status, reason, message }) = condition else { return Ok(()) };
     Err(verdict(match (reason, message) {
         ("", "") => format!("{kind} is {status}"),

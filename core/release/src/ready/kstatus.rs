@@ -2,14 +2,14 @@
 
 use serde_json::Value as Json;
 
-use super::checks::{Readiness, Verdict, builtin_kind, observed, reach, refuse, require};
+use super::checks::{Check, Readiness, builtin_kind, observed, reach, refuse, require};
 use crate::json::typed;
 use crate::view::{KubeObject, PodStatus, Service, Workload};
 
 /// How long a pod may find no node before that counts as a failure.
 const SCHEDULING_SECONDS: i64 = 15;
 
-pub fn check(object: &Json, now: i64) -> Verdict {
+pub fn check(object: &Json, now: i64) -> Check {
     require(!object.is_terminating(), "it is being deleted")?;
     if object["status"]["observedGeneration"].is_i64() && object["metadata"]["generation"].is_i64() {
         observed(object)?;
@@ -45,11 +45,11 @@ pub fn check(object: &Json, now: i64) -> Verdict {
     }
 }
 
-fn no_surplus(workload: &Workload) -> Verdict {
+fn no_surplus(workload: &Workload) -> Check {
     require(workload.status.replicas <= workload.wanted_replicas(), "old pods are still to end")
 }
 
-fn deployment(object: &Json, workload: &Workload) -> Verdict {
+fn deployment(object: &Json, workload: &Workload) -> Check {
     let stall = object.condition("Progressing", "False").filter(|entry| entry.reason == "ProgressDeadlineExceeded");
     refuse(stall, Readiness::Failed)?;
     let wanted = workload.wanted_replicas();
@@ -65,7 +65,7 @@ fn deployment(object: &Json, workload: &Workload) -> Verdict {
     require(object.condition("Available", "True").is_some(), "it is not available")
 }
 
-fn stateful_set(workload: &Workload) -> Verdict {
+fn stateful_set(workload: &Workload) -> Check {
     let wanted = workload.wanted_replicas();
     if workload.spec.update_strategy.kind == "OnDelete" {
         return Ok(());
@@ -79,7 +79,7 @@ fn stateful_set(workload: &Workload) -> Verdict {
     require(workload.has_one_revision(), "the rollout has not finished")
 }
 
-fn daemon_set(object: &Json, workload: &Workload) -> Verdict {
+fn daemon_set(object: &Json, workload: &Workload) -> Check {
     observed(object)?;
     let wanted = workload.status.desired_number_scheduled;
     reach(workload.status.current_number_scheduled, wanted, "scheduled")?;
@@ -88,7 +88,7 @@ fn daemon_set(object: &Json, workload: &Workload) -> Verdict {
     reach(workload.status.number_available, wanted, "available")
 }
 
-fn replica_set(object: &Json, workload: &Workload) -> Verdict {
+fn replica_set(object: &Json, workload: &Workload) -> Check {
     refuse(object.condition("ReplicaFailure", "True"), Readiness::Waiting)?;
     reach(workload.status.fully_labeled_replicas, workload.wanted_replicas(), "created")?;
     reach(workload.status.ready_replicas, workload.wanted_replicas(), "ready")?;
@@ -96,7 +96,7 @@ fn replica_set(object: &Json, workload: &Workload) -> Verdict {
     no_surplus(workload)
 }
 
-fn pod(object: &Json, now: i64) -> Verdict {
+fn pod(object: &Json, now: i64) -> Check {
     let status = PodStatus::of(object);
     // A pod that has ended has nothing more to wait for, even if it failed.
     if status.has_ended() {

@@ -2,11 +2,11 @@
 
 use serde_json::Value as Json;
 
-use super::checks::{Readiness, Verdict, builtin_kind, observed, reach, require};
+use super::checks::{Check, Readiness, builtin_kind, observed, reach, require};
 use crate::json::{text, typed};
 use crate::view::{KubeObject, Service, Workload};
 
-pub fn check(object: &Json) -> Verdict {
+pub fn check(object: &Json) -> Check {
     match builtin_kind(object) {
         "Pod" => require(object.condition("Ready", "True").is_some(), "the pod is not ready"),
         "PersistentVolumeClaim" => require(object["status"]["phase"] == "Bound", "the claim is not bound"),
@@ -27,7 +27,7 @@ pub fn check(object: &Json) -> Verdict {
     }
 }
 
-fn service(service: &Service) -> Verdict {
+fn service(service: &Service) -> Check {
     let spec = &service.spec;
     require(spec.kind == "ExternalName" || !spec.cluster_ip.is_empty(), "it has no cluster IP")?;
     require(
@@ -36,7 +36,7 @@ fn service(service: &Service) -> Verdict {
     )
 }
 
-fn deployment(workload: &Workload) -> Verdict {
+fn deployment(workload: &Workload) -> Check {
     let all = workload.wanted_replicas();
     let rolling = workload.spec.strategy.rolling_update.as_ref();
     let spare = match rolling.map(|it| (share(&it.max_unavailable, all, 0), share(&it.max_surge, all, 99))) {
@@ -53,7 +53,7 @@ fn deployment(workload: &Workload) -> Verdict {
     }
 }
 
-fn daemon_set(workload: &Workload) -> Verdict {
+fn daemon_set(workload: &Workload) -> Check {
     let strategy = &workload.spec.update_strategy;
     let all = workload.status.desired_number_scheduled;
     if strategy.kind != "RollingUpdate" {
@@ -64,7 +64,7 @@ fn daemon_set(workload: &Workload) -> Verdict {
     reach(workload.status.number_ready, all - spare, "ready")
 }
 
-fn stateful_set(workload: &Workload) -> Verdict {
+fn stateful_set(workload: &Workload) -> Check {
     let all = workload.wanted_replicas();
     if workload.spec.update_strategy.kind != "RollingUpdate" {
         return Ok(());

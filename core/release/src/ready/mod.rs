@@ -9,13 +9,13 @@ mod tests;
 use charthouse_model::release::WaitStrategy;
 use serde_json::Value as Json;
 
+use self::checks::{Check, refuse, require};
 pub(crate) use self::checks::{Readiness, builtin_kind};
-use self::checks::{Verdict, refuse, require};
 use crate::json::typed;
 use crate::view::{KubeObject, PodStatus, Workload};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rules {
+pub enum ReadinessRules {
     /// Helm 4's `--wait`.
     Kstatus { jobs: bool },
     /// Helm 3's.
@@ -24,7 +24,7 @@ pub enum Rules {
     Hook,
 }
 
-impl Rules {
+impl ReadinessRules {
     /// None if no object is awaited.
     pub fn of(strategy: WaitStrategy, jobs: bool) -> Option<Self> {
         match strategy {
@@ -49,12 +49,12 @@ impl Rules {
     }
 }
 
-fn finished_job(job: &Json) -> Verdict {
+fn finished_job(job: &Json) -> Check {
     refuse(job.condition("Failed", "True"), Readiness::Failed)?;
     require(job.condition("Complete", "True").is_some(), "the job has not finished")
 }
 
-fn finished_pod(pod: &Json) -> Verdict {
+fn finished_pod(pod: &Json) -> Check {
     match PodStatus::of(pod).phase.as_str() {
         "Failed" => Err(Readiness::Failed("the pod failed".to_owned())),
         phase => require(phase == "Succeeded", "the pod has not finished"),

@@ -1,16 +1,20 @@
 use serde_json::{Value as Json, json};
 
-use super::Rules;
+use super::ReadinessRules;
 use super::checks::Readiness;
 
-const RULES: [Rules; 4] =
-    [Rules::Kstatus { jobs: false }, Rules::Kstatus { jobs: true }, Rules::Legacy { jobs: false }, Rules::Hook];
+const RULES: [ReadinessRules; 4] = [
+    ReadinessRules::Kstatus { jobs: false },
+    ReadinessRules::Kstatus { jobs: true },
+    ReadinessRules::Legacy { jobs: false },
+    ReadinessRules::Hook,
+];
 
 /// One letter for each of `RULES`: ready, waiting or failed.
 fn verdicts(version: &str, kind: &str, spec: Json, status: Json) -> String {
     let metadata = json!({"generation": 2, "creationTimestamp": "1970-01-01T00:00:00Z"});
     let object = json!({"apiVersion": version, "kind": kind, "metadata": metadata, "spec": spec, "status": status});
-    let letter = |rules: &Rules| match rules.judge(&object, 60) {
+    let letter = |rules: &ReadinessRules| match rules.judge(&object, 60) {
         Readiness::Ready => 'r',
         Readiness::Waiting(_) => 'w',
         Readiness::Failed(_) => 'f',

@@ -94,7 +94,8 @@ impl LiveHost {
             }
             list => list?,
         };
-        let (kind, metadata) = (format!("{kind}List"), json!({"resourceVersion": list.resource_version}));
+        let kind = format!("{kind}List");
+        let metadata = json!({"resourceVersion": list.resource_version});
         Ok(Some(json!({"apiVersion": api_version, "kind": kind, "metadata": metadata, "items": list.items})))
     }
 }

@@ -19,7 +19,7 @@ use charthouse_model::{Diagnostic, RenderRequest, Result, SchemaSource};
 pub(crate) use self::account::Recorded;
 pub(crate) use self::fingerprint::Fingerprint;
 pub(crate) use self::host::{Files, LiveHost};
-pub(crate) use self::regenerated::Sides;
+pub(crate) use self::regenerated::StoredAndNew;
 pub(crate) use self::resumed::add_install_only;
 pub(crate) use self::stored::{hide_secrets, hooks_of, manifest_of, objects_in, objects_of};
 use crate::SharedChart;
@@ -48,7 +48,8 @@ impl Renderer {
 
     /// Refuses values that violate one of the caller's schemas.
     pub async fn check_schemas(&self, schemas: &[SchemaSource]) -> Result<()> {
-        let (Self { chart, request, basis, host, .. }, schemas) = (self.clone(), schemas.to_vec());
+        let Self { chart, request, basis, host, .. } = self.clone();
+        let schemas = schemas.to_vec();
         blocking(move || charthouse_check::check_schemas((*chart).as_ref(), &request, &basis, &host, &schemas)).await
     }
 

@@ -10,7 +10,7 @@ use crate::tasks::blocking;
 
 /// A stored revision and a new render.
 #[derive(Clone, Copy)]
-pub(crate) struct Sides<'s> {
+pub(crate) struct StoredAndNew<'s> {
     pub record: &'s Record,
     pub stored: &'s [Object],
     pub new: &'s [Object],
@@ -22,8 +22,8 @@ pub(crate) struct Sides<'s> {
 
 impl Renderer {
     /// The new objects, which this renderer has made, with the stored value wherever one is only regenerated.
-    pub async fn settle(&self, sides: Sides<'_>) -> Result<Vec<Object>> {
-        let Sides { record, stored, new, .. } = sides;
+    pub async fn settle(&self, sides: StoredAndNew<'_>) -> Result<Vec<Object>> {
+        let StoredAndNew { record, stored, new, .. } = sides;
         let recorded = Recorded::of(record);
         let renderer = self.at(recorded.as_ref().map_or(&record.info.last_deployed, |recorded| &recorded.time));
         let stand_ins =
@@ -56,7 +56,9 @@ impl Renderer {
                 first_stand_ins = unless_failed(at_first.stand_ins().await)?;
             }
         }
-        let (old, fresh, first_stand_ins) = (stored.to_vec(), new.to_vec(), first_stand_ins.unwrap_or_default());
+        let old = stored.to_vec();
+        let fresh = new.to_vec();
+        let first_stand_ins = first_stand_ins.unwrap_or_default();
         let (mut settled, stand_ins) = blocking(move || {
             let evidence = Evidence { account: &account, stand_ins: &stand_ins, first_stand_ins: &first_stand_ins };
             Ok((settle(&old, &fresh, evidence), stand_ins))
@@ -69,7 +71,7 @@ impl Renderer {
     }
 
     /// The stand-in render of an upgrade with the record's own chart and values.
-    async fn unchanged_upgrade(&self, sides: Sides<'_>) -> Result<Vec<Object>> {
+    async fn unchanged_upgrade(&self, sides: StoredAndNew<'_>) -> Result<Vec<Object>> {
         let Some(mut renderer) = unless_failed(self.of_record(sides.record, sides.new_values).await)? else {
             return Ok(Vec::new());
         };
@@ -78,12 +80,13 @@ impl Renderer {
     }
 
     /// Adds to `account` what the record's own chart and values show to be random.
-    async fn infer(&self, mut account: Account, sides: Sides<'_>) -> Result<Account> {
+    async fn infer(&self, mut account: Account, sides: StoredAndNew<'_>) -> Result<Account> {
         let Some(renderer) = unless_failed(self.of_record(sides.record, sides.new_values).await)? else {
             return Ok(account);
         };
         let Some((stand_ins, drawn)) = unless_failed(renderer.tracked_stand_ins().await)? else { return Ok(account) };
-        let (stored, limits) = (sides.stored.to_vec(), self.request.limits);
+        let stored = sides.stored.to_vec();
+        let limits = self.request.limits;
         blocking(move || {
             account.infer(&stored, &stand_ins, &drawn, limits);
             Ok(account)
@@ -92,8 +95,8 @@ impl Renderer {
     }
 }
 
-/// A render that fails shows nothing, so the differences count as changes. A cluster that fails must not have that
-/// effect, as ensure would then upgrade.
+/// None for a render that fails, whose differences then count as changes. A failure of the cluster stays an error, or
+/// ensure would upgrade whenever the server is down.
 fn unless_failed<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.retryable || matches!(error.code, ErrorCode::Cancelled | ErrorCode::Timeout) => Err(error),

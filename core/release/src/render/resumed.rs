@@ -12,7 +12,8 @@ pub(crate) fn add_install_only(
     install: Output,
     exists: impl Fn(&Object) -> bool,
 ) -> Result<Vec<Object>> {
-    let (mut reader, mut left) = (ObjectReader::new(Limits::default()), Vec::new());
+    let mut reader = ObjectReader::new(Limits::default());
+    let mut left = Vec::new();
     for (document, object) in lacking(&upgrade.documents, install.documents, &mut reader)? {
         if exists(&object) { left.push(object) } else { upgrade.documents.push(document) }
     }

@@ -46,7 +46,8 @@ pub(crate) fn manifest_of(output: &Output) -> String {
 }
 
 pub(crate) fn hooks_of(output: &Output) -> Result<Vec<Hook>> {
-    let (mut hooks, mut reader) = (Vec::new(), ObjectReader::new(Default::default()));
+    let mut hooks = Vec::new();
+    let mut reader = ObjectReader::new(Default::default());
     for document in &output.hooks {
         let schedule = document.schedule.clone().unwrap_or_default();
         hooks.push(Hook {

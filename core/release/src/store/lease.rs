@@ -12,7 +12,8 @@ use super::{Head, History, Record, Store, is_lost_race};
 use crate::cluster::{Fence, WriteOptions};
 use crate::failure::retryable;
 
-/// A record with more JSON than this beats on a pulse. A smaller one, once packed, costs little more than that would.
+/// The heartbeats of a record with more JSON than this go to a small object beside it, the pulse. To write a smaller
+/// record costs little more than to write a pulse.
 const LARGEST_WITHOUT_PULSE: usize = 8 << 10;
 /// How often a record with a pulse is written all the same, for whoever watches the record alone.
 const RECORD_INTERVAL: Duration = Duration::from_secs(600);
@@ -40,7 +41,8 @@ impl Lease {
         let mut random = [0; 8];
         store.client.host().fill_random(&mut random)?;
         let is_large = record.to_json()?.len() > LARGEST_WITHOUT_PULSE;
-        let (began, is_new) = (Instant::now(), record.head.resource_version.is_empty());
+        let began = Instant::now();
+        let is_new = record.head.resource_version.is_empty();
         let lease = Self {
             store: Store { client: store.client.urgent(), ..store.clone() },
             holder: format!("{:016x}", u64::from_le_bytes(random)),
@@ -75,7 +77,8 @@ impl Lease {
     }
 
     fn beat_text(&self) -> String {
-        let (lease, now) = (self.duration().as_millis(), jiff::Timestamp::now());
+        let lease = self.duration().as_millis();
+        let now = jiff::Timestamp::now();
         if self.is_large {
             format!("{} {now} {lease}", lease + RECORD_INTERVAL.as_millis())
         } else {
@@ -117,7 +120,8 @@ impl Lease {
     }
 
     async fn write(&self, record: &mut Record) -> Result<()> {
-        let (mut last, time) = (self.last_write.lock().await, Instant::now());
+        let mut last = self.last_write.lock().await;
+        let time = Instant::now();
         record.head.annotations.insert(HOLDER.into(), self.holder.clone());
         record.head.resource_version.clone_from(&last.head.resource_version);
         while let Err(error) = self.store.write(record).await {
@@ -202,7 +206,8 @@ impl Lease {
 
     async fn beat_on_record(&self, store: &Store) -> Result<LastWrite> {
         loop {
-            let (time, mut object) = (Instant::now(), self.own_object(store).await?);
+            let time = Instant::now();
+            let mut object = self.own_object(store).await?;
             object["metadata"]["annotations"][HEARTBEAT] = self.beat_text().into();
             match store.client.replace(&store.target(self.revision), &object, WriteOptions::default()).await {
                 Err(error) if is_lost_race(&error) => {}

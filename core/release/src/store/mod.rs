@@ -24,7 +24,7 @@ pub(crate) use self::head::{DIGEST, Head, Labels, SYSTEM_LABELS};
 pub(crate) use self::history::History;
 pub(crate) use self::journal::{Journal, Origin};
 pub(crate) use self::lease::Lease;
-pub(crate) use self::record::{Hook, Info, Record, Run, Table};
+pub(crate) use self::record::{Hook, Info, LastRun, Record, Table};
 pub(crate) use self::stored_chart::StoredChart;
 use crate::cluster::{Client, Preconditions, Resource, Selector, Target, WriteOptions};
 use crate::json::text;
@@ -122,7 +122,8 @@ impl Store {
 
     /// Creates the record, or replaces it if it has a resource version. Fails with `conflict` if another came first.
     pub async fn write(&self, record: &mut Record) -> Result<()> {
-        let (target, is_new) = (self.target(record.version), record.head.resource_version.is_empty());
+        let target = self.target(record.version);
+        let is_new = record.head.resource_version.is_empty();
         let mut labels = record.head.labels.clone();
         let time = if is_new { "createdAt" } else { "modifiedAt" };
         labels.extend([

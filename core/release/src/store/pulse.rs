@@ -15,7 +15,8 @@ impl Store {
 
     /// The record owns its pulse, so that none is left if Helm deletes the record.
     pub(super) async fn write_pulse(&self, record: &Head, beat: String) -> Result<()> {
-        let (pulse, owner) = (self.pulse(), self.target(record.revision()).id);
+        let pulse = self.pulse();
+        let owner = self.target(record.revision()).id;
         let object = json!({"apiVersion": "v1", "kind": pulse.id.kind, "metadata": {
             "name": pulse.id.name,
             "annotations": {HEARTBEAT: beat},

@@ -73,7 +73,7 @@ pub(crate) struct Hook {
     pub path: String,
     pub manifest: String,
     pub events: Vec<String>,
-    pub last_run: Run,
+    pub last_run: LastRun,
     #[serde(skip_serializing_if = "is_zero")]
     pub weight: i64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -84,7 +84,7 @@ pub(crate) struct Hook {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Run {
+pub(crate) struct LastRun {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub started_at: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -134,7 +134,8 @@ impl Record {
     }
 
     pub fn set_status(&mut self, status: Status, description: impl Into<String>) {
-        (self.info.status, self.info.description) = (status, description.into());
+        self.info.status = status;
+        self.info.description = description.into();
     }
 
     fn chart_part<T: Default + for<'de> Deserialize<'de>>(&self) -> T {
@@ -191,7 +192,7 @@ impl Record {
     }
 }
 
-impl Run {
+impl LastRun {
     pub const RUNNING: &str = "Running";
     pub const SUCCEEDED: &str = "Succeeded";
     pub const FAILED: &str = "Failed";

@@ -44,7 +44,8 @@ impl Store {
     /// A holder is dead when it has been silent for its lease. Helm has no heartbeat, so its pending record is taken
     /// only with `recover`.
     pub async fn turn(&self, recover: bool, deadline: Instant) -> Result<History> {
-        let (mut silence, mut queue) = (Silence::default(), None);
+        let mut silence = Silence::default();
+        let mut queue = None;
         loop {
             let asked_at = Instant::now();
             let history = History(self.heads().await?);
@@ -62,7 +63,8 @@ impl Store {
             let lease = promise.as_ref().map_or(self.client.options().lease, |promise| promise.lease);
             let pulse = if has_pulse { self.read_pulse().await? } else { String::new() };
             silence.note([latest.resource_version.clone(), pulse], asked_at, lease);
-            let (is_silent, is_late) = (silence.length >= lease, Instant::now() >= deadline);
+            let is_silent = silence.length >= lease;
+            let is_late = Instant::now() >= deadline;
             match promise {
                 Some(_) if is_silent => self.take_over(latest).await?,
                 None if recover => self.take_over(latest).await?,
@@ -104,7 +106,8 @@ impl Store {
 }
 
 fn busy(latest: &Head, advice: &str) -> Error {
-    let (revision, status) = (latest.revision(), latest.status());
+    let revision = latest.revision();
+    let status = latest.status();
     let message =
         format!("another operation (install/upgrade/rollback) is in progress: revision {revision} is {status}{advice}");
     retryable(ErrorCode::ReleaseBusy, message)

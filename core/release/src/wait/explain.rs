@@ -53,7 +53,7 @@ pub async fn describe(client: &Client, obstacles: &[Obstacle<'_>], state: &str) 
             Readiness::Waiting(why) => lines.push(format!("{} is {state}: {why}", target.id)),
             Readiness::Ready => {}
         }
-        lines.extend(details.next().into_iter().flatten().map(|line| format!("  {}", client.discreet(line))));
+        lines.extend(details.next().into_iter().flatten().map(|line| format!("  {}", client.unless_secret(line))));
     }
     if obstacles.len() > NAMED_OBJECTS {
         lines.push(format!("and {} more objects", obstacles.len() - NAMED_OBJECTS));

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{conclude, pods, settle};
 use crate::cluster::{Client, Meta, Resource, Selector, Target, WatchEvent};
 use crate::plan::hooks::Ending;
-use crate::ready::{Readiness, Rules};
+use crate::ready::{Readiness, ReadinessRules};
 use crate::view::{KubeObject, PodStatus};
 
 const POLL: Duration = Duration::from_secs(1);
@@ -26,7 +26,7 @@ pub(crate) async fn until_hook_ends(client: &Client, hook: &Target, started: &Me
     let judge = |_: &Target, object: Option<&Value>| match object {
         Some(object) if object.uid() == started.uid => {
             was_seen.store(true, Ordering::Relaxed);
-            Rules::Hook.judge(object, 0)
+            ReadinessRules::Hook.judge(object, 0)
         }
         _ => Readiness::Failed("it was deleted before it finished".to_owned()),
     };
@@ -35,7 +35,7 @@ pub(crate) async fn until_hook_ends(client: &Client, hook: &Target, started: &Me
     // The cluster removes such a Job as soon as it ends, which can be before the watch begins or while it is broken.
     if has_vanished && hook.expires() {
         match tokio::time::timeout(REPLAY_PATIENCE, last_state(client, hook, started)).await.ok().flatten() {
-            Some(job) if Rules::Hook.judge(&job, 0) == Readiness::Ready => return Ok(()),
+            Some(job) if ReadinessRules::Hook.judge(&job, 0) == Readiness::Ready => return Ok(()),
             None if !was_seen.load(Ordering::Relaxed) => return Ok(()),
             _ => {}
         }

@@ -19,7 +19,7 @@ use crate::failure::retryable;
 use crate::json::{items, text};
 use crate::live;
 use crate::patch::is_builtin;
-use crate::ready::{Readiness, Rules};
+use crate::ready::{Readiness, ReadinessRules};
 
 /// Helm's, for a timeout of zero.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -47,7 +47,7 @@ pub(crate) async fn until_ready(
     for_jobs: bool,
     timeout: Duration,
 ) -> Result<()> {
-    let Some(rules) = Rules::of(strategy, for_jobs) else { return Ok(()) };
+    let Some(rules) = ReadinessRules::of(strategy, for_jobs) else { return Ok(()) };
     let is_slow = |target: &Target| match is_builtin(target.resource.group()) {
         true => SLOW_KINDS.contains(&&*target.id.kind),
         false => strategy == WaitStrategy::Watcher,
@@ -59,7 +59,12 @@ pub(crate) async fn until_ready(
 }
 
 /// As [`until_ready`], for objects that may also be missing.
-pub(crate) async fn until_all_pass(client: &Client, targets: &[Target], rules: Rules, timeout: Duration) -> Result<()> {
+pub(crate) async fn until_all_pass(
+    client: &Client,
+    targets: &[Target],
+    rules: ReadinessRules,
+    timeout: Duration,
+) -> Result<()> {
     let judge = |target: &Target, object: Option<&Value>| match object {
         Some(object) => rules.judge(object, jiff::Timestamp::now().as_second()),
         None if target.expires() => Readiness::Ready,
@@ -120,8 +125,8 @@ async fn settle<'t>(
             let state = &mut states[index];
             let readiness = match judge(&targets[index], object.as_ref()) {
                 Readiness::Ready => Readiness::Ready,
-                Readiness::Waiting(why) => Readiness::Waiting(client.discreet(why)),
-                Readiness::Failed(why) => Readiness::Failed(client.discreet(why)),
+                Readiness::Waiting(why) => Readiness::Waiting(client.unless_secret(why)),
+                Readiness::Failed(why) => Readiness::Failed(client.unless_secret(why)),
             };
             if readiness != state.readiness {
                 report(state.target, &readiness);

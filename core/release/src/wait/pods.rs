@@ -23,7 +23,8 @@ pub async fn of(client: &Client, object: &Value) -> Result<Vec<Value>> {
     if terms.is_empty() {
         return Ok(Vec::new());
     }
-    let (pods, namespace) = (Resource::new("v1", "Pod", "pods", true), object.namespace());
+    let pods = Resource::new("v1", "Pod", "pods", true);
+    let namespace = object.namespace();
     let mut pods = client.list(&pods, namespace, &Selector::labels(terms.join(","))).await?.items;
     pods.sort_by(|a, b| b.created_at().cmp(a.created_at()));
     Ok(pods)
@@ -62,7 +63,8 @@ pub(crate) async fn emit_logs(client: &Client, hook: &Target) -> Result<()> {
     for pod in of(client, &object).await? {
         for container in PodStatus::of(&pod).containers() {
             if has_log(container) {
-                let (object, container) = (id(&pod), container.name.clone());
+                let object = id(&pod);
+                let container = container.name.clone();
                 let text = client.logs(&object.namespace, &object.name, &container).await?;
                 client.emit(Event::Log { object, container, text });
             }

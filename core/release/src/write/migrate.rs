@@ -20,7 +20,8 @@ pub(super) fn needs_migration(metadata: &Meta, manager: &Manager) -> bool {
 
 /// Moves the entries of versions that the cluster no longer serves to the target's.
 pub(super) async fn leave_lost_versions(client: &Client, target: &Target) -> Result<()> {
-    let (discovery, id) = (client.rediscover().await?, &target.id);
+    let discovery = client.rediscover().await?;
+    let id = &target.id;
     let moved = |entries: &[Value]| {
         let mut moved = entries.to_vec();
         let lost = moved.iter_mut().filter(|entry| discovery.find(text(&entry["apiVersion"]), &id.kind).is_none());

@@ -117,9 +117,11 @@ impl Writer<'_> {
         }
     }
 
-    /// A trial cannot hand fields over. It takes those that would be by force, and learns nothing of a lost version.
+    /// A dry run cannot rewrite `managedFields` as the real write does first. So it forces the conflicts with our own
+    /// earlier writes, and passes an object whose entries name a lost version.
     async fn try_as_owner(&self, live: Option<&Meta>, target: &Target) -> Result<Applied> {
-        let (options, manager) = (self.method.options(), self.client.manager());
+        let options = self.method.options();
+        let manager = self.client.manager();
         match self.client.apply(target, options).await {
             Err(error) if error.cause == Some(Cause::LostVersion) => {
                 Ok(Applied { object: Value::Null, may_be_new: false })
@@ -156,7 +158,8 @@ impl Writer<'_> {
     }
 
     async fn patch_client_side(&self, step: &Step, target: &Target, mut live: Value) -> Result<Value> {
-        let (method, options) = (self.method, self.method.options());
+        let method = self.method;
+        let options = self.method.options();
         if method.force_replace {
             let mut content = target.content.clone();
             content["metadata"]["resourceVersion"] = live["metadata"]["resourceVersion"].take();

@@ -26,8 +26,10 @@ pub struct Filling {
 impl Filling {
     /// Gives the paths of the archives that it deleted. It blocks.
     pub fn store(self, reader: &ChartReader, reporter: &Reporter) -> Result<Vec<String>> {
-        let (journal, charts) = (Journal::open(&self.folder)?, self.folder.join("charts"));
-        let (old, mut change) = (Lock::read(&self.folder)?, Change::default());
+        let journal = Journal::open(&self.folder)?;
+        let charts = self.folder.join("charts");
+        let old = Lock::read(&self.folder)?;
+        let mut change = Change::default();
         match &self.new {
             None if old != self.followed => {
                 let message = format!("the lock of {} changed while it was followed", self.folder.display());

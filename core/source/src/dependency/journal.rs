@@ -114,7 +114,8 @@ impl Journal {
         if self.charts.is_symlink() {
             return Err(io::ErrorKind::Unsupported.into());
         }
-        let (journal, copied_journal) = (self.charts.join(FOLDER), self.aside.join(FOLDER));
+        let journal = self.charts.join(FOLDER);
+        let copied_journal = self.aside.join(FOLDER);
         let goes = |name: &str| {
             name == FOLDER || change.archives.contains_key(name) || change.obsolete.iter().any(|other| other == name)
         };

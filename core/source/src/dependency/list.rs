@@ -19,7 +19,8 @@ pub fn list(reader: &ChartReader, path: &str) -> Result<DependencyList> {
     let mut list = DependencyList::default();
     for dependency in declared {
         let mut listed = ListedDependency::default();
-        (listed.status, listed.dependency) = (status(dependency, &chart, &found), dependency.clone());
+        listed.status = status(dependency, &chart, &found);
+        listed.dependency = dependency.clone();
         list.dependencies.push(listed);
     }
     let undeclared = found.iter().filter(|(metadata, _)| declared.iter().all(|it| it.name != metadata.name));

@@ -14,14 +14,14 @@ use crate::{files, yaml};
 #[serde(default)]
 struct LockFile {
     #[serde(deserialize_with = "or_default")]
-    dependencies: Vec<Entry>,
+    dependencies: Vec<LockEntry>,
     digest: Text,
     generated: Text,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Entry {
+struct LockEntry {
     name: Text,
     #[serde(skip_serializing_if = "Text::is_empty")]
     version: Text,
@@ -38,7 +38,9 @@ pub struct Lock {
 /// A dependency as a lock has it.
 pub fn locked(name: String, version: String, repository: String) -> Dependency {
     let mut dependency = Dependency::default();
-    (dependency.name, dependency.version, dependency.repository) = (name, version, repository);
+    dependency.name = name;
+    dependency.version = version;
+    dependency.repository = repository;
     dependency
 }
 
@@ -79,7 +81,8 @@ impl Lock {
         {
             return Ok(());
         }
-        let (lock, file) = (self.file_name, if is_old { "requirements.yaml" } else { "Chart.yaml" });
+        let lock = self.file_name;
+        let file = if is_old { "requirements.yaml" } else { "Chart.yaml" };
         let message = format!(
             "the lock file ({lock}) is out of sync with the dependencies file ({file}); run `charthouse dependency update`"
         );
@@ -87,7 +90,7 @@ impl Lock {
     }
 
     pub fn text(&self) -> Result<Vec<u8>> {
-        let entry = |Dependency { name, version, repository, .. }: Dependency| Entry {
+        let entry = |Dependency { name, version, repository, .. }: Dependency| LockEntry {
             name: Text(name),
             version: Text(version),
             repository: Text(repository),

@@ -56,14 +56,16 @@ impl Dependencies {
     /// With `follows_lock`, gets the versions of the lock file if there is one.
     pub async fn fill(&self, request: &DependencyRequest, follows_lock: bool) -> Result<DependencyUpdate> {
         let folder = PathBuf::from(&request.path);
-        let (reader, path) = (self.reader.clone(), folder.clone());
+        let reader = self.reader.clone();
+        let path = folder.clone();
         let (chart, old) = blocking(move || {
             let chart = reader.load_folder(&path)?;
             let _journal = Journal::open(&path)?;
             Ok((chart, Lock::read(&path)?))
         })
         .await?;
-        let (declared, mut metadata) = (&chart.metadata.dependencies, chart.metadata.clone());
+        let declared = &chart.metadata.dependencies;
+        let mut metadata = chart.metadata.clone();
         self.replace_aliases(&mut metadata)?;
         let lock = old.as_ref().filter(|_| follows_lock);
         lock.map_or(Ok(()), |lock| lock.check(&metadata, declared))?;
@@ -90,7 +92,8 @@ impl Dependencies {
 
         let new = lock.is_none().then(|| Lock::new(&metadata, update.dependencies.clone()));
         let filling = Filling { folder, archives, dependencies: update.dependencies.clone(), followed: old, new };
-        let (reader, reporter) = (self.reader.clone(), self.reporter.clone());
+        let reader = self.reader.clone();
+        let reporter = self.reporter.clone();
         update.deleted = blocking(move || filling.store(&reader, &reporter)).await?;
         Ok(update)
     }
@@ -116,8 +119,12 @@ impl Dependencies {
             Origin::Registry
         } else if is_url(repository) || is_getter_url(repository) {
             // A chart chooses its repositories, so they get the request's TLS settings but not its credentials.
-            let (mut known, mut given) = (self.repositories.at(repository)?, request.access.clone());
-            (given.username, given.password, given.token, given.pass_credentials) = (None, None, None, false);
+            let mut known = self.repositories.at(repository)?;
+            let mut given = request.access.clone();
+            given.username = None;
+            given.password = None;
+            given.token = None;
+            given.pass_credentials = false;
             known.repository.access = overlay(given, &known.repository.access);
             Origin::Repository(Box::new(known))
         } else {
@@ -162,7 +169,8 @@ impl Dependencies {
 
     async fn obtain(&self, dependency: &Dependency, origin: &Origin, request: &DependencyRequest) -> Result<Obtained> {
         let Dependency { name, version, repository, .. } = dependency;
-        let (reader, wanted) = (self.reader.clone(), Wanted::new(Some(version), false)?);
+        let reader = self.reader.clone();
+        let wanted = Wanted::new(Some(version), false)?;
         let vendored_path = Path::new(&request.path).join("charts").join(name);
         let download = match origin {
             // Read as a part of its parent, its links may lead anywhere in that.
@@ -175,7 +183,8 @@ impl Dependencies {
                     .map(|()| (version.clone(), None));
             }
             Origin::Folder(path) => {
-                let (path, time) = (path.clone(), request.source_date_epoch);
+                let path = path.clone();
+                let time = request.source_date_epoch;
                 let packed = blocking(move || {
                     let chart = local(&reader, &path, &wanted)?;
                     Ok(archive::describe(&chart, archive::pack(&chart, time)?))
@@ -193,7 +202,8 @@ impl Dependencies {
             }
         };
         let mut checks = PullRequest::default();
-        (checks.verify, checks.keyring) = (request.verify, request.keyring.clone());
+        checks.verify = request.verify;
+        checks.keyring = request.keyring.clone();
         let version = download.version.clone().unwrap_or_else(|| download.chart.metadata.version.clone());
         Ok((version, Some(self.downloads.checked(download, &checks)?.0)))
     }

@@ -60,7 +60,8 @@ pub struct Request {
 
 impl Request {
     pub fn new(method: Method, url: Url) -> Self {
-        let (headers, body) = (Vec::new(), Bytes::new());
+        let headers = Vec::new();
+        let body = Bytes::new();
         Self {
             method,
             url,

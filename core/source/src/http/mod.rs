@@ -55,7 +55,8 @@ impl Http {
         if is_getter_url(text) {
             return self.ask_getter(text, Access::default()).await;
         }
-        let (url, access) = (Url::parse(text)?, Access::default());
+        let url = Url::parse(text)?;
+        let access = Access::default();
         let secret = Secret::of(&access, &url);
         Ok(self.download(&Request::download(url, secret), &access).await?.into())
     }
@@ -83,7 +84,8 @@ impl Http {
         if options.offline {
             return Err(passing(ErrorCode::Unreachable, format!("{} is not cached, and this is offline", request.url)));
         }
-        let (web, limit) = (self.pools.get(access, options.proxy.as_deref())?, options.request_timeout);
+        let web = self.pools.get(access, options.proxy.as_deref())?;
+        let limit = options.request_timeout;
         let mut attempt = 1;
         loop {
             // A server that used up all its time once is not given as much again.
@@ -116,7 +118,8 @@ impl Http {
                 return Err(refusal("another host, which may not see the credentials"));
             }
             if response.status == StatusCode::SEE_OTHER && request.method != Method::HEAD {
-                (request.method, request.body) = (Method::GET, Bytes::new());
+                request.method = Method::GET;
+                request.body = Bytes::new();
             }
         }
         Err(Error::new(ErrorCode::InvalidRepository, format!("{first} redirects more than {MOST_REDIRECTS} times")))
@@ -144,7 +147,8 @@ impl Http {
             builder = builder.header(header::AUTHORIZATION, value);
         }
         let answer = builder.send().await.map_err(|error| no_answer(web, &url, &Fault::of(&error)))?;
-        let (status, headers) = (answer.status(), answer.headers().clone());
+        let status = answer.status();
+        let headers = answer.headers().clone();
         let mut response = Response { url, status, headers, body: Bytes::new(), credentials };
         if !status.is_success() {
             return Ok(Response { body: beginning_of(answer).await, ..response });
@@ -166,7 +170,8 @@ impl Http {
                 self.reporter.emit(&Event::Download { url: url.to_string(), received: received as u64, total });
             }
         };
-        let (mut bytes, mut reported) = (Vec::new(), Instant::now());
+        let mut bytes = Vec::new();
+        let mut reported = Instant::now();
         let _ = bytes.try_reserve_exact(total.unwrap_or(0) as usize);
         while let Some(chunk) = answer.chunk().await.transpose() {
             let chunk = chunk.map_err(|_| {
@@ -185,7 +190,8 @@ impl Http {
     }
 
     fn inflate(&self, packed: &[u8], url: &Url) -> Result<Bytes> {
-        let (mut bytes, longest) = (Vec::new(), self.options.max_download_size.saturating_add(1));
+        let mut bytes = Vec::new();
+        let longest = self.options.max_download_size.saturating_add(1);
         let outcome = flate2::bufread::MultiGzDecoder::new(packed).take(longest).read_to_end(&mut bytes);
         let size = outcome.map_err(|error| passing(ErrorCode::Unreachable, format!("{url} came damaged: {error}")))?;
         self.check_size(size as u64, url).map(|()| bytes.into())

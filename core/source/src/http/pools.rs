@@ -18,7 +18,8 @@ pub struct Pools(Mutex<Vec<(Tls, Web)>>);
 
 impl Pools {
     pub(super) fn get(&self, access: &Access, proxy: Option<&str>) -> Result<Web> {
-        let (tls, mut pools) = (tls_of(access)?, locked(&self.0));
+        let tls = tls_of(access)?;
+        let mut pools = locked(&self.0);
         if let Some((_, web)) = pools.iter().find(|(known, _)| *known == tls) {
             return Ok(web.clone());
         }

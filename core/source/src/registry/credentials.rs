@@ -75,7 +75,8 @@ impl Logins {
     pub(super) async fn stored_login(&self, host: &str) -> Result<Option<Login>> {
         let docker = (!self.in_memory).then(|| Settings::File(folders::docker_config()));
         for settings in [Some(&*self.settings), docker.as_ref()].into_iter().flatten() {
-            let (config, key) = (DockerConfig::parse(&settings.read()?, settings.name())?, key_of(host));
+            let config = DockerConfig::parse(&settings.read()?, settings.name())?;
+            let key = key_of(host);
             let login = match self.helper(&config, key) {
                 Some(helper) => self.ask_helper(&helper, key).await?,
                 None => config.login(key)?,
@@ -89,7 +90,8 @@ impl Logins {
 
     /// Stores a login, or with none forgets it.
     pub(super) async fn store_login(&self, host: &str, login: Option<Login>) -> Result<()> {
-        let (settings, key) = (&*self.settings, key_of(host).to_owned());
+        let settings = &*self.settings;
+        let key = key_of(host).to_owned();
         let config = DockerConfig::parse(&settings.read()?, settings.name())?;
         let helper = self.helper(&config, &key);
         if let Some(helper) = &helper {

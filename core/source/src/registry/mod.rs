@@ -39,7 +39,8 @@ const PROVENANCE_TYPE: &str = "application/vnd.cncf.helm.chart.provenance.v1.pro
 
 fn location(reference: String, manifest: &Digest) -> OciLocation {
     let mut location = OciLocation::default();
-    (location.reference, location.digest) = (reference, manifest.to_string());
+    location.reference = reference;
+    location.digest = manifest.to_string();
     location
 }
 

@@ -34,7 +34,8 @@ impl Puller<'_> {
     pub async fn pull(mut self, version: Option<&str>, devel: bool, with_provenance: bool) -> Result<Download> {
         let reference = self.reference;
         let tag = self.choose_tag(version.map(str::trim).filter(|text| !text.is_empty()), devel).await?;
-        let (repository, name) = (reference.repository(), reference.chart_name());
+        let repository = reference.repository();
+        let name = reference.chart_name();
         let (digest, manifest, place, file_name) = match (&reference.digest, &tag) {
             (Some(digest), _) => {
                 let manifest = self.pinned_manifest(digest, tag.as_deref()).await?;
@@ -64,7 +65,8 @@ impl Puller<'_> {
 
     /// The layers of a plugin are known by their titles.
     pub async fn pull_plugin(mut self, version: Option<&str>) -> Result<Packed> {
-        let (tag, name) = (self.choose_tag(version, false).await?, self.name());
+        let tag = self.choose_tag(version, false).await?;
+        let name = self.name();
         let manifest = match &self.reference.digest {
             Some(digest) => self.pinned_manifest(digest, tag.as_deref()).await?,
             None => self.tagged_manifest(&tag.unwrap_or_default()).await?,
@@ -111,7 +113,9 @@ impl Puller<'_> {
 
     /// The tags that are versions, the newest first.
     async fn versions(&mut self) -> Result<Vec<String>> {
-        let (mut request, mut seen, mut versions) = (self.request("tags/list")?, BTreeSet::new(), Vec::new());
+        let mut request = self.request("tags/list")?;
+        let mut seen = BTreeSet::new();
+        let mut versions = Vec::new();
         let name = format!("the list of tags of {}", self.name());
         while seen.insert(request.url.exact().clone()) && seen.len() <= MOST_PAGES {
             let response = self.session.send(request).await?;
@@ -146,7 +150,8 @@ impl Puller<'_> {
 
     /// A tag can move, so the registry is asked. What it said last serves while it is out.
     async fn tagged_manifest(&mut self, version: &str) -> Result<Bytes> {
-        let (contents, tag) = (&self.registries.contents, tag_of(version));
+        let contents = &self.registries.contents;
+        let tag = tag_of(version);
         let key = Digest::of(format!("{}:{tag}", self.reference.repository()).as_bytes());
         let last = contents.get_unchecked(&key, "tag");
         let last = last.and_then(|digest| contents.get(&Digest::parse(str::from_utf8(&digest).ok()?)?, "manifest"));
@@ -202,7 +207,9 @@ impl Puller<'_> {
     /// The manifests that hold different charts: `outer` itself, or those of an image index and of the indexes in it.
     async fn chart_manifests(&mut self, outer: &[u8], place: &str) -> Result<Vec<Json>> {
         let read = |bytes: &[u8]| serde_json::from_slice::<Json>(bytes).map_err(|error| malformed(place, error));
-        let (mut unread, mut charts, mut count) = (vec![read(outer)?], Vec::new(), 0);
+        let mut unread = vec![read(outer)?];
+        let mut charts = Vec::new();
+        let mut count = 0;
         while let Some(manifest) = unread.pop() {
             for descriptor in items(&manifest["manifests"]).iter().rev() {
                 count += 1;
@@ -225,7 +232,9 @@ impl Puller<'_> {
             let message = format!("{place} is not a chart: it has no layer of type {CHART_TYPE}");
             return manifests.pop().ok_or_else(|| Error::new(ErrorCode::InvalidRepository, message));
         }
-        let (name, mut found, mut named) = (self.reference.chart_name(), Vec::new(), Vec::new());
+        let name = self.reference.chart_name();
+        let mut found = Vec::new();
+        let mut named = Vec::new();
         for manifest in manifests {
             // Only the archive is sure to say what it holds.
             let bytes = self.archive(&manifest).await?;
@@ -256,7 +265,8 @@ impl Puller<'_> {
     }
 
     async fn blob(&mut self, layer: &Json, extension: &str) -> Result<Bytes> {
-        let (contents, digest) = (&self.registries.contents, self.digest_of(layer)?);
+        let contents = &self.registries.contents;
+        let digest = self.digest_of(layer)?;
         if let Some(bytes) = contents.get(&digest, extension) {
             return Ok(bytes);
         }

@@ -23,7 +23,8 @@ pub async fn push(registries: &Registries, request: &PushRequest) -> Result<OciL
     }
     let archive = Bytes::from(registries.reader.read_archive(path)?);
     let metadata = registries.reader.open_in_background(&archive, request.path.clone()).await?.metadata;
-    let (remote, tag) = (request.remote.trim_end_matches('/'), tag_of(&metadata.version));
+    let remote = request.remote.trim_end_matches('/');
+    let tag = tag_of(&metadata.version);
     let reference = Reference::parse(&format!("{remote}/{}:{tag}", metadata.name))?;
     let scope = format!("repository:{}:pull,push", reference.path);
     let mut session = Session::new(registries, &reference.host, &request.access, Some(scope))?;
@@ -48,7 +49,8 @@ pub async fn push(registries: &Registries, request: &PushRequest) -> Result<OciL
 
 /// Gives the blob's descriptor.
 async fn upload(session: &mut Session<'_>, reference: &Reference, media_type: &str, bytes: Bytes) -> Result<Json> {
-    let (digest, blobs) = (Digest::of(&bytes).to_string(), format!("./{}/blobs", reference.path));
+    let digest = Digest::of(&bytes).to_string();
+    let blobs = format!("./{}/blobs", reference.path);
     let descriptor = json!({"mediaType": media_type, "digest": digest, "size": bytes.len()});
     if session.send(session.request(Method::HEAD, &format!("{blobs}/{digest}"))?).await?.status.is_success() {
         return Ok(descriptor);

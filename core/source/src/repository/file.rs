@@ -14,14 +14,14 @@ pub struct RepositoryFile {
     api_version: Text,
     generated: Option<Text>,
     #[serde(deserialize_with = "or_default")]
-    repositories: Vec<Option<Entry>>,
+    repositories: Vec<Option<RepositoryEntry>>,
     #[serde(flatten)]
     unknown: Map<String, Json>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Entry {
+pub struct RepositoryEntry {
     name: Text,
     url: Text,
     username: Text,
@@ -55,7 +55,7 @@ impl RepositoryFile {
     }
 
     pub fn repositories(&self) -> impl Iterator<Item = Repository> {
-        self.repositories.iter().flatten().map(Entry::to_repository)
+        self.repositories.iter().flatten().map(RepositoryEntry::to_repository)
     }
 
     /// In the place of any of the same name.
@@ -71,7 +71,7 @@ impl RepositoryFile {
     }
 }
 
-impl Entry {
+impl RepositoryEntry {
     fn to_repository(&self) -> Repository {
         let given = |field: &Text| (!field.is_empty()).then(|| field.0.clone());
         let mut repository = Repository::new(&self.name.0, &self.url.0);
@@ -87,7 +87,7 @@ impl Entry {
     }
 }
 
-impl From<&Repository> for Entry {
+impl From<&Repository> for RepositoryEntry {
     fn from(Repository { name, url, access, .. }: &Repository) -> Self {
         let field = |value: &Option<String>| Text(value.clone().unwrap_or_default());
         Self {

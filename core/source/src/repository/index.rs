@@ -131,7 +131,9 @@ fn cut_json(text: &Bytes) -> Option<BTreeMap<String, Listing>> {
 fn cut_yaml(whole: &[u8]) -> Option<BTreeMap<String, Listing>> {
     let key = memchr::memmem::find_iter(whole, b"entries:").find(|&at| at == 0 || whole[at - 1] == b'\n')?;
     let first = key + memchr::memchr(b'\n', &whole[key..])? + 1;
-    let (mut starts, mut key_indent, mut start) = (Vec::new(), None, first);
+    let mut starts = Vec::new();
+    let mut key_indent = None;
+    let mut start = first;
     for end in memchr::memchr_iter(b'\n', &whole[first..]).map(|at| first + at + 1).chain([whole.len()]) {
         let line = &whole[start..end];
         let indent = line.iter().take(key_indent.map_or(usize::MAX, |it| it + 1)).take_while(|&&b| b == b' ').count();
@@ -168,7 +170,8 @@ mod tests {
 
     #[test]
     fn every_layout_gives_the_same_versions() {
-        let (old, new) = ("{name: b, version: 1.9.0}", "{name: b, version: 1.10.0}");
+        let old = "{name: b, version: 1.9.0}";
+        let new = "{name: b, version: 1.10.0}";
         let layouts = [
             format!("apiVersion: v1\nentries:\n  a: []\n  b:\n  - {old}\n\n# note\n  - {new}\ngenerated: now"),
             format!("---\r\nentries:\r\n    'b':\r\n      - {old}\r\n      - {new}\r\napiVersion: v1\r\n"),

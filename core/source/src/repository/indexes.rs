@@ -67,7 +67,8 @@ impl Indexes {
     }
 
     async fn fetch(&self, known: &Known, has_fallback: bool) -> Result<(Bytes, String)> {
-        let (folder, access) = (known.url()?, &known.repository.access);
+        let folder = known.url()?;
+        let access = &known.repository.access;
         let request =
             Request { has_fallback, ..Request::download(folder.file("index.yaml")?, Secret::of(access, &folder)) };
         let request = request.with_header(header::ACCEPT_ENCODING, "gzip");
@@ -119,7 +120,8 @@ impl Indexes {
                 outcome => Some(outcome?),
             },
         };
-        let (indexes, known) = (self.clone(), known.clone());
+        let indexes = self.clone();
+        let known = known.clone();
         blocking(move || {
             let Some((text, name)) = fetched else {
                 let text = indexes.cached(&known).unwrap_or_default();
@@ -144,7 +146,8 @@ impl Indexes {
     }
 
     pub async fn find(&self, known: &Known, freshness: Freshness, chart: &str, wanted: Wanted) -> Result<Listed> {
-        let (chart, place) = (chart.to_owned(), known.index_name());
+        let chart = chart.to_owned();
+        let place = known.index_name();
         self.read(known, freshness, move |index| {
             let mut entries = index.versions(&chart)?;
             entries.retain(|entry| entry.url().is_some());
@@ -157,7 +160,8 @@ impl Indexes {
 }
 
 fn listed(entry: &Entry, chart: &str) -> Result<Listed> {
-    let (version, url) = (entry.version.0.clone(), entry.url().unwrap_or_default().to_owned());
+    let version = entry.version.0.clone();
+    let url = entry.url().unwrap_or_default().to_owned();
     let digest = match entry.digest.0.as_str() {
         "" => None,
         text => Some(Digest::parse(text).ok_or_else(|| yaml::malformed(chart, "its digest is not a SHA-256"))?),

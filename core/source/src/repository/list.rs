@@ -6,14 +6,14 @@ use charthouse_model::source::{Access, AddRepositoryRequest, Repository, Reposit
 use charthouse_model::{Error, ErrorCode, Result, nearest};
 use charthouse_net::{Url, redacted};
 
-use super::file::{Entry, RepositoryFile};
+use super::file::{RepositoryEntry, RepositoryFile};
 use super::{Indexes, Known};
 use crate::storage::Settings;
 use crate::{blocking, concurrently, invalid};
 
 /// Whether both would be stored alike.
 fn is_same(first: &Repository, second: &Repository) -> bool {
-    Entry::from(first) == Entry::from(second)
+    RepositoryEntry::from(first) == RepositoryEntry::from(second)
 }
 
 /// A name becomes part of a file's name.
@@ -73,7 +73,8 @@ impl Repositories {
     }
 
     pub(crate) fn all(&self) -> Result<Vec<Known>> {
-        let (settings, given) = (&self.settings, &self.configured);
+        let settings = &self.settings;
+        let given = &self.configured;
         let file = RepositoryFile::read(&settings.read()?, &settings.name())?;
         let stored =
             file.repositories().filter(|stored| given.iter().all(|given| given.name != stored.name)).map(Known::stored);
@@ -88,8 +89,10 @@ impl Repositories {
 
     /// False if the repository is there already, with the same settings.
     pub async fn add(&self, request: &AddRepositoryRequest) -> Result<bool> {
-        let (repository, replaces) = (&request.repository, request.force_update);
-        let (name, access) = (repository.name.clone(), &repository.access);
+        let repository = &request.repository;
+        let replaces = request.force_update;
+        let name = repository.name.clone();
+        let access = &repository.access;
         check_name(&name)?;
         if [&access.token, &access.ca_pem, &access.cert_pem, &access.key_pem].iter().any(|field| field.is_some()) {
             return Err(invalid("a token or PEM text cannot be stored: give such a repository in the options"));
@@ -138,7 +141,8 @@ impl Repositories {
         &self,
         change: impl FnOnce(&Indexes, &mut RepositoryFile) -> Result<()> + Send + 'static,
     ) -> Result<()> {
-        let (settings, indexes) = (self.settings.clone(), self.indexes.clone());
+        let settings = self.settings.clone();
+        let indexes = self.indexes.clone();
         blocking(move || {
             settings.edit(|bytes| {
                 let mut file = RepositoryFile::read(bytes, &settings.name())?;

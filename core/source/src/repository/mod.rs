@@ -40,7 +40,8 @@ impl Known {
 
     /// With the same settings, under a URL as the caller wrote it, and apart from the index that the user updates.
     pub fn at(mut self, url: &str) -> Self {
-        (self.repository.name, self.repository.url) = (String::new(), url.to_owned());
+        self.repository.name = String::new();
+        self.repository.url = url.to_owned();
         Self::passing(self.repository)
     }
 
@@ -53,7 +54,8 @@ impl Known {
 
     pub fn update(&self, error: Option<Error>) -> RepositoryUpdate {
         let mut update = RepositoryUpdate::default();
-        (update.name, update.url) = (self.repository.name.clone(), redacted(&self.repository.url));
+        update.name = self.repository.name.clone();
+        update.url = redacted(&self.repository.url);
         update.error = error;
         update
     }

@@ -34,7 +34,8 @@ impl Query {
     /// Helm searches one line of four fields, and ranks by the field in which the match starts.
     fn rank(&self, repository: &str, entry: &Entry) -> Option<usize> {
         let keywords: Vec<&str> = entry.keywords.iter().map(|word| word.0.as_str()).collect();
-        let (name, description) = (&entry.name.0, &entry.description.0);
+        let name = &entry.name.0;
+        let description = &entry.description.0;
         let line = format!("{name}\x0B{repository}/{name}\x0B{description}\x0B{}", keywords.join(" "));
         self.pattern.find(&line).map(|found| line[..found.start()].matches('\x0B').count())
     }
@@ -46,7 +47,8 @@ impl Query {
         found.truncate(if self.lists_versions { usize::MAX } else { 1 });
         let result = |entry: &Entry| {
             let mut result = SearchResult::default();
-            (result.name, result.version) = (format!("{repository}/{chart}"), entry.version.0.clone());
+            result.name = format!("{repository}/{chart}");
+            result.version = entry.version.0.clone();
             result.app_version = entry.app_version.0.clone();
             result.description = entry.description.0.replace(char::is_whitespace, " ");
             result
@@ -63,7 +65,8 @@ pub struct Search {
 
 impl Search {
     pub async fn run(&self, request: &SearchRequest) -> Result<Vec<SearchResult>> {
-        let (query, all) = (Arc::new(Query::new(request)?), self.repositories.all()?);
+        let query = Arc::new(Query::new(request)?);
+        let all = self.repositories.all()?;
         if all.is_empty() {
             return Err(Error::new(ErrorCode::NotFound, "no repositories configured"));
         }

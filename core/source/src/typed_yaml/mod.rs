@@ -131,7 +131,8 @@ mod tests {
     fn what_is_written_reads_back_in_helms_dialect() {
         let texts = "yes|on|N|1.10|2024-01-01|1_000|1:20|<<|~|0123|0b-1||a: b|\x01yes|\\x01|two\nlines |\u{2028}|é";
         let data: Json = texts.split('|').map(|text| (text, json!([text, 1.5, true, null]))).collect();
-        let (text, heap) = (write(&data).unwrap(), Heap::default());
+        let text = write(&data).unwrap();
+        let heap = Heap::default();
         assert_eq!(charthouse_value::yaml::read(&heap, &text).unwrap().to_json(&heap).unwrap(), data);
         assert_eq!(read::<Json>(&text).unwrap(), data);
     }

@@ -42,7 +42,8 @@ impl<'j, 'o> Judge<'j, 'o> {
         let mut last = (0, None);
         for (index, &node) in found.nodes.iter().enumerate() {
             // To the plugin, all that is no list has a length of 0.
-            let (length, is_list) = (node.items().len(), matches!(node.data, Data::List(_)));
+            let length = node.items().len();
+            let is_list = matches!(node.data, Data::List(_));
             match count {
                 Some(count) => {
                     let actual = || if is_list { length.to_string() } else { format!("0, as it is {}", node.kind()) };

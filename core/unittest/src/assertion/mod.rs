@@ -13,7 +13,7 @@ use charthouse_model::unittest::AssertionFailure;
 use charthouse_value::Heap;
 use similar::{DiffTag, group_diff_ops};
 
-pub use self::select::Outcome;
+pub use self::select::AssertionVerdict;
 pub use self::values::decode_base64;
 use crate::path::Path;
 use crate::snapshots::Camera;

@@ -8,7 +8,7 @@ use crate::suite::Test;
 use crate::yaml::Node;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Outcome {
+pub enum AssertionVerdict {
     Passed,
     Failed,
     Skipped,
@@ -19,7 +19,7 @@ pub type Selected<'o> = Vec<(usize, Node<'o>)>;
 
 impl<'j, 'o> Judge<'j, 'o> {
     /// `templates` are sorted, and have their full paths.
-    pub fn apply(&mut self, test: &'j Test<'j>, templates: &[&'o str], output: &Output<'o>) -> Outcome {
+    pub fn apply(&mut self, test: &'j Test<'j>, templates: &[&'o str], output: &Output<'o>) -> AssertionVerdict {
         let all = templates.iter().map(|&name| (name, output.documents(name).unwrap_or_default()));
         let all = all.map(|(name, documents)| (name, documents.iter().copied().enumerate().collect())).collect();
         // A test's index wins over an assertion's, but its selector does not.
@@ -32,15 +32,19 @@ impl<'j, 'o> Judge<'j, 'o> {
         };
         match selected.as_deref() {
             None => {}
-            Some([]) if test.selector.as_ref().is_some_and(|selector| selector.skips_empty) => return Outcome::Skipped,
+            Some([]) if test.selector.as_ref().is_some_and(|selector| selector.skips_empty) => {
+                return AssertionVerdict::Skipped;
+            }
             Some([]) => self.judge_template(None, &Vec::new(), output),
             Some(all) => all.iter().for_each(|(name, documents)| self.judge_template(Some(name), documents, output)),
         }
-        if self.findings.is_empty() { Outcome::Passed } else { Outcome::Failed }
+        if self.findings.is_empty() { AssertionVerdict::Passed } else { AssertionVerdict::Failed }
     }
 
     fn judge_template(&mut self, name: Option<&'o str>, selected: &Selected<'o>, output: &Output<'o>) {
-        (self.template, self.document, self.path) = (name, None, None);
+        self.template = name;
+        self.document = None;
+        self.path = None;
         let documents = name.map_or(Some(&[][..]), |name| output.documents(name));
         match (self.assertion.expects_failure, output.failure()) {
             (true, None) => self.fail("Expected the chart to fail, but it renders", None),
@@ -73,7 +77,9 @@ impl<'j, 'o> Judge<'j, 'o> {
         all: Vec<(&'o str, Selected<'o>)>,
     ) -> Option<Vec<(&'o str, Selected<'o>)>> {
         self.path = Some(selector.path.text);
-        let (mut selected, mut seen, mut count) = (Vec::new(), Vec::new(), 0);
+        let mut selected = Vec::new();
+        let mut seen = Vec::new();
+        let mut count = 0;
         for (name, documents) in all {
             let mut matching = Vec::new();
             for (index, document) in documents {

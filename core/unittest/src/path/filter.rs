@@ -52,7 +52,8 @@ impl Filter {
             Self::Term(term) => matches!(term, Term::Scalar(Data::Bool(true))),
             // Every pair must pass, and there must be one.
             Self::Compare(left, comparison, right) => {
-                let (left, right) = (left.values(heap, node, root)?, right.values(heap, node, root)?);
+                let left = left.values(heap, node, root)?;
+                let right = right.values(heap, node, root)?;
                 heap.spend(left.len().saturating_mul(right.len()))?;
                 let all_hold = left.iter().all(|&left| right.iter().all(|&right| comparison.holds(order(left, right))));
                 all_hold && !left.is_empty() && !right.is_empty()

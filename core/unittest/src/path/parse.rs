@@ -24,7 +24,8 @@ const COMPARISONS: [(&str, Comparison); 6] = [
 type Parsed<T> = Result<T, String>;
 
 pub fn path(heap: &Heap, text: &str) -> Parsed<Vec<Step>> {
-    let (mut parser, mut steps) = (Parser { heap, rest: text, depth: 0 }, Vec::new());
+    let mut parser = Parser { heap, rest: text, depth: 0 };
+    let mut steps = Vec::new();
     if !text.is_empty() && !parser.eat("$") && !text.starts_with(['.', '[']) {
         steps.push(parser.bare_key()?);
     }

@@ -35,7 +35,9 @@ pub fn page(runs: &[Reported<'_>]) -> String {
     for (number, (_, path, file)) in files.iter().enumerate() {
         page += &format!("<tr><td><a href=\"#f{number}\">{}</a>{}\n", escape(path), cells(file.reached(None)));
         for helper in &file.helpers {
-            let (line, name, cells) = (helper.line, escape(&helper.name), cells(file.reached(Some(&helper.name))));
+            let line = helper.line;
+            let name = escape(&helper.name);
+            let cells = cells(file.reached(Some(&helper.name)));
             page += &format!("<tr class=\"helper\"><td><a href=\"#f{number}-{line}\">{name}</a>{cells}\n");
         }
     }
@@ -80,7 +82,8 @@ fn add_listing(page: &mut String, file_number: usize, file: &FileCoverage, sourc
     }
     *page += "<div><table class=\"code\">\n";
     for (number, text) in (1..).zip(source.lines()) {
-        let (count, missed) = (counts.get(&number), missed.remove(&number).unwrap_or_default());
+        let count = counts.get(&number);
+        let missed = missed.remove(&number).unwrap_or_default();
         let class = match (count, missed.is_empty()) {
             (Some(0), _) | (None, false) => " class=\"miss\"",
             (Some(_), false) => " class=\"part\"",
@@ -91,7 +94,8 @@ fn add_listing(page: &mut String, file_number: usize, file: &FileCoverage, sourc
         *page += &format!("<tr id=\"f{file_number}-{number}\"{class}><td>{number}<td>{count}<td>{}", escape(text));
         for arm in missed {
             let advice = arm.reached_with.as_ref().map(|it| format!(" A test takes it with:\n{}", it.as_test()));
-            let (what, advice) = (arm.describe(), advice.unwrap_or_default());
+            let what = arm.describe();
+            let advice = advice.unwrap_or_default();
             *page += &format!("<em>Not taken: {}.{}</em>", escape(what), escape(advice.trim_end()));
         }
         *page += "</tr>\n";

@@ -21,7 +21,8 @@ pub fn lcov(runs: &[Reported<'_>]) -> String {
         for arms in file.branches.chunk_by(|left, right| left.block == right.block) {
             let has_run = arms.iter().any(|arm| arm.count > 0);
             // Readers want the arms of a block on one line.
-            let (line, block) = (arms[0].line, arms[0].block);
+            let line = arms[0].line;
+            let block = arms[0].block;
             let record = |(branch, arm): (u32, &BranchCoverage)| Record::BranchData {
                 line,
                 block,

@@ -84,7 +84,8 @@ fn read_claim<'a>(heap: &'a Heap, strays: &mut Strays<'a>, family: &str, fields:
     match family {
         "equal" => each(Demand::Equal { value: fields.any("value"), is_base64: fields.flag("decodeBase64")? }),
         "contains" => {
-            let (count, is_partial) = (fields.number("count")?, fields.flag("any")?);
+            let count = fields.number("count")?;
+            let is_partial = fields.flag("any")?;
             each(Demand::Contains { content: fields.any("content"), count, is_partial })
         }
         "matchRegex" => {
@@ -96,7 +97,8 @@ fn read_claim<'a>(heap: &'a Heap, strays: &mut Strays<'a>, family: &str, fields:
         "greaterOrEqual" => each(Demand::Bound { value: fields.any("value"), side: Ordering::Greater }),
         "lessOrEqual" => each(Demand::Bound { value: fields.any("value"), side: Ordering::Less }),
         "matchSnapshot" => {
-            let (wanted, unwanted) = (inner_pattern("matchRegex")?.trim(), inner_pattern("notMatchRegex")?.trim());
+            let wanted = inner_pattern("matchRegex")?.trim();
+            let unwanted = inner_pattern("notMatchRegex")?.trim();
             each(Demand::Snapshot { wanted, unwanted })
         }
         "exists" => Ok(Claim::Exists(path()?)),

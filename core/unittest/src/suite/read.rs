@@ -77,7 +77,8 @@ fn read_suite<'a>(heap: &'a Heap, source: Source<'a>, root: Node<'a>) -> Read<Su
     let mut tests = Vec::new();
     for &node in fields.list("tests")? {
         let test = read_test(heap, &mut strays, node)?;
-        let (skip_reason, mistake) = (skip_reason.clone().or(test.skip_reason), mistake.clone().or(test.mistake));
+        let skip_reason = skip_reason.clone().or(test.skip_reason);
+        let mistake = mistake.clone().or(test.mistake);
         tests.push(Test { skip_reason, mistake, ..test });
     }
     let name = fields.text("suite")?;
@@ -111,7 +112,8 @@ fn lacking(map: Node<'_>, message: &str, wanted: &str) -> Flaw {
 }
 
 fn skip_reason(skip: Fields<'_>) -> Read<Option<String>> {
-    let (reason, minimum) = (skip.text("reason")?, skip.text("minimumVersion")?);
+    let reason = skip.text("reason")?;
+    let minimum = skip.text("minimumVersion")?;
     let is_met = || Some(Version::parse(PLUGIN_VERSION).ok()?.compare(&Version::parse(minimum).ok()?).is_ge());
     if !minimum.is_empty() && is_met() != Some(true) {
         return Ok(Some(format!("the suite needs helm-unittest {minimum}, and this runs as {PLUGIN_VERSION} does")));

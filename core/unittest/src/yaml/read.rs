@@ -29,7 +29,8 @@ impl Flaw {
 /// them, even the indentation of the next line.
 pub fn split(text: &[u8]) -> Vec<Range<usize>> {
     let after = |dashes: usize| text.len() - text[dashes + 3..].trim_ascii_start().len();
-    let (mut parts, mut start) = (Vec::new(), 0);
+    let mut parts = Vec::new();
+    let mut start = 0;
     if text.starts_with(b"---") {
         start = after(0);
     }
@@ -88,7 +89,8 @@ fn check_indentation(text: &[u8], first_key: usize, rest: Range<usize>) -> Resul
 fn read_as<'a>(heap: &'a Heap, text: &'a [u8], start: usize, is_output: bool) -> Result<Option<Node<'a>>, Flaw> {
     let tape = Tape::read(heap, text);
     let tape = tape.map_err(|error| Flaw::new(start + error.offset.min(text.len()), error.fault.message()))?;
-    let (items, entries) = (Vec::new(), Vec::new());
+    let items = Vec::new();
+    let entries = Vec::new();
     let mut builder = Builder { heap, tape: &tape, start, is_output, items, entries, aliases: 0, aliased_nodes: 0 };
     (!tape.nodes.is_empty()).then(|| builder.node(0, heap.depth())).transpose()
 }
@@ -128,7 +130,8 @@ impl<'a> Builder<'a, '_> {
                 (node.data, node.text)
             }
             NodeKind::List { .. } => {
-                let (depth, first) = (depth.descend(1).map_err(limit)?, self.items.len());
+                let depth = depth.descend(1).map_err(limit)?;
+                let first = self.items.len();
                 for child in self.tape.children(index) {
                     let item = self.node(child, depth)?;
                     self.items.push(item);
@@ -181,9 +184,11 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn map(&mut self, index: usize, depth: Depth<'_>) -> Result<&'a [Entry<'a>], Flaw> {
-        let (first, mut merged) = (self.entries.len(), None);
+        let first = self.entries.len();
+        let mut merged = None;
         for at in self.tape.children(index).step_by(2) {
-            let (mut key, mut value) = (self.node(at, depth)?, self.node(self.tape.after(at), depth)?);
+            let mut key = self.node(at, depth)?;
+            let mut value = self.node(self.tape.after(at), depth)?;
             if matches!(key.data, Data::List(_) | Data::Map(_)) {
                 return Err(Flaw::new(
                     key.offset,

@@ -8,7 +8,8 @@ use super::{Data, Flaw, Node};
 
 /// What the plugin stores of a value, which lacks the line breaks that strings start with.
 pub fn to_yaml(heap: &Heap, node: Node<'_>) -> Outcome<String> {
-    let (mut typed, mut text) = (Vec::new(), Vec::new());
+    let mut typed = Vec::new();
+    let mut text = Vec::new();
     let value = to_value(heap, node, true, &mut typed);
     sort_by_key(&mut typed, |&address| address);
     write_pretty_with(heap, &mut text, value, &typed)?;
@@ -28,7 +29,8 @@ fn to_value<'a>(heap: &'a Heap, node: Node<'a>, trims: bool, typed: &mut Vec<usi
             List::from_fn(heap, ListType::Any, items.len(), |at| to_value(heap, items[at], trims, typed)).into()
         }
         Data::Map(entries) => {
-            let (dict, trims) = (Dict::with_capacity(heap, entries.len()), trims && node.as_table().is_some());
+            let dict = Dict::with_capacity(heap, entries.len());
+            let trims = trims && node.as_table().is_some();
             for &(key, value) in entries {
                 let key = match key.data {
                     Data::Str => key.text,

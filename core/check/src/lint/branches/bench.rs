@@ -6,7 +6,7 @@ use charthouse_template::{Counts, KeyCache, Place};
 use charthouse_value::Heap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::definitions::Definitions;
+use super::definitions::KnownCrds;
 use super::draft::{Draft, Edit, Key, Origin, Path, applied, fingerprint, name_of};
 use super::inventor::Inventor;
 use super::landing::{Finder, Landing, marker_like};
@@ -33,7 +33,7 @@ pub struct Bench<'c> {
     pub host: &'c dyn Host,
     pub keys: KeyCache,
     pub given: Given,
-    pub definitions: Definitions,
+    pub definitions: KnownCrds,
     pub kubernetes: &'c Kubernetes<'c>,
     pub inventor: Inventor<'c>,
     pub literals: FxHashSet<&'c [u8]>,
@@ -56,7 +56,8 @@ impl<'c> Bench<'c> {
     pub fn run(&mut self, draft: Draft, scope: &Scope, purpose: Purpose) -> Trial {
         let layer = draft.layer(&self.inventor.defaults);
         let request = applied(&self.request, draft.scenario(&layer));
-        let (heap, host) = (Heap::new(request.limits), RequestHost::new(&request, self.host));
+        let heap = Heap::new(request.limits);
+        let host = RequestHost::new(&request, self.host);
         let environment = Environment { host: &host, keys: Some(&self.keys) };
         let (turns, leads_found, obstacles) = Default::default();
         let mut trial = Trial { draft, layer, scope: scope.clone(), turns, leads: leads_found, obstacles };
@@ -105,7 +106,9 @@ impl<'c> Bench<'c> {
                     }
                     found = self.linted.get(&identity).cloned().unwrap_or_default();
                 }
-                let (inventor, kubernetes, templates) = (&self.inventor, self.kubernetes, self.templates);
+                let inventor = &self.inventor;
+                let kubernetes = self.kubernetes;
+                let templates = self.templates;
                 let mut judge =
                     Judge { tried: trial.tried(), watcher: &watcher, solver, inventor, kubernetes, templates };
                 trial.obstacles = judge.obstacles(&failures, found);
@@ -121,8 +124,10 @@ impl<'c> Bench<'c> {
         let draft = trial.draft.with(&[Edit::Value(path.clone(), marker.clone(), Origin::Invented)]);
         let mut request = applied(&self.request, draft.scenario(&draft.layer(&self.inventor.defaults)));
         request.skip_schema_validation = true;
-        let (heap, host) = (Heap::new(request.limits), RequestHost::new(&request, self.host));
-        let (environment, mut counts) = (Environment { host: &host, keys: Some(&self.keys) }, Counts::default());
+        let heap = Heap::new(request.limits);
+        let host = RequestHost::new(&request, self.host);
+        let environment = Environment { host: &host, keys: Some(&self.keys) };
+        let mut counts = Counts::default();
         let mut landing = Landing::Unknown;
         if let Ok(Probe::Ran { pass, .. }) =
             probe(&heap, self.chart, &request, trial.scope.as_deref(), environment, |it| {
@@ -155,7 +160,8 @@ fn lint(
     environment: Environment<'_>,
     given: &Given,
 ) -> Vec<Diagnostic> {
-    let (mut request, mut findings) = (request.clone(), Findings::default());
+    let mut request = request.clone();
+    let mut findings = Findings::default();
     request.skip_schema_validation = true;
     let basis = Basis { only: scope.as_deref().map(str::to_owned), ..Basis::default() };
     // Only a limit ends it, and what was found until then holds.

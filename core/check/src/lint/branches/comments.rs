@@ -47,15 +47,19 @@ fn is_data(value: &Json) -> bool {
 
 fn parse(lines: &[&str]) -> Option<Json> {
     let mut limits = Limits::default();
-    (limits.alias_nodes, limits.value_depth) = (100, 20);
-    let (heap, text) = (Heap::new(limits), lines.join("\n") + "\n");
+    limits.alias_nodes = 100;
+    limits.value_depth = 20;
+    let heap = Heap::new(limits);
+    let text = lines.join("\n") + "\n";
     yaml::read(&heap, text.as_bytes()).ok()?.to_json(&heap).ok().filter(is_data)
 }
 
 impl<'c> Comments<'c> {
     pub fn new(text: &'c str) -> Self {
-        let (lines, mut open) = (text.lines().collect::<Vec<_>>(), Vec::<(usize, &str)>::new());
-        let (mut keys, mut hidden) = (FxHashMap::default(), FxHashSet::default());
+        let lines = text.lines().collect::<Vec<_>>();
+        let mut open = Vec::<(usize, &str)>::new();
+        let mut keys = FxHashMap::default();
+        let mut hidden = FxHashSet::default();
         for (number, &line) in lines.iter().enumerate() {
             hidden.extend(comment(line).and_then(|text| key_of(text.trim_start_matches([' ', '-', '#']))));
             if let Some(key) = key_of(line).filter(|key| key.len() < 100) {

@@ -11,9 +11,9 @@ use crate::lint::sources::Text;
 const KIND: &str = "CustomResourceDefinition";
 
 #[derive(Default)]
-pub struct Definitions(Vec<Definition>);
+pub struct KnownCrds(Vec<KnownCrd>);
 
-struct Definition {
+struct KnownCrd {
     group: String,
     kind: String,
     json: Vec<u8>,
@@ -36,7 +36,7 @@ fn strip_descriptions(value: &mut Json) {
     }
 }
 
-impl Definitions {
+impl KnownCrds {
     /// Plain lint has reported a file that cannot be read.
     pub fn add(&mut self, text: &[u8], is_rendered: bool, limits: Limits) {
         if memmem::find(text, KIND.as_bytes()).is_none() {
@@ -48,7 +48,7 @@ impl Definitions {
                 (crd["kind"] == KIND, text("/spec/group"), text("/spec/names/kind"))
             {
                 strip_descriptions(&mut crd);
-                self.0.push(Definition { group, kind, json: crd.to_string().into_bytes(), is_rendered });
+                self.0.push(KnownCrd { group, kind, json: crd.to_string().into_bytes(), is_rendered });
             }
         }
     }

@@ -167,7 +167,8 @@ impl Draft {
     pub fn scenario(&self, layer: &Json) -> Scenario {
         let mut scenario = Scenario::default();
         if is_true(layer) {
-            let (heap, mut text) = (Heap::new(Limits::default()), Vec::new());
+            let heap = Heap::new(Limits::default());
+            let mut text = Vec::new();
             let written = Value::from_json_object(&heap, layer).and_then(|value| yaml::write(&heap, &mut text, value));
             scenario.values = written.ok().and(String::from_utf8(text).ok()).unwrap_or_else(|| layer.to_string());
             scenario.values.extend((!scenario.values.ends_with('\n')).then_some('\n'));

@@ -79,7 +79,8 @@ impl<'c> Inventor<'c> {
 
     /// Whether a chart leaves it to its user to add a key that its defaults lack.
     pub fn expects(&self, path: &[Key]) -> bool {
-        let (name, parent) = (name_of(path), at(&self.given, &path[..path.len().saturating_sub(1)]));
+        let name = name_of(path);
+        let parent = at(&self.given, &path[..path.len().saturating_sub(1)]);
         let dotted: Vec<_> = path.iter().map(|key| name_of(std::slice::from_ref(key))).collect();
         let is_in_readme =
             |file: &charthouse_chart::File| memmem::find(&file.data, dotted.join(".").as_bytes()).is_some();
@@ -95,8 +96,11 @@ impl<'c> Inventor<'c> {
     /// What may fill a value, the likeliest first. None is empty.
     pub fn candidates(&self, path: &[Key]) -> Vec<Json> {
         let name = name_of(path);
-        let (map, list, records) = (json!({ WORD: WORD }), json!([words::scalar(name)]), json!([{ "name": WORD }]));
-        let (text, number) = (json!(words::text(name)), json!(words::number(name)));
+        let map = json!({ WORD: WORD });
+        let list = json!([words::scalar(name)]);
+        let records = json!([{ "name": WORD }]);
+        let text = json!(words::text(name));
+        let number = json!(words::number(name));
         let lines = [json!("example: example"), json!("- name: example")];
         let plain = match self.declared(path) {
             Json::Object(_) => vec![map, records, list],

@@ -23,8 +23,10 @@ fn at_template(mut diagnostic: Diagnostic) -> Diagnostic {
     let writer = diagnostic.related.iter().rposition(|related| related.file.is_some());
     if let Some(writer) = writer.filter(|_| is_tried(&diagnostic.file)) {
         let writer = diagnostic.related.remove(writer);
-        (diagnostic.file, diagnostic.excerpt) = (writer.file, writer.excerpt);
-        (diagnostic.line, diagnostic.column) = (Some(writer.line), Some(writer.column));
+        diagnostic.file = writer.file;
+        diagnostic.excerpt = writer.excerpt;
+        diagnostic.line = Some(writer.line);
+        diagnostic.column = Some(writer.column);
     }
     diagnostic
 }
@@ -41,7 +43,8 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
             let template = found.stack.last().map(|frame| &frame.file).or(found.file.as_ref());
             failures.iter().all(|(failed, _)| Some(*failed) != template.map(String::as_str))
         };
-        let (watcher, findings) = (self.watcher, findings.into_iter().map(at_template).filter(is_whole));
+        let watcher = self.watcher;
+        let findings = findings.into_iter().map(at_template).filter(is_whole);
         let steps = (watcher.prints.len() + watcher.decisions.len()) * (1 + self.tried.draft.edits.len() / 8);
         obstacles.extend(findings.take_while(|_| watcher.heap.affords(steps)).map(|found| self.finding(found)));
         obstacles
@@ -50,7 +53,8 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
     fn failure(&mut self, code: ErrorCode, diagnostic: Diagnostic, stop: Option<&Stop<'a>>) -> Obstacle {
         let mut obstacle = Obstacle::new(diagnostic, Stage::Templates, Blame::Values);
         let misuses = stop.map_or(&[][..], |stop| &stop.misuses);
-        let (mut paths, mut has_lookup) = (Vec::new(), false);
+        let mut paths = Vec::new();
+        let mut has_lookup = false;
         for &(_, mark) in misuses {
             let sources = self.solver.sources(mark);
             paths.extend(sources.paths);
@@ -112,7 +116,8 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
         let is_of_structure = OF_STRUCTURE.split(' ').any(|known| known == code);
         if stage == Stage::Yaml {
             // The line at which a parser gives up may be far from the value that misled it.
-            let (everywhere, has_odd_block) = (self.printed(), self.has_odd_block());
+            let everywhere = self.printed();
+            let has_odd_block = self.has_odd_block();
             suspects.inventions = everywhere.inventions;
             let within = everywhere.gaps.into_iter().filter(|gap| self.tried.draft.holder(gap).is_some());
             suspects.gaps.extend(within.filter(|_| everywhere.is_incomplete));

@@ -29,7 +29,9 @@ pub fn leads<'a>(
 ) -> Vec<Lead> {
     let is_wanted = |turn| open.is_open(turn) && !trial.turns.contains(&turn) && only.is_none_or(|only| only == turn);
     let grant = |wishes: Vec<Wish>| wishes.into_iter().filter_map(|wish| inventor.grant(trial.tried(), wish));
-    let (mut leads, mut found, mut reversals) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
+    let mut leads = Vec::new();
+    let mut found = FxHashMap::default();
+    let mut reversals = FxHashMap::default();
     let mut reverse = |number: usize| -> Vec<Edit> {
         reversals
             .entry(number)

@@ -50,8 +50,10 @@ pub struct Mender<'m, 'c> {
 impl Mender<'_, '_> {
     /// Always goes on from the state that is least in trouble.
     pub fn mend(&mut self, first: Trial) -> Mended {
-        let (mut seen, scope) = (FxHashSet::from_iter([fingerprint(&first.draft)]), first.scope.clone());
-        let (mut states, mut tries) = (vec![self.state(first)], 0);
+        let mut seen = FxHashSet::from_iter([fingerprint(&first.draft)]);
+        let scope = first.scope.clone();
+        let mut states = vec![self.state(first)];
+        let mut tries = 0;
         while tries < self.most_tries
             && self.bench.spent < self.budget
             && states.iter().all(|it| it.trouble.0.is_some())
@@ -107,7 +109,9 @@ impl Mender<'_, '_> {
     fn mends(&mut self, trial: &mut Trial) -> VecDeque<Vec<Edit>> {
         let mut obstacles = std::mem::take(&mut trial.obstacles);
         let worst = obstacles.iter().filter(|it| self.is_in_the_way(it)).map(|it| it.stage).max();
-        let (mut mends, mut landed, mut misplaced) = (VecDeque::new(), Vec::new(), Vec::new());
+        let mut mends = VecDeque::new();
+        let mut landed = Vec::new();
+        let mut misplaced = Vec::new();
         for obstacle in obstacles.iter_mut().filter(|it| Some(it.stage) == worst) {
             if !self.is_in_the_way(obstacle) {
                 continue;

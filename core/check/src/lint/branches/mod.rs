@@ -35,7 +35,7 @@ use charthouse_value::{Heap, Value, sort_by_key, yaml};
 use rustc_hash::FxHashSet;
 
 use self::bench::Bench;
-use self::definitions::Definitions;
+use self::definitions::KnownCrds;
 use self::draft::{Edit, Key, Origin, flatten};
 use self::inventor::Inventor;
 use self::search::Search;
@@ -95,7 +95,8 @@ pub fn reach(
 ) -> Result<()> {
     let mut templates = Mapped::all_within(chart, &chart.metadata.name);
     templates.retain(|template| coverage.files.iter().any(|file| file.file == template.path));
-    let (mut request, budget) = (request.clone(), LintRequest::default().branch_budget);
+    let mut request = request.clone();
+    let budget = LintRequest::default().branch_budget;
     request.values = read_once(&request.values, environment.host)?;
     request.seed.get_or_insert(0);
     let has_subcharts = templates.iter().any(|it| !it.path.starts_with(&format!("{}/templates/", chart.metadata.name)));
@@ -117,14 +118,15 @@ fn with_search<R>(
     work: impl FnOnce(&mut Search<'_>) -> R,
 ) -> Result<Option<R>> {
     let keys = KeyCache::one_per_kind();
-    let (environment, mut bare) = (Environment { host, keys: Some(&keys) }, request.clone());
+    let environment = Environment { host, keys: Some(&keys) };
+    let mut bare = request.clone();
     bare.values.clear();
     let (Ok(values), Ok(defaults)) =
         (merged_values(chart, request, environment), merged_values(chart, &bare, environment))
     else {
         return Ok(None);
     };
-    let mut definitions = Definitions::default();
+    let mut definitions = KnownCrds::default();
     given.crds.iter().for_each(|crd| definitions.add(&crd.json, false, request.limits));
     for file in render_files(chart, request, environment).unwrap_or_default() {
         definitions.add(file.text.as_bytes(), true, request.limits);
@@ -166,7 +168,8 @@ fn add_literals<'c>(chart: &'c Chart, literals: &mut FxHashSet<&'c [u8]>) {
 }
 
 fn add_scenarios(search: &mut Search<'_>, coverage: &mut Coverage, is_wanted: fn(u64) -> bool, budget: u64) {
-    let (mut turns, mut branches) = (Vec::new(), Vec::new());
+    let mut turns = Vec::new();
+    let mut branches = Vec::new();
     for file in &mut coverage.files {
         let Some(template) = search.bench.templates.iter().find(|template| template.path == file.file) else {
             continue;
@@ -189,7 +192,8 @@ fn authored(chart: &Chart, request: &RenderRequest) -> Vec<Vec<Edit>> {
     let mut files: Vec<_> = chart.files.iter().filter(|file| is_values(&file.path)).collect();
     sort_by_key(&mut files, |file| &file.path);
     let edits = files.into_iter().filter_map(|file| {
-        let (heap, mut edits) = (Heap::new(request.limits), Vec::new());
+        let heap = Heap::new(request.limits);
+        let mut edits = Vec::new();
         let values = Value::from(yaml::read_values(&heap, &file.data).ok()?).to_json(&heap).ok()?;
         flatten(&values, &mut Vec::new(), Origin::Author, &mut edits);
         Some(edits).filter(|edits| edits.len() <= LONGEST_START)

@@ -61,7 +61,8 @@ impl Search<'_> {
     fn shrink_for(&mut self, identity: u64, draft: Draft, scope: &Scope, budget: u64) -> Draft {
         let blame = |trial: &Trial| trial.obstacles.iter().find(|it| it.identity == identity).map(|it| it.blame);
         let first = self.bench.run(draft.clone(), scope, Purpose::Lint);
-        let (first_blame, first_stops) = (blame(&first), stops(&first, identity));
+        let first_blame = blame(&first);
+        let first_stops = stops(&first, identity);
         let defaults = self.bench.inventor.defaults.clone();
         let mut holds = |smaller: &Draft| {
             let trial = (self.bench.spent < budget).then(|| self.bench.run(smaller.clone(), scope, Purpose::Lint))?;
@@ -73,8 +74,10 @@ impl Search<'_> {
 
     /// The smallest values for each turn that the search has taken. The request's own turns need none.
     pub fn scenarios(&mut self, turns: &[Turn], budget: u64) -> Vec<Option<Scenario>> {
-        let (mut outcomes, mut wholes) = (FxHashMap::default(), FxHashMap::default());
-        let (mut drafts, defaults) = (Vec::new(), self.bench.inventor.defaults.clone());
+        let mut outcomes = FxHashMap::default();
+        let mut wholes = FxHashMap::default();
+        let mut drafts = Vec::new();
+        let defaults = self.bench.inventor.defaults.clone();
         for turn in turns {
             let witness = self.turns.get(turn).filter(|witness| !witness.draft.edits.is_empty());
             let Some(Witness { draft, scope }) = witness else {

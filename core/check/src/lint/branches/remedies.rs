@@ -39,9 +39,11 @@ impl<'a> Judge<'_, '_, '_, 'a, '_> {
 
     /// A missing field may be one that the template writes once its user has set a value.
     pub(super) fn optional_fields(&mut self, diagnostic: &Diagnostic) -> Vec<Vec<Edit>> {
-        let (file, line) = (diagnostic.file.as_deref().unwrap_or_default(), diagnostic.line.unwrap_or(1));
+        let file = diagnostic.file.as_deref().unwrap_or_default();
+        let line = diagnostic.line.unwrap_or(1);
         let Some(source) = self.source_of(file) else { return Vec::new() };
-        let (near, mut mends) = (lines(source, line, LINES_OF_A_MAP), Vec::new());
+        let near = lines(source, line, LINES_OF_A_MAP);
+        let mut mends = Vec::new();
         let decisions =
             self.watcher.decisions.iter().filter(|it| it.place.file == Some(file) && near.contains(&it.place.offset));
         for decision in decisions.filter(|decision| !decision.holds).take(GUARDS) {

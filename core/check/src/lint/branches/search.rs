@@ -76,7 +76,8 @@ impl<'c> Search<'c> {
             self.turns.insert(*turn, Witness { draft: Draft::default(), scope: None });
         }
         let root = self.settle(first, Keep::Nothing, &FxHashSet::default(), MENDS_OF_A_START, budget);
-        (self.root, self.root_obstacles) = (root.draft.clone(), root.obstacles.clone());
+        self.root = root.draft.clone();
+        self.root_obstacles = root.obstacles.clone();
         let templates = self.bench.templates;
         for template in templates.iter().filter(|template| template.compiled.is_none() && !template.is_partial()) {
             self.start_from(root.draft.clone(), &Some(template.path[..].into()), budget);
@@ -94,7 +95,8 @@ impl<'c> Search<'c> {
 
     fn start_from(&mut self, draft: Draft, scope: &Scope, budget: u64) {
         if self.bench.spent < budget && self.tried.insert(fingerprint((&draft, scope))) {
-            let (trial, inherited) = (self.bench.run(draft, scope, Purpose::Lint), self.root_obstacles.clone());
+            let trial = self.bench.run(draft, scope, Purpose::Lint);
+            let inherited = self.root_obstacles.clone();
             self.settle(trial, Keep::Nothing, &inherited, MENDS / 2, budget);
         }
     }

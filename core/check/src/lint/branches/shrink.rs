@@ -15,7 +15,8 @@ pub fn shrink(draft: Draft, defaults: &Json, holds: &mut impl FnMut(&Draft) -> O
 fn drop_edits(mut draft: Draft, holds: &mut impl FnMut(&Draft) -> Option<bool>) -> Draft {
     let mut size = draft.edits.len().div_ceil(2).max(1);
     loop {
-        let (mut start, mut has_shrunk) = (0, false);
+        let mut start = 0;
+        let mut has_shrunk = false;
         while start < draft.edits.len() {
             let mut smaller = draft.clone();
             smaller.edits.drain(start..draft.edits.len().min(start + size));

@@ -277,7 +277,8 @@ impl<'w, 'a, 'c> Solver<'w, 'a, 'c> {
                 }
             }
             ("lt" | "le" | "gt" | "ge", [left, right]) => {
-                let (rises, is_strict) = (name.starts_with('g') == holds, name.ends_with('t') == holds);
+                let rises = name.starts_with('g') == holds;
+                let is_strict = name.ends_with('t') == holds;
                 for (one, other, rises) in [(left, right, rises), (right, left, !rises)] {
                     let bound = self.literal(*other).and_then(|it| it.as_i64().or_else(|| it.as_str()?.parse().ok()));
                     let step = i64::from(is_strict) * if rises { 1 } else { -1 };

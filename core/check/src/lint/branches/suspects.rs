@@ -51,7 +51,8 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
 
     /// Whether an invention is inserted as YAML, although nothing says that it has the form which is meant there.
     pub(super) fn has_odd_block(&mut self) -> bool {
-        let (watcher, layer) = (self.watcher, self.tried.layer);
+        let watcher = self.watcher;
+        let layer = self.tried.layer;
         let is_block = |print: &Print<'_>| {
             let before =
                 print.place.source[..print.place.offset].rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
@@ -133,7 +134,8 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
     }
 
     pub(super) fn suspects(&self, paths: Vec<Path>) -> Suspects {
-        let (mut suspects, draft) = (Suspects::default(), self.tried.draft);
+        let mut suspects = Suspects::default();
+        let draft = self.tried.draft;
         let add = |list: &mut Vec<Path>, path: &Path| {
             list.extend((!list.contains(path) && list.len() < 40).then(|| path.clone()))
         };

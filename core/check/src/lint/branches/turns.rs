@@ -52,7 +52,8 @@ impl Open {
         let mut turns = FxHashMap::default();
         for template in templates {
             for arm in &template.layout.arms {
-                let (turn, number) = (Turn::of_arm(template, arm), turns.len());
+                let turn = Turn::of_arm(template, arm);
+                let number = turns.len();
                 turns.insert(turn, TurnState { number, has_lines: arm.written, is_done: false, tries: 0 });
                 // Where this is no arm, it leads on to an `else if`.
                 if template.compiled.is_some() && arm.condition.1 {

@@ -248,7 +248,8 @@ impl<'a> Tracer<'a> for Watcher<'a, '_> {
     }
 
     fn read(&mut self, container: Value<'a>, key: Value<'a>, mark: Mark, place: impl FnOnce() -> Place<'a>) -> Mark {
-        let (place, entry) = (self.note(place()), self.entry(container, key, mark));
+        let place = self.note(place());
+        let entry = self.entry(container, key, mark);
         if matches!(container, Value::Map(_)) && !entry.is_constant() && child(container, key).is_none() {
             self.heap.account(size_of::<(Mark, Place<'_>)>());
             self.misses.push((entry, place));
@@ -322,7 +323,8 @@ impl<'a> Tracer<'a> for Watcher<'a, '_> {
     }
 
     fn captured(&mut self, _: &'a [u8]) -> Mark {
-        let (decisions, prints) = (self.returned.0..self.decisions.len(), self.returned.1..self.prints.len());
+        let decisions = self.returned.0..self.decisions.len();
+        let prints = self.returned.1..self.prints.len();
         if decisions.is_empty() && prints.is_empty() {
             Mark::default()
         } else {

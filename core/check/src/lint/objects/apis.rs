@@ -46,7 +46,8 @@ pub fn check(
 }
 
 fn lifecycle(kind: &Kind<'_>, kubernetes: &Kubernetes<'_>) -> Option<Diagnostic> {
-    let (api, minor) = (format!("{} {}", kind.api_version, kind.name), kubernetes.minor);
+    let api = format!("{} {}", kind.api_version, kind.name);
+    let minor = kubernetes.minor;
     let advice = match kubernetes.replacement(kind) {
         Some(other) if other.api_version != kind.api_version => format!("; use {} {}", other.api_version, other.name),
         _ if kind.name == "PodSecurityPolicy" => "; use Pod Security Admission".to_owned(),
@@ -67,7 +68,8 @@ fn lifecycle(kind: &Kind<'_>, kubernetes: &Kubernetes<'_>) -> Option<Diagnostic>
 
 /// A kind that Kubernetes lacks, in a group that no extension can have.
 fn stranger(api_version: &str, name: &str, kubernetes: &Kubernetes<'_>) -> Option<Diagnostic> {
-    let (group, kinds) = (group_of(api_version), &kubernetes.kinds);
+    let group = group_of(api_version);
+    let kinds = &kubernetes.kinds;
     let is_reserved = !group.contains('.') || kinds.iter().any(|kind| group_of(kind.api_version) == group);
     if kinds.is_empty() || !is_reserved {
         return None;

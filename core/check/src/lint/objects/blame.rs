@@ -8,8 +8,8 @@ use charthouse_value::format::write_value;
 use memchr::memmem;
 
 use super::flaw::{Flaw, Part};
+use super::insertion::{Indentation, Insertion};
 use super::object::{Document, Object};
-use super::seat::{Fit, Seat};
 use crate::lint::basics::{Run, borrowed};
 use crate::lint::findings::Findings;
 
@@ -39,18 +39,18 @@ pub fn as_rendered(run: Run<'_, '_>, document: &Document<'_>, offset: usize) -> 
 /// Places a diagnostic at the template that wrote an object's key.
 pub fn at_template(run: Run<'_, '_>, object: &Object<'_, '_>, path: &[&str], diagnostic: Diagnostic) -> Diagnostic {
     let document = object.document;
-    at_output(run, document.source, document.range.start + Entry::find(object, path).key, diagnostic)
+    at_output(run, document.source, document.range.start + NearestEntry::find(object, path).key, diagnostic)
 }
 
 /// The nearest entry of a document to a path, with its offsets in the document.
-struct Entry<'r> {
+struct NearestEntry<'r> {
     key: usize,
     value: usize,
     /// None where the path leads past what the object has.
     content: Option<Value<'r>>,
 }
 
-impl<'r> Entry<'r> {
+impl<'r> NearestEntry<'r> {
     fn find(object: &Object<'_, 'r>, path: &[&str]) -> Self {
         let item = object.item.map(|index| index.to_string());
         let full: Vec<&str> = item.iter().flat_map(|index| ["items", index]).chain(path.iter().copied()).collect();
@@ -65,17 +65,18 @@ pub fn report(run: Run<'_, '_>, object: &Object<'_, '_>, flaw: Flaw, findings: &
     let Flaw { mut diagnostic, path, part } = flaw;
     diagnostic.message = format!("{}: {}", object.title(), diagnostic.message);
     findings.add(diagnostic, |diagnostic| {
-        let (document, path) = (object.document, borrowed(&path));
-        let entry = Entry::find(object, &path);
+        let document = object.document;
+        let path = borrowed(&path);
+        let entry = NearestEntry::find(object, &path);
         let offset = if matches!(part, Part::Value | Part::Unquoted) { entry.value } else { entry.key };
         let start = document.range.start + offset;
-        let inserter = misplacer(run, document, start, entry.content, part);
+        let inserter = misplacing_action(run, document, start, entry.content, part);
         let part = match part {
             _ if inserter.is_some() => Part::MisplacedKey,
             Part::MisplacedKey => Part::StrangeKey,
             part => part,
         };
-        let lead = Lead::find(run, start, &path, entry.content, part);
+        let lead = ValueBehind::find(run, start, &path, entry.content, part);
         let writer = inserter.or(lead.as_ref().map(|lead| lead.offset)).unwrap_or(start);
         let mut diagnostic = at_output(run, document.source, writer, diagnostic);
         if let Some(inserter) = inserter {
@@ -92,7 +93,7 @@ pub fn report(run: Run<'_, '_>, object: &Object<'_, '_>, flaw: Flaw, findings: &
 }
 
 /// The offset of what an action such as `nindent` wrote, if that put an unknown key at the wrong depth.
-fn misplacer(
+fn misplacing_action(
     run: Run<'_, '_>,
     document: &Document<'_>,
     key: usize,
@@ -100,19 +101,19 @@ fn misplacer(
     part: Part,
 ) -> Option<usize> {
     let is_unknown = matches!(part, Part::MisspeltKey | Part::StrangeKey | Part::MisplacedKey);
-    let Seat { action, fit } = is_unknown.then(|| Seat::of(run, document.range.start, key))??;
-    let is_misplaced = match fit {
-        Fit::Proper => false,
-        Fit::Shallow => true,
+    let Insertion { action, indentation } = is_unknown.then(|| Insertion::of(run, document.range.start, key))??;
+    let is_misplaced = match indentation {
+        Indentation::Proper => false,
+        Indentation::Shallow => true,
         // Such as a label that has slipped out of its map.
-        Fit::Dedented if part == Part::StrangeKey => !matches!(content, Some(Value::Map(_) | Value::List(_))),
-        Fit::Dedented | Fit::Level => part == Part::MisplacedKey,
+        Indentation::Dedented if part == Part::StrangeKey => !matches!(content, Some(Value::Map(_) | Value::List(_))),
+        Indentation::Dedented | Indentation::Level => part == Part::MisplacedKey,
     };
     is_misplaced.then_some(action)
 }
 
 /// A value that a flaw came from.
-pub struct Lead<'r, 'a> {
+pub struct ValueBehind<'r, 'a> {
     /// Where it is in the output.
     pub offset: usize,
     pub path: Vec<String>,
@@ -121,7 +122,7 @@ pub struct Lead<'r, 'a> {
     pub is_at_fault: bool,
 }
 
-impl<'r, 'a> Lead<'r, 'a> {
+impl<'r, 'a> ValueBehind<'r, 'a> {
     fn find(run: Run<'r, 'a>, start: usize, path: &[&str], content: Option<Value<'_>>, part: Part) -> Option<Self> {
         let line = run.pass.text[start..].iter().take(LONGEST_VALUE).take_while(|&&byte| byte != b'\n').count();
         let reach = if matches!(part, Part::Value | Part::Unquoted) && content.is_some() { line } else { 1 };
@@ -145,7 +146,8 @@ impl<'r, 'a> Lead<'r, 'a> {
 
     /// Adds the value's place to a diagnostic that stands at a template: as the main one, if it is at fault.
     pub fn add_to(&self, mut diagnostic: Diagnostic) -> Diagnostic {
-        let (name, supplier) = (self.path.join("."), &self.supplier);
+        let name = self.path.join(".");
+        let supplier = &self.supplier;
         if supplier.spot.is_none() {
             diagnostic.message = format!("{} (`{name}` comes from {})", diagnostic.message, supplier.source.name);
         } else if self.is_at_fault {
@@ -197,7 +199,8 @@ fn matching(
         let mut text = Vec::new();
         write_value(run.heap, &mut text, value).ok().map(|()| text).filter(|text| !text.is_empty())
     };
-    let (supplied, rendered) = (printed(value)?, printed(content?)?);
+    let supplied = printed(value)?;
+    let rendered = printed(content?)?;
     let is_same_kind = value.as_str().is_some() == content?.as_str().is_some();
     let is_exact = supplied == rendered && is_same_kind && part == Part::Value;
     memmem::find(&rendered, &supplied).map(|_| (read.path, is_exact))

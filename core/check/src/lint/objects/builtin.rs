@@ -15,7 +15,7 @@ use crate::lint::kubernetes::{Field, Kubernetes};
 const FORGOTTEN_FIELDS: [&str; 3] = ["clusterName", "initializers", "topologyKeys"];
 
 pub fn check<'r>(value: Value<'r>, shape: &str, kubernetes: &Kubernetes<'_>, walk: &mut Walk<'r>) -> Outcome<()> {
-    let mut checker = Checker { kubernetes, enclosing: Vec::new(), joint: Vec::new() };
+    let mut checker = BuiltinChecker { kubernetes, enclosing: Vec::new(), joint: Vec::new() };
     checker.check(value, shape, walk)?;
     // A field that is lost or misread would be reported a second time.
     if !walk.has("unknown_field") && !walk.has("wrong_type") {
@@ -24,7 +24,7 @@ pub fn check<'r>(value: Value<'r>, shape: &str, kubernetes: &Kubernetes<'_>, wal
     Ok(())
 }
 
-struct Checker<'k, 'b> {
+struct BuiltinChecker<'k, 'b> {
     kubernetes: &'k Kubernetes<'b>,
     /// The fields of each map around the value in hand, with the length of its path.
     enclosing: Vec<(&'k [Field<'b>], usize)>,
@@ -32,7 +32,7 @@ struct Checker<'k, 'b> {
     joint: Vec<Flaw>,
 }
 
-impl<'k, 'b> Checker<'k, 'b> {
+impl<'k, 'b> BuiltinChecker<'k, 'b> {
     /// Recurses no deeper than the document, whose depth its reader has limited.
     fn check<'r>(&mut self, value: Value<'r>, shape: &str, walk: &mut Walk<'r>) -> Outcome<()> {
         walk.heap.spend(1)?;

@@ -51,7 +51,7 @@ impl<'r> Definitions<'r> {
         // `helm lint` reads the files of all subcharts, but only if the chart has some itself.
         let is_linted_by_helm = run.root.dialect.lints_all_manifests
             && run.root.chart.files.iter().any(|file| file.path.starts_with("crds/"));
-        let mut reader = Reader { definitions, kubernetes, is_linted_by_helm, findings };
+        let mut reader = CrdReader { definitions, kubernetes, is_linted_by_helm, findings };
         if !given.has_all_crds {
             reader.read_chart(run.root.chart, Some(run.root), run.root.name);
         }
@@ -66,7 +66,8 @@ impl<'r> Definitions<'r> {
 
     pub fn find(&self, api_version: &str, kind: &str) -> Option<Value<'r>> {
         self.heap.charge(self.all.iter().map(|crd| 8 + crd.name.len() / 16).sum());
-        let (group, stem) = (group_of(api_version), kind.to_lowercase());
+        let group = group_of(api_version);
+        let stem = kind.to_lowercase();
         let in_group = self.all.iter().filter(|crd| crd.name.split_once('.').is_some_and(|name| name.1 == group));
         let likely = in_group.clone().filter(|crd| crd.name.starts_with(stem.trim_end_matches('y')));
         let content =
@@ -75,14 +76,14 @@ impl<'r> Definitions<'r> {
     }
 }
 
-struct Reader<'f, 'r, 'b> {
+struct CrdReader<'f, 'r, 'b> {
     definitions: Definitions<'r>,
     kubernetes: &'f Kubernetes<'b>,
     is_linted_by_helm: bool,
     findings: &'f mut Findings,
 }
 
-impl<'r> Reader<'_, 'r, '_> {
+impl<'r> CrdReader<'_, 'r, '_> {
     /// A chart that is switched off has no node.
     fn read_chart<'a: 'r>(&mut self, chart: &'r Chart, node: Option<&Node<'a>>, folder: &str) {
         let heap = self.definitions.heap;
@@ -103,7 +104,9 @@ impl<'r> Reader<'_, 'r, '_> {
     }
 
     fn read_document(&mut self, path: &str, file: &'r [u8], range: Range<usize>, is_installed: bool) {
-        let (heap, start, text) = (self.definitions.heap, range.start, &file[range]);
+        let heap = self.definitions.heap;
+        let start = range.start;
+        let text = &file[range];
         let at_key = |key| start + locate(heap, text, &[key]).unwrap_or_default();
         let Head { api_version, kind, name, .. } = match read_head(heap, text) {
             Ok(head) => head,

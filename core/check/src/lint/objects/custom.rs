@@ -44,23 +44,24 @@ pub fn check<'r>(object: &Object<'_, 'r>, crd: Value<'r>, walk: &mut Walk<'r>) -
         walk.below("apiVersion", |walk| walk.add(Part::Value, warning));
     }
     let schema = get(version, "schema.openAPIV3Schema");
-    Checker::default().check_value(object.content, schema, walk)?;
+    CustomChecker::default().check_value(object.content, schema, walk)?;
     Ok(!schema.is_nil())
 }
 
 #[derive(Default)]
-struct Checker {
+struct CustomChecker {
     /// Whether the schema in hand is within `anyOf` or the like, where it only adds demands and lists no fields.
     is_in_junctor: bool,
     /// Whether a value passed a check that is looser than the server's.
     is_unsure: bool,
 }
 
-impl Checker {
+impl CustomChecker {
     /// Recurses no deeper than the document and the schema, whose depth their reader has limited.
     fn check_value<'r>(&mut self, value: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outcome<()> {
         walk.heap.spend(20 + weight(get(schema, "type")))?;
-        let (is_integer, earlier) = (as_integer(value).is_some(), walk.flaws.len());
+        let is_integer = as_integer(value).is_some();
+        let earlier = walk.flaws.len();
         let (fits, wanted) = match text(schema, "type") {
             // The server drops a null that the schema does not allow.
             _ if value.is_nil() => {
@@ -99,7 +100,8 @@ impl Checker {
     }
 
     fn check_map<'r>(&mut self, map: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outcome<()> {
-        let (properties, others) = (get(schema, "properties"), get(schema, "additionalProperties"));
+        let properties = get(schema, "properties");
+        let others = get(schema, "additionalProperties");
         let property = |key: &str| properties.as_table()?.get(key);
         let is_root = walk.path.is_empty();
         let is_resource = is_root || get(schema, "x-kubernetes-embedded-resource").is_true();
@@ -158,7 +160,8 @@ impl Checker {
         let Some(own) = value.as_str() else { return Ok(()) };
         walk.heap.spend(weight(value) + weight(get(schema, "format")))?;
         check_bounds(utf8(own).chars().count() as f64, schema, ["minLength", "maxLength"], " characters", walk);
-        let (format, source) = (text(schema, "format"), text(schema, "pattern"));
+        let format = text(schema, "format");
+        let source = text(schema, "pattern");
         match judge(format, utf8(own)) {
             Verdict::Fits => {}
             Verdict::MayFit => self.is_unsure = true,
@@ -192,7 +195,7 @@ impl Checker {
 }
 
 fn check_in_junctor<'r>(value: Value<'r>, schema: Value<'r>, walk: &mut Walk<'r>) -> Outcome<bool> {
-    let mut checker = Checker { is_in_junctor: true, is_unsure: false };
+    let mut checker = CustomChecker { is_in_junctor: true, is_unsure: false };
     checker.check_value(value, schema, walk).map(|()| checker.is_unsure)
 }
 

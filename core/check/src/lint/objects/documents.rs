@@ -25,8 +25,9 @@ pub fn read<'r>(run: Run<'r, '_>, findings: &mut Findings) -> Result<Vec<Documen
         let extension = file.path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
         let is_any_yaml = run.root.dialect.lints_all_manifests && matches!(&extension[..], "yaml" | "yml");
         let is_linted_by_helm = file.path.starts_with(&own_folder) && (is_any_yaml || file.path.ends_with(".yaml"));
-        let (output, has_selector) = (file.range.clone(), OnceCell::new());
-        let mut reader = Reader { run, source: file.path, output, has_selector, is_linted_by_helm, findings };
+        let output = file.range.clone();
+        let has_selector = OnceCell::new();
+        let mut reader = DocumentReader { run, source: file.path, output, has_selector, is_linted_by_helm, findings };
         let completeness = completeness(run, file.path);
         if is_linted_by_helm {
             reader.check_first_line();
@@ -44,7 +45,7 @@ pub fn read<'r>(run: Run<'r, '_>, findings: &mut Findings) -> Result<Vec<Documen
 }
 
 /// Reads the output of one template.
-struct Reader<'f, 'r, 'a> {
+struct DocumentReader<'f, 'r, 'a> {
     run: Run<'r, 'a>,
     source: &'r str,
     output: Range<usize>,
@@ -54,9 +55,10 @@ struct Reader<'f, 'r, 'a> {
     findings: &'f mut Findings,
 }
 
-impl<'r> Reader<'_, 'r, '_> {
+impl<'r> DocumentReader<'_, 'r, '_> {
     fn read(&mut self, range: Range<usize>, completeness: Completeness) -> Result<Option<Document<'r>>> {
-        let (run, source) = (self.run, self.source);
+        let run = self.run;
+        let source = self.source;
         let head = run.head(source, range.clone())?;
         if self.is_linted_by_helm {
             self.check_start(&range)?;
@@ -82,7 +84,8 @@ impl<'r> Reader<'_, 'r, '_> {
             }
         };
         let asks_for_api_versions = self.asks_for_api_versions(at(&["apiVersion"]));
-        let (is_linted_by_helm, has_unvouched_numbers) = (self.is_linted_by_helm, Cell::new(false));
+        let is_linted_by_helm = self.is_linted_by_helm;
+        let has_unvouched_numbers = Cell::new(false);
         let document = Document {
             source,
             range,
@@ -124,7 +127,8 @@ impl<'r> Reader<'_, 'r, '_> {
 
     /// An install trims the start of each document, but `helm lint` and other tools read it as it is.
     fn check_start(&mut self, document: &Range<usize>) -> Result<()> {
-        let (run, before) = (self.run, &self.run.pass.text[self.output.start..document.start]);
+        let run = self.run;
+        let before = &self.run.pass.text[self.output.start..document.start];
         let line = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
         if line.starts_with(b"---") && run.pass.text[document.start] != b'#' {
             let error = Diagnostic::error("invalid_manifest", "only a comment may follow `---` on its line");
@@ -136,7 +140,8 @@ impl<'r> Reader<'_, 'r, '_> {
     }
 
     fn check_keys(&mut self, document: &Document<'_>) {
-        let (run, start) = (self.run, document.range.start);
+        let run = self.run;
+        let start = document.range.start;
         for key in document.outline.repeated_keys() {
             let message =
                 format!("`{}` is set twice in one map; Helm keeps the last, and stricter tools refuse it", key.name);
@@ -151,7 +156,8 @@ impl<'r> Reader<'_, 'r, '_> {
 
     /// Two things that `helm lint` refuses whatever the API version.
     fn check_as_helm(&mut self, document: &Document<'_>) {
-        let (content, start) = (document.content, document.range.start);
+        let content = document.content;
+        let start = document.range.start;
         let at = |path: &[&str]| document.outline.find(path).map_or(start, |spot| start + spot.key);
         let kind = text(content, "kind");
         for (index, item) in items(content, "items").enumerate().filter(|_| kind == "List") {

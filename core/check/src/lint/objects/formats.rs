@@ -77,7 +77,8 @@ fn is_date(text: &str) -> bool {
 
 fn is_date_time(text: &str) -> bool {
     let mut parts = text.split(['T', 't']);
-    let (date, time) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    let date = parts.next().unwrap_or_default();
+    let time = parts.next().unwrap_or_default();
     let is_below = |at: usize, end| time.get(at..at + 2).and_then(number).is_some_and(|part| part < end);
     let has_zone = time.ends_with(['Z', 'z']) || time.contains(['+', '-']);
     is_date(date) && is_below(0, 24) && is_below(3, 60) && is_below(6, 60) && has_zone

@@ -10,6 +10,7 @@ mod families;
 mod flaw;
 mod formats;
 mod images;
+mod insertion;
 mod joint;
 mod junctors;
 mod lookup;
@@ -19,7 +20,6 @@ mod relations;
 mod repeats;
 mod rules;
 mod schedule;
-mod seat;
 mod units;
 
 use std::collections::BTreeMap;
@@ -27,7 +27,7 @@ use std::collections::BTreeMap;
 use charthouse_model::{Diagnostic, Host, RenderRequest, Result, Severity};
 use charthouse_value::Value;
 
-pub use self::blame::Lead;
+pub use self::blame::ValueBehind;
 use self::crds::Definitions;
 pub use self::documents::read as read_documents;
 use self::flaw::{Flaw, Walk};
@@ -57,7 +57,8 @@ pub fn check<'r>(
     let definitions = Definitions::collect(run, given, &objects, &kubernetes, findings)?;
     // `helm lint` takes a list for an object without a name.
     for list in documents.iter().filter(|document| document.is_list() && document.is_linted_by_helm) {
-        let (list, mut walk) = (Object::new(list, None, list.content), Walk::new(run.heap));
+        let list = Object::new(list, None, list.content);
+        let mut walk = Walk::new(run.heap);
         walk.below("metadata.name", |walk| names::check_name_as_helm(list.kind, list.name, walk));
         let items = get(list.content, "items");
         if !matches!(items, Value::Nil | Value::List(_)) {

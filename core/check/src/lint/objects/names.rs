@@ -133,7 +133,8 @@ pub fn check<'r>(object: &Object<'_, 'r>, kind: Option<&Kind<'_>>, kubernetes: &
 }
 
 fn check_name(object: &Object<'_, '_>, is_builtin: bool, minor: Minor, walk: &mut Walk<'_>) {
-    let (name, metadata) = (object.name, get(object.content, "metadata"));
+    let name = object.name;
+    let metadata = get(object.content, "metadata");
     if name.is_empty() && get(metadata, "name").is_true() {
         return;
     }

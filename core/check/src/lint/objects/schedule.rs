@@ -4,9 +4,9 @@ use super::flaw::Walk;
 use crate::lint::kubernetes::Minor;
 
 /// A field of a schedule: what it counts, its first and last number, and the names of its numbers.
-type Field = (&'static str, u32, u32, &'static str);
+type CronField = (&'static str, u32, u32, &'static str);
 
-const FIELDS: [Field; 5] = [
+const FIELDS: [CronField; 5] = [
     ("minute", 0, 59, ""),
     ("hour", 0, 23, ""),
     ("day of the month", 1, 31, ""),
@@ -35,7 +35,7 @@ pub fn check(schedule: &str, minor: Minor, walk: &mut Walk<'_>) {
     walk.refuse("invalid_field", &predicate);
 }
 
-fn fits(part: &str, &(_, first, last, names): &Field) -> bool {
+fn fits(part: &str, &(_, first, last, names): &CronField) -> bool {
     let named = |word: &str| (first..).zip(names.split_whitespace()).find(|(_, name)| name.eq_ignore_ascii_case(word));
     let number =
         |word: &str| word.parse().ok().or_else(|| Some(named(word)?.0)).filter(|it| (first..=last).contains(it));

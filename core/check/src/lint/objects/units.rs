@@ -29,7 +29,8 @@ pub fn quantity(value: Value<'_>) -> Option<f64> {
 }
 
 pub fn check_resource(name: &str, value: Value<'_>, walk: &mut Walk<'_>) {
-    let (text, amount) = (utf8(value.as_str().unwrap_or_default()), quantity(value).unwrap_or(0.0));
+    let text = utf8(value.as_str().unwrap_or_default());
+    let amount = quantity(value).unwrap_or(0.0);
     let has_unit = text.ends_with(|c: char| c.is_ascii_alphabetic());
     match name {
         "cpu" if has_unit && amount >= 1e6 => {

@@ -60,7 +60,8 @@ pub fn slips_behind(
     if is_spent(&without_any) || beyond(findings, &without_any).next().is_none() {
         return Ok(None);
     }
-    let (mut culprits, mut reports) = (Vec::new(), Vec::new());
+    let mut culprits = Vec::new();
+    let mut reports = Vec::new();
     for suspect in &suspects {
         let others = suspects.iter().filter(|other| !std::ptr::eq(*other, suspect));
         let with_it = if suspects.len() == 1 { findings.to_vec() } else { lint(mended(request, others))? };

@@ -67,7 +67,9 @@ fn check(file: &str, text: &[u8], faults: &mut Findings) {
 }
 
 fn find(text: &[u8]) -> Vec<Comment<'_>> {
-    let (mut comments, mut start, mut waiting) = (Vec::<Comment<'_>>::new(), 0, 0);
+    let mut comments = Vec::<Comment<'_>>::new();
+    let mut start = 0;
+    let mut waiting = 0;
     if memmem::find(text, MARKER.as_bytes()).is_none() {
         return comments;
     }

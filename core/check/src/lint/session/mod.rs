@@ -35,7 +35,8 @@ pub fn lint(chart: &Chart, caller: &LintRequest, environment: Environment<'_>) -
         faults => Ok((LintResult::new(faults.to_vec(), false), Vec::new())),
     };
     let (mut result, layers) = outcome?;
-    let (request, mut findings) = (&settings.request, std::mem::take(&mut result.diagnostics));
+    let request = &settings.request;
+    let mut findings = std::mem::take(&mut result.diagnostics);
     if !request.ignore.iter().any(|code| code == "missing_dependency") {
         causes::blame_missing_dependencies(&mut findings);
     }
@@ -46,7 +47,8 @@ pub fn lint(chart: &Chart, caller: &LintRequest, environment: Environment<'_>) -
     findings.retain(|it| !settings.is_quiet || it.severity != Severity::Info);
     files.add_paths(caller, &mut findings);
     let verdict = LintResult::new(in_order(findings), request.strict);
-    (result.diagnostics, result.passed) = (verdict.diagnostics, verdict.passed);
+    result.diagnostics = verdict.diagnostics;
+    result.passed = verdict.passed;
     Ok(result)
 }
 
@@ -85,8 +87,11 @@ impl Session<'_> {
 
     /// Lints with one set of values. A slip in them is reported, and the rest is linted as if it were mended.
     fn run(&mut self, request: &LintRequest) -> Result<LintResult> {
-        let (chart, environment, mut trial) = (self.chart, self.environment, plain(request));
-        let (first, is_plain) = (self.once(&trial)?, trial == *request);
+        let chart = self.chart;
+        let environment = self.environment;
+        let mut trial = plain(request);
+        let first = self.once(&trial)?;
+        let is_plain = trial == *request;
         let slips = causes::slips_behind(chart, &render_request(request), environment, &first.diagnostics, |values| {
             trial.values = values;
             Ok(self.once(&trial)?.diagnostics)
@@ -115,7 +120,8 @@ impl Session<'_> {
 /// The request without what is done only once for a chart.
 fn plain(request: &LintRequest) -> LintRequest {
     let mut plain = request.clone();
-    (plain.with_subcharts, plain.all_branches) = (false, false);
+    plain.with_subcharts = false;
+    plain.all_branches = false;
     plain
 }
 

@@ -41,7 +41,9 @@ impl Settings {
     }
 
     pub fn read(files: &Files<'_>, request: LintRequest) -> Self {
-        let (heap, name, mut faults) = (Heap::new(request.limits), files.name(FILE), Findings::default());
+        let heap = Heap::new(request.limits);
+        let name = files.name(FILE);
+        let mut faults = Findings::default();
         let asked = (request.name.clone(), request.kube_version.clone());
         let mut settings = Self::none(request);
         let bytes = match files.read(FILE) {
@@ -63,7 +65,7 @@ impl Settings {
                 charthouse_value::sort_by_key(&mut entries, |(key, _)| *key != "values");
                 for (key, value) in entries.into_iter().filter(|(_, value)| !value.is_nil()) {
                     let spot = outline.find(&[key]);
-                    let entry = Entry { value, plain: spot.and_then(|spot| spot.plain).map(utf8), heap: &heap };
+                    let entry = Setting { value, plain: spot.and_then(|spot| spot.plain).map(utf8), heap: &heap };
                     let error = match KEYS.split_whitespace().find(|known| is_spelling(key, known)) {
                         Some(known) => settings
                             .take(known, &entry, files)
@@ -96,8 +98,9 @@ impl Settings {
     }
 
     /// A list adds to the caller's. Anything else counts unless the caller has said otherwise.
-    fn take(&mut self, key: &str, entry: &Entry<'_>, files: &Files<'_>) -> Result<()> {
-        let (request, default) = (&mut self.request, LintRequest::default());
+    fn take(&mut self, key: &str, entry: &Setting<'_>, files: &Files<'_>) -> Result<()> {
+        let request = &mut self.request;
+        let default = LintRequest::default();
         let is_given = request.given.as_ref().map(|given| given.iter().any(|flag| flag == key));
         match key {
             "strict" => fill(&mut request.strict, false, entry.switch()?, is_given),
@@ -195,7 +198,7 @@ fn ip_family(name: &str) -> Result<IpFamily> {
     }
 }
 
-fn raise_limits(request: &mut LintRequest, entry: &Entry<'_>) -> Result<()> {
+fn raise_limits(request: &mut LintRequest, entry: &Setting<'_>) -> Result<()> {
     let Json::Object(wanted) = entry.value.to_json(entry.heap)? else {
         return Err(invalid("write it as a map, such as `work: 200000000`"));
     };
@@ -221,14 +224,14 @@ fn bounded(amount: Option<f64>, default: u64) -> Result<u64> {
 }
 
 /// The value of one setting.
-struct Entry<'e> {
+struct Setting<'e> {
     value: Value<'e>,
     /// As it is written, if that is without quotes.
     plain: Option<&'e str>,
     heap: &'e Heap,
 }
 
-impl Entry<'_> {
+impl Setting<'_> {
     fn switch(&self) -> Result<bool> {
         if let Value::Bool(flag) = self.value { Ok(flag) } else { Err(invalid("it must be true or false")) }
     }

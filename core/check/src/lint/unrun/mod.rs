@@ -51,7 +51,7 @@ struct Names<'r> {
     has_gaps: bool,
 }
 
-struct Checker<'r, 'a> {
+struct UnrunChecker<'r, 'a> {
     run: Run<'r, 'a>,
     names: Names<'r>,
     /// The built-in object that a helper reads from its dot.
@@ -60,7 +60,8 @@ struct Checker<'r, 'a> {
 
 /// `seen` are reads of missing keys that renders with other values have made.
 pub fn check(run: Run<'_, '_>, seen: &[(Vec<String>, String, usize)], findings: &mut Findings) -> Result<()> {
-    let (chart, mut files) = (run.root.chart, Vec::new());
+    let chart = run.root.chart;
+    let mut files = Vec::new();
     for (file, compiled) in chart.go_templates() {
         let Some(compiled) = compiled else { continue };
         run.heap.spend(4 * compiled.instructions())?;
@@ -80,7 +81,7 @@ pub fn check(run: Run<'_, '_>, seen: &[(Vec<String>, String, usize)], findings: 
         }
     }
     let needs = needs_of_helpers(files.iter().flat_map(|file| &file.uses).chain(&of_libraries));
-    let checker = Checker { run, names, needs };
+    let checker = UnrunChecker { run, names, needs };
     let mut reads = Vec::new();
     for file in &files {
         run.heap.spend(seen.len())?;
@@ -134,7 +135,8 @@ fn is_object(name: &[u8]) -> bool {
 
 /// A helper needs an object if it reads a field of one, or hands its dot to a helper that does.
 fn needs_of_helpers<'u, 'r: 'u>(uses: impl Iterator<Item = &'u Use<'r>>) -> FxHashMap<&'r [u8], &'r [u8]> {
-    let (mut needs, mut callers) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
+    let mut needs = FxHashMap::default();
+    let mut callers = FxHashMap::<_, Vec<_>>::default();
     let mut tolerant = FxHashSet::default();
     for found in uses.filter(|found| found.chain.root == Root::Argument) {
         let Some(helper) = found.helper else { continue };
@@ -160,7 +162,7 @@ fn needs_of_helpers<'u, 'r: 'u>(uses: impl Iterator<Item = &'u Use<'r>>) -> FxHa
     needs
 }
 
-impl Checker<'_, '_> {
+impl UnrunChecker<'_, '_> {
     fn judge(&self, file: &File<'_>, found: &Use<'_>) -> Option<Diagnostic> {
         match found.kind {
             UseKind::Read => self.lost_root(file, found).or_else(|| self.unknown_built_in(found)),
@@ -227,7 +229,8 @@ impl Checker<'_, '_> {
         if !is_object(object) || follows_name {
             return None;
         }
-        let (mut path, object) = (values_path(found)?, utf8(object));
+        let mut path = values_path(found)?;
+        let object = utf8(object);
         path.pop();
         let dot = self.plain_value(file, Some(path).filter(|path| !path.is_empty())?, object)?;
         let warning = Diagnostic::warning("wrong_scope", format!("the dot is `{dot}` here, which has no `.{object}`"));

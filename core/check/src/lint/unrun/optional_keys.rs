@@ -27,7 +27,8 @@ fn words(text: &[u8]) -> impl Iterator<Item = &str> {
 }
 
 pub fn check(run: Run<'_, '_>, reads: &[Read<'_>], findings: &mut Findings) -> Result<()> {
-    let (mut places, mut siblings) = (FxHashMap::<_, FxHashSet<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+    let mut places = FxHashMap::<_, FxHashSet<_>>::default();
+    let mut siblings = FxHashMap::<_, Vec<_>>::default();
     for (read, (key, parent)) in reads.iter().filter_map(|read| Some((read, read.path.split_last()?))) {
         places.entry(key).or_default().insert((read.place.file, read.place.offset));
         if !read.exists {

@@ -30,7 +30,8 @@ fn judge(run: Run<'_, '_>, dependency: &Dependency) -> Option<Diagnostic> {
         return None;
     }
     let warning = |condition: &str, fault: &str| {
-        let (condition, name) = (abridged(condition), abridged(installed_name(dependency)));
+        let condition = abridged(condition);
+        let name = abridged(installed_name(dependency));
         Diagnostic::warning("unknown_condition", format!("the condition `{condition}` {fault}, so {name} is installed"))
     };
     if let Some(condition) = conditions.iter().find(|condition| value(condition).is_some_and(|it| !it.is_nil())) {
@@ -46,7 +47,8 @@ fn judge(run: Run<'_, '_>, dependency: &Dependency) -> Option<Diagnostic> {
 
 /// The path of a switch whose keys are spelt nearly as those of the condition.
 fn meant(run: Run<'_, '_>, condition: &str) -> Option<String> {
-    let (mut value, mut path) = (Value::from(run.values), Vec::new());
+    let mut value = Value::from(run.values);
+    let mut path = Vec::new();
     for key in condition.trim().split('.') {
         let table: &Dict<'_> = value.as_table()?;
         let names = table.iter().map(|(name, _)| utf8(name.text));

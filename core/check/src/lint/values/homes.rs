@@ -39,7 +39,8 @@ impl<'s, 'a: 's> Neighbours<'s, 'a> {
     /// `above` is the entry above the key, then the last entry of that, and so on. `is_read` says whether a template
     /// read the key in a map.
     pub fn homes(&self, key: &str, above: &[(&'a str, Value<'a>)], is_read: impl Fn(&[&str]) -> bool) -> Homes<'a> {
-        let (mut path, mut defaults) = (Vec::new(), Vec::new());
+        let mut path = Vec::new();
+        let mut defaults = Vec::new();
         for &(name, value) in above {
             defaults = match path.is_empty() {
                 true => self.defaults.get(name).cloned().unwrap_or_default(),

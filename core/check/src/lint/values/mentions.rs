@@ -114,7 +114,8 @@ impl<'r> Mentions<'r> {
     }
 
     fn add_actions(&mut self, mut text: &'r [u8], open: &[u8], close: &[u8]) {
-        let (open, close) = (memmem::Finder::new(open), memmem::Finder::new(close));
+        let open = memmem::Finder::new(open);
+        let close = memmem::Finder::new(close);
         while let Some(start) = open.find(text) {
             let rest = &text[start + 2..];
             let is_comment = rest.strip_prefix(b"-").unwrap_or(rest).trim_ascii_start().starts_with(b"/*");
@@ -143,20 +144,25 @@ impl<'r> Mentions<'r> {
     }
 
     fn add_chains(&mut self, action: &'r [u8]) {
-        let (mut root, mut previous, mut previous_end) = (None, None, 0);
+        let mut root = None;
+        let mut previous = None;
+        let mut previous_end = 0;
         for dot in memchr::memchr_iter(b'.', action).take_while(|_| self.heap.affords(STEPS_OF_A_MENTION)) {
             let end = dot + 1 + action[dot + 1..].iter().take_while(|&&byte| is_name_byte(byte)).count();
             let name = utf8(&action[dot + 1..end]);
             if dot != previous_end {
                 // Jinja has `values` without a dot.
                 let word = action[..dot].rsplit(|&byte| !is_name_byte(byte) && byte != b'$').next();
-                (root, previous) = ((word == Some(b"values")).then_some(dot + 1), None);
+                root = (word == Some(b"values")).then_some(dot + 1);
+                previous = None;
             }
-            let (address, rooted) = (action.as_ptr().addr() + dot, root.map(|start| &action[start..end]));
+            let address = action.as_ptr().addr() + dot;
+            let rooted = root.map(|start| &action[start..end]);
             let site = Site { address, rooted, is_last: action.get(end) != Some(&b'.'), previous, owner: self.owner };
             self.fields.entry(name).or_default().push(site);
             root = if name == "Values" { Some(end + 1) } else { root };
-            (previous, previous_end) = (Some(name), end);
+            previous = Some(name);
+            previous_end = end;
         }
     }
 

@@ -9,10 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lint::basics::{Run, borrowed, utf8};
 use crate::lint::findings::Findings;
-use crate::lint::objects::{Document, Lead};
+use crate::lint::objects::{Document, ValueBehind};
 
 pub fn check(run: Run<'_, '_>, reads: &[Read<'_>], documents: &[Document<'_>], findings: &mut Findings) -> Result<()> {
-    let (mut seen, mut suspects) = (FxHashSet::default(), FxHashMap::default());
+    let mut seen = FxHashSet::default();
+    let mut suspects = FxHashMap::default();
     for path in reads.iter().filter(|read| read.exists).map(|read| &read.path[..]) {
         if let Some(number @ Value::Float(_)) = value_at(run.values.into(), path).filter(|_| seen.insert(path)) {
             suspects.extend(Number::at_risk(run, path, number)?.map(|number| (path, number)));
@@ -32,7 +33,7 @@ pub fn check(run: Run<'_, '_>, reads: &[Read<'_>], documents: &[Document<'_>], f
                 {
                     let message =
                         format!("`{}` is read as a number, and {}; quote it", path.join("."), loss.describe());
-                    let lead = Lead { offset, path, supplier, is_at_fault: true };
+                    let lead = ValueBehind { offset, path, supplier, is_at_fault: true };
                     findings.add(Diagnostic::warning("number_form", message), |warning| {
                         match run.trace.origin_of(offset) {
                             Some(trail) => lead.add_to(run.follow(warning, &trail)),

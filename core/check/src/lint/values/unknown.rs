@@ -52,8 +52,8 @@ pub fn check(
     let reported: FxHashSet<_> = failed.flat_map(|forgiven| &forgiven.reads).map(|read| &read.path).collect();
     for read in reads.iter().filter(|read| !read.exists && read.place.file.is_some() && !reported.contains(&read.path))
     {
-        let (key, (before, written)) =
-            (read.path.last().map_or("", String::as_str), read.place.source.split_at(dot_of(read)));
+        let key = read.path.last().map_or("", String::as_str);
+        let (before, written) = read.place.source.split_at(dot_of(read));
         // A Jinja file fails at a key that is missing, and says so itself.
         if dot_of(read) != read.place.offset && run.failures.iter().any(|(file, _)| Some(*file) == read.place.file) {
             continue;

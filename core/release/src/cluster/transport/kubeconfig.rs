@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::kubeconfig_text::{Origin, invalid, parse};
+use super::kubeconfig_text::{KubeconfigOrigin, invalid, parse};
 use super::token_store::TokenStore;
 use crate::json::{items, text};
 
@@ -38,7 +38,7 @@ struct Names {
 
 pub(super) struct File {
     name: String,
-    origin: Origin,
+    origin: KubeconfigOrigin,
     /// What its paths are relative to.
     folder: PathBuf,
     content: Value,
@@ -55,10 +55,15 @@ impl File {
         let path = std::path::absolute(path).map_err(unreadable)?;
         let bytes = fs::read(&path).map_err(unreadable)?;
         let folder = path.parent().unwrap_or(&path).to_owned();
-        Self::new(name, &bytes, if path.is_file() { Origin::File(path) } else { Origin::Pipe }, folder)
+        Self::new(
+            name,
+            &bytes,
+            if path.is_file() { KubeconfigOrigin::File(path) } else { KubeconfigOrigin::Pipe },
+            folder,
+        )
     }
 
-    fn new(name: String, bytes: &[u8], origin: Origin, folder: PathBuf) -> Result<Self> {
+    fn new(name: String, bytes: &[u8], origin: KubeconfigOrigin, folder: PathBuf) -> Result<Self> {
         let content = parse(bytes).map_err(|why| invalid(format!("cannot use {name}: {why}")))?;
         Ok(Self { name, origin, folder, content })
     }
@@ -74,7 +79,12 @@ impl KubeconfigFiles {
     pub fn load(source: &Kubeconfig) -> Result<Self> {
         Ok(Self(match source {
             Kubeconfig::Text(text) => {
-                vec![File::new("the kubeconfig".into(), text.as_bytes(), Origin::Text(text.clone()), PathBuf::new())?]
+                vec![File::new(
+                    "the kubeconfig".into(),
+                    text.as_bytes(),
+                    KubeconfigOrigin::Text(text.clone()),
+                    PathBuf::new(),
+                )?]
             }
             Kubeconfig::Path(path) => vec![File::read(Path::new(path))?],
             Kubeconfig::InCluster => Vec::new(),

@@ -7,7 +7,7 @@ use charthouse_value::{Heap, yaml};
 use serde_json::Value;
 
 #[derive(Clone)]
-pub(crate) enum Origin {
+pub(crate) enum KubeconfigOrigin {
     /// An absolute path.
     File(PathBuf),
     Pipe,

@@ -122,7 +122,8 @@ impl Transport {
         let rotated = self.settings.tls.read().ok().filter(|tls| *tls == old.tls || tls.config().is_ok());
         let mut tls = rotated.unwrap_or_else(|| old.tls.clone());
         if let Some([certificate, key]) = credentials.identity.clone() {
-            (tls.certificate, tls.key) = (Some(certificate.into()), Some(key.into()));
+            tls.certificate = Some(certificate.into());
+            tls.key = Some(key.into());
         }
         let http = if tls == old.tls { old.http.clone() } else { connector::client(&self.settings, &tls)? };
         Ok(Arc::new(Login { http, tls, credentials, made_at: Instant::now(), is_spent: false.into() }))

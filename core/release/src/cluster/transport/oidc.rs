@@ -48,7 +48,7 @@ struct State {
 /// The fields that matter here, of the provider's description and of its answer to a refresh.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Answer {
+struct ProviderAnswer {
     token_endpoint: Option<String>,
     id_token: Option<String>,
     refresh_token: Option<String>,
@@ -149,7 +149,7 @@ impl Provider {
         events
     }
 
-    async fn refresh(&self, token: &str, patience: Duration) -> Result<Answer> {
+    async fn refresh(&self, token: &str, patience: Duration) -> Result<ProviderAnswer> {
         let tls = Tls { authorities: self.authorities.as_ref().map(Pem::read).transpose()?, ..Tls::default() };
         let web = |redirects| Web::new(&tls, self.proxies.clone(), redirects).map_err(|error| invalid(error.message));
         let description = self.issuer.file(".well-known/openid-configuration")?;
@@ -198,7 +198,7 @@ impl Provider {
     }
 }
 
-async fn exchange(request: RequestBuilder, url: &Url, patience: Duration) -> Result<(StatusCode, Answer)> {
+async fn exchange(request: RequestBuilder, url: &Url, patience: Duration) -> Result<(StatusCode, ProviderAnswer)> {
     let unreachable = |error: reqwest::Error| {
         let fault = Fault::of(&error);
         let mut error = Error::new(ErrorCode::Unreachable, format!("cannot reach the OIDC provider at {url}: {fault}"));

@@ -24,14 +24,14 @@ pub(super) struct Plugin {
 /// The `status` of an `ExecCredential`.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Answer {
+pub(super) struct ExecStatus {
     pub token: String,
     client_certificate_data: String,
     client_key_data: String,
     pub expiration_timestamp: String,
 }
 
-impl Answer {
+impl ExecStatus {
     pub fn identity(&self) -> Option<[String; 2]> {
         let identity = [self.client_certificate_data.clone(), self.client_key_data.clone()];
         identity.iter().all(|pem| !pem.is_empty()).then_some(identity)
@@ -49,7 +49,7 @@ impl Plugin {
         Ok(Self { program, exec })
     }
 
-    pub async fn run(&self, patience: Duration) -> Result<Answer> {
+    pub async fn run(&self, patience: Duration) -> Result<ExecStatus> {
         let failed = |why: String| invalid(format!("the kubeconfig's plugin {} failed: {}", self.program, why.trim()));
         let output = ask_for_credentials(&mut self.command().map_err(failed)?, b"", patience).await;
         let output = output.map_err(|error| match (error.kind(), &self.exec.install_hint) {
@@ -61,7 +61,7 @@ impl Plugin {
         }
         // No message quotes the output, which holds credentials.
         let printed = documents::parse("the plugin's output", &output.stdout).unwrap_or_default().pop();
-        let answer = Answer::deserialize(&without_nulls(printed.unwrap_or_default())["status"]).ok();
+        let answer = ExecStatus::deserialize(&without_nulls(printed.unwrap_or_default())["status"]).ok();
         let answer = answer.filter(|answer| !answer.token.trim().is_empty() || answer.identity().is_some());
         answer.ok_or_else(|| failed("it printed no ExecCredential with a token or a certificate".into()))
     }

@@ -154,7 +154,8 @@ fn choose(files: &KubeconfigFiles, pod: Option<Context>, options: &ClusterOption
 
 /// The service account of the pod that this process runs in, if it runs in one.
 fn of_pod() -> Option<Context> {
-    let (host, port) = (variable("KUBERNETES_SERVICE_HOST")?, variable("KUBERNETES_SERVICE_PORT")?);
+    let host = variable("KUBERNETES_SERVICE_HOST")?;
+    let port = variable("KUBERNETES_SERVICE_PORT")?;
     let [token, authority, namespace] =
         ["token", "ca.crt", "namespace"].map(|name| format!("{SERVICE_ACCOUNT}/{name}"));
     let host = if host.contains(':') { format!("[{host}]") } else { host };

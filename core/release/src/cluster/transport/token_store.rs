@@ -11,7 +11,7 @@ use charthouse_value::{Heap, yaml};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::kubeconfig_text::{Origin, invalid, parse};
+use super::kubeconfig_text::{KubeconfigOrigin, invalid, parse};
 use crate::failure::retryable;
 use crate::json::without_nulls;
 
@@ -35,7 +35,7 @@ impl Tokens {
 }
 
 pub(crate) struct TokenStore {
-    pub origin: Origin,
+    pub origin: KubeconfigOrigin,
     pub user: String,
 }
 
@@ -43,13 +43,14 @@ impl TokenStore {
     /// Makes sure that new tokens can be saved before the old ones are spent, and keeps other processes from spending
     /// them until the result is dropped.
     pub async fn reserve(&self, patience: Duration) -> Result<Option<File>> {
-        let Origin::File(path) = &self.origin else { return Ok(None) };
+        let KubeconfigOrigin::File(path) = &self.origin else { return Ok(None) };
         let unwritable = |error| {
             invalid(format!("the id-token has expired, and {} cannot take new tokens: {error}", path.display()))
         };
         let mut file = File::options().write(true).open(path).map_err(unwritable)?;
         let lock = charthouse_os::lockable(path).and_then(|path| File::options().write(true).open(path));
-        let (lock, began) = (lock.map_err(unwritable)?, Instant::now());
+        let lock = lock.map_err(unwritable)?;
+        let began = Instant::now();
         // Where a file system has no locks, go on as Helm does.
         while matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
             if began.elapsed() > patience {
@@ -63,7 +64,7 @@ impl TokenStore {
 
     /// What the file has now. None if there is no file, or it has lost the user.
     pub fn read(&self) -> Option<Tokens> {
-        let Origin::File(path) = &self.origin else { return None };
+        let KubeconfigOrigin::File(path) = &self.origin else { return None };
         self.tokens_in(&mut parse(&fs::read(path).ok()?).ok()?)
     }
 
@@ -72,9 +73,9 @@ impl TokenStore {
         let failed =
             |why: String| Error::new(ErrorCode::Io, format!("cannot save new tokens in the kubeconfig: {why}"));
         let path = match &self.origin {
-            Origin::File(path) => path,
-            Origin::Pipe => return Err(failed("it is a pipe".into())),
-            Origin::Text(_) => return Ok(()),
+            KubeconfigOrigin::File(path) => path,
+            KubeconfigOrigin::Pipe => return Err(failed("it is a pipe".into())),
+            KubeconfigOrigin::Text(_) => return Ok(()),
         };
         let old = fs::read(path).map_err(|error| failed(error.to_string()))?;
         let new =
@@ -84,7 +85,7 @@ impl TokenStore {
 
     /// The kubeconfig that was given as text, with these tokens.
     pub fn text_with(&self, tokens: &Tokens) -> Option<String> {
-        if let Origin::Text(text) = &self.origin { self.edited(text.as_bytes(), tokens) } else { None }
+        if let KubeconfigOrigin::Text(text) = &self.origin { self.edited(text.as_bytes(), tokens) } else { None }
     }
 
     /// Swaps the tokens within the text, which keeps its comments. Where that gives another result than it should, as
@@ -111,7 +112,8 @@ impl TokenStore {
 }
 
 fn as_yaml(content: &Value) -> Option<String> {
-    let (heap, mut text) = (Heap::new(Limits::default()), Vec::new());
+    let heap = Heap::new(Limits::default());
+    let mut text = Vec::new();
     yaml::write(&heap, &mut text, charthouse_value::Value::from_json_map(&heap, content.as_object()?).ok()?).ok()?;
     Some(format!("{}\n", String::from_utf8(text).ok()?.trim_end_matches('\n')))
 }

@@ -91,7 +91,8 @@ impl ContentsCheck<'_> {
 
     /// What a member of a namespace is, if it is kept or is another release's.
     fn reason_to_stay(&self, Member { id, meta }: &Member) -> Option<String> {
-        let (owner, key) = (&self.rules.owner, Key::of(id));
+        let owner = &self.rules.owner;
+        let key = Key::of(id);
         if meta.label("owner") == "helm" && meta.name.starts_with("sh.helm.release.") {
             let is_own = meta.label("name") == owner.name && meta.namespace == self.rules.home;
             return (!is_own).then(|| format!("the release {:?}", meta.label("name")));

@@ -31,7 +31,7 @@ pub(crate) enum Verdict {
     Refuse(String),
 }
 
-/// Leave to delete one object as it was seen.
+/// Permission to delete one object, as long as it is the one that was seen.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Grant {
     uid: String,
@@ -64,7 +64,7 @@ impl<'r> Judge<'r> {
     pub fn decide(&mut self, object: &Earlier, sighting: &Sighting) -> Verdict {
         let verdict = match sighting {
             Sighting::Absent => Verdict::Absent,
-            // Its records alone name what is left of a release, so an uninstall must not end.
+            // An uninstall that went on would delete the records, which are the only list of the objects that are left.
             Sighting::Forbidden(why) if self.rules.is_uninstall => Verdict::Refuse(why.clone()),
             Sighting::Forbidden(_) => Verdict::Keep(KeepReason::Unverified, "the user may not read it".into()),
             Sighting::Present(live, contents) => match self.objection(object, live, contents) {
@@ -89,7 +89,8 @@ impl<'r> Judge<'r> {
     }
 
     fn objection(&self, object: &Earlier, live: &Meta, contents: &Contents) -> Option<(KeepReason, String)> {
-        let (rules, key) = (self.rules, object.target.key());
+        let rules = self.rules;
+        let key = object.target.key();
         let keep = |reason, detail: &str| Some((reason, detail.to_owned()));
         // Helm's uninstall spares an object whose manifest has any policy at all.
         let asks_to_stay = |content: &Value| match content.annotation(RESOURCE_POLICY) {
@@ -136,6 +137,7 @@ fn shows_creation(object: &Earlier, live: &Meta) -> bool {
 }
 
 fn holds_data(object: &Earlier) -> bool {
-    let (group, kind) = (object.target.resource.group(), &object.target.id.kind);
+    let group = object.target.resource.group();
+    let kind = &object.target.id.kind;
     object.contents.iter().any(|content| diff::holds_data(group, kind, content))
 }

@@ -152,9 +152,10 @@ fn an_undo_removes_only_what_its_run_created() {
 
 #[test]
 fn a_grant_is_for_the_object_that_was_seen() {
-    let (rules, claim) = (rules(), object(CLAIM, Origin::Released, true));
-    let (mut judge, seen) =
-        (Judge::new(&rules, HashSet::new()), |live| Sighting::Present(Box::new(live), Contents::Nothing));
+    let rules = rules();
+    let claim = object(CLAIM, Origin::Released, true);
+    let mut judge = Judge::new(&rules, HashSet::new());
+    let seen = |live| Sighting::Present(Box::new(live), Contents::Nothing);
     let Verdict::Delete(grant) = judge.decide(&claim, &seen(own())) else { panic!("it is kept") };
     assert_eq!(grant.preconditions(), Preconditions { uid: Some("u".into()), resource_version: Some("7".into()) });
     assert!(matches!(judge.decide(&claim, &seen(meta("web", json!({"uid": "new"})))), Verdict::Keep(NotCreated, _)));

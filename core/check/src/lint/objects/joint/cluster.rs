@@ -68,7 +68,8 @@ fn check_cluster_binding<'r>(binding: Value<'r>, walk: &mut Walk<'r>) {
 fn check_webhooks<'r>(configuration: Value<'r>, walk: &mut Walk<'r>) {
     let mut names = FxHashSet::default();
     walk.each(configuration, "webhooks", |webhook, walk| {
-        let (name, client) = (text(webhook, "name"), get(webhook, "clientConfig"));
+        let name = text(webhook, "name");
+        let client = get(webhook, "clientConfig");
         claim_text(&mut names, webhook, "name", walk);
         if !name.is_empty() && (name.split('.').count() < 3 || !Syntax::Subdomain.allows(name)) {
             walk.refuse_at(
@@ -88,7 +89,8 @@ fn check_webhooks<'r>(configuration: Value<'r>, walk: &mut Walk<'r>) {
 
 /// The name must be these two fields with a dot between them.
 fn check_name<'r>(object: Value<'r>, paths: [&str; 2], walk: &mut Walk<'r>) {
-    let (name, [first, second]) = (text(object, "metadata.name"), paths.map(|path| text(object, path)));
+    let name = text(object, "metadata.name");
+    let [first, second] = paths.map(|path| text(object, path));
     if ![name, first, second].contains(&"") && name.split_once('.') != Some((first, second)) {
         walk.refuse_at("metadata.name", "invalid_name", &format!("must be `{}`, a dot and `{}`", paths[0], paths[1]));
     }

@@ -65,7 +65,8 @@ pub fn check<'r>(shape: &str, value: Value<'r>, minor: Minor, walk: &mut Walk<'r
 }
 
 fn check_container<'r>(container: Value<'r>, walk: &mut Walk<'r>) {
-    let (mut ports, mut paths) = (FxHashSet::default(), FxHashSet::default());
+    let mut ports = FxHashSet::default();
+    let mut paths = FxHashSet::default();
     walk.each(container, "ports", |port, walk| claim_text(&mut ports, port, "name", walk));
     walk.each(container, "volumeMounts", |mount, walk| {
         claim_text(&mut paths, mount, "mountPath", walk);

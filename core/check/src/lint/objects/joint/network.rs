@@ -59,7 +59,8 @@ fn check_service_type<'r>(spec: Value<'r>, walk: &mut Walk<'r>) {
         kind @ ("ClusterIP" | "NodePort" | "LoadBalancer" | "ExternalName") => kind,
         _ => return,
     };
-    let (condition, address) = (format!("when the type is {kind}"), text(spec, "clusterIP"));
+    let condition = format!("when the type is {kind}");
+    let address = text(spec, "clusterIP");
     let mut forbid_all = |keys: &[&'r str]| keys.iter().for_each(|key| forbid(spec, key, &condition, walk));
     if kind != "LoadBalancer" {
         forbid_all(&["loadBalancerSourceRanges", "loadBalancerClass", "allocateLoadBalancerNodePorts"]);
@@ -89,11 +90,13 @@ fn check_service_type<'r>(spec: Value<'r>, walk: &mut Walk<'r>) {
 }
 
 fn check_service_ports<'r>(spec: Value<'r>, walk: &mut Walk<'r>) {
-    let (count, kind) = (items(spec, "ports").count(), text(spec, "type"));
+    let count = items(spec, "ports").count();
+    let kind = text(spec, "type");
     if !is_headless(spec) && kind != "ExternalName" {
         require(spec, "ports", "", walk);
     }
-    let (mut names, mut numbers) = (FxHashSet::default(), FxHashSet::default());
+    let mut names = FxHashSet::default();
+    let mut numbers = FxHashSet::default();
     walk.each(spec, "ports", |port, walk| {
         claim_text(&mut names, port, "name", walk);
         if count > 1 {

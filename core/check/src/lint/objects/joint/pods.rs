@@ -41,7 +41,9 @@ pub fn check<'r>(shape: &str, value: Value<'r>, minor: Minor, walk: &mut Walk<'r
 }
 
 fn check_pod<'r>(pod: Value<'r>, walk: &mut Walk<'r>) {
-    let (mut volumes, mut names, mut spreads) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+    let mut volumes = FxHashSet::default();
+    let mut names = FxHashSet::default();
+    let mut spreads = FxHashSet::default();
     walk.each(pod, "volumes", |volume, walk| claim_text(&mut volumes, volume, "name", walk));
     walk.each(pod, "containers", |container, walk| claim_text(&mut names, container, "name", walk));
     walk.each(pod, "initContainers", |container, walk| {

@@ -71,7 +71,8 @@ fn check_lasting<'r>(shape: &str, spec: Value<'r>, walk: &mut Walk<'r>) {
         forbid(pod, "activeDeadlineSeconds", "for pods that are restarted", walk);
         pods::check_mounts(pod, items(spec, "volumeClaimTemplates").map(|claim| text(claim, "metadata.name")), walk);
     });
-    let (deadline, least) = (integer(spec, "progressDeadlineSeconds"), integer(spec, "minReadySeconds").unwrap_or(0));
+    let deadline = integer(spec, "progressDeadlineSeconds");
+    let least = integer(spec, "minReadySeconds").unwrap_or(0);
     if shape == "DeploymentSpec" && deadline.unwrap_or(600) <= least {
         walk.refuse_at(
             "progressDeadlineSeconds",
@@ -152,7 +153,8 @@ pub fn label<'r>(labels: Value<'r>, key: &str) -> Option<&'r [u8]> {
 }
 
 fn check_selector<'r>(spec: Value<'r>, walk: &mut Walk<'r>) {
-    let (selector, labels) = (get(spec, "selector"), get(spec, "template.metadata.labels"));
+    let selector = get(spec, "selector");
+    let labels = get(spec, "template.metadata.labels");
     let wanted = get(selector, "matchLabels");
     if !selector.is_nil() && !wanted.is_true() && !get(selector, "matchExpressions").is_true() {
         walk.refuse_at("selector", "missing_field", "needs matchLabels or matchExpressions");

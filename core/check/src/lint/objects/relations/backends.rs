@@ -29,7 +29,8 @@ pub fn check<'r>(
             service if get(service, "port.name").is_true() => ["service.name", "service.port.name"],
             _ => ["service.name", "service.port.number"],
         };
-        let (name, reference) = (text(backend, name_path), get(backend, port_path));
+        let name = text(backend, name_path);
+        let reference = get(backend, port_path);
         // The load balancer controller of AWS takes such a backend from an annotation.
         if name.is_empty() || !reference.is_true() || reference.as_str() == Some(b"use-annotation") {
             return;

@@ -28,13 +28,13 @@ pub fn check<'s, 'r>(
     }
     for &owner in objects.iter().filter(|_| !stores.is_empty()) {
         let Some((path, pod)) = pod_of(owner) else { continue };
-        let search = Search { stores: &stores, namespace: release.namespace_of(owner) };
+        let search = KeySearch { stores: &stores, namespace: release.namespace_of(owner) };
         release.examine(owner, findings, |walk| walk.below(path, |walk| search.check_pod(pod, walk)))?;
     }
     Ok(())
 }
 
-struct Search<'t, 's, 'r> {
+struct KeySearch<'t, 's, 'r> {
     stores: &'t Stores<'s, 'r>,
     namespace: &'s str,
 }
@@ -63,7 +63,7 @@ impl<'r> Reference<'r> {
     }
 }
 
-impl<'r> Search<'_, '_, 'r> {
+impl<'r> KeySearch<'_, '_, 'r> {
     fn check_pod(&self, pod: Value<'r>, walk: &mut Walk<'r>) {
         let volumes: FxHashMap<_, _> = items(pod, "volumes").map(|volume| (text(volume, "name"), volume)).collect();
         walk.each(pod, "volumes", |volume, walk| {

@@ -42,7 +42,8 @@ pub fn check<'s, 'r>(
     let services: Services<'_, '_> =
         named.map(|&service| ((release.namespace_of(service), service.name), service)).collect();
     let numbers = Numbers { objects, configured: OnceCell::new() };
-    let (mut served, mut reached) = (Vec::new(), FxHashSet::default());
+    let mut served = Vec::new();
+    let mut reached = FxHashSet::default();
     for &object in objects {
         if let Some((path, pod)) = pod_of(object) {
             release.examine(object, findings, |walk| walk.below(path, |walk| check_probes(pod, &numbers, walk)))?;

@@ -25,7 +25,8 @@ impl<'s, 'r> Pods<'s, 'r> {
     pub fn new(release: &'s Release<'_, 'r, '_, '_>, objects: &[&'s Object<'s, 'r>]) -> Outcome<Self> {
         let mut labelled = FxHashMap::<_, Vec<_>>::default();
         for &owner in objects.iter().filter(|object| pod_path(object.kind).is_some()) {
-            let (labels, namespace) = (labels_of(owner), release.namespace_of(owner));
+            let labels = labels_of(owner);
+            let namespace = release.namespace_of(owner);
             spend_on(release, labels, namespace)?;
             let own = entries(labels).map(|(key, _)| Some((key, label(labels, key))));
             own.chain([None]).for_each(|label| labelled.entry((namespace, label)).or_default().push(owner));
@@ -78,12 +79,14 @@ pub fn check<'s, 'r>(
             "PodDisruptionBudget" => "spec.selector.matchLabels",
             _ => continue,
         };
-        let (selector, namespace) = (get(object.content, path), release.namespace_of(object));
+        let selector = get(object.content, path);
+        let namespace = release.namespace_of(object);
         if !pods.selected(release, namespace, selector)?.is_empty() {
             continue;
         }
         // Pods that miss one label have one of the two rarest, or are any where there is only one.
-        let (mut groups, any) = (pods.groups(namespace, selector), pods.having(namespace, None));
+        let mut groups = pods.groups(namespace, selector);
+        let any = pods.having(namespace, None);
         groups.push(&any[..any.len().min(MOST_STRANGERS)]);
         let mut near = Vec::new();
         for &owner in groups.into_iter().take(2).flatten() {
@@ -131,7 +134,8 @@ fn kinship(
     speller: &Speller,
 ) -> Option<usize> {
     let labels = labels_of(owner);
-    let (wanted, own) = (label(selector, key).map(utf8), label(labels, key).map(utf8));
+    let wanted = label(selector, key).map(utf8);
+    let own = label(labels, key).map(utf8);
     let is_misspelt = match own {
         Some(own) => speller.nearest(wanted.unwrap_or_default(), [own]).is_some(),
         None => speller.nearest(key, entries(labels).map(|(key, _)| key)).is_some(),

@@ -10,8 +10,8 @@ use charthouse_model::Result;
 use charthouse_template::{Passing, Read};
 use charthouse_value::{Dict, Value};
 
-use self::usage::{Level, Search, Usage, is_reserved, shared};
-use self::verdict::Suspect;
+use self::usage::{KeyUsage, Level, UnusedSearch, is_reserved, shared};
+use self::verdict::UnreadKey;
 use super::mentions::{LazyMentions, dot_of};
 use crate::lint::basics::{Run, utf8};
 use crate::lint::findings::Findings;
@@ -31,7 +31,7 @@ pub fn check<'r, 'a>(
     if given.is_empty() {
         return Ok(());
     }
-    let mut usage = Usage::default();
+    let mut usage = KeyUsage::default();
     for read in reads {
         usage.visited.insert(read.place.source.as_ptr().addr() + dot_of(read));
         if let Some((key, parent)) = shared(&read.path).split_last() {
@@ -43,8 +43,15 @@ pub fn check<'r, 'a>(
         *known = passing.max(*known);
     }
     for source in given {
-        let mut search =
-            Search { run, usage: &usage, mentions, source, path: Vec::new(), charts: vec![run.root.chart], findings };
+        let mut search = UnusedSearch {
+            run,
+            usage: &usage,
+            mentions,
+            source,
+            path: Vec::new(),
+            charts: vec![run.root.chart],
+            findings,
+        };
         // What a template that failed would have read is not known.
         let level = Level {
             node: Some(run.root),
@@ -57,7 +64,7 @@ pub fn check<'r, 'a>(
     Ok(())
 }
 
-impl<'s, 'r, 'a: 's> Search<'s, 'r, 'a> {
+impl<'s, 'r, 'a: 's> UnusedSearch<'s, 'r, 'a> {
     /// The defaults of the chart whose values are at the path in hand.
     fn own_defaults(&self) -> Vec<&'a Dict<'a>> {
         let own = self.run.origins.sources.iter().filter(|source| !source.is_given && source.scope == self.path);
@@ -67,14 +74,16 @@ impl<'s, 'r, 'a: 's> Search<'s, 'r, 'a> {
     fn visit(&mut self, given: &'a Dict<'a>, level: &Level<'r, 'a>) -> Result<()> {
         let owned: Vec<String> = shared(&self.path).iter().map(|&key| key.to_owned()).collect();
         self.run.heap.spend(owned.iter().map(|key| 4 + key.len() / 8).sum())?;
-        let (passing, read) = (self.usage.passed.get(&owned), self.usage.read.get(&owned));
+        let passing = self.usage.passed.get(&owned);
+        let read = self.usage.read.get(&owned);
         // A chart that uses all of its values at once, as for a checksum, still has keys of its own.
         if passing == Some(&Passing::Whole) && level.node.is_none() {
             return Ok(());
         }
         let is_seen = level.is_known && passing.is_none() && (read.is_some() || level.node.is_some());
         let is_known = is_seen && !self.may_be_hidden(level);
-        let (context, around) = (OnceCell::new(), self.path.clone());
+        let context = OnceCell::new();
+        let around = self.path.clone();
         for (key, value) in given.iter().map(|(key, value)| (utf8(key.text), value)) {
             self.run
                 .heap
@@ -90,7 +99,7 @@ impl<'s, 'r, 'a: 's> Search<'s, 'r, 'a> {
                 let offset = self.offset_of(&self.path);
                 let previous =
                     entries[..entries.partition_point(|(other, _)| Some(*other) < offset)].last().map(|it| it.1);
-                self.judge(&Suspect { key, previous, read, is_known }, neighbours, level)?;
+                self.judge(&UnreadKey { key, previous, read, is_known }, neighbours, level)?;
             }
             self.path.pop();
         }

@@ -16,7 +16,7 @@ pub fn shared<Key: AsRef<str>>(path: &[Key]) -> &[Key] {
 
 /// What the render did with the values.
 #[derive(Default)]
-pub struct Usage {
+pub struct KeyUsage {
     /// The keys that were read of each map.
     pub read: FxHashMap<Vec<String>, FxHashSet<String>>,
     pub passed: FxHashMap<Vec<String>, Passing>,
@@ -35,9 +35,9 @@ pub struct Level<'r, 'a> {
     pub is_known: bool,
 }
 
-pub struct Search<'s, 'r, 'a> {
+pub struct UnusedSearch<'s, 'r, 'a> {
     pub run: Run<'r, 'a>,
-    pub usage: &'s Usage,
+    pub usage: &'s KeyUsage,
     pub mentions: &'s LazyMentions<'r, 'a>,
     pub source: &'r Source<'a>,
     pub path: Vec<&'a str>,

@@ -6,7 +6,7 @@ use charthouse_model::{Diagnostic, Excerpt, Result, distance, may_be_secret};
 use charthouse_value::{Dict, Value, sort_by_key};
 use rustc_hash::FxHashSet;
 
-use super::usage::{Level, Search, shared, subchart_names};
+use super::usage::{Level, UnusedSearch, shared, subchart_names};
 use crate::lint::basics::utf8;
 use crate::lint::findings::suggest;
 use crate::lint::values::homes::{Homes, Neighbours};
@@ -16,7 +16,7 @@ type Entry<'a> = (&'a str, Value<'a>);
 
 /// A key that is neither declared nor read.
 #[derive(Clone, Copy)]
-pub struct Suspect<'s, 'a> {
+pub struct UnreadKey<'s, 'a> {
     pub key: &'a str,
     /// The entry above it.
     pub previous: Option<Entry<'a>>,
@@ -26,7 +26,7 @@ pub struct Suspect<'s, 'a> {
     pub is_known: bool,
 }
 
-impl<'s, 'r, 'a: 's> Search<'s, 'r, 'a> {
+impl<'s, 'r, 'a: 's> UnusedSearch<'s, 'r, 'a> {
     pub fn offset_of(&self, path: &[&str]) -> Option<usize> {
         self.run.heap.affords(4 * path.len()).then(|| self.source.supplier(path).spot)?.map(|spot| spot.key)
     }
@@ -45,7 +45,8 @@ impl<'s, 'r, 'a: 's> Search<'s, 'r, 'a> {
     }
 
     pub fn neighbours(&self, around: &[&'a str], level: &Level<'r, 'a>) -> Neighbours<'s, 'a> {
-        let (heap, sources) = (self.run.heap, &self.run.origins.sources);
+        let heap = self.run.heap;
+        let sources = &self.run.origins.sources;
         let declared = level.defaults.iter().flat_map(|table| table.iter());
         let maps = declared.filter_map(|(key, value)| Some((utf8(key.text), value.as_table()?)));
         let subcharts = sources.iter().filter_map(|source| {
@@ -60,7 +61,7 @@ impl<'s, 'r, 'a: 's> Search<'s, 'r, 'a> {
         neighbours
     }
 
-    fn homes(&self, suspect: &Suspect<'_, 'a>, neighbours: &Neighbours<'s, 'a>) -> Homes<'a> {
+    fn homes(&self, suspect: &UnreadKey<'_, 'a>, neighbours: &Neighbours<'s, 'a>) -> Homes<'a> {
         let around = &self.path[..self.path.len() - 1];
         let mut path = around.to_vec();
         let above = successors(suspect.previous, |&(key, value)| {
@@ -74,11 +75,12 @@ impl<'s, 'r, 'a: 's> Search<'s, 'r, 'a> {
 
     pub fn judge(
         &mut self,
-        suspect: &Suspect<'_, 'a>,
+        suspect: &UnreadKey<'_, 'a>,
         neighbours: &Neighbours<'s, 'a>,
         level: &Level<'r, 'a>,
     ) -> Result<()> {
-        let (Suspect { key, read, is_known, .. }, mentions) = (*suspect, self.mentions.get());
+        let UnreadKey { key, read, is_known, .. } = *suspect;
+        let mentions = self.mentions.get();
         let mention = mentions.mention(&self.path, &self.charts, |site| is_known && self.usage.visited.contains(&site));
         if mention == Mention::Sure {
             return Ok(());
@@ -86,7 +88,8 @@ impl<'s, 'r, 'a: 's> Search<'s, 'r, 'a> {
         let declared = level.defaults.iter().flat_map(|table| table.iter()).map(|(key, _)| utf8(key.text));
         let charts = level.node.into_iter().flat_map(subchart_names);
         let names = declared.chain(charts).chain(read.into_iter().flatten().map(String::as_str));
-        let (around, homes) = (&self.path[..self.path.len() - 1], self.homes(suspect, neighbours));
+        let around = &self.path[..self.path.len() - 1];
+        let homes = self.homes(suspect, neighbours);
         let near = self.run.heap.speller.nearest(key, names);
         // Where not every use is known, only a near miss of a key that templates name is a likely slip.
         let is_named = |within: &[&str]| mentions.sites(&[around, within].concat(), level.scope).next().is_some();

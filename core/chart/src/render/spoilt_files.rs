@@ -32,6 +32,6 @@ fn find(node: &Node<'_>) -> Option<String> {
         Some(encoding) => Some(format!("{path} is saved as {encoding}; save it as UTF-8")),
         None => is_apple_double(path).then(|| format!("{path} {APPLE_DOUBLE_HELP}")),
     });
-    let mishap = own.or_else(|| node.children.iter().find_map(|child| Some(format!("charts/{}", find(child)?))))?;
-    Some(format!("{}/{mishap}", node.name))
+    let advice = own.or_else(|| node.children.iter().find_map(|child| Some(format!("charts/{}", find(child)?))))?;
+    Some(format!("{}/{advice}", node.name))
 }

@@ -6,7 +6,7 @@ use crate::lint::basics::Run;
 const LONGEST_BLOCK: usize = 2000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fit {
+pub enum Indentation {
     /// It is all that its key holds, or the key in question is deeper within it.
     Proper,
     /// It is no deeper than the key just before it, which is left empty.
@@ -17,17 +17,18 @@ pub enum Fit {
 }
 
 #[derive(Clone, Copy)]
-pub struct Seat {
+pub struct Insertion {
     /// The offset of a byte that the action wrote.
     pub action: usize,
-    pub fit: Fit,
+    pub indentation: Indentation,
 }
 
-impl Seat {
+impl Insertion {
     /// Of the block that holds the key at `key`, in the document at `document`. None if no action indented the key.
     pub fn of(run: Run<'_, '_>, document: usize, key: usize) -> Option<Self> {
         let action = key.checked_sub(1).filter(|&at| run.trace.is_from_action(at))?;
-        let (text, mut end) = (&run.pass.text[document..key], key);
+        let text = &run.pass.text[document..key];
+        let mut end = key;
         let mut lines = text.rsplit(|&byte| byte == b'\n').take(LONGEST_BLOCK).map(|line| {
             let start = end - line.len();
             end = start.saturating_sub(1);
@@ -42,14 +43,14 @@ impl Seat {
                 continue;
             }
             let key_column = line.iter().take_while(|byte| matches!(byte, b' ' | b'-')).count();
-            let fit = match (line.trim_ascii_end().ends_with(b":"), key_column >= depth) {
-                _ if column > depth => Fit::Proper,
-                (true, true) => Fit::Shallow,
-                (true, false) => Fit::Proper,
-                (false, _) if key_column > depth => Fit::Dedented,
-                (false, _) => Fit::Level,
+            let indentation = match (line.trim_ascii_end().ends_with(b":"), key_column >= depth) {
+                _ if column > depth => Indentation::Proper,
+                (true, true) => Indentation::Shallow,
+                (true, false) => Indentation::Proper,
+                (false, _) if key_column > depth => Indentation::Dedented,
+                (false, _) => Indentation::Level,
             };
-            return Some(Self { action, fit });
+            return Some(Self { action, indentation });
         }
         None
     }
