@@ -1,7 +1,5 @@
 //! What a template names, read off its instructions without running them.
 
-use charthouse_value::sort_by_key;
-
 use crate::program::{Compiled, DOT_SLOT, Op, ROOT_SLOT, range};
 
 /// A longer chain of fields is not followed.
@@ -121,7 +119,7 @@ impl Compiled {
     /// Reads the instructions in order and takes no jump, so a variable stands for what it was last given.
     pub fn survey<'s>(&'s self, source: &'s [u8]) -> Survey<'s> {
         let mut definitions = self.definitions.clone();
-        sort_by_key(&mut definitions, |definition| definition.body.entry);
+        definitions.sort_by_cached_key(|definition| definition.body.entry);
         let mut definitions = definitions.iter().peekable();
         let (mut survey, mut stack, mut ends_of_logic) = (Survey::default(), Vec::<Term<'s>>::new(), Vec::new());
         let (mut body, mut outer) = (Body::new(None, usize::MAX, self.root.slots), Vec::new());

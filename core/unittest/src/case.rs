@@ -9,7 +9,7 @@ use charthouse_model::{
     Diagnostic, Error, ErrorCode, Host, Position, Related, RenderRequest, RenderedFile, Result, Values,
 };
 use charthouse_template::{Counts, KeyCache};
-use charthouse_value::{Heap, sort_by};
+use charthouse_value::Heap;
 
 use crate::assertion::{Assertion, AssertionVerdict, Finding, Judge};
 use crate::output::{self, Output, Texts, Unreadable};
@@ -235,7 +235,7 @@ impl<'a> Case<'a> {
                 }
                 (.., [], names) | (.., names, _) => full(names),
             };
-        sort_by(&mut paths, Ord::cmp);
+        paths.sort_unstable();
         paths.dedup();
         paths
     }

@@ -6,7 +6,7 @@ use charthouse_chart::{Chart, Pattern};
 use charthouse_model::unittest::UnitTestRequest;
 use charthouse_model::{Error, ErrorCode, FolderEntry, Host, Result, Workspace};
 use charthouse_template::clean_path;
-use charthouse_value::{Heap, sort_by};
+use charthouse_value::Heap;
 
 pub fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/', ..] | [_, b':', b'/' | b'\\', ..] | [b'\\', b'\\', ..])
@@ -103,7 +103,7 @@ impl<'a> Files<'a> {
             let name = within.split('/').next().filter(|name| !matches!(*name, "" | ".."));
             entries.extend(name.map(|name| FolderEntry::new(name, name != within)));
         }
-        sort_by(&mut entries, Ord::cmp);
+        entries.sort_unstable();
         entries.dedup();
         Ok(entries)
     }

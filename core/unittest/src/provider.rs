@@ -1,7 +1,6 @@
 //! `kubernetesProvider`: what `lookup` finds in a test, by the rules of client-go's fake cluster.
 
 use charthouse_model::{Error, ErrorCode, Host, LookupQuery, Result};
-use charthouse_value::sort_by_key;
 use serde_json::Value as Json;
 
 use crate::suite::{Kind, Setup};
@@ -65,7 +64,7 @@ impl Host for Provider<'_> {
         let version = (of_kind.clone().count() + 1).to_string();
         let mut items: Vec<&Json> =
             of_kind.filter(|it| namespace.is_empty() || metadata(it, "namespace") == namespace).collect();
-        sort_by_key(&mut items, |&item| (metadata(item, "namespace"), metadata(item, "name")));
+        items.sort_by_cached_key(|&item| (metadata(item, "namespace"), metadata(item, "name")));
         let kind = [first["kind"].as_str().unwrap_or_default(), "List"].concat();
         let mut list = Json::Null;
         list["kind"] = kind.into();

@@ -2,7 +2,7 @@
 
 use serde_json::{Map as JsonMap, Value as Json};
 
-use crate::{Depth, Dict, Fault, Heap, List, ListType, Outcome, Value, sort_by};
+use crate::{Depth, Dict, Fault, Heap, List, ListType, Outcome, Value};
 
 /// Beyond this, a float64 no longer holds every integer.
 const EXACT_INTEGERS: f64 = 9_007_199_254_740_992.0;
@@ -50,7 +50,7 @@ fn convert_map<'a>(entries: &JsonMap<String, Json>, keep_integers: bool, depth: 
     let (heap, depth) = (depth.heap(), depth.descend(entries.len())?);
     // The order must not depend on whether another crate turns on serde_json's `preserve_order`.
     let mut entries: Vec<_> = entries.iter().collect();
-    sort_by(&mut entries, |left, right| left.0.cmp(right.0));
+    entries.sort_by_cached_key(|&(key, _)| key.as_str());
     let dict = Dict::with_capacity(heap, entries.len());
     for (key, item) in entries {
         dict.push(heap, heap.bytes(key.as_bytes()).into(), convert(item, keep_integers, depth)?);

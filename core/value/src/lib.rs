@@ -27,5 +27,5 @@ pub use frozen::Frozen;
 pub use heap::{Depth, Heap};
 pub use list::{List, ListType};
 pub use record::{Field, Record, RecordType, Tag};
-pub use sort::{sort_by, sort_by_key};
+
 pub use value::{IntType, Package, Value};

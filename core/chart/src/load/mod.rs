@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use charthouse_model::{Error, ErrorCode, LoadOptions, Metadata, Result};
-use charthouse_value::{Allowance, sort_by};
+use charthouse_value::Allowance;
 use rustc_hash::FxHashMap;
 
 pub use self::archive::unpack;
@@ -46,7 +46,7 @@ pub fn from_files(mut files: Vec<File>, options: &LoadOptions) -> Result<Chart> 
     let mut rules = IgnoreRules::new(rules)?;
     let keep = |file: File| Ok((!rules.ignores_file_or_folder_above(&file.path)?).then_some(file));
     let mut files: Vec<File> = files.into_iter().map(keep).filter_map(Result::transpose).collect::<Result<_>>()?;
-    sort_by(&mut files, |first, second| first.path.split('/').cmp(second.path.split('/')));
+    files.sort_by(|first, second| first.path.split('/').cmp(second.path.split('/')));
     files.iter().try_for_each(|file| loader.budget.admit(&file.path, file.data.len() as u64))?;
     loader.root(files, options.metadata.as_ref())
 }

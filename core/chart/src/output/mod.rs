@@ -9,7 +9,7 @@ mod post_render;
 use bytes::Bytes;
 use charthouse_model::{Diagnostic, Dialect, Hook, Limits, Object, RenderRequest, Result};
 use charthouse_value::yaml::{YamlError, read_head};
-use charthouse_value::{Heap, Outcome, sort_by_key};
+use charthouse_value::{Heap, Outcome};
 use sha2::{Digest, Sha256};
 
 pub use self::document::{Document, ObjectReader, parse_objects};
@@ -81,7 +81,7 @@ impl Output {
 
     fn sort(&mut self) {
         for documents in [&mut self.documents, &mut self.hooks] {
-            sort_by_key(documents, |document| {
+            documents.sort_by_cached_key(|document| {
                 (install_rank_in(&document.head.kind, self.dialect), document.head.kind.clone())
             });
         }

@@ -2,7 +2,7 @@
 
 use charthouse_model::{Coverage, FileCoverage, RenderRequest, Result};
 use charthouse_template::{Compiled, Counts, Layout};
-use charthouse_value::{Heap, sort_by_key};
+use charthouse_value::Heap;
 
 use super::context::is_partial;
 use super::{Environment, Job, RequestHost, jinja};
@@ -66,6 +66,6 @@ impl<'c> Mapped<'c> {
 }
 
 fn by_path(mut templates: Vec<Mapped<'_>>) -> Vec<Mapped<'_>> {
-    sort_by_key(&mut templates, |template| template.path.clone());
+    templates.sort_by_cached_key(|template| template.path.clone());
     templates
 }

@@ -1,7 +1,6 @@
 //! The host as one request changes it.
 
 use charthouse_model::{Host, LookupQuery, RenderRequest, Result};
-use charthouse_value::sort_by_key;
 use serde_json::{Value as Json, json};
 
 /// Answers `lookup` from the request's objects before it asks the real host.
@@ -39,7 +38,7 @@ impl Host for RequestHost<'_> {
             return Ok(in_scope.find(|object| object["metadata"]["name"] == query.name).map(|&object| object.clone()));
         }
         let mut items: Vec<Json> = in_scope.map(|&object| object.clone()).collect();
-        sort_by_key(&mut items, |item| {
+        items.sort_by_cached_key(|item| {
             ["namespace", "name"].map(|key| item["metadata"][key].as_str().map(str::to_owned))
         });
         let kind = format!("{}List", query.kind);

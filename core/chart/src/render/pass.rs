@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use charthouse_model::{Error, Result};
 use charthouse_template::{Engine, Failure, Runtime, Settings, Tracer};
-use charthouse_value::{Dict, Heap, Map, MapType, Package, Value, sort_by_key};
+use charthouse_value::{Dict, Heap, Map, MapType, Package, Value};
 
 use super::context::BoundTemplate;
 use super::jinja::{self, JinjaFiles};
@@ -56,7 +56,8 @@ pub fn run_keeping_failure<'a, T: Tracer<'a>>(
     // Helm parses and runs the deepest files first, then in reverse alphabetical order. Of two with one path, the
     // later counts.
     templates.reverse();
-    sort_by_key(&mut templates, |bound| Reverse((bound.path.bytes().filter(|&byte| byte == b'/').count(), bound.path)));
+    templates
+        .sort_by_cached_key(|bound| Reverse((bound.path.bytes().filter(|&byte| byte == b'/').count(), bound.path)));
     templates.dedup_by_key(|bound| bound.path);
 
     let mut engine = Engine::new(Runtime::new(heap, settings), tracer);
@@ -99,7 +100,7 @@ pub fn run_keeping_failure<'a, T: Tracer<'a>>(
             Err(error) => tolerate(bound.path, error)?,
         }
     }
-    sort_by_key(&mut files, |file| file.path);
+    files.sort_by_cached_key(|file| file.path);
     let (text, tracer) = engine.output();
     Ok((Pass { text, files }, tracer))
 }

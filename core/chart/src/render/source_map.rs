@@ -4,7 +4,7 @@ use std::iter::once;
 
 use charthouse_model::{Error, ErrorCode, Frame, LineOrigin, Position, RenderRequest, Result, SourceMap, ValueOrigin};
 use charthouse_template::{Place, Trace};
-use charthouse_value::{Heap, sort_by_key};
+use charthouse_value::Heap;
 use memchr::{memchr_iter, memmem};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -45,7 +45,7 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
         }
     }
     heap.spend(0)?;
-    sort_by_key(&mut map.lines, |origin| origin.manifest_line);
+    map.lines.sort_by_cached_key(|origin| origin.manifest_line as usize);
     map.manifest = String::from_utf8_lossy(&output.manifest).into_owned();
     Ok(map)
 }

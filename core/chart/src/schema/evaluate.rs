@@ -1,6 +1,6 @@
 //! Runs a compiled schema over values: first for a verdict, and only after a failure again for the reasons.
 
-use charthouse_value::{Depth, Dict, Fault, Heap, List, Outcome, Value, sort_by};
+use charthouse_value::{Depth, Dict, Fault, Heap, List, Outcome, Value};
 
 use super::Violation;
 use super::data::{self, Types};
@@ -27,7 +27,7 @@ pub fn violations<'a>(program: &Program, heap: &'a Heap, values: Value<'a>) -> O
         heap.spend(path.len())?;
         violations.push(Violation { path, message });
     }
-    sort_by(&mut violations, Ord::cmp);
+    violations.sort_unstable();
     violations.dedup();
     Ok(violations)
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering::Less;
 
 use charthouse_value::format::quoted;
-use charthouse_value::{Depth, Dict, Heap, Outcome, Value, json, sort_by_key};
+use charthouse_value::{Depth, Dict, Heap, Outcome, Value, json};
 
 use super::data::{self, Types};
 use super::evaluate::{meets, obeys};
@@ -71,7 +71,7 @@ impl<'a> Subject<'_, 'a> {
             return only(format!("got {}, want {wanted}", found.names().next().unwrap_or_default()));
         }
         let mut rules: Vec<&Rule> = node.rules.iter().collect();
-        sort_by_key(&mut rules, |rule| rank(rule));
+        rules.sort_by_cached_key(|rule| rank(rule));
         let mut complaints = Vec::new();
         for rule in rules {
             // What other rules have evaluated is not known here, so such a rule is blamed only if no other is.

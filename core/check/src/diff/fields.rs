@@ -1,7 +1,6 @@
 //! Walks two values to the fields that differ.
 
 use charthouse_model::Result;
-use charthouse_value::sort_by;
 use serde_json::Value as Json;
 
 use super::align::Aligner;
@@ -29,7 +28,7 @@ fn walk<'j>(
         _ if path.len() == DEEPEST_FIELD => return visit(path, old, new),
         (Some(Json::Object(old)), Some(Json::Object(new))) => {
             let mut keys: Vec<&String> = old.keys().chain(new.keys()).collect();
-            sort_by(&mut keys, Ord::cmp);
+            keys.sort_unstable();
             keys.dedup();
             keys.into_iter().map(|key| (Step::Key(key), old.get(key), new.get(key))).collect()
         }

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::hash::Hash;
 
 use charthouse_model::{DiffOptions, Object, abridged};
-use charthouse_value::sort_by_key;
 use rustc_hash::FxHashMap;
 
 pub struct Pair<'o> {
@@ -72,7 +71,7 @@ impl<'o, K: Hash + Eq> Queues<'o, K> {
 
     fn rest(self) -> impl Iterator<Item = (usize, &'o Object)> {
         let mut rest: Vec<_> = self.0.into_values().flatten().collect();
-        sort_by_key(&mut rest, |entry| entry.0);
+        rest.sort_by_cached_key(|entry| entry.0);
         rest.into_iter()
     }
 }

@@ -1,7 +1,6 @@
 //! The codes of findings, and the list that collects them.
 
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result, Severity, nearest};
-use charthouse_value::sort_by_key;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Every code that lint can report, as `docs/lint-rules.md` lists them.
@@ -100,7 +99,7 @@ pub fn suggest(mut diagnostic: Diagnostic, near: Option<&str>) -> Diagnostic {
 /// The gravest first, and each only once: a helper makes the same mistake wherever it is included.
 pub fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let key = |it: &Diagnostic| (it.severity as u8, it.file.clone(), it.line, it.column, it.message.clone());
-    sort_by_key(&mut diagnostics, key);
+    diagnostics.sort_by_cached_key(key);
     let mut seen = FxHashSet::default();
     diagnostics.retain(|diagnostic| seen.insert(key(diagnostic)));
     diagnostics

@@ -1,7 +1,6 @@
 //! Whether a chart reads a key that the user set.
 
 use charthouse_chart::{Inspection, Node, installed_name};
-use charthouse_value::sort_by;
 use memchr::memmem;
 use serde_json::{Value as Json, json};
 
@@ -54,7 +53,7 @@ pub fn given_keys(run: &Inspection<'_, '_>, known: &Knowledge) -> Vec<GivenKey> 
         }
         run.heap.affords(tree::weight(path)).then_some(())
     });
-    sort_by(&mut keys, |first, second| first.path.cmp(&second.path));
+    keys.sort_unstable_by(|first, second| first.path.cmp(&second.path));
     keys
 }
 

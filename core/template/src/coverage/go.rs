@@ -3,7 +3,6 @@
 //! Each instruction has two counters: how often it ran and, after all of those, how often its condition failed.
 
 use charthouse_model::BranchKind;
-use charthouse_value::sort_by_key;
 use rustc_hash::FxHashMap;
 
 use super::{Arm, Count, Helper, Layout, Stretch};
@@ -31,7 +30,7 @@ impl Layout {
 fn helpers(source: &[u8], compiled: &Compiled) -> (Layout, Vec<Option<usize>>) {
     let (mut layout, mut owners) = (Layout::default(), vec![None; compiled.code.len()]);
     let mut definitions = compiled.definitions.clone();
-    sort_by_key(&mut definitions, |definition| definition.body.entry);
+    definitions.sort_by_cached_key(|definition| definition.body.entry);
     let mut open: Vec<(usize, usize)> = Vec::new();
     let mut definitions = definitions.iter().peekable();
     for (address, owner) in owners.iter_mut().enumerate() {
@@ -93,6 +92,6 @@ fn arms(source: &[u8], compiled: &Compiled, owners: &[Option<usize>]) -> Vec<Arm
             arms.push(arm(written.unwrap_or(start), rest, written.is_some(), false, Count(failed, None)));
         }
     }
-    sort_by_key(&mut arms, |arm| arm.block);
+    arms.sort_by_cached_key(|arm| arm.block);
     arms
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use charthouse_value::{Depth, Heap, Outcome, sort_by_key};
+use charthouse_value::{Depth, Heap, Outcome};
 use memchr::memmem;
 
 use super::{Drawn, Piece, Shape};
@@ -67,7 +67,7 @@ impl Drawn {
                 holes.push(Hole { range: start..start + length, piece });
             }
         }
-        sort_by_key(&mut holes, |hole| (hole.range.start, Reverse(hole.range.end)));
+        holes.sort_by_cached_key(|hole| (hole.range.start, Reverse(hole.range.end)));
         holes.dedup_by(|later, earlier| later.range.start < earlier.range.end);
         Ok(holes)
     }

@@ -3,7 +3,6 @@
 //! All between two tags counts as run once the first has, even if an expression among it fails.
 
 use charthouse_model::BranchKind;
-use charthouse_value::sort_by_key;
 use minijinja::State;
 use minijinja::machinery::{Span, Token};
 
@@ -103,7 +102,7 @@ impl Probes {
     }
 
     pub fn finish(mut self) -> (Layout, usize) {
-        sort_by_key(&mut self.layout.arms, |arm| arm.block);
+        self.layout.arms.sort_by_cached_key(|arm| arm.block);
         (self.layout, self.counters)
     }
 

@@ -1,7 +1,5 @@
 //! `lengthEqual`.
 
-use charthouse_value::sort_by_key;
-
 use super::Judge;
 use crate::path::Path;
 use crate::yaml::{Data, Node};
@@ -23,7 +21,7 @@ impl<'j, 'o> Judge<'j, 'o> {
         if self.findings.len() > first {
             return;
         }
-        sort_by_key(&mut lengths, |&(path, _)| path);
+        lengths.sort_by_cached_key(|&(path, _)| path);
         lengths.dedup_by_key(|&mut (path, _)| path);
         let Some((&(leader, (wanted, _)), others)) = lengths.split_first() else {
             return self.fail("The assertion needs a `path` or `paths`", None);

@@ -1,7 +1,7 @@
 //! From nodes to the YAML of snapshots, and to the JSON of values.
 
 use charthouse_value::yaml::write_pretty_with;
-use charthouse_value::{Dict, Heap, IntType, List, ListType, Outcome, Value, sort_by_key};
+use charthouse_value::{Dict, Heap, IntType, List, ListType, Outcome, Value};
 use serde_json::Value as Json;
 
 use super::{Data, Flaw, Node};
@@ -11,7 +11,7 @@ pub fn to_yaml(heap: &Heap, node: Node<'_>) -> Outcome<String> {
     let mut typed = Vec::new();
     let mut text = Vec::new();
     let value = to_value(heap, node, true, &mut typed);
-    sort_by_key(&mut typed, |&address| address);
+    typed.sort_unstable();
     write_pretty_with(heap, &mut text, value, &typed)?;
     Ok(String::from_utf8_lossy(&text).into_owned())
 }

@@ -9,7 +9,6 @@ use super::syntax::{Step, Style};
 use super::tape::{NodeKind, Tape};
 use super::{YamlError, write};
 use crate::format::write_float;
-use crate::sort::merge_sort;
 use crate::{Depth, Dict, Fault, Heap, IntType, List, ListType, Value};
 
 /// What it costs to print a key that is not a string.
@@ -240,7 +239,7 @@ impl<'a> Builder<'a, '_> {
     #[inline(never)]
     fn finish_map(&mut self, first: usize) -> &'a Dict<'a> {
         let entries = &mut self.entries[first..];
-        merge_sort(entries, &|(left, _), (right, _)| left.iter().lt(*right));
+        entries.sort_by(|(left, _), (right, _)| left.iter().cmp(*right));
         let dict = Dict::with_capacity(self.heap, entries.len());
         for (at, &(key, value)) in entries.iter().enumerate() {
             // The last of equal keys wins.

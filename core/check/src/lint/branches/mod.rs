@@ -31,7 +31,7 @@ mod words;
 use charthouse_chart::{Chart, Environment, Mapped, merged_values, render_files};
 use charthouse_model::{Coverage, Diagnostic, FileCoverage, Host, LintRequest, RenderRequest, Result};
 use charthouse_template::{Counts, KeyCache};
-use charthouse_value::{Heap, Value, sort_by_key, yaml};
+use charthouse_value::{Heap, Value, yaml};
 use rustc_hash::FxHashSet;
 
 use self::bench::Bench;
@@ -77,7 +77,7 @@ pub(super) fn explore(
         }
         let misses = search.bench.misses.iter().map(|(&(file, offset), path)| (path.clone(), file.to_owned(), offset));
         let mut misses: Vec<_> = misses.collect();
-        sort_by_key(&mut misses, |(_, file, offset)| (file.clone(), *offset));
+        misses.sort_by_cached_key(|(_, file, offset)| (file.clone(), *offset));
         Explored { diagnostics, files: coverage.files, misses, spent: search.bench.spent }
     })?;
     let unrun = || templates.iter().map(|template| template.report(&Counts::default())).collect();
@@ -190,7 +190,7 @@ fn add_scenarios(search: &mut Search<'_>, coverage: &mut Coverage, is_wanted: fn
 fn authored(chart: &Chart, request: &RenderRequest) -> Vec<Vec<Edit>> {
     let is_values = |path: &str| path.starts_with("ci/") && (path.ends_with(".yaml") || path.ends_with(".yml"));
     let mut files: Vec<_> = chart.files.iter().filter(|file| is_values(&file.path)).collect();
-    sort_by_key(&mut files, |file| &file.path);
+    files.sort_by_cached_key(|&file| file.path.as_str());
     let edits = files.into_iter().filter_map(|file| {
         let heap = Heap::new(request.limits);
         let mut edits = Vec::new();

@@ -168,7 +168,7 @@ impl<'w, 'a> Judge<'_, '_, 'w, 'a, '_> {
         }
         // The newest edit is the likeliest cause.
         let age = |path: &Path| draft.values().rev().position(|edit| path.starts_with(edit.0));
-        charthouse_value::sort_by_key(&mut suspects.inventions, age);
+        suspects.inventions.sort_by_cached_key(age);
         suspects
     }
 }

@@ -2,7 +2,6 @@
 
 use charthouse_chart::parse_objects;
 use charthouse_model::{Error, ErrorCode, Host, Limits, Result, SchemaSource};
-use charthouse_value::sort_by;
 use memchr::memmem;
 use serde_json::Value as Json;
 
@@ -29,7 +28,7 @@ pub fn expand(sources: &[SchemaSource], host: &dyn Host, limits: Limits) -> Resu
             );
             continue;
         };
-        sort_by(&mut names, Ord::cmp);
+        names.sort_unstable();
         let paths =
             names.iter().filter(|name| is_manifest(name)).map(|name| format!("{}/{name}", path.trim_end_matches('/')));
         all.extend(definitions(path, paths.map(|path| Ok((path.clone(), host.read_file(&path)?))), limits)?);

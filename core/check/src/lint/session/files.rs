@@ -3,7 +3,6 @@
 use charthouse_chart::{Chart, installed_name};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Host, LintRequest, Result, SchemaSource, Values};
 use charthouse_value::semver::satisfies;
-use charthouse_value::sort_by;
 
 use super::crd_folders::is_manifest;
 
@@ -104,7 +103,7 @@ impl Files<'_> {
             paths.extend(names.into_iter().map(|name| format!("{prefix}{name}")));
         }
         paths.retain(|path| is_manifest(path));
-        sort_by(&mut paths, Ord::cmp);
+        paths.sort_unstable();
         paths.dedup();
         Ok(paths)
     }

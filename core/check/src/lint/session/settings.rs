@@ -62,7 +62,7 @@ impl Settings {
             Ok(Value::Map(map)) => {
                 let mut entries: Vec<_> = map.dict.iter().map(|(key, value)| (utf8(key.text), value)).collect();
                 // As on the command line, files of values lie beneath what is set.
-                charthouse_value::sort_by_key(&mut entries, |(key, _)| *key != "values");
+                entries.sort_by_cached_key(|(key, _)| usize::from(*key != "values"));
                 for (key, value) in entries.into_iter().filter(|(_, value)| !value.is_nil()) {
                     let spot = outline.find(&[key]);
                     let entry = Setting { value, plain: spot.and_then(|spot| spot.plain).map(utf8), heap: &heap };

@@ -1,7 +1,7 @@
 //! Selectors of Services and disruption budgets that miss the release's pods.
 
 use charthouse_model::{Diagnostic, Speller, abridged, distance};
-use charthouse_value::{Outcome, Value, sort_by_key};
+use charthouse_value::{Outcome, Value};
 use rustc_hash::FxHashMap;
 
 use super::release::Release;
@@ -39,7 +39,7 @@ impl<'s, 'r> Pods<'s, 'r> {
         let wanted = entries(selector).filter(|(key, _)| !is_automatic(key));
         let mut groups: Vec<_> =
             wanted.map(|(key, _)| self.having(namespace, Some((key, label(selector, key))))).collect();
-        sort_by_key(&mut groups, |group| group.len());
+        groups.sort_by_cached_key(|group| group.len());
         groups
     }
 

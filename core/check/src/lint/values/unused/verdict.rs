@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use charthouse_model::{Diagnostic, Excerpt, Result, distance, may_be_secret};
-use charthouse_value::{Dict, Value, sort_by_key};
+use charthouse_value::{Dict, Value};
 use rustc_hash::FxHashSet;
 
 use super::usage::{Level, UnusedSearch, shared, subchart_names};
@@ -35,7 +35,7 @@ impl<'s, 'r, 'a: 's> UnusedSearch<'s, 'r, 'a> {
     pub fn as_written(&self, table: &'a Dict<'a>, path: &[&'a str]) -> Vec<(usize, Entry<'a>)> {
         let place = |(key, value): Entry<'a>| Some((self.offset_of(&[path, &[key]].concat())?, (key, value)));
         let mut entries: Vec<_> = table.iter().map(|(key, value)| (utf8(key.text), value)).filter_map(place).collect();
-        sort_by_key(&mut entries, |(offset, _)| *offset);
+        entries.sort_by_cached_key(|(offset, _)| *offset);
         entries
     }
 
