@@ -3,8 +3,6 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
-use std::process::Stdio;
-use std::thread;
 
 use crate::system::io_error;
 use crate::{Error, ErrorCode, FolderEntry, Limits, Result, Workspace};
@@ -64,17 +62,7 @@ impl Workspace for SystemWorkspace {
     fn run(&self, program: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
         let failed =
             |why: String| Error::new(ErrorCode::PostRendererFailed, format!("the post-renderer {program:?} {why}"));
-        let mut command = charthouse_os::command(program);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let output = command.spawn().and_then(|mut child| {
-            let mut stdin = child.stdin.take();
-            thread::scope(|scope| {
-                // A program need not read all of its input.
-                thread::Builder::new()
-                    .spawn_scoped(scope, move || stdin.as_mut().map(|stdin| stdin.write_all(input)))?;
-                child.wait_with_output()
-            })
-        });
+        let output = charthouse_os::run_filter(charthouse_os::command(program).args(arguments), input);
         let output = output.map_err(|error| failed(format!("cannot run: {error}")))?;
         match output.status.success() {
             true => Ok(output.stdout),

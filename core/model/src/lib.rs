@@ -30,7 +30,7 @@ pub use dialect::{Dialect, HelmVersion};
 pub use diff::{
     Diff, DiffAction, DiffOptions, DiffRequest, DiffSide, FieldDiff, ManifestDiffRequest, ObjectDiff, SparedObject,
 };
-pub use encoding::wide_encoding;
+pub use encoding::{from_utf16, wide_encoding, without_byte_order_mark};
 pub use error::{Error, ErrorCode, Result};
 pub use excerpt::{Excerpt, Position, abridged, may_be_secret};
 pub use host::{FolderEntry, Host, LookupQuery, Workspace};

@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::{fmt, io, iter};
 
+use charthouse_model::ErrorCode;
 use rustls::AlertDescription as Alert;
 
 /// The innermost cause of a failed request. The outer ones only name the step, and may show the whole URL.
@@ -50,4 +51,11 @@ impl fmt::Display for Fault<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self.0, f)
     }
+}
+
+/// An error after which the same request may succeed.
+pub fn retryable(code: ErrorCode, message: impl Into<String>) -> charthouse_model::Error {
+    let mut error = charthouse_model::Error::new(code, message);
+    error.retryable = true;
+    error
 }

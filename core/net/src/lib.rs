@@ -4,15 +4,17 @@
 mod fault;
 mod program;
 mod proxy;
+mod tasks;
 mod tls;
 mod url;
 mod web;
 
 use charthouse_model::{Error, ErrorCode};
 
-pub use self::fault::{Fault, Handshake};
+pub use self::fault::{Fault, Handshake, retryable};
 pub use self::program::{ask_for_credentials, run_program};
 pub use self::proxy::{Proxies, Proxy};
+pub use self::tasks::{blocking, locked};
 pub use self::tls::Tls;
 pub use self::url::{BasicAuth, Url, is_getter_url, is_url, redacted};
 pub use self::web::Web;

@@ -1,5 +1,6 @@
 //! What differs between Linux, macOS and Windows. Each answer is the one that Helm gets from Go there.
 
+mod filter;
 mod home;
 mod names;
 mod zones;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
+pub use self::filter::run_filter;
 pub use self::home::{default_kubeconfig, home};
 pub use self::names::{check_relative_path, with_slashes};
 pub use self::zones::{local_time_zone, time_zone};

@@ -70,12 +70,6 @@ pub(crate) fn internal(error: impl ToString) -> Error {
     Error::new(ErrorCode::Internal, error.to_string())
 }
 
-pub(crate) fn retryable(code: ErrorCode, message: impl Into<String>) -> Error {
-    let mut error = Error::new(code, message);
-    error.retryable = true;
-    error
-}
-
 /// Whether the network or the server is at fault. The code `timeout` does not tell, as a wait that runs out has it too.
 pub(crate) fn is_outage(error: &Error) -> bool {
     matches!(error.code, ErrorCode::Unreachable | ErrorCode::Unavailable) || error.cause == Some(Cause::Silence)

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_value::format::hex;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Digest(String);
@@ -38,8 +39,4 @@ impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "sha256:{}", self.0)
     }
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

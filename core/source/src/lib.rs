@@ -24,10 +24,9 @@ mod typed_yaml;
 mod version;
 mod yaml;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use charthouse_model::source::Access;
-use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_model::{Error, ErrorCode};
+pub use charthouse_net::blocking;
 use futures_util::{StreamExt, stream};
 
 pub use self::client::Client;
@@ -42,12 +41,6 @@ pub mod parsers {
 }
 
 const MOST_AT_ONCE: usize = 8;
-
-/// Runs work that reads many files or much text off the runtime's threads.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    let outcome = tokio::task::spawn_blocking(work).await;
-    outcome.map_err(|fault| Error::new(ErrorCode::Internal, format!("a fault in Charthouse: {fault}")))?
-}
 
 /// `stored`, with whatever `given` sets.
 fn overlay(mut stored: Access, given: &Access) -> Access {
@@ -91,8 +84,4 @@ async fn concurrently<F: Future>(tasks: Vec<F>) -> Vec<F::Output> {
 
 fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::InvalidRequest, message)
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

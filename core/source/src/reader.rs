@@ -7,8 +7,9 @@ use bytes::Bytes;
 use charthouse_chart::Chart;
 use charthouse_model::source::SourceOptions;
 use charthouse_model::{Limits, LoadOptions, Result};
+use charthouse_net::blocking;
 
-use crate::{blocking, files, invalid};
+use crate::{files, invalid};
 
 /// Reads a chart's folder or archive.
 pub type Loader = fn(&Path, &LoadOptions) -> Result<Chart>;

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_net::locked;
 
 use crate::files::{self, Kind};
-use crate::locked;
 
 /// What a cache in memory may hold, beyond its latest entry.
 const MOST_IN_MEMORY: usize = 256 << 20;

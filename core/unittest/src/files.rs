@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use charthouse_chart::{Chart, Pattern};
 use charthouse_model::unittest::UnitTestRequest;
-use charthouse_model::{Error, ErrorCode, FolderEntry, Host, Result, Workspace};
+use charthouse_model::{Error, ErrorCode, FolderEntry, Host, Result, Workspace, from_utf16};
 use charthouse_template::clean_path;
 use charthouse_value::Heap;
 
@@ -144,12 +144,5 @@ impl<'a> Files<'a> {
 
 /// Places count in UTF-8, so UTF-16 is converted before it is read.
 pub fn as_utf8<'a>(heap: &'a Heap, bytes: &'a [u8]) -> &'a [u8] {
-    let (rest, is_little_endian) = match bytes {
-        [0xFF, 0xFE, rest @ ..] => (rest, true),
-        [0xFE, 0xFF, rest @ ..] => (rest, false),
-        _ => return bytes,
-    };
-    let unit = |&pair| if is_little_endian { u16::from_le_bytes(pair) } else { u16::from_be_bytes(pair) };
-    let units: Vec<u16> = rest.as_chunks().0.iter().map(unit).collect();
-    String::from_utf16(&units).map_or(bytes, |text| heap.bytes(text.as_bytes()))
+    from_utf16(bytes).map_or(bytes, |text| heap.bytes(text.as_bytes()))
 }

@@ -1,9 +1,8 @@
 //! Runs plugins as commands, getters and post-renderers.
 
+use std::env;
 use std::ffi::OsString;
-use std::io::Write;
 use std::process::{ExitCode, Stdio};
-use std::{env, thread};
 
 use charthouse::source::Access;
 use charthouse::{Error, ErrorCode, Result};
@@ -116,15 +115,7 @@ pub fn post_renderer(arguments: &ArgMatches) -> Result<Option<impl Fn(&str) -> R
 
 fn post_render(plugin: &Plugin, extra: &[String], manifest: &str) -> Result<String> {
     let mut command = plugin.command(&plugin.manifest.program, true)?;
-    command.args(extra).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let output = command.spawn().and_then(|mut child| {
-        let stdin = child.stdin.take();
-        thread::scope(|scope| {
-            // A program may end without reading all, and its status says whether that is a fault.
-            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(manifest.as_bytes())));
-            child.wait_with_output()
-        })
-    });
+    let output = charthouse_os::run_filter(command.args(extra), manifest.as_bytes());
     let (output, name) = (output.map_err(|error| plugin.cannot_run(&command, &error))?, &plugin.manifest.name);
     let failed = |why: String| Error::new(ErrorCode::PostRendererFailed, format!("the plugin {name:?} {why}"));
     if !output.status.success() {

@@ -31,8 +31,7 @@ impl Progress {
         let Some(names) = &self.journal else { return Vec::new() };
         let folder = self.chart.join("charts").join(journal::FOLDER);
         let ready = modified(&folder.join(journal::READY));
-        // A later lock is the work of another tool, which has overtaken the journal.
-        if ready.is_none() || journal::LOCKS.iter().any(|name| modified(&self.chart.join(name)) > ready) {
+        if !journal::is_in_force(ready, |lock| modified(&self.chart.join(lock))) {
             return Vec::new();
         }
         let replacement = |entry| match entry {

@@ -27,3 +27,9 @@ impl<'n> Entry<'n> {
         }
     }
 }
+
+/// Whether a journal is to be laid over the chart, from the time of its [`READY`] and that of each of the chart's locks.
+/// A later lock is the work of another tool, which has overtaken the journal.
+pub fn is_in_force<Time: Ord>(ready: Option<Time>, time_of_lock: impl Fn(&str) -> Option<Time>) -> bool {
+    ready.is_some() && LOCKS.iter().all(|name| time_of_lock(name) <= ready)
+}

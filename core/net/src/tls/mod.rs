@@ -7,7 +7,7 @@ mod verifier;
 
 use std::sync::Arc;
 
-use charthouse_model::Result;
+use charthouse_model::{Result, without_byte_order_mark};
 use rustls::ClientConfig;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
@@ -60,7 +60,7 @@ impl Tls {
             (Some(certificate), Some(key)) => (certificates(certificate, "the client certificate")?, key),
             _ => return Err(invalid("a client certificate needs both its certificate and its key")),
         };
-        let key = PrivateKeyDer::from_pem_slice(without_mark(key));
+        let key = PrivateKeyDer::from_pem_slice(without_byte_order_mark(key));
         let key = key.map_err(|_| invalid("the client's key is not an unencrypted private key in PEM form"))?;
         let key = provider.key_provider.load_private_key(key);
         let key = key.map_err(|error| invalid(format!("the client's key cannot be used: {error}")))?;
@@ -74,11 +74,6 @@ impl Tls {
 }
 
 fn certificates(text: &[u8], role: &str) -> Result<Vec<CertificateDer<'static>>> {
-    let found: Vec<_> = CertificateDer::pem_slice_iter(without_mark(text)).flatten().collect();
+    let found: Vec<_> = CertificateDer::pem_slice_iter(without_byte_order_mark(text)).flatten().collect();
     if found.is_empty() { Err(invalid(format!("{role} holds no certificate in PEM form"))) } else { Ok(found) }
-}
-
-/// Editors on Windows put a byte order mark before the first line.
-fn without_mark(text: &[u8]) -> &[u8] {
-    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }

@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use bytes::Bytes;
 use charthouse_model::{ErrorCode, Result};
+use charthouse_net::retryable;
 use http::{Method, StatusCode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::failure::retryable;
 use crate::json::without_nulls;
 
 /// A request to the API server.

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
+use charthouse_net::locked;
 use serde_json::Value;
 use tokio::sync::Notify;
 
@@ -14,7 +15,6 @@ use super::feeds::{Audience, Feed, Inbox, Subject, Topic};
 use super::resource::Resource;
 use super::{Selector, Watch, WatchEvent};
 use crate::control::Control;
-use crate::tasks::locked;
 use crate::view::KubeObject;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use charthouse_model::release::{ClusterOptions, Event, Phase, Scope};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
+use charthouse_net::locked;
 use serde_json::Value;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
@@ -17,7 +18,6 @@ use super::outage::Patience;
 use super::transport::Impersonation;
 use crate::control::{Control, SharedHost};
 use crate::failure::internal;
-use crate::tasks::locked;
 
 /// The queue in which a request waits for a socket.
 #[derive(Clone, Copy, PartialEq)]

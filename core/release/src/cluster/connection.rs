@@ -7,6 +7,7 @@ use std::time::Duration;
 use charthouse_memory::Server;
 use charthouse_model::release::{ClusterOptions, RefreshedTokens};
 use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_net::locked;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
@@ -17,7 +18,7 @@ use super::manager::Manager;
 use super::throttle::Throttle;
 use super::transport::Transport;
 use crate::control::SharedHost;
-use crate::tasks::{CONCURRENCY, locked};
+use crate::tasks::CONCURRENCY;
 
 /// How many requests of all operations are in flight at most, as each takes a socket. Watches and heartbeats do not count.
 const SHARED_CONCURRENCY: usize = 64;

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use charthouse_model::{ErrorCode, Result};
+use charthouse_net::{locked, retryable};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResourceList};
 use k8s_openapi::apimachinery::pkg::version::Info;
 use kube::core::discovery::v2::{ACCEPT_AGGREGATED_DISCOVERY_V2, APIGroupDiscovery};
@@ -18,8 +19,7 @@ use super::apis::Discovery;
 use super::call::Call;
 use super::client::Client;
 use super::resource::{Resource, root_of};
-use crate::failure::retryable;
-use crate::tasks::{concurrently, locked};
+use crate::tasks::concurrently;
 
 /// What `/api` and `/apis` answer. Newer servers give every group's kinds at once, and older ones only its versions.
 #[derive(Default, Deserialize)]

@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, Weak};
 
 use charthouse_model::release::Event;
+use charthouse_net::locked;
 use tokio::sync::{Notify, SetOnce};
 use tokio::task::AbortHandle;
 
 use super::resource::Resource;
 use super::transport::Impersonation;
 use crate::control::Listener;
-use crate::tasks::locked;
 
 /// What a name stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

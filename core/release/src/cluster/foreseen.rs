@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use charthouse_net::locked;
 use serde_json::Value;
 
 use super::client::Client;
 use super::resource::Resource;
-use crate::tasks::locked;
 use crate::view::{Crd, KubeObject};
 
 impl Client {

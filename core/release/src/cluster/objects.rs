@@ -2,6 +2,7 @@
 
 use charthouse_model::release::Cascade;
 use charthouse_model::{ErrorCode, Result};
+use charthouse_net::retryable;
 use http::{Method, StatusCode};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -10,7 +11,6 @@ use super::call::Call;
 use super::client::Client;
 use super::resource::Resource;
 use super::target::Target;
-use crate::failure::retryable;
 use crate::json::text;
 use crate::view::KubeObject;
 

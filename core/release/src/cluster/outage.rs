@@ -3,9 +3,8 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
+use charthouse_net::locked;
 use tokio::time::Instant;
-
-use crate::tasks::locked;
 
 /// How long the requests of one operation wait for the server, together.
 pub(super) struct Patience {

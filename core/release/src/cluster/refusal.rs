@@ -7,11 +7,12 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use charthouse_model::release::Cause;
 use charthouse_model::{Diagnostic, Error, ErrorCode};
+use charthouse_net::retryable;
 use http::StatusCode;
 use kube::core::response::{Status, StatusCause, StatusDetails};
 use serde_json::Value;
 
-use crate::failure::{DENIED_BY_POLICY, DENIED_BY_WEBHOOK, FIELD_CONFLICT, INVALID_FIELD, retryable};
+use crate::failure::{DENIED_BY_POLICY, DENIED_BY_WEBHOOK, FIELD_CONFLICT, INVALID_FIELD};
 
 /// What server-side apply says of an object whose `managedFields` name a version that its CRD has dropped.
 const LOST_VERSION: &str = "request to convert CR to an invalid group/version";

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use charthouse_model::release::{Cause, Event};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
+use charthouse_net::retryable;
 use http::{Method, Response, StatusCode, header};
 use kube::client::Body;
 use serde_json::Value;
@@ -15,7 +16,6 @@ use super::client::{Client, Lane};
 use super::connection::Connection;
 use super::refusal::{Refusal, known_parts};
 use super::transport::{Login, was_connected};
-use crate::failure::retryable;
 
 /// The longest pause that a server's `Retry-After` can ask for.
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use charthouse_model::Result;
 use charthouse_model::release::ClusterOptions;
+use charthouse_net::locked;
 use tokio::time::Instant;
 
 use crate::failure::invalid_request;
-use crate::tasks::locked;
 
 /// What client-go takes for a zero.
 const FALLBACK_QPS: f64 = 5.0;

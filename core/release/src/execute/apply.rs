@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use charthouse_model::Result;
 use charthouse_model::release::Action;
+use charthouse_net::locked;
 
 use super::{Executor, batches};
 use crate::cluster::{Key, Meta, Target};
@@ -13,7 +14,7 @@ use crate::method::Method;
 use crate::plan::deletion::Created;
 use crate::plan::{Step, Verb};
 use crate::store::Origin;
-use crate::tasks::{concurrently, locked};
+use crate::tasks::concurrently;
 use crate::wait;
 use crate::write::Writer;
 

@@ -5,13 +5,13 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use charthouse_model::release::{Action, Change, Event, KeepReason, ObjectRef, Outcome};
 use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_net::locked;
 
 use crate::cluster::{Client, Key};
 use crate::failure::refusal_of;
 use crate::plan::deletion::{Removal, Verdict};
 use crate::plan::{Step, Verb};
 use crate::store::Record;
-use crate::tasks::locked;
 
 /// Clones share the outcome.
 #[derive(Clone)]

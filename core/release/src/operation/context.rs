@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use charthouse_model::release::Outcome;
 use charthouse_model::{DiffOptions, ErrorCode, Result};
+use charthouse_net::retryable;
 use tokio::time::Instant;
 
 use crate::cluster::Client;
 use crate::execute::{Executor, Report};
-use crate::failure::{internal, retryable};
+use crate::failure::internal;
 use crate::plan::Owner;
 use crate::plan::deletion::Rules;
 use crate::render::Renderer;

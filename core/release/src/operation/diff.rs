@@ -3,6 +3,7 @@
 use charthouse_check::diff::{Comparison, CrdPair, Kept, diff_objects};
 use charthouse_model::release::{DiffRevisionRequest, UpgradeRequest};
 use charthouse_model::{Diagnostic, Diff, DiffOptions, Limits, ManifestDiffRequest, Result};
+use charthouse_net::blocking;
 
 use super::context::Operation;
 use super::draft::Draft;
@@ -17,7 +18,6 @@ use crate::plan::hooks::{Stage, clears_its_name, has_same_inputs};
 use crate::plan::sides::{Sides, View};
 use crate::render::{self, hide_secrets, objects_in};
 use crate::store::{Hook, Record, Store, not_found};
-use crate::tasks::blocking;
 
 pub async fn diff_revision(client: &Client, request: &DiffRevisionRequest) -> Result<Diff> {
     let store = Store::new(client, &request.name, client.namespace(&request.namespace))?;

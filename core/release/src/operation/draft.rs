@@ -3,6 +3,7 @@
 use charthouse_chart::{Basis, File, Output};
 use charthouse_model::release::{DryRun, ServerSide, Status, UpgradeRequest};
 use charthouse_model::{RenderRequest, Result};
+use charthouse_net::blocking;
 use serde_json::json;
 
 use super::context::Operation;
@@ -11,7 +12,6 @@ use crate::method::Method;
 use crate::plan::course::{Command, Course};
 use crate::render::{Fingerprint, LiveHost, Renderer, hooks_of, manifest_of};
 use crate::store::{self, Info, Labels, Record};
-use crate::tasks::blocking;
 
 #[derive(Clone)]
 pub(super) struct Draft {

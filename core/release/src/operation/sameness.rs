@@ -2,10 +2,10 @@
 
 use charthouse_check::diff::diff_objects;
 use charthouse_model::{ManifestDiffRequest, Result};
+use charthouse_net::blocking;
 
 use crate::render::{Renderer, StoredAndNew, objects_in, objects_of};
 use crate::store::Record;
-use crate::tasks::blocking;
 
 /// Whether a diff would show no change, once the missing objects are restored. `renderer` has the record's values.
 pub(super) async fn changes_nothing(record: &Record, mut renderer: Renderer) -> Result<bool> {

@@ -3,13 +3,13 @@
 use charthouse_chart::{Basis, Chart, Environment, File, KeyCache, from_files};
 use charthouse_check::values_report::{self, Subject, Usage};
 use charthouse_model::{LoadOptions, Result, Values, ValuesReport};
+use charthouse_net::blocking;
 use serde_json::Value;
 
 use super::context::Operation;
 use crate::json::items;
 use crate::render::Renderer;
 use crate::store::{Record, StoredChart, Table};
-use crate::tasks::blocking;
 
 /// Starts the outcome's diff with the values report. An upgrade that is more than a diff also warns.
 pub(super) async fn report_values(

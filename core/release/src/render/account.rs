@@ -2,10 +2,10 @@
 
 use charthouse_check::randomness::Account;
 use charthouse_model::Result;
+use charthouse_net::blocking;
 
 use super::{Fingerprint, Renderer, objects_in};
 use crate::store::{Record, check_size};
-use crate::tasks::blocking;
 
 /// Change it whenever stand-ins change: an account of another format counts as none.
 const FORMAT: &str = "v1";

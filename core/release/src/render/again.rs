@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use charthouse_chart::{Chart, File};
 use charthouse_model::{LoadOptions, Result};
+use charthouse_net::blocking;
 
 use super::{Fingerprint, Renderer};
 use crate::failure::internal;
 use crate::store::{Record, StoredChart, Table};
-use crate::tasks::blocking;
 
 struct Loaded(Chart);
 

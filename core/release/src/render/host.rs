@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use charthouse_model::{Error, ErrorCode, Host, LookupQuery, Object, Result};
+use charthouse_net::locked;
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
 
 use super::overlay::{Address, Overlay, address_of};
 use crate::cluster::{Client, Selector, Target};
 use crate::control::SharedHost;
-use crate::tasks::locked;
 
 /// The files that a request names. Each is read once, as it may be a pipe.
 pub(crate) type Files = Arc<Mutex<HashMap<String, Vec<u8>>>>;

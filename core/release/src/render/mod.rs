@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use charthouse_chart::{Basis, Output, Resolved, StandIns};
 use charthouse_model::{Diagnostic, RenderRequest, Result, SchemaSource};
+use charthouse_net::blocking;
 
 pub(crate) use self::account::Recorded;
 pub(crate) use self::fingerprint::Fingerprint;
@@ -23,7 +24,6 @@ pub(crate) use self::regenerated::StoredAndNew;
 pub(crate) use self::resumed::add_install_only;
 pub(crate) use self::stored::{hide_secrets, hooks_of, manifest_of, objects_in, objects_of};
 use crate::SharedChart;
-use crate::tasks::blocking;
 
 /// All that a render needs. Clones share what `lookup` has found.
 #[derive(Clone)]

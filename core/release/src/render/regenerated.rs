@@ -2,11 +2,11 @@
 
 use charthouse_check::randomness::{Account, Evidence, kept_objects, may_forget, restore_forgotten, settle};
 use charthouse_model::{ErrorCode, Object, Result};
+use charthouse_net::blocking;
 
 use super::Renderer;
 use super::account::Recorded;
 use crate::store::{Record, Table};
-use crate::tasks::blocking;
 
 /// A stored revision and a new render.
 #[derive(Clone, Copy)]

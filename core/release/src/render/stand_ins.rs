@@ -2,9 +2,9 @@
 
 use charthouse_chart::{Drawn, Output};
 use charthouse_model::{Object, Result};
+use charthouse_net::blocking;
 
 use super::{Renderer, objects_of};
-use crate::tasks::blocking;
 
 impl Renderer {
     /// With the clock at `time`. It stands at a fixed one if that is not a time.

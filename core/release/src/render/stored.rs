@@ -6,9 +6,9 @@ use charthouse_chart::{ObjectReader, Output};
 use charthouse_check::diff::parse_manifest;
 use charthouse_check::secrets::holds_secret;
 use charthouse_model::{Limits, Object, Result};
+use charthouse_net::blocking;
 
 use crate::store::{Hook, Record};
-use crate::tasks::blocking;
 
 /// In Helm's words.
 const HIDDEN: &str = "# HIDDEN: The Secret output has been suppressed";

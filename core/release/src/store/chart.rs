@@ -8,6 +8,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use charthouse_chart::{Chart, File, Resolved};
 use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_value::format::hex;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::value::RawValue;
@@ -57,7 +58,7 @@ pub(crate) fn digest(chart: &Chart, options: &Value) -> String {
     let mut hash = Sha256::new();
     add(&mut hash, options.to_string().as_bytes());
     add_chart(&mut hash, chart);
-    hash.finalize().iter().fold("sha256:".to_owned(), |text, byte| text + &format!("{byte:02x}"))
+    format!("sha256:{}", hex(&hash.finalize()))
 }
 
 /// Refuses a record that its Secret could not hold, and names the parts that weigh most.

@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_net::retryable;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::head::{HEARTBEAT, HOLDER};
 use super::{Head, History, Record, Store, is_lost_race};
 use crate::cluster::{Fence, WriteOptions};
-use crate::failure::retryable;
 
 /// The heartbeats of a record with more JSON than this go to a small object beside it, the pulse. To write a smaller
 /// record costs little more than to write a pulse.

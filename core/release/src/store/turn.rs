@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use charthouse_model::release::{Phase, Status};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
+use charthouse_net::retryable;
 use tokio::time::Instant;
 
 use super::{Head, History, Store, is_lost_race};
-use crate::failure::retryable;
 
 const POLL: Duration = Duration::from_millis(200);
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use charthouse_model::release::{Event, WaitStrategy};
 use charthouse_model::{Error, ErrorCode, Result};
+use charthouse_net::retryable;
 use futures_util::StreamExt;
 use serde_json::Value;
 
@@ -15,7 +16,6 @@ use self::explain::Obstacle;
 pub(crate) use self::hook::{until_hook_ends, until_hook_rests};
 pub(crate) use self::pods::emit_logs;
 use crate::cluster::{Client, Target};
-use crate::failure::retryable;
 use crate::json::{items, text};
 use crate::live;
 use crate::patch::is_builtin;

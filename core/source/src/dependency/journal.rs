@@ -9,7 +9,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use charthouse_chart::journal::{Entry, FOLDER, LOCKS, OBSOLETE, READY};
+use charthouse_chart::journal::{Entry, FOLDER, LOCKS, OBSOLETE, READY, is_in_force};
 use charthouse_model::{Error, ErrorCode, Result};
 
 use crate::files::{self, failure};
@@ -81,8 +81,7 @@ impl Journal {
         let modified = |path: PathBuf| path.metadata().and_then(|metadata| metadata.modified()).ok();
         let folder = self.charts.join(FOLDER);
         let ready = modified(folder.join(READY)).filter(|_| !folder.is_symlink());
-        // A later lock is the work of another tool, which has overtaken the journal.
-        ready.is_some() && LOCKS.iter().all(|name| modified(self.chart.join(name)) <= ready)
+        is_in_force(ready, |lock| modified(self.chart.join(lock)))
     }
 
     fn write(&self, change: &Change) -> Result<()> {

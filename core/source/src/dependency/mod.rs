@@ -12,7 +12,7 @@ use charthouse_model::source::{
     Access, Archive, DependencyList, DependencyRequest, DependencyUpdate, PullRequest, RepositoryUpdate,
 };
 use charthouse_model::{Dependency, Error, ErrorCode, Metadata, Result};
-use charthouse_net::{is_getter_url, is_url, redacted};
+use charthouse_net::{blocking, is_getter_url, is_url, redacted};
 
 use self::filling::Filling;
 use self::journal::Journal;
@@ -24,7 +24,7 @@ use crate::registry::{Reference, Registries, SCHEME};
 use crate::reporter::Reporter;
 use crate::repository::{Freshness, Indexes, Known, Repositories};
 use crate::version::Wanted;
-use crate::{archive, blocking, concurrently, overlay, without_login};
+use crate::{archive, concurrently, overlay, without_login};
 
 /// Where a dependency comes from.
 enum Origin {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use charthouse_model::source::Access;
 use charthouse_model::{Error, ErrorCode, Result};
-use charthouse_net::redacted;
+use charthouse_net::{blocking, redacted};
 
-use super::{Http, passing};
-use crate::{blocking, invalid};
+use super::{Http, offline};
+use crate::invalid;
 
 pub type Getter = Arc<dyn Fn(&str, &Access) -> Result<Vec<u8>> + Send + Sync>;
 
@@ -18,10 +18,7 @@ impl Http {
             return Err(invalid(format!("{:?} has a scheme other than http, https and oci", redacted(url))));
         };
         if self.options.offline {
-            return Err(passing(
-                ErrorCode::Unreachable,
-                format!("{} is not cached, and this is offline", redacted(url)),
-            ));
+            return Err(offline(redacted(url)));
         }
         let asked = url.to_owned();
         let bytes = blocking(move || getter(&asked, &access)).await?;

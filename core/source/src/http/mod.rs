@@ -4,6 +4,7 @@ mod getter;
 mod message;
 mod pools;
 
+use std::fmt;
 use std::io::Read;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,7 +13,7 @@ use bytes::Bytes;
 use charthouse_model::release::Event;
 use charthouse_model::source::{Access, SourceOptions};
 use charthouse_model::{Error, ErrorCode, Result};
-use charthouse_net::{BasicAuth, Fault, Handshake, Url, Web, is_getter_url};
+use charthouse_net::{BasicAuth, Fault, Handshake, Url, Web, is_getter_url, retryable};
 use http::{HeaderValue, Method, StatusCode, header};
 
 pub use self::getter::Getter;
@@ -33,10 +34,8 @@ pub fn is_outage(error: &Error) -> bool {
     error.retryable
 }
 
-fn passing(code: ErrorCode, message: String) -> Error {
-    let mut error = Error::new(code, message);
-    error.retryable = true;
-    error
+fn offline(url: impl fmt::Display) -> Error {
+    retryable(ErrorCode::Unreachable, format!("{url} is not cached, and this is offline"))
 }
 
 /// Sends requests.
@@ -82,7 +81,7 @@ impl Http {
     pub async fn send(&self, request: &Request, access: &Access) -> Result<Response> {
         let options = &self.options;
         if options.offline {
-            return Err(passing(ErrorCode::Unreachable, format!("{} is not cached, and this is offline", request.url)));
+            return Err(offline(&request.url));
         }
         let web = self.pools.get(access, options.proxy.as_deref())?;
         let limit = options.request_timeout;
@@ -90,7 +89,7 @@ impl Http {
         loop {
             // A server that used up all its time once is not given as much again.
             let outcome = tokio::time::timeout(limit, self.follow(&web, request.clone())).await;
-            let late = |_| passing(ErrorCode::Timeout, format!("{} timed out after {limit:?}", request.url));
+            let late = |_| retryable(ErrorCode::Timeout, format!("{} timed out after {limit:?}", request.url));
             let outcome = outcome.map_err(late)?;
             let (message, asked) = match &outcome {
                 _ if attempt >= options.retry.attempts || request.has_fallback => return outcome,
@@ -176,7 +175,7 @@ impl Http {
         while let Some(chunk) = answer.chunk().await.transpose() {
             let chunk = chunk.map_err(|_| {
                 let whole = total.map(|total| format!(" of {total}")).unwrap_or_default();
-                passing(ErrorCode::Unreachable, format!("{url} was truncated after {}{whole} bytes", bytes.len()))
+                retryable(ErrorCode::Unreachable, format!("{url} was truncated after {}{whole} bytes", bytes.len()))
             })?;
             bytes.extend_from_slice(&chunk);
             self.check_size(bytes.len() as u64, url)?;
@@ -193,7 +192,8 @@ impl Http {
         let mut bytes = Vec::new();
         let longest = self.options.max_download_size.saturating_add(1);
         let outcome = flate2::bufread::MultiGzDecoder::new(packed).take(longest).read_to_end(&mut bytes);
-        let size = outcome.map_err(|error| passing(ErrorCode::Unreachable, format!("{url} came damaged: {error}")))?;
+        let size =
+            outcome.map_err(|error| retryable(ErrorCode::Unreachable, format!("{url} came damaged: {error}")))?;
         self.check_size(size as u64, url).map(|()| bytes.into())
     }
 
@@ -219,7 +219,7 @@ async fn beginning_of(mut refusal: reqwest::Response) -> Bytes {
 fn no_answer(web: &Web, url: &Url, fault: &Fault<'_>) -> Error {
     let route = if web.has_proxy_for(url) { " through a proxy" } else { "" };
     let advice = match fault.handshake() {
-        None => return passing(ErrorCode::Unreachable, format!("cannot reach {url}{route}: {fault}")),
+        None => return retryable(ErrorCode::Unreachable, format!("cannot reach {url}{route}: {fault}")),
         Some(Handshake::UntrustedServer) => "; name its certificate authority with --ca-file",
         Some(Handshake::UntrustedClient) => "; it may want a client certificate",
         Some(Handshake::NotTls) => "; a registry that has no TLS needs --plain-http",

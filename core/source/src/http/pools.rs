@@ -5,10 +5,10 @@ use std::sync::Mutex;
 
 use charthouse_model::Result;
 use charthouse_model::source::Access;
-use charthouse_net::{Proxies, Tls, Web};
+use charthouse_net::{Proxies, Tls, Web, locked};
 use reqwest::redirect;
 
-use crate::{files, locked};
+use crate::files;
 
 const MOST_POOLS: usize = 16;
 

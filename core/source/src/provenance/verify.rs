@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use charthouse_model::source::Signer;
+use charthouse_value::format::hex;
 use pgp::composed::CleartextSignedMessage;
 use pgp::crypto::hash::HashAlgorithm::{Md5, Ripemd160, Sha1};
 use pgp::packet::{Signature, SignatureVersion};
 use pgp::types::{KeyDetails, KeyId};
 
 use super::holder::{Holder, Key, is_valid_now};
-use crate::digest::hex;
 
 const MESSAGE_START: &str = "-----BEGIN PGP SIGNED MESSAGE-----";
 const SIGNATURE_START: &str = "-----BEGIN PGP SIGNATURE-----";

@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use charthouse_model::source::Access;
 use charthouse_model::{Error, ErrorCode, Result};
-use charthouse_net::ask_for_credentials;
+use charthouse_net::{ask_for_credentials, blocking};
 use serde_json::json;
 
 use super::docker_config::{DockerConfig, key_of, text_fields};
+use crate::folders;
 use crate::storage::Settings;
 use crate::yaml::malformed;
-use crate::{blocking, folders};
 
 /// The user under which a helper keeps an identity token.
 const TOKEN_USER: &str = "<token>";

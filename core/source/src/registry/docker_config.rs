@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use charthouse_model::Result;
+use charthouse_model::{Result, without_byte_order_mark};
 use serde_json::{Value as Json, json};
 
 use super::credentials::Login;
@@ -38,7 +38,7 @@ pub fn text_fields(object: &Json) -> BTreeMap<String, String> {
 impl DockerConfig {
     /// As in Go, only the first JSON value counts.
     pub fn parse(bytes: &[u8], name: String) -> Result<Self> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let bytes = without_byte_order_mark(bytes);
         let first = serde_json::Deserializer::from_slice(bytes).into_iter().next();
         let content: Json = first.transpose().map_err(|error| malformed(&name, error))?.unwrap_or_default();
         let is_map = |value: &Json| value.is_object() || value.is_null();

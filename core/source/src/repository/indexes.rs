@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use charthouse_model::source::RepositoryUpdate;
 use charthouse_model::{ErrorCode, Result};
+use charthouse_net::blocking;
 use http::header;
 
 use super::index::Index;
@@ -15,7 +16,7 @@ use crate::http::{Http, Request, Secret, is_outage};
 use crate::reporter::Reporter;
 use crate::storage::Cache;
 use crate::version::Wanted;
-use crate::{blocking, yaml};
+use crate::yaml;
 
 /// An index whose syntax is sound, and the names of its charts on lines.
 pub struct Checked {

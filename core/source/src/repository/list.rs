@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use charthouse_model::source::{Access, AddRepositoryRequest, Repository, RepositoryUpdate};
 use charthouse_model::{Error, ErrorCode, Result, nearest};
-use charthouse_net::{Url, redacted};
+use charthouse_net::{Url, blocking, redacted};
 
 use super::file::{RepositoryEntry, RepositoryFile};
 use super::{Indexes, Known};
 use crate::storage::Settings;
-use crate::{blocking, concurrently, invalid};
+use crate::{concurrently, invalid};
 
 /// Whether both would be stored alike.
 fn is_same(first: &Repository, second: &Repository) -> bool {

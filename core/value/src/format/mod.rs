@@ -16,7 +16,7 @@ pub(crate) use float::FLOAT_STEPS;
 pub use float::{shortest_decimal, write_float};
 pub use parse::{parse_float, parse_int, parse_uint};
 pub use printable::is_print;
-pub use quote::{quoted, write_hex, write_quoted, write_quoted_rune};
+pub use quote::{hex, quoted, write_hex, write_quoted, write_quoted_rune};
 pub use runes::{count_runes, decode_last_rune, decode_rune, runes, write_rune};
 
 use crate::{Heap, IntType, Outcome, Value};

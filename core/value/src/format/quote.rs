@@ -20,6 +20,13 @@ pub fn write_hex(out: &mut Vec<u8>, bytes: &[u8]) {
     out.extend(bytes.iter().flat_map(|byte| [DIGITS[usize::from(byte >> 4)], DIGITS[usize::from(byte & 15)]]));
 }
 
+/// What [`write_hex`] appends.
+pub fn hex(bytes: &[u8]) -> String {
+    let mut out = Vec::new();
+    write_hex(&mut out, bytes);
+    String::from_utf8_lossy(&out).into_owned()
+}
+
 pub(super) fn write_literal(out: &mut Vec<u8>, mut text: &[u8], quote: u8, ascii_only: bool) {
     out.reserve(text.len() + 2);
     out.push(quote);

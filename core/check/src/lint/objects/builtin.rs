@@ -3,13 +3,14 @@
 use charthouse_model::{Diagnostic, Severity, nearest};
 use charthouse_value::{Dict, Outcome, Value};
 
-use super::flaw::{Flaw, Part, Step, Walk, as_integer, as_number};
+use super::flaw::{Flaw, Part, Walk, as_integer, as_number};
 use super::formats::is_base64;
 use super::units::quantity;
 use super::{joint, repeats, rules};
 use crate::lint::basics::utf8;
 use crate::lint::findings::{suggest, with_severity};
 use crate::lint::kubernetes::{Field, Kubernetes};
+use crate::path::Step;
 
 /// Fields that Kubernetes dropped before the oldest version with schemas.
 const FORGOTTEN_FIELDS: [&str; 3] = ["clusterName", "initializers", "topologyKeys"];

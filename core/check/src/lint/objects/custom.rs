@@ -7,13 +7,14 @@ use charthouse_value::yaml::coerce_to_string;
 use charthouse_value::{Outcome, Value};
 use rustc_hash::FxHashSet;
 
-use super::flaw::{Part, Step, Walk, as_integer, as_number};
+use super::flaw::{Part, Walk, as_integer, as_number};
 use super::formats::{Verdict, judge};
 use super::lookup::{entries, get, items, text, weight};
 use super::object::Object;
 use super::{junctors, repeats};
 use crate::lint::basics::utf8;
 use crate::lint::findings::suggest;
+use crate::path::Step;
 
 const MOST_LISTED: usize = 12;
 

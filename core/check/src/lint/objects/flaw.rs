@@ -4,21 +4,10 @@ use charthouse_model::{Diagnostic, abridged};
 use charthouse_value::{Heap, Value};
 
 use super::lookup::items;
+use crate::path::Step;
 
 /// An object with more is broken through and through.
 const MOST_FLAWS: usize = 200;
-
-#[derive(Clone, Copy)]
-pub enum Step<'r> {
-    Key(&'r str),
-    Index(usize),
-}
-
-impl Step<'_> {
-    fn abridged(self) -> Self {
-        if let Self::Key(key) = self { Self::Key(abridged(key)) } else { self }
-    }
-}
 
 /// Which part of an entry is wrong, and so who may have to mend it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,9 +61,11 @@ impl<'r> Walk<'r> {
 
     /// Such as `spec.containers[0].env`.
     pub fn subject(&self) -> String {
-        let steps = self.path.iter().map(|step| match step.abridged() {
-            Step::Key(key) if key.is_empty() || key.contains(['.', ' ']) => format!("[{key:?}]"),
-            Step::Key(key) => format!(".{key}"),
+        let steps = self.path.iter().map(|step| match *step {
+            Step::Key(key) => match abridged(key) {
+                key if key.is_empty() || key.contains(['.', ' ']) => format!("[{key:?}]"),
+                key => format!(".{key}"),
+            },
             Step::Index(index) => format!("[{index}]"),
         });
         format!("`{}`", steps.collect::<String>().trim_start_matches('.'))

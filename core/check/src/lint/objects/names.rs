@@ -3,11 +3,12 @@
 use charthouse_model::Diagnostic;
 use charthouse_value::Value;
 
-use super::flaw::{Part, Step, Walk};
+use super::flaw::{Part, Walk};
 use super::lookup::{entries, get, text};
 use super::object::Object;
 use crate::lint::basics::utf8;
 use crate::lint::kubernetes::{Kind, Kubernetes, Minor};
+use crate::path::Step;
 
 /// The first version that by default lets a Service's name start with a digit.
 const RELAXED_SERVICE_NAMES: Minor = 36;

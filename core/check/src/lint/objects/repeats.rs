@@ -5,9 +5,10 @@ use charthouse_value::Value;
 use charthouse_value::yaml::coerce_to_string;
 use rustc_hash::FxHashSet;
 
-use super::flaw::{Part, Step, Walk};
+use super::flaw::{Part, Walk};
 use super::lookup::{get, items, text, weight};
 use crate::lint::basics::utf8;
+use crate::path::Step;
 
 /// The keys of a list of a built-in type; none for a set. Left out are those in which `joint` refuses a repeat.
 fn keys_of(shape: &str, field: &str) -> Option<&'static [&'static str]> {

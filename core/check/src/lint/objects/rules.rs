@@ -3,13 +3,14 @@
 use charthouse_model::{Diagnostic, nearest};
 use charthouse_value::Value;
 
-use super::flaw::{Part, Step, Walk, as_integer};
+use super::flaw::{Part, Walk, as_integer};
 use super::formats::{is_cidr, is_ip};
 use super::lookup::entries;
 use super::names::{self, Syntax};
 use super::{images, units};
 use crate::lint::basics::utf8;
 use crate::lint::findings::suggest;
+use crate::path::Step;
 
 pub fn is_required(rules: &str) -> bool {
     rules.starts_with("required")

@@ -1,7 +1,9 @@
 //! From the name that a finding gives a file to the file itself, and the files beside a chart's templates.
 
 use charthouse_chart::{Chart, installed_name};
-use charthouse_model::{Diagnostic, Error, ErrorCode, Host, LintRequest, Result, SchemaSource, Values};
+use charthouse_model::{
+    Diagnostic, Error, ErrorCode, Host, LintRequest, Result, SchemaSource, Values, from_utf16, without_byte_order_mark,
+};
 use charthouse_value::semver::satisfies;
 
 use super::crd_folders::is_manifest;
@@ -66,14 +68,7 @@ fn join(folder: &str, path: &str) -> String {
 
 /// Helm reads YAML as UTF-8, or as UTF-16 after a byte order mark.
 pub fn as_text(bytes: &[u8]) -> Option<String> {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&Vec::from_iter(rest.as_chunks().0.iter().copied().map(unit))).ok()
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes),
-        _ => Some(str::from_utf8(bytes).ok()?.trim_start_matches('\u{FEFF}').to_owned()),
-    }
+    from_utf16(bytes).or_else(|| String::from_utf8(without_byte_order_mark(bytes).to_vec()).ok())
 }
 
 impl Files<'_> {

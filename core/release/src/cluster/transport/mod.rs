@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 use charthouse_memory::Server;
 use charthouse_model::release::{ClusterOptions, Event, RefreshedTokens};
 use charthouse_model::{Error, ErrorCode, Result};
-use charthouse_net::{Fault, Handshake, Tls};
+use charthouse_net::{Fault, Handshake, Tls, blocking, locked};
 use http::{Request, Response, header};
 use hyper_util::client::legacy;
 use jiff::Timestamp;
@@ -32,8 +32,7 @@ pub(super) use self::impersonation::Impersonation;
 pub(crate) use self::kubeconfig::KubeconfigFiles;
 use self::settings::Settings;
 pub(crate) use self::token_store::Tokens;
-use crate::failure::{internal, invalid_request};
-use crate::tasks::locked;
+use crate::failure::invalid_request;
 
 pub(super) struct Transport {
     settings: Settings,
@@ -62,7 +61,7 @@ impl Transport {
             Ok(Self::new(settings, &options, http, tls))
         };
         // A kubeconfig can be a pipe.
-        tokio::task::spawn_blocking(open).await.map_err(internal)?
+        blocking(open).await
     }
 
     pub fn in_memory(server: &Server, options: &ClusterOptions) -> Result<Self> {

@@ -11,7 +11,7 @@ use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use charthouse_model::release::{ClusterOptions, Event, RefreshedTokens};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Result};
-use charthouse_net::{BasicAuth, Fault, Proxies, Tls, Url, Web};
+use charthouse_net::{BasicAuth, Fault, Proxies, Tls, Url, Web, locked, retryable};
 use http::{Method, StatusCode, header};
 use jiff::Timestamp;
 use reqwest::{RequestBuilder, redirect};
@@ -20,8 +20,7 @@ use serde::Deserialize;
 use super::kubeconfig_text::invalid;
 use super::pem::Pem;
 use super::token_store::{TokenStore, Tokens};
-use crate::failure::{internal, retryable};
-use crate::tasks::locked;
+use crate::failure::internal;
 
 /// A token counts as expired this long before it is, as clocks differ.
 const MARGIN: Duration = Duration::from_secs(10);

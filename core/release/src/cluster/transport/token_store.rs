@@ -7,12 +7,12 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use charthouse_model::{Error, ErrorCode, Limits, Result};
+use charthouse_net::retryable;
 use charthouse_value::{Heap, yaml};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::kubeconfig_text::{KubeconfigOrigin, invalid, parse};
-use crate::failure::retryable;
 use crate::json::without_nulls;
 
 const ID: &str = "id-token";

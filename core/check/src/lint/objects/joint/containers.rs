@@ -7,11 +7,12 @@ use rustc_hash::FxHashSet;
 use super::demands::{at_most_one, claim_text, forbid, integer, is_set, require, require_one};
 use crate::lint::findings::suggest;
 use crate::lint::kubernetes::Minor;
-use crate::lint::objects::flaw::{Part, Step, Walk};
+use crate::lint::objects::flaw::{Part, Walk};
 use crate::lint::objects::lookup::{entries, get, items, text};
 use crate::lint::objects::names::Syntax;
 use crate::lint::objects::rules::check_choice;
 use crate::lint::objects::units::{self, quantity};
+use crate::path::Step;
 
 /// The first version that by default takes any printable name for a variable.
 const RELAXED_VARIABLE_NAMES: Minor = 32;

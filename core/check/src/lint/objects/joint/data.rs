@@ -3,9 +3,10 @@
 use charthouse_value::Value;
 
 use super::demands::{is_set, require};
-use crate::lint::objects::flaw::{Step, Walk};
+use crate::lint::objects::flaw::Walk;
 use crate::lint::objects::lookup::{entries, get, text};
 use crate::lint::objects::units::{self, quantity};
+use crate::path::Step;
 
 const MOST_DATA: usize = 1 << 20;
 

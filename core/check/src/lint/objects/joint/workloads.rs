@@ -6,10 +6,11 @@ use super::demands::{at_most_one, forbid, integer, is_set, require, require_one}
 use super::pods;
 use crate::lint::basics::utf8;
 use crate::lint::kubernetes::Minor;
-use crate::lint::objects::flaw::{Step, Walk, as_integer};
+use crate::lint::objects::flaw::{Walk, as_integer};
 use crate::lint::objects::lookup::{entries, get, items, text};
 use crate::lint::objects::rules::check_choice;
 use crate::lint::objects::schedule;
+use crate::path::Step;
 
 /// The path of what holds the `metadata` and `spec` of a built-in kind's pods; empty for a Pod.
 pub fn pod_path(kind: &str) -> Option<&'static str> {
