@@ -35,19 +35,19 @@ impl Chart {
     /// ```
     pub fn diff_with(&self, new: &Self, request: &DiffRequest, host: &dyn Host) -> Result<Diff> {
         let has_successor = !are_alike(self.loaded(), new.loaded());
-        new.diff_from(&Side::old(self.loaded(), request, self.environment(host), has_successor)?, request, host)
+        new.diff_from(&Side::old(self.loaded(), request, host, has_successor)?, request, host)
     }
 
     /// The old side of a diff, for a caller that holds one chart at a time.
     #[doc(hidden)]
     pub fn diff_base(&self, request: &DiffRequest, host: &dyn Host) -> Result<Side> {
-        Side::old(self.loaded(), request, self.environment(host), true)
+        Side::old(self.loaded(), request, host, true)
     }
 
     /// Compares what [`Self::diff_base`] gave with this chart's render.
     #[doc(hidden)]
     pub fn diff_from(&self, old: &Side, request: &DiffRequest, host: &dyn Host) -> Result<Diff> {
-        old.diff(self.loaded(), request, self.environment(host))
+        old.diff(self.loaded(), request, host)
     }
 }
 

@@ -45,6 +45,6 @@ impl Chart {
     pub fn lint_with(&self, request: &LintRequest, host: &dyn Host) -> Result<LintResult> {
         let mut request = request.clone();
         request.folder = request.folder.or_else(|| self.folder().map(str::to_owned));
-        charthouse_check::lint(self.loaded(), &request, self.environment(host))
+        charthouse_check::lint(self.loaded(), &request, host)
     }
 }

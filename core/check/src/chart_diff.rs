@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use charthouse_chart::{Basis, Chart, Environment, ObjectReader, Pattern, no_such_template, render};
-use charthouse_model::{Diff, DiffRequest, DiffSide, Limits, Object, RenderRequest, Result};
+use charthouse_chart::{Basis, Chart, Environment, KeyCache, ObjectReader, Pattern, no_such_template, render};
+use charthouse_model::{Diff, DiffRequest, DiffSide, Host, Limits, Object, RenderRequest, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::diff::{Comparison, parse_manifest};
@@ -19,16 +19,15 @@ pub struct Side {
     files: Vec<String>,
     /// Only of the old side, and only if the new one may be another chart.
     usage: Option<Usage>,
+    /// Only of the old side: what the new one needs to imitate the same hashes.
+    hashed_passwords: Vec<String>,
 }
 
 impl Side {
     /// The old side. `has_successor` says that the new side may be another chart, which costs a traced render.
-    pub fn old(
-        chart: &Chart,
-        request: &DiffRequest,
-        environment: Environment<'_>,
-        has_successor: bool,
-    ) -> Result<Self> {
+    pub fn old(chart: &Chart, request: &DiffRequest, host: &dyn Host, has_successor: bool) -> Result<Self> {
+        let keys = KeyCache::imitating();
+        let environment = Environment { host, keys: Some(&keys) };
         let side = Self::render(chart, request.old_side(), environment);
         let mut side = side.map_err(|error| DiffSide::Old.blame(error))?;
         if has_successor {
@@ -37,11 +36,14 @@ impl Side {
             render.values.extend(request.new_values.iter().cloned());
             side.usage = Usage::of(&Subject::new(chart, render, &Basis::default(), environment));
         }
+        side.hashed_passwords = keys.hashed_passwords();
         Ok(side)
     }
 
     /// Compares this old side with a render of `chart`.
-    pub fn diff(&self, chart: &Chart, request: &DiffRequest, environment: Environment<'_>) -> Result<Diff> {
+    pub fn diff(&self, chart: &Chart, request: &DiffRequest, host: &dyn Host) -> Result<Diff> {
+        let keys = KeyCache::imitating_after(self.hashed_passwords.clone());
+        let environment = Environment { host, keys: Some(&keys) };
         let new = Self::render(chart, request.new_side(), environment).map_err(|error| DiffSide::New.blame(error))?;
         let files = || self.files.iter().chain(&new.files).map(String::as_str);
         for text in &request.render.show_only {
@@ -84,7 +86,7 @@ impl Side {
         for file in &output.crds {
             crds.insert(file.path.clone(), text(&file.data));
         }
-        Ok(Self { manifest: text(&output.manifest), crds, files, usage: None })
+        Ok(Self { manifest: text(&output.manifest), crds, files, usage: None, hashed_passwords: Vec::new() })
     }
 
     /// Those of the manifest, and those of `crds/`. Files of `crds/` are large and seldom change, so those that

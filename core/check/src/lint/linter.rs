@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use charthouse_chart::{Basis, Chart, Environment, KeyCache, inspect};
+use charthouse_chart::{Basis, Chart, Environment, inspect};
 use charthouse_model::{
     Coverage, Diagnostic, ErrorCode, FileCoverage, LintRequest, LintResult, RenderRequest, Result, Severity,
 };
@@ -47,12 +47,8 @@ pub fn lint_once(
     let crds = sources::read_crds(&request.crds, environment.host, request.limits)?;
     let given =
         Given { schemas, crds, ip_families: request.ip_families.clone(), owns_values: true, ..Given::default() };
-    let stand_ins = KeyCache::one_per_kind();
     let branch_budget = Cell::new(request.branch_budget.saturating_mul(BRANCH_BUDGETS));
     let mut linter = Linter { request, render: render_request(request), environment, given, branch_budget };
-    if request.all_branches {
-        linter.environment.keys = Some(&stand_ins);
-    }
     let Found { mut diagnostics, mut files } = lint_chart(chart, &linter, spent)?;
     if request.with_subcharts {
         linter.given.schemas = Vec::new();
@@ -76,7 +72,7 @@ pub fn render_request(request: &LintRequest) -> RenderRequest {
     render.lookup = request.lookup.clone();
     render.skip_schema_validation = request.skip_schema_validation;
     render.limits = request.limits;
-    // Nothing is installed, so findings may as well be repeatable, and generated keys be kept for the next run.
+    // Nothing is installed, so findings may as well be repeatable.
     render.seed = Some(request.seed);
     render
 }

@@ -21,14 +21,14 @@ mod templates;
 mod unrun;
 mod values;
 
-use charthouse_chart::{Chart, Environment};
-use charthouse_model::{LintRequest, LintResult, Result};
+use charthouse_chart::{Chart, Environment, KeyCache};
+use charthouse_model::{Host, LintRequest, LintResult, Result};
 
 pub(crate) use self::values::LazyMentions;
 
 /// Lints a chart. Its faults, and those of the values, are in the result; an error is a fault of the request.
 // Not inlined, as the npm package moves all that only this function calls out of its main module.
 #[inline(never)]
-pub fn lint(chart: &Chart, request: &LintRequest, environment: Environment<'_>) -> Result<LintResult> {
-    session::lint(chart, request, environment)
+pub fn lint(chart: &Chart, request: &LintRequest, host: &dyn Host) -> Result<LintResult> {
+    session::lint(chart, request, Environment { host, keys: Some(&KeyCache::imitating()) })
 }

@@ -1,6 +1,6 @@
 //! The part of lint that an install and an upgrade run.
 
-use charthouse_chart::{Basis, Chart, Environment, inspect, schema_violations};
+use charthouse_chart::{Basis, Chart, Environment, KeyCache, inspect, schema_violations};
 use charthouse_model::{Diagnostic, Error, ErrorCode, Host, RenderRequest, Result, SchemaSource};
 use charthouse_value::Heap;
 
@@ -34,7 +34,8 @@ pub fn mistyped_values(chart: &Chart, request: &RenderRequest, basis: &Basis, ho
     // The output is thrown away, so it need not draw on the host's clock and entropy.
     request.seed = Some(0);
     request.skip_schema_validation = true;
-    let _ = inspect(&Heap::new(request.limits), chart, &request, basis, Environment { host, keys: None }, |run| {
+    let environment = Environment { host, keys: Some(&KeyCache::imitating()) };
+    let _ = inspect(&Heap::new(request.limits), chart, &request, basis, environment, |run| {
         values::check_given(run, &objects::read_documents(run, &mut Findings::default())?, &mut findings)
     });
     in_order(findings.into_diagnostics())

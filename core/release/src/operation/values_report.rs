@@ -53,7 +53,7 @@ fn compare(charts: &[String; 2], [earlier, config]: [Table; 2], renderer: &Rende
     let mut options = LoadOptions::default();
     options.limits = request.limits;
     let old = from_files(files_of(&old, chart)?, &options).ok()?;
-    let keys = KeyCache::one_per_kind();
+    let keys = KeyCache::imitating();
     let environment = Environment { host: &renderer.host, keys: Some(&keys) };
     let mut basis = Basis { discovered: renderer.basis.discovered.clone(), ..Basis::default() };
     let usage = Usage::of(&Subject::new(&old, request.clone(), &basis, environment))?;

@@ -117,7 +117,7 @@ fn with_search<R>(
     templates: &[Mapped<'_>],
     work: impl FnOnce(&mut Search<'_>) -> R,
 ) -> Result<Option<R>> {
-    let keys = KeyCache::one_per_kind();
+    let keys = KeyCache::imitating();
     let environment = Environment { host, keys: Some(&keys) };
     let mut bare = request.clone();
     bare.values.clear();

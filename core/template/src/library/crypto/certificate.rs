@@ -72,6 +72,7 @@ pub fn issue<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>, role: Role) -> Outco
         serial_number: source.serial_number(),
         validity: [Time::now(runtime).seconds, end.seconds],
         is_authority: role == Role::Authority,
+        is_imitation: source.is_imitating(),
     };
     let compute = heap.alloc(move |field| {
         let key_pem = key.get().map_or_else(|| source.pem(Kind::Rsa2048), Ok)?;

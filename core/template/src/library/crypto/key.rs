@@ -115,12 +115,17 @@ impl Key {
         Ok(AlgorithmIdentifier { oid, parameters })
     }
 
-    pub fn sign(&self, heap: &Heap, message: &[u8]) -> Outcome<Vec<u8>> {
+    /// `imitate` gives the slow signature of RSA only its length.
+    pub fn sign(&self, heap: &Heap, message: &[u8], imitate: bool) -> Outcome<Vec<u8>> {
         heap.spend_bytes(message.len() * 4)?;
         let signature = match self {
             Self::Rsa(key) => {
                 heap.spend(key.size().div_ceil(8).pow(3) * 2)?;
-                key.sign(rsa::Pkcs1v15Sign::new::<Sha256>(), &Sha256::digest(message)).ok()
+                let digest = Sha256::digest(message);
+                if imitate {
+                    return Ok(digest.into_iter().cycle().take(key.size()).collect());
+                }
+                key.sign(rsa::Pkcs1v15Sign::new::<Sha256>(), &digest).ok()
             }
             Self::Ecdsa { curve, secret, .. } => {
                 heap.spend(curve.steps * 2)?;

@@ -4,6 +4,8 @@ mod cache;
 mod certificate;
 mod cipher;
 mod curve;
+#[cfg(feature = "aws-lc")]
+mod fermat;
 mod generate;
 mod key;
 mod password;

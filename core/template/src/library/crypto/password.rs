@@ -7,6 +7,7 @@ use charthouse_value::{Fault, Heap, Outcome, Value};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
+use super::cache::KeySource;
 use super::joined;
 use crate::Runtime;
 use crate::function::Args;
@@ -40,20 +41,29 @@ fn hash(runtime: &Runtime<'_>, password: &[u8]) -> Outcome<String> {
     if password.len() > LONGEST_PASSWORD {
         return Ok("failed to encrypt string with bcrypt: bcrypt: password length exceeds 72 bytes".into());
     }
-    salted_hash(runtime.heap, password, Stream::of_call(runtime).array())
+    let salt = Stream::of_call(runtime).array();
+    runtime.heap.spend(BCRYPT_STEPS)?;
+    Ok(match KeySource::of_call(runtime).imitate_hash(password) {
+        Some(imitation) => written(salt, &imitation),
+        None => salted_hash(password, salt),
+    })
 }
 
 pub fn is_bcrypt_of(heap: &Heap, hash: &[u8], password: &[u8]) -> Outcome<bool> {
     let salt = hash.get(SALT_IN_HASH).and_then(|salt| BCRYPT_BASE64.decode(salt).ok()?.try_into().ok());
-    salt.map_or(Ok(false), |salt| Ok(salted_hash(heap, password, salt)?.as_bytes() == hash))
+    let Some(salt) = salt else { return Ok(false) };
+    heap.spend(BCRYPT_STEPS)?;
+    Ok(salted_hash(password, salt).as_bytes() == hash)
 }
 
-fn salted_hash(heap: &Heap, password: &[u8], salt: [u8; 16]) -> Outcome<String> {
-    heap.spend(BCRYPT_STEPS)?;
+fn salted_hash(password: &[u8], salt: [u8; 16]) -> String {
     let mut terminated = [password, b"\0"].concat();
     terminated.truncate(LONGEST_PASSWORD);
-    let digest = bcrypt::bcrypt(BCRYPT_COST, salt, &terminated);
-    Ok(format!("$2a${BCRYPT_COST}${}{}", BCRYPT_BASE64.encode(salt), BCRYPT_BASE64.encode(&digest[..23])))
+    written(salt, &bcrypt::bcrypt(BCRYPT_COST, salt, &terminated))
+}
+
+fn written(salt: [u8; 16], digest: &[u8]) -> String {
+    format!("$2a${BCRYPT_COST}${}{}", BCRYPT_BASE64.encode(salt), BCRYPT_BASE64.encode(&digest[..23]))
 }
 
 pub fn derive<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Value<'a>> {

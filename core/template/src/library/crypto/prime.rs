@@ -22,7 +22,7 @@ pub fn find(bits: u32, stream: &mut Stream, host: &dyn Host) -> BoxedUint {
             if primes.is_empty() { candidates.next() } else { None }
         };
         host.share_work(&|| {
-            let prime = std::iter::from_fn(next).find(|candidate| is_prime(Flavor::Any, candidate));
+            let prime = std::iter::from_fn(next).find(passes);
             lock().1.extend(prime);
         });
         // Candidates come in order, and each that was taken has been tested, so the least is the first.
@@ -30,6 +30,15 @@ pub fn find(bits: u32, stream: &mut Stream, host: &dyn Host) -> BoxedUint {
             return prime;
         }
     }
+}
+
+fn passes(candidate: &BoxedUint) -> bool {
+    // Nearly all the time goes to candidates that fail, so the faster test comes first. It changes no verdict.
+    #[cfg(feature = "aws-lc")]
+    if super::fermat::is_composite(candidate) {
+        return false;
+    }
+    is_prime(Flavor::Any, candidate)
 }
 
 #[cfg(test)]

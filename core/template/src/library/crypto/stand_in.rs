@@ -1,21 +1,42 @@
-//! The keys of stand-in renders, which are public and never installed.
+//! The keys of renders that are only checked or compared, which are public and never installed.
 //!
 //! Stored releases hold digests of them, so their primes are written down: no crate promises to find the same ones in
 //! its next version.
 
 use charthouse_model::Host;
 use charthouse_value::Outcome;
-use crypto_bigint::{U256, U1024, U2048};
+use crypto_bigint::{BoxedUint, U256, U1024, U2048};
 
 use super::generate::{self, Kind};
+use crate::library::random::Stream;
 
 pub fn key(kind: Kind, host: &dyn Host) -> Outcome<Vec<u8>> {
-    let rsa = |p, q| generate::rsa_of(p, q).expect("these primes make a key").to_pem();
+    let rsa = |p, q| generate::rsa_of(p, q, generate::EXPONENT).expect("these primes make a key").to_pem();
     match kind {
         Kind::Rsa2048 => rsa(RSA_2048_P.into(), RSA_2048_Q.into()),
         Kind::Rsa4096 => rsa(RSA_4096_P.into(), RSA_4096_Q.into()),
         Kind::Dsa => generate::dsa_of(&DSA_P.into(), &DSA_Q.into(), &DSA_X.into()),
         Kind::Ecdsa | Kind::Ed25519 => generate::key(kind, [0; 32], host),
+    }
+}
+
+/// A key that differs for each seed, on the same primes: by its public exponent, or by DSA's secret.
+pub fn key_of_seed(kind: Kind, seed: [u8; 32], host: &dyn Host) -> Outcome<Vec<u8>> {
+    let mut stream = Stream::new(seed);
+    let (p, q): (BoxedUint, BoxedUint) = match kind {
+        Kind::Rsa2048 => (RSA_2048_P.into(), RSA_2048_Q.into()),
+        Kind::Rsa4096 => (RSA_4096_P.into(), RSA_4096_Q.into()),
+        Kind::Dsa => {
+            let secret = BoxedUint::from_be_slice_vartime(&stream.array::<31>());
+            return generate::dsa_of(&DSA_P.into(), &DSA_Q.into(), &secret);
+        }
+        Kind::Ecdsa | Kind::Ed25519 => return generate::key(kind, seed, host),
+    };
+    loop {
+        let exponent = u32::from_le_bytes(stream.array()) >> 1 | 1 << 30 | 1;
+        if let Some(key) = generate::rsa_of(p.clone(), q.clone(), exponent) {
+            return key.to_pem();
+        }
     }
 }
 
