@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import pytest
-from charthouse import Chart, RequestError, SchemaSource, ValueOrigin, Values
+from charthouse import Chart, RenderOptions, RequestError, SchemaSource, SourceMap, ValueOrigin, Values
+from charthouse._json import decode
+from charthouse._requests import encode
 from test_chart import chart_of
 
 HELLO = Path(__file__).resolve().parents[3] / "examples/charts/hello"
@@ -76,3 +78,13 @@ def test_a_line_leads_to_its_template_and_values():
     assert mapped.manifest.splitlines()[origin.manifest_line - 1] == "size: 2"
     assert (origin.file, origin.line) == ("app/templates/t.yaml", 2)
     assert origin.values == [ValueOrigin(path=["size"], file="prod.yaml", line=2)]
+
+
+def test_a_source_map_is_the_one_that_other_languages_get():
+    helper = (
+        '{{ define "a" }}{{ include "b" . }}{{ end }}{{ define "b" }}b: {{ .Values.size }}{{ .Values.no }}{{ end }}'
+    )
+    chart = chart_of(helper + 'kind: A\n{{ include "a" . }}\nc: {{ .Values.size }}\nd:\n  {{ include "b" . }}')
+    plain = decode(SourceMap, chart._handle.call("sourceMap", encode({"values": {"size": 2}}, RenderOptions)).json())
+    assert [(len(line.stack), len(line.values)) for line in plain.lines] == [(0, 0), (2, 2), (0, 1), (0, 0), (1, 2)]
+    assert chart.source_map(values={"size": 2}) == plain

@@ -51,7 +51,7 @@ impl Rendered {
     /// What `helm template` prints, hooks included. Bytes that are not UTF-8, which only a file of `crds/` can hold,
     /// become U+FFFD.
     pub fn manifest(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.manifest_bytes())
+        charthouse_value::lossy(self.manifest_bytes())
     }
 
     /// The manifest's exact bytes.
@@ -67,6 +67,12 @@ impl Rendered {
     /// The release's objects, in install order. Hooks and CRDs are not among them.
     pub fn objects(&self) -> Result<Vec<Object>> {
         self.0.objects()
+    }
+
+    /// The JSON text of [`Self::objects`], for the other languages.
+    #[doc(hidden)]
+    pub fn objects_json(&self) -> Result<String> {
+        self.0.objects_json()
     }
 
     /// The hooks, in the manifest's order.

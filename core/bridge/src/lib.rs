@@ -8,6 +8,8 @@
 // WebAssembly has one thread, so the npm package loops over `render`.
 #[cfg(not(target_family = "wasm"))]
 mod batch;
+#[cfg(not(target_family = "wasm"))]
+mod columns;
 mod diff;
 mod json;
 mod load;
@@ -49,6 +51,8 @@ pub fn call_chart(chart: &Chart, method: &str, request: &[u8], host: &dyn Host) 
         "lint" => reply(&chart.lint_with(&read_request(request)?, host)?),
         "unitTest" => unit_test(chart, request, host),
         "sourceMap" => reply(&chart.source_map_with(&read_request(request)?, host)?),
+        #[cfg(not(target_family = "wasm"))]
+        "sourceMapColumns" => reply(&columns::Columns::of(&chart.source_map_with(&read_request(request)?, host)?)),
         "metadata" => answer(request, || Ok(chart.metadata())),
         "defaultValues" => answer(request, || chart.default_values()),
         "defaultValuesYaml" => answer(request, || Ok(chart.default_values_yaml())),
@@ -67,7 +71,10 @@ fn unit_test(chart: &Chart, request: &[u8], host: &dyn Host) -> Result<Reply> {
 /// Calls a method of a render.
 pub fn call_rendered(rendered: &Rendered, method: &str, request: &[u8]) -> Result<Reply> {
     match method {
-        "objects" => answer(request, || rendered.objects()),
+        "objects" => {
+            let NoOptions {} = read_request(request)?;
+            rendered.objects_json().map(Reply::Json)
+        }
         "hooks" => answer(request, || rendered.hooks()),
         "crds" => answer(request, || rendered.crds()),
         "checksum" => answer(request, || Ok(rendered.checksum())),

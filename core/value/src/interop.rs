@@ -1,5 +1,8 @@
 //! Plain data to and from `serde_json`, the form in which callers give and get it.
 
+use std::borrow::Cow;
+
+use serde::{Serialize, Serializer};
 use serde_json::{Map as JsonMap, Value as Json};
 
 use crate::{Depth, Dict, Fault, Heap, List, ListType, Outcome, Value};
@@ -23,8 +26,46 @@ impl<'a> Value<'a> {
 
     /// Whole floats become integers, as in the JSON that Go writes.
     pub fn to_json(self, heap: &Heap) -> Outcome<Json> {
-        to_json(self, heap.depth())
+        Ok(self.to_plain(heap)?.to_json())
     }
+
+    /// Counts the memory of the value's JSON tree, which the reader of its JSON text builds too.
+    pub fn to_plain(self, heap: &Heap) -> Outcome<Plain<'a>> {
+        check_plain(self, heap.depth()).map(|()| Plain(self))
+    }
+}
+
+/// A value that is known to be plain data within the limits, so that writing it cannot fail.
+#[derive(Clone, Copy)]
+pub struct Plain<'a>(Value<'a>);
+
+impl Plain<'_> {
+    pub fn to_json(self) -> Json {
+        serde_json::to_value(self).expect("every key is a string")
+    }
+}
+
+impl Serialize for Plain<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::Bool(flag) => out.serialize_bool(flag),
+            Value::Int(number, ty) if ty.is_unsigned() => out.serialize_u64(number as u64),
+            Value::Int(number, _) => out.serialize_i64(number),
+            Value::Float(number) if number.fract() == 0.0 && number.abs() <= EXACT_INTEGERS => {
+                out.serialize_i64(number as i64)
+            }
+            Value::Float(number) => out.serialize_f64(number),
+            Value::Str(bytes) => out.serialize_str(&lossy(bytes)),
+            Value::List(list) => out.collect_seq(list.iter().map(Plain)),
+            Value::Map(map) => out.collect_map(map.dict.sorted().into_iter().map(|(key, it)| (lossy(key), Plain(it)))),
+            _ => out.serialize_unit(),
+        }
+    }
+}
+
+/// `String::from_utf8_lossy` alone is several times slower on a text that is valid.
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 fn convert<'a>(json: &Json, keep_integers: bool, depth: Depth<'a>) -> Outcome<Value<'a>> {
@@ -58,31 +99,26 @@ fn convert_map<'a>(entries: &JsonMap<String, Json>, keep_integers: bool, depth: 
     Ok(dict.into())
 }
 
-fn to_json(value: Value<'_>, depth: Depth<'_>) -> Outcome<Json> {
-    let text = |bytes: &[u8]| {
-        // Aliases can repeat one long string many times.
-        depth.heap().account(bytes.len());
-        depth.heap().spend(1).map(|()| String::from_utf8_lossy(bytes).into_owned())
-    };
-    Ok(match value {
-        Value::Nil => Json::Null,
-        Value::Bool(flag) => Json::Bool(flag),
-        Value::Int(number, ty) if ty.is_unsigned() => (number as u64).into(),
-        Value::Int(number, _) => number.into(),
-        Value::Float(number) if number.fract() == 0.0 && number.abs() <= EXACT_INTEGERS => (number as i64).into(),
-        Value::Float(number) => number.into(),
-        Value::Str(bytes) => Json::String(text(bytes)?),
+fn check_plain(value: Value<'_>, depth: Depth<'_>) -> Outcome<()> {
+    let heap = depth.heap();
+    match value {
+        Value::Nil | Value::Bool(_) | Value::Int(..) | Value::Float(_) => Ok(()),
+        Value::Str(bytes) => {
+            // Aliases can repeat one long string many times.
+            heap.account(bytes.len());
+            heap.spend(1)
+        }
         Value::List(list) => {
-            depth.heap().account(list.len() * size_of::<Json>());
+            heap.account(list.len() * size_of::<Json>());
             let depth = depth.descend(list.len())?;
-            Json::Array(list.iter().map(|item| to_json(item, depth)).collect::<Outcome<_>>()?)
+            list.iter().try_for_each(|item| check_plain(item, depth))
         }
         Value::Map(map) => {
-            depth.heap().account(map.dict.len().div_ceil(ENTRIES_OF_A_NODE) * NODE_SIZE);
+            heap.account(map.dict.len().div_ceil(ENTRIES_OF_A_NODE) * NODE_SIZE);
             let depth = depth.descend(map.dict.len())?;
-            let entries = map.dict.sorted().into_iter().map(|(key, item)| Ok((text(key)?, to_json(item, depth)?)));
-            Json::Object(entries.collect::<Outcome<_>>()?)
+            let mut parts = map.dict.iter().flat_map(|(key, item)| [Value::Str(key.text), item]);
+            parts.try_for_each(|part| check_plain(part, depth))
         }
-        other => return Err(Fault::new(format!("a {} is not plain data", other.type_name()))),
-    })
+        other => Err(Fault::new(format!("a {} is not plain data", other.type_name()))),
+    }
 }

@@ -25,6 +25,7 @@ pub use dict::{Dict, Key, Map, MapType};
 pub use fault::{Fault, Outcome};
 pub use frozen::Frozen;
 pub use heap::{Depth, Heap};
+pub use interop::{Plain, lossy};
 pub use list::{List, ListType};
 pub use record::{Field, Record, RecordType, Tag};
 

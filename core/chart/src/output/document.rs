@@ -2,11 +2,12 @@
 
 use bytes::Bytes;
 use charthouse_model::{Error, ErrorCode, HookSchedule, Limits, Object, Result};
-use charthouse_value::Allowance;
 use charthouse_value::yaml::{Head, YamlError, read_object};
+use charthouse_value::{Allowance, Plain, Value};
+use serde::Serialize;
 use serde_json::Value as Json;
 
-use crate::values::yaml_error;
+use crate::values::{value_at, yaml_error};
 
 /// One YAML document of a template's output.
 #[derive(Clone, Debug)]
@@ -36,10 +37,28 @@ impl ObjectReader {
 
     /// The object, unless the document is empty or holds only comments.
     pub fn document(&mut self, document: &Document) -> Result<Option<Object>> {
+        self.document_as(document, &mut |parsed| parsed.into_object())
+    }
+
+    /// The objects of the documents as a JSON list, which takes half the time without a tree between.
+    pub fn json(&mut self, documents: &[Document]) -> Result<String> {
+        let mut json = Vec::with_capacity(documents.iter().map(|document| document.text.len() * 9 / 8 + 300).sum());
+        json.push(b'[');
+        for document in documents {
+            self.document_as(document, &mut |parsed| {
+                json.extend((json.len() > 1).then_some(b','));
+                serde_json::to_writer(&mut json, &parsed).expect("every key is a string");
+            })?;
+        }
+        json.push(b']');
+        Ok(String::from_utf8(json).expect("JSON is UTF-8"))
+    }
+
+    fn document_as<T>(&mut self, document: &Document, finish: &mut dyn FnMut(Parsed<'_>) -> T) -> Result<Option<T>> {
         // A manifest has a line break after each document, which a block scalar may keep. A hook is stored by itself.
         let adds_break = document.schedule.is_none() || !document.text.ends_with(b"\n");
         let text = [&document.text[..], if adds_break { b"\n" } else { b"" }].concat();
-        self.parse(&document.source, &text, 0..text.len())
+        self.parse(&document.source, &text, 0..text.len(), finish)
     }
 
     /// As Kubernetes' clients do, this cuts the file at each `---` line, and ends its last line.
@@ -56,7 +75,8 @@ impl ObjectReader {
             .zip(separators.iter().chain([&text.len()]).copied())
             .map(|(&start, end)| start..end)
             .collect::<Vec<_>>();
-        ranges.into_iter().filter_map(|range| self.parse(source, text, range).transpose()).collect()
+        let mut parse = |range| self.parse(source, text, range, &mut |parsed| parsed.into_object());
+        ranges.into_iter().filter_map(|range| parse(range).transpose()).collect()
     }
 
     /// Counts memory that the caller is about to add to the objects.
@@ -67,7 +87,13 @@ impl ObjectReader {
         Ok(())
     }
 
-    fn parse(&mut self, source: &str, file: &[u8], range: std::ops::Range<usize>) -> Result<Option<Object>> {
+    fn parse<T>(
+        &mut self,
+        source: &str,
+        file: &[u8],
+        range: std::ops::Range<usize>,
+        finish: &mut dyn FnMut(Parsed<'_>) -> T,
+    ) -> Result<Option<T>> {
         let (heap, start) = (self.0.heap(), range.start);
         let value = read_object(&heap, &file[range]).map_err(|error| {
             let error = YamlError {
@@ -77,29 +103,75 @@ impl ObjectReader {
             };
             yaml_error(error, ErrorCode::InvalidManifest, source.to_owned(), file)
         })?;
-        let (before, content) = (heap.usage().0, value.to_json(&heap)?);
+        let (before, content) = (heap.usage().0, value.to_plain(&heap)?);
         self.0.settle(&heap, (heap.usage().0 - before) as usize + size_of::<Object>() + source.len());
-        if !content.is_object() {
+        if !matches!(value, Value::Map(_)) {
             let message = "a document must be a map";
             let refusal = || {
                 Error::located(ErrorCode::InvalidManifest, message, |diagnostic| {
                     diagnostic.at_masked(source, file, start)
                 })
             };
-            return if content.is_null() { Ok(None) } else { Err(refusal()) };
+            return if matches!(value, Value::Nil) { Ok(None) } else { Err(refusal()) };
         }
-        let text = |field: &Json| match field {
-            Json::String(text) => text.clone(),
-            Json::Number(_) | Json::Bool(_) => field.to_string(),
-            _ => String::new(),
-        };
+        let text =
+            |path: &[&str]| match value_at(value, path).filter(|it| !matches!(it, Value::Map(_) | Value::List(_))) {
+                Some(scalar) => scalar.to_json(&heap).map(|json| match json {
+                    Json::String(text) => text,
+                    Json::Null => String::new(),
+                    other => other.to_string(),
+                }),
+                None => Ok(String::new()),
+            };
+        Ok(Some(finish(Parsed {
+            source,
+            api_version: text(&["apiVersion"])?,
+            kind: text(&["kind"])?,
+            name: text(&["metadata", "name"])?,
+            namespace: text(&["metadata", "namespace"])?,
+            content,
+        })))
+    }
+}
+
+/// An [`Object`] whose content is still in the arena. It has the same JSON.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Parsed<'a> {
+    source: &'a str,
+    api_version: String,
+    kind: String,
+    name: String,
+    namespace: String,
+    content: Plain<'a>,
+}
+
+impl Parsed<'_> {
+    fn into_object(self) -> Object {
         let mut object = Object::default();
-        object.source = source.to_owned();
-        object.api_version = text(&content["apiVersion"]);
-        object.kind = text(&content["kind"]);
-        object.name = text(&content["metadata"]["name"]);
-        object.namespace = text(&content["metadata"]["namespace"]);
-        object.content = content;
-        Ok(Some(object))
+        object.source = self.source.to_owned();
+        object.api_version = self.api_version;
+        object.kind = self.kind;
+        object.name = self.name;
+        object.namespace = self.namespace;
+        object.content = self.content.to_json();
+        object
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_json_of_a_document_is_that_of_its_object() {
+        let text = "{kind: 5, metadata: {name: [a], namespace: no}, z: [1.0, 1e30, ~, \"\\t\", !!binary /w==], a: {}}";
+        let (source, head) = ("a.yaml".to_owned(), Head::default());
+        let document = Document { source, text: text.into(), offset: 0, head, schedule: None };
+        let mut reader = ObjectReader::new(Limits::default());
+        let object = reader.document(&document).unwrap().unwrap();
+        assert_eq!([&object.kind, &object.name, &object.namespace], ["5", "", "false"]);
+        let json = reader.json(&[document.clone(), document]).unwrap();
+        assert_eq!(json, serde_json::to_string(&[&object, &object]).unwrap());
     }
 }

@@ -112,6 +112,11 @@ impl Output {
         self.documents.iter().filter_map(|document| reader.document(document).transpose()).collect()
     }
 
+    /// The JSON text of [`Self::objects`].
+    pub fn objects_json(&self) -> Result<String> {
+        ObjectReader::new(self.limits).json(&self.documents)
+    }
+
     pub fn hook_objects(&self) -> Result<Vec<Hook>> {
         let mut reader = ObjectReader::new(self.limits);
         let mut hook = |document: &Document| {

@@ -2,7 +2,7 @@
 //!
 //! Each key of a map may come from another file. A list comes whole from one, so no path leads into it.
 
-use memchr::memmem;
+use memchr::memchr_iter;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::values::Origins;
@@ -22,6 +22,10 @@ pub struct PrintedMaps {
 impl PrintedMaps {
     /// Extends the paths that a line was made from, each given with the column where its text starts.
     pub fn narrow(&mut self, line: &[u8], reads: Vec<(usize, Path)>, origins: &Origins<'_>) -> Vec<Path> {
+        if reads.is_empty() {
+            self.open.clear();
+            return Vec::new();
+        }
         let mut before = std::mem::take(&mut self.open);
         let mut found = Vec::new();
         for (column, path) in reads {
@@ -46,7 +50,10 @@ fn follow(keys: &mut OpenKeys, line: &[u8], start: usize) {
     // A list may stand in the column of its key.
     let column = column + usize::from(is_item);
     keys.truncate(keys.partition_point(|&(outer, _)| outer < column));
-    let end = memmem::find(text, b": ").or_else(|| Some(text.strip_suffix(b":")?.len())).filter(|_| !is_item);
+    let end = memchr_iter(b':', text)
+        .find(|&at| text.get(at + 1) == Some(&b' '))
+        .or_else(|| Some(text.strip_suffix(b":")?.len()))
+        .filter(|_| !is_item);
     keys.push((column, end.map(|end| String::from_utf8_lossy(&text[..end]).trim_matches(['"', '\'']).to_owned())));
 }
 
@@ -54,7 +61,7 @@ fn longest_supplied(path: &[String], keys: &OpenKeys, origins: &Origins<'_>) -> 
     let mut longer: Vec<&str> = path.iter().map(String::as_str).collect();
     for key in keys.iter().map_while(|(_, key)| key.as_deref()) {
         longer.push(key);
-        if origins.supplier(&longer).is_none() {
+        if !origins.has(&longer) {
             longer.pop();
             break;
         }

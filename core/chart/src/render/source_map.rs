@@ -4,7 +4,7 @@ use std::iter::once;
 
 use charthouse_model::{Error, ErrorCode, Frame, LineOrigin, Position, RenderRequest, Result, SourceMap, ValueOrigin};
 use charthouse_template::{Place, Trace};
-use charthouse_value::Heap;
+use charthouse_value::{Heap, lossy};
 use memchr::{memchr_iter, memmem};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -35,18 +35,19 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
     for document in output.documents.iter().chain(&output.hooks) {
         let Some(start) = find(heap, &output.manifest, document, &mut searched)? else { continue };
         let first_line = mapper.positions.of(&output.manifest, start).line;
-        let mut offset = document.offset;
-        for (manifest_line, text) in (first_line..).zip(document.text.split(|&byte| byte == b'\n')) {
-            if let Some(mut origin) = mapper.line(offset, text)? {
+        let ends = memchr_iter(b'\n', &document.text).chain([document.text.len()]);
+        let mut line_start = 0;
+        for (manifest_line, end) in (first_line..).zip(ends) {
+            if let Some(mut origin) = mapper.line(document.offset + line_start, &document.text[line_start..end])? {
                 origin.manifest_line = manifest_line;
                 map.lines.push(origin);
             }
-            offset += text.len() + 1;
+            line_start = end + 1;
         }
     }
     heap.spend(0)?;
     map.lines.sort_by_cached_key(|origin| origin.manifest_line as usize);
-    map.manifest = String::from_utf8_lossy(&output.manifest).into_owned();
+    map.manifest = String::from_utf8(output.manifest).unwrap_or_else(|invalid| lossy(invalid.as_bytes()).into_owned());
     Ok(map)
 }
 
@@ -54,12 +55,14 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
 fn find(heap: &Heap, manifest: &[u8], document: &Document, searched: &mut usize) -> Result<Option<usize>> {
     let heading = format!("---\n# Source: {}\n", document.source);
     let whole = [heading.as_bytes(), trim_end(&document.text)].concat();
-    let found = match memmem::find(&manifest[*searched..], &whole) {
-        Some(at) => Some(*searched + at),
-        None => {
-            heap.spend_bytes(manifest.len())?;
-            memmem::find(manifest, &whole)
-        }
+    let next = manifest.len() - manifest[*searched..].trim_ascii_start().len();
+    let found = if manifest[next..].starts_with(&whole) {
+        Some(next)
+    } else if let Some(at) = memmem::find(&manifest[*searched..], &whole) {
+        Some(*searched + at)
+    } else {
+        heap.spend_bytes(manifest.len())?;
+        memmem::find(manifest, &whole)
     };
     *searched = found.map_or(*searched, |at| at + whole.len());
     Ok(found.map(|at| at + heading.len()))
@@ -99,11 +102,11 @@ impl<'m, 'a> Mapper<'m, 'a> {
             let file = file_of(self.heap, place, self.root).unwrap_or_else(|| "<tpl>".to_owned());
             let position = self.position(place, &file)?;
             self.heap.account(name.len());
-            origin.stack.push(Frame::new(String::from_utf8_lossy(name), file, position));
+            origin.stack.push(Frame::new(lossy(name), file, position));
         }
         let (mut seen, mut reads) = (FxHashSet::default(), Vec::new());
         // An empty value counts with the byte before it, which may be a space at either end.
-        for column in (0..text.len()).filter(|&column| column == 0 || self.trace.starts_origin(offset + column)) {
+        for column in self.trace.runs(offset..offset + text.len()) {
             for read in self.trace.reads_of(offset + column) {
                 self.heap.spend(read.path.len() * self.origins.sources.len())?;
                 if seen.insert(read.path.clone()) {

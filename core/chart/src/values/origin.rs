@@ -66,6 +66,11 @@ impl<'a> Origins<'a> {
         sources.find_map(|source| Some(source.supplier(source.find(path)?)))
     }
 
+    /// As [`Self::supplier`], without finding the place.
+    pub fn has(&self, path: &[&str]) -> bool {
+        self.sources.iter().take_while(|source| source.heap.affords(1)).any(|source| source.has(path))
+    }
+
     /// Places a diagnostic where the value at `path` comes from, or else the nearest map that should hold it.
     pub fn place(&self, diagnostic: Diagnostic, path: &[&str]) -> Diagnostic {
         match (1..=path.len()).rev().find_map(|length| self.supplier(&path[..length])) {

@@ -1,6 +1,6 @@
 //! Follows values from `.Values` to where they are used.
 
-use charthouse_value::{Depth, Dict, Heap, Outcome, Value};
+use charthouse_value::{Depth, Dict, Heap, Outcome, Value, lossy};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Call;
@@ -277,6 +277,9 @@ impl<'a> Reads<'a> {
 
     /// The reads that a marked value was made from.
     pub fn behind(&self, mark: Mark) -> Vec<Read<'a>> {
+        if mark == Mark(0) {
+            return Vec::new();
+        }
         let (mut pending, mut seen, mut reads) = (vec![mark], FxHashSet::default(), Vec::new());
         while let Some(mark) = pending.pop().filter(|_| self.heap.affords(STEPS_OF_A_VISIT)) {
             match mark.0.checked_sub(1).filter(|_| seen.insert(mark)).map(|index| self.flows[index as usize]) {
@@ -300,7 +303,7 @@ impl<'a> Reads<'a> {
             // Paths are kept, so this bounds their memory too.
             self.heap.affords(2 * STEPS_OF_A_VISIT + text.len() / 2).then(|| match step.key {
                 Value::Int(index, _) => index.to_string(),
-                _ => String::from_utf8_lossy(text).into_owned(),
+                _ => lossy(text).into_owned(),
             })
         };
         let mut path = steps.map(copy).collect::<Option<Vec<_>>>()?;

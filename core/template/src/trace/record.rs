@@ -1,9 +1,11 @@
 //! Records the origin of each byte of output.
 
 use std::collections::BTreeMap;
-use std::iter::{repeat_n, successors};
+use std::iter::{from_fn, repeat_n, successors};
+use std::ops::Range;
 
 use charthouse_value::{Dict, Fault, Heap, Outcome, Value};
+use memchr::{memchr, memchr_iter};
 
 use super::reads::{Mark, Passing, Read, Reads};
 use super::{Call, Tracer, erase};
@@ -118,9 +120,17 @@ impl<'a> Trace<'a> {
         self.output.get(offset).is_some_and(|&id| !self.origins[id as usize].is_text)
     }
 
-    /// Whether this byte of the output has another origin than the one before it.
-    pub fn starts_origin(&self, offset: usize) -> bool {
-        offset.checked_sub(1).is_none_or(|before| self.output.get(before) != self.output.get(offset))
+    /// Where each run of bytes with one origin starts, from the start of the range.
+    pub fn runs(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        let mut rest = self.output.get(range.start..range.end.min(self.output.len())).unwrap_or_default();
+        let length = rest.len();
+        from_fn(move || {
+            let (start, &origin) = (length - rest.len(), rest.first()?);
+            // Whole blocks are compared at once, as a line can be long.
+            let same = rest.as_chunks::<8>().0.iter().take_while(|&&block| block == [origin; 8]).count() * 8;
+            rest = &rest[same + rest[same..].iter().take_while(|&&other| other == origin).count()..];
+            Some(start)
+        })
     }
 
     /// Whether one run of one action, or one line of text, wrote both bytes of the output.
@@ -200,12 +210,15 @@ impl<'a> Trace<'a> {
         if self.heap.reserve::<OriginId>(result.len()).is_err() {
             return;
         }
-        let breaks = text.iter().filter(|&&byte| byte == b'\n').count();
-        let mut moved = vec![padding; result.len() - text.len() - breaks * spaces];
-        for (&byte, &origin) in text.iter().zip(origins) {
-            moved.push(origin);
-            moved.extend(repeat_n(padding, if byte == b'\n' { spaces } else { 0 }));
+        let mut moved = Vec::with_capacity(result.len());
+        moved.resize(result.len() - text.len() - memchr_iter(b'\n', text).count() * spaces, padding);
+        let mut start = 0;
+        for end in memchr_iter(b'\n', text) {
+            moved.extend_from_slice(&origins[start..=end]);
+            moved.extend(repeat_n(padding, spaces));
+            start = end + 1;
         }
+        moved.extend_from_slice(&origins[start..]);
         self.remember(result, moved);
     }
 }
@@ -275,10 +288,13 @@ impl<'a> Tracer<'a> for Trace<'a> {
     fn wrote_text(&mut self, text: &[u8], place: impl FnOnce() -> Place<'a>) {
         self.settle_returned();
         let mut place = place();
-        for line in text.split_inclusive(|&byte| byte == b'\n') {
+        let mut rest = text;
+        while !rest.is_empty() {
+            let length = memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
             let origin = self.add_origin(place, true, Mark::default());
-            self.output.extend(repeat_n(origin, line.len()));
-            place.offset += line.len();
+            self.output.extend(repeat_n(origin, length));
+            place.offset += length;
+            rest = &rest[length..];
         }
         self.account_output();
     }

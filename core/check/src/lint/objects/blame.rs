@@ -127,7 +127,7 @@ impl<'r, 'a> ValueBehind<'r, 'a> {
         let line = run.pass.text[start..].iter().take(LONGEST_VALUE).take_while(|&&byte| byte != b'\n').count();
         let reach = if matches!(part, Part::Value | Part::Unquoted) && content.is_some() { line } else { 1 };
         let mut leads = Vec::new();
-        for offset in (start..start + reach).filter(|&offset| offset == start || run.trace.starts_origin(offset)) {
+        for offset in run.trace.runs(start..start + reach).map(|run| start + run) {
             for read in run.trace.reads_of(offset).into_iter().filter(|read| read.exists) {
                 let Some((path, is_exact)) = matching(run, read, path, content, part) else { continue };
                 let Some(supplier) = run.origins.supplier(&borrowed(&path)) else { continue };
