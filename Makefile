@@ -8,6 +8,10 @@ INSTALL := tests/tools/install
 PYTHON := $(TOOLS)/python/bin/python
 export PATH := $(TOOLS)/helm-4/bin:$(PATH)
 
+ifdef CI_TIMES
+SHELL = .ci/timed $@
+endif
+
 # release, dev, or quick: dev with an optimised renderer. A release build takes longer than all the tests.
 PROFILE ?= $(if $(filter test%,$(MAKECMDGOALS)),quick,release)
 BUILT := target/$(PROFILE:dev=debug)
@@ -22,7 +26,7 @@ DEV_BUILD := cargo build --quiet --locked --workspace --lib --bin charthouse --e
 OPTIMISE := $(foreach crate,model value template chart check,--config profile.dev.package.charthouse-$(crate).opt-level=2)
 
 .PHONY: build build-release build-dev build-quick tools lint test test-corpus bench dist helm-tool python-tools
-.PHONY: system-tools deny-tool lint-rust lint-python-style test-build test-rust test-command
+.PHONY: system-tools deny-tool lint-rust lint-python-style test-build test-rust test-command release-command test-release
 
 build: build-$(PROFILE)
 
@@ -71,6 +75,14 @@ test-rust: helm-tool
 
 test-command: helm-tool python-tools $(COMMAND)
 	$(PYTHON) -m pytest --quiet --numprocesses auto tests/test_*.py
+
+release-command:
+	cargo build --quiet --release --locked --workspace --bin charthouse
+
+# The command as it ships, whose linking and start differ from those of the other builds.
+test-release: helm-tool python-tools release-command
+	CHARTHOUSE=target/release/charthouse $(PYTHON) -m pytest --quiet --numprocesses auto \
+		tests/test_process.py tests/test_template_command.py tests/test_crypto.py tests/test_limits.py
 
 tools:: helm-tool python-tools deny-tool
 lint:: lint-rust lint-python-style
