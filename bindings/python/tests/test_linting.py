@@ -46,7 +46,8 @@ def test_a_finding_has_its_place():
 
 
 def test_all_branches_gives_values_and_coverage():
-    chart = chart_of("{{ if .Values.extra }}a: b: c{{ end }}")
+    metadata = {"Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0}"}
+    chart = chart_of("{{ if .Values.extra }}a: b: c{{ end }}", metadata)
     assert chart.lint().passed and chart.lint().coverage is None
     result = chart.lint(all_branches=True, branch_values=True)
     assert result.diagnostics[0].reproduce.values == "extra: example\n"
