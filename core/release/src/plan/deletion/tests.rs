@@ -207,7 +207,8 @@ fn a_namespace_stays_while_it_holds_a_kept_object_or_another_release() {
             "{kind}"
         );
     }
-    let home = Rules { force: true, owner: Owner { name: "web".into(), namespace: "x".into() }, ..rules() };
+    let home =
+        Rules { force: true, home: "x".into(), owner: Owner { name: "web".into(), namespace: "x".into() }, ..rules() };
     let mut live = own();
     live.annotations.insert("meta.helm.sh/release-namespace".into(), "x".into());
     assert_eq!(reason(&home, &namespace, live.clone()), Some(InUse));
