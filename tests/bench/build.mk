@@ -1,13 +1,13 @@
 # Whole runs of the command beside Helm's.
 
-.PHONY: lint-bench bench-template bench-floor bench-limits bench-scale link-order
+.PHONY: lint-bench bench-template bench-floor bench-limits bench-python bench-scale link-order
 
 target/measure: tests/bench/measure.c
 	mkdir -p target
 	$(CC) -std=c11 -O2 -Wall -Wextra -Werror $< -o $@
 
 lint-bench: python-tools target/measure
-	$(PYTHON) -m mypy --strict $(wildcard tests/bench/*.py)
+	MYPYPATH=bindings/python/src $(PYTHON) -m mypy --strict $(wildcard tests/bench/*.py)
 
 bench-template: helm-tool python-tools $(COMMAND) target/measure
 	$(PYTHON) tests/bench/template.py target/measure $(CHARTHOUSE) $(CHARTS)
@@ -20,6 +20,10 @@ bench-floor: python-tools $(COMMAND) target/measure
 bench-limits: helm-tool python-tools $(COMMAND)
 	$(PYTHON) -m pytest --quiet --durations 3 tests/test_limits.py
 
+bench-python: python-package
+	PYTHONPATH=$(STAGE)/python $(BINDINGS_TOOLS)/python tests/bench/from_python.py \
+		$(CHARTS)/prometheus--kube-prometheus-stack/chart.tgz
+
 bench-scale: python-tools $(COMMAND) target/measure
 	$(PYTHON) tests/bench/scale.py target/measure $(CHARTHOUSE)
 
@@ -29,4 +33,4 @@ link-order: python-tools
 	mv target/link-order.ld bindings/cli/
 
 lint:: lint-bench
-bench:: bench-template bench-floor bench-limits bench-scale
+bench:: bench-template bench-floor bench-limits bench-python bench-scale
