@@ -7,6 +7,7 @@ RANDOM_CASES = --seed $(or $(SEED),0) --random-templates 36000 --random-yaml 120
 	--random-overrides 1500 --charts $(CHARTS)
 
 .PHONY: lint-conformance test-conformance test-corpus-template test-corpus-folders test-corpus-notes test-random
+.PHONY: test-schema-suite
 
 lint-conformance: python-tools
 	$(PYTHON) -m mypy --strict tests/conformance
@@ -32,6 +33,11 @@ test-corpus-notes: helm-tool python-tools $(COMMAND)
 test-random: helm-tool python-tools $(COMMAND)
 	$(COMPARE) $(RANDOM_CASES)
 	$(COMPARE_3) $(RANDOM_CASES)
+
+# SCHEMA_SUITE is a checkout of json-schema-org/JSON-Schema-Test-Suite.
+test-schema-suite: helm-tool python-tools $(COMMAND)
+	$(PYTHON) tests/conformance/schema_suite.py --tool $(CHARTHOUSE) --helm $(TOOLS)/helm-4/bin/helm \
+		$(or $(SCHEMA_SUITE),$(error name the suite's folder, as in SCHEMA_SUITE=path/to/JSON-Schema-Test-Suite))
 
 lint:: lint-conformance
 test:: test-conformance
