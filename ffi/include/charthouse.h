@@ -27,9 +27,6 @@
 // Grows when a change would break programs that were compiled against an earlier header.
 #define CHARTHOUSE_ABI_VERSION 1
 
-// Enough to walk values of the greatest depth. A thread that has less left borrows a stack for the call.
-#define STACK_SIZE (6 << 20)
-
 // A flag for starting an operation: keep the operation's events until they are read.
 #define CHARTHOUSE_WANT_EVENTS 1
 
@@ -201,7 +198,7 @@ void charthouse_operation_free(struct CharthouseOperation *operation);
 // Makes a queue. It starts no thread.
 struct CharthouseQueue *charthouse_queue_new(void);
 
-// Has `tag` come up in the queue whenever the operation has an event or has ended. Call
+// Puts `tag` in the queue whenever the operation has an event or has ended. Call
 // `charthouse_operation_next_event` then, with a timeout of 0, until it finds nothing or the end. A tag may come up
 // when all is read already, or once more after its operation was freed. An operation is in one queue at most.
 void charthouse_queue_add(const struct CharthouseQueue *queue,

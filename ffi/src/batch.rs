@@ -6,7 +6,7 @@ use charthouse::BatchControl;
 
 use crate::boundary::{bytes, free, give, handle, invalid, respond};
 use crate::chart::CharthouseChart;
-use crate::result::{CharthouseResult, Outcome, outcome};
+use crate::result::{CharthouseResult, Content, content};
 
 /// Lets one thread stop the batches of others.
 pub struct CharthouseCancellation(BatchControl);
@@ -20,7 +20,8 @@ pub unsafe extern "C" fn charthouse_chart_render_many(
     cancellation: *const CharthouseCancellation,
 ) -> *mut CharthouseResult {
     respond(|| unsafe {
-        let (chart, request) = (handle("chart", chart)?, bytes("request", request, request_length)?);
+        let chart = handle("chart", chart)?;
+        let request = bytes("request", request, request_length)?;
         let control = cancellation.as_ref().map(|cancellation| cancellation.0.clone()).unwrap_or_default();
         charthouse_bridge::render_many(&chart.chart, request, &chart.host, control)
     })
@@ -29,8 +30,8 @@ pub unsafe extern "C" fn charthouse_chart_render_many(
 /// How many items the result of "renderMany" has: one for each request. 0 for any other result.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_result_count(result: *const CharthouseResult) -> usize {
-    match unsafe { outcome(result) } {
-        Some(Outcome::Batch(items)) => items.len(),
+    match unsafe { content(result) } {
+        Some(Content::Batch(items)) => items.len(),
         _ => 0,
     }
 }
@@ -41,8 +42,8 @@ pub unsafe extern "C" fn charthouse_result_item(
     result: *const CharthouseResult,
     index: usize,
 ) -> *mut CharthouseResult {
-    let item = match unsafe { outcome(result) } {
-        Some(Outcome::Batch(items)) => items.get(index).cloned(),
+    let item = match unsafe { content(result) } {
+        Some(Content::Batch(items)) => items.get(index).cloned(),
         _ => None,
     };
     // Not through `respond`, which would borrow a stack for each item.

@@ -5,15 +5,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use charthouse::{Error, ErrorCode, Result};
 
-use crate::result::{CharthouseResult, Outcome};
+use crate::result::{CharthouseResult, Content};
 
 /// Enough to walk values of the greatest depth. A thread that has less left borrows a stack for the call.
+/// cbindgen:ignore
 pub const STACK_SIZE: usize = 6 << 20;
 
 /// Runs a call, and puts what it gives, its error or its panic in a new result.
-pub fn respond<T: Into<Outcome>>(call: impl FnOnce() -> Result<T>) -> *mut CharthouseResult {
-    let outcome = protect(|| call().map(Into::into)).flatten().unwrap_or_else(Outcome::from);
-    give(CharthouseResult::new(outcome))
+pub fn respond<T: Into<Content>>(call: impl FnOnce() -> Result<T>) -> *mut CharthouseResult {
+    let content = protect(|| call().map(Into::into)).flatten().unwrap_or_else(Content::from);
+    give(CharthouseResult::new(content))
 }
 
 /// Runs a call with enough stack, and turns its panic into an error.
@@ -77,7 +78,7 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_an_error() {
-        let result = respond::<Outcome>(|| panic!("on purpose"));
+        let result = respond::<Content>(|| panic!("on purpose"));
         unsafe {
             assert_eq!(CStr::from_ptr(charthouse_result_error_code(result)), c"internal");
             charthouse_result_free(result);

@@ -81,7 +81,8 @@ pub unsafe extern "C" fn charthouse_chart_call(
     request_length: usize,
 ) -> *mut CharthouseResult {
     respond(|| unsafe {
-        let (chart, request) = (handle("chart", chart)?, bytes("request", request, request_length)?);
+        let chart = handle("chart", chart)?;
+        let request = bytes("request", request, request_length)?;
         charthouse_bridge::call_chart(&chart.chart, method_name(method)?, request, &chart.host)
     })
 }

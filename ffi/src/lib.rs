@@ -40,7 +40,8 @@ pub unsafe extern "C" fn charthouse_call(
     data_length: usize,
 ) -> *mut CharthouseResult {
     respond(|| unsafe {
-        let (request, data) = (bytes("request", request, request_length)?, bytes("data", data, data_length)?);
+        let request = bytes("request", request, request_length)?;
+        let data = bytes("data", data, data_length)?;
         charthouse_bridge::call(method_name(method)?, request, data)
     })
 }

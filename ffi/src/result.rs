@@ -11,10 +11,10 @@ use crate::boundary::{bytes, free, give, handle, invalid, method_name, respond};
 use crate::chart::CharthouseChart;
 
 /// The outcome of a call: an error, or else JSON, a render, a batch of renders or a handle.
-pub struct CharthouseResult(Outcome);
+pub struct CharthouseResult(Content);
 
 #[derive(Clone)]
-pub enum Outcome {
+pub enum Content {
     Failed {
         code: CString,
         message: CString,
@@ -23,7 +23,7 @@ pub enum Outcome {
     },
     Text(String),
     Rendered(Arc<Rendered>),
-    Batch(Vec<Outcome>),
+    Batch(Vec<Content>),
     Chart(CharthouseChart),
     #[cfg(feature = "native")]
     Cluster(crate::cluster::CharthouseCluster),
@@ -37,21 +37,22 @@ pub enum Outcome {
 }
 
 impl CharthouseResult {
-    pub fn new(outcome: Outcome) -> Self {
-        Self(outcome)
+    pub fn new(content: Content) -> Self {
+        Self(content)
     }
 }
 
-impl From<Error> for Outcome {
+impl From<Error> for Content {
     fn from(error: Error) -> Self {
         let c_string = |text: &str| CString::new(text.replace('\0', "\u{FFFD}")).unwrap_or_default();
         let json = charthouse_bridge::to_json(&error);
-        let (code, message) = (c_string(error.code.as_str()), c_string(&error.message));
+        let code = c_string(error.code.as_str());
+        let message = c_string(&error.message);
         Self::Failed { code, message, is_retryable: error.retryable, json }
     }
 }
 
-impl From<Reply> for Outcome {
+impl From<Reply> for Content {
     fn from(reply: Reply) -> Self {
         match reply {
             Reply::Json(json) => Self::Text(json),
@@ -63,19 +64,19 @@ impl From<Reply> for Outcome {
     }
 }
 
-impl From<Rendered> for Outcome {
+impl From<Rendered> for Content {
     fn from(rendered: Rendered) -> Self {
         Self::Rendered(Arc::new(rendered))
     }
 }
 
-impl From<Chart> for Outcome {
+impl From<Chart> for Content {
     fn from(chart: Chart) -> Self {
         Self::Chart(CharthouseChart { chart, host: SystemHost::default() })
     }
 }
 
-pub unsafe fn outcome<'a>(result: *const CharthouseResult) -> Option<&'a Outcome> {
+pub unsafe fn content<'a>(result: *const CharthouseResult) -> Option<&'a Content> {
     unsafe { result.as_ref() }.map(|result| &result.0)
 }
 
@@ -89,8 +90,8 @@ pub unsafe fn lend(bytes: Option<&[u8]>, length: *mut usize) -> *const c_char {
 /// The error's code, such as "invalid_values", ending in NUL. NULL if the call succeeded.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_result_error_code(result: *const CharthouseResult) -> *const c_char {
-    match unsafe { outcome(result) } {
-        Some(Outcome::Failed { code, .. }) => code.as_ptr(),
+    match unsafe { content(result) } {
+        Some(Content::Failed { code, .. }) => code.as_ptr(),
         Some(_) => ptr::null(),
         None => c"invalid_request".as_ptr(),
     }
@@ -99,8 +100,8 @@ pub unsafe extern "C" fn charthouse_result_error_code(result: *const CharthouseR
 /// The error's message, ending in NUL. NULL if the call succeeded.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_result_error_message(result: *const CharthouseResult) -> *const c_char {
-    match unsafe { outcome(result) } {
-        Some(Outcome::Failed { message, .. }) => message.as_ptr(),
+    match unsafe { content(result) } {
+        Some(Content::Failed { message, .. }) => message.as_ptr(),
         Some(_) => ptr::null(),
         None => c"result is NULL".as_ptr(),
     }
@@ -109,14 +110,14 @@ pub unsafe extern "C" fn charthouse_result_error_message(result: *const Charthou
 /// Whether the call failed, and the same call may succeed later.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_result_error_retryable(result: *const CharthouseResult) -> bool {
-    matches!(unsafe { outcome(result) }, Some(Outcome::Failed { is_retryable: true, .. }))
+    matches!(unsafe { content(result) }, Some(Content::Failed { is_retryable: true, .. }))
 }
 
 /// The whole error as JSON, with its diagnostics, and with no NUL at its end. NULL if the call succeeded.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_result_error(result: *const CharthouseResult, length: *mut usize) -> *const c_char {
-    let json = match unsafe { outcome(result) } {
-        Some(Outcome::Failed { json, .. }) => Some(json.as_str()),
+    let json = match unsafe { content(result) } {
+        Some(Content::Failed { json, .. }) => Some(json.as_str()),
         Some(_) => None,
         None => Some(r#"{"code":"invalid_request","message":"result is NULL","retryable":false,"diagnostics":[]}"#),
     };
@@ -127,11 +128,11 @@ pub unsafe extern "C" fn charthouse_result_error(result: *const CharthouseResult
 /// error, a batch or a handle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_result_data(result: *const CharthouseResult, length: *mut usize) -> *const c_char {
-    let data = match unsafe { outcome(result) } {
-        Some(Outcome::Text(text)) => Some(text.as_bytes()),
-        Some(Outcome::Rendered(rendered)) => Some(rendered.manifest_bytes()),
+    let data = match unsafe { content(result) } {
+        Some(Content::Text(text)) => Some(text.as_bytes()),
+        Some(Content::Rendered(rendered)) => Some(rendered.manifest_bytes()),
         #[cfg(feature = "native")]
-        Some(Outcome::Archive { json, .. }) => Some(json.as_bytes()),
+        Some(Content::Archive { json, .. }) => Some(json.as_bytes()),
         _ => None,
     };
     unsafe { lend(data, length) }
@@ -140,8 +141,8 @@ pub unsafe extern "C" fn charthouse_result_data(result: *const CharthouseResult,
 /// A new handle to the chart that was loaded, or NULL if the result holds none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_result_chart(result: *const CharthouseResult) -> *mut CharthouseChart {
-    match unsafe { outcome(result) } {
-        Some(Outcome::Chart(chart)) => give(chart.clone()),
+    match unsafe { content(result) } {
+        Some(Content::Chart(chart)) => give(chart.clone()),
         _ => ptr::null_mut(),
     }
 }
@@ -155,7 +156,7 @@ pub unsafe extern "C" fn charthouse_result_call(
     request_length: usize,
 ) -> *mut CharthouseResult {
     respond(|| unsafe {
-        let Outcome::Rendered(rendered) = &handle("result", result)?.0 else {
+        let Content::Rendered(rendered) = &handle("result", result)?.0 else {
             return Err(invalid("the result is not a render".into()));
         };
         charthouse_bridge::call_rendered(rendered, method_name(method)?, bytes("request", request, request_length)?)

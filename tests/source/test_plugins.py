@@ -109,6 +109,24 @@ def test_a_getter_serves_values_charts_and_repositories(charthouse, helm, plugin
     assert "no plugin is installed that gets s3://" in charthouse.fails("template", chart, "-f", "s3://a/b")
 
 
+def test_a_file_of_releases_names_repositories_registries_and_getters(charthouse, helm, plugins, site, registry, work):
+    write_plugin(plugins, "bucket", GETTER, downloaders=[{"command": "run x", "protocols": ["bucket"]}])
+    charthouse, helm = (tool.setting(BUCKET=work / "store") for tool in (charthouse, helm))
+    charthouse.ok("repo", "add", "shop", site.url)
+    releases = f"""releases:
+      - {{name: a, chart: shop/app, version: ^1, values: ["bucket://blue.yaml"]}}
+      - {{name: b, chart: db, repo: "{site.url}", values: ["bucket://blue.yaml"]}}
+      - {{name: c, chart: "oci://{registry}/charts/db", version: 0.5.0}}
+    """
+    write_files(work, {"store/blue.yaml": "colour: blue", "deploy/releases.yaml": releases})
+    values = ("-f", "bucket://blue.yaml")
+    singly = helm.ok("template", "a", "shop/app", "--version=^1", *values)
+    singly += helm.ok("template", "b", "db", "--repo", site.url, *values)
+    singly += helm.ok("template", "c", site.folder / "db-0.5.0.tgz")
+    assert charthouse.ok("template", "--releases", "deploy/releases.yaml", "--plain-http") == singly
+    assert singly.count("blue") == 2
+
+
 def test_a_getter_gets_no_credentials_of_another_server(charthouse, plugins, site, home):
     write_plugin(plugins, "bucket", GETTER, downloaders=[{"command": "run x", "protocols": ["bucket"]}])
     index = site.folder / "index.yaml"

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::boundary::invalid;
 use crate::operation::Work;
-use crate::result::Outcome;
+use crate::result::Content;
 
 #[derive(Clone)]
 pub enum AnyCluster {
@@ -34,7 +34,7 @@ pub fn prepare(
         ($method:ident $(, $chart:ident)?) => {{
             $(let $chart = needed($chart)?;)?
             let request = read_request(request)?;
-            Box::pin(async move { Ok(Outcome::Text(to_json(&cluster.$method($(&$chart,)? &request, &control).await?))) })
+            Box::pin(async move { Ok(Content::Text(to_json(&cluster.$method($(&$chart,)? &request, &control).await?))) })
         }};
     }
     Ok(match method {
@@ -43,8 +43,9 @@ pub fn prepare(
         "diffUpgrade" => work!(diff_upgrade, chart),
         "diffRevision" => work!(diff_revision),
         "render" => {
-            let (chart, request) = (needed(chart)?, render_request(request, cluster.namespace())?);
-            Box::pin(async move { cluster.render(&chart, &request, &control).await.map(Outcome::from) })
+            let chart = needed(chart)?;
+            let request = render_request(request, cluster.namespace())?;
+            Box::pin(async move { cluster.render(&chart, &request, &control).await.map(Content::from) })
         }
         "rollback" => work!(rollback),
         "uninstall" => work!(uninstall),
@@ -87,7 +88,7 @@ struct NewToken {
 
 /// The work of a method that has its answer at once.
 fn reply(answer: &impl Serialize) -> Work {
-    Box::pin(std::future::ready(Ok(Outcome::Text(to_json(answer)))))
+    Box::pin(std::future::ready(Ok(Content::Text(to_json(answer)))))
 }
 
 /// As in every request to a cluster, no namespace means the cluster's.

@@ -13,7 +13,7 @@ use self::methods::AnyCluster;
 use crate::boundary::{bytes, free, give, handle, invalid, method_name, respond};
 use crate::chart::CharthouseChart;
 use crate::operation::{self, CharthouseOperation, Hosted, Runtime};
-use crate::result::{CharthouseResult, Outcome, outcome};
+use crate::result::{CharthouseResult, Content, content};
 
 /// A cluster, with its connections and its cached list of APIs. A library that was built without the
 /// feature `native` lacks the functions for clusters, sources and operations.
@@ -31,7 +31,7 @@ pub unsafe extern "C" fn charthouse_cluster_connect(
         let options: ClusterOptions = read_request(unsafe { bytes("options", options, options_length) }?)?;
         let runtime = Runtime::shared()?;
         let cluster = runtime.run(async move { Cluster::connect(&options).await })?;
-        Ok(Outcome::Cluster(CharthouseCluster(Arc::new(Hosted::new(AnyCluster::Real(cluster), runtime)))))
+        Ok(Content::Cluster(CharthouseCluster(Arc::new(Hosted::new(AnyCluster::Real(cluster), runtime)))))
     })
 }
 
@@ -45,15 +45,15 @@ pub unsafe extern "C" fn charthouse_cluster_in_memory(
         let options: MemoryOptions = read_request(unsafe { bytes("options", options, options_length) }?)?;
         let runtime = Runtime::shared()?;
         let cluster = runtime.run(async move { Cluster::in_memory(&options).await })?;
-        Ok(Outcome::Cluster(CharthouseCluster(Arc::new(Hosted::new(AnyCluster::InMemory(cluster), runtime)))))
+        Ok(Content::Cluster(CharthouseCluster(Arc::new(Hosted::new(AnyCluster::InMemory(cluster), runtime)))))
     })
 }
 
 /// A new handle to the cluster that was connected, or NULL if the result holds none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_result_cluster(result: *const CharthouseResult) -> *mut CharthouseCluster {
-    match unsafe { outcome(result) } {
-        Some(Outcome::Cluster(cluster)) => give(cluster.clone()),
+    match unsafe { content(result) } {
+        Some(Content::Cluster(cluster)) => give(cluster.clone()),
         _ => ptr::null_mut(),
     }
 }
@@ -74,7 +74,8 @@ pub unsafe extern "C" fn charthouse_cluster_start(
         if getter.is_some() {
             return Err(invalid("of the flags, CHARTHOUSE_WANT_GET is only for sources".into()));
         }
-        let (request, chart) = (bytes("request", request, request_length)?, chart.as_ref());
+        let request = bytes("request", request, request_length)?;
+        let chart = chart.as_ref();
         let control = control.host(chart.map(|chart| chart.host.clone()).unwrap_or_default());
         methods::prepare(cluster, method_name(method)?, request, chart.map(|chart| chart.chart.clone()), control)
     })

@@ -7,7 +7,7 @@ use std::time::Duration;
 use charthouse::{Error, ErrorCode, Result};
 
 use super::queue::Bell;
-use crate::result::Outcome;
+use crate::result::Content;
 
 pub enum Message {
     /// An event, as JSON.
@@ -34,7 +34,7 @@ struct State {
     is_asking: bool,
     answer: Option<Result<Vec<u8>>>,
     is_cancelled: bool,
-    end: Option<Result<Outcome>>,
+    end: Option<Result<Content>>,
     bell: Option<Bell>,
 }
 
@@ -73,7 +73,7 @@ impl Mailbox {
         self.change(|state| state.is_cancelled = true);
     }
 
-    pub fn end(&self, result: Result<Outcome>) {
+    pub fn end(&self, result: Result<Content>) {
         self.change(|state| state.end = Some(result));
     }
 
@@ -83,7 +83,7 @@ impl Mailbox {
     }
 
     /// Waits for the end.
-    pub fn result(&self) -> Result<Outcome> {
+    pub fn result(&self) -> Result<Content> {
         self.wait(None, |state| state.end.is_some()).end.clone().expect("the wait was for it")
     }
 

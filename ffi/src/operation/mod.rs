@@ -19,7 +19,7 @@ use serde::Serialize;
 use self::mailbox::{Mailbox, Message};
 pub use self::runtime::{Hosted, Runtime};
 use crate::boundary::{bytes, free, give, handle, invalid, protect, respond, text};
-use crate::result::{CharthouseResult, Outcome};
+use crate::result::{CharthouseResult, Content};
 
 /// A flag for starting an operation: keep the operation's events until they are read.
 pub const CHARTHOUSE_WANT_EVENTS: u32 = 1;
@@ -43,7 +43,7 @@ pub enum CharthouseNext {
     Get = 4,
 }
 
-pub type Work = Pin<Box<dyn Future<Output = Result<Outcome>> + Send>>;
+pub type Work = Pin<Box<dyn Future<Output = Result<Content>> + Send>>;
 
 /// Something that a cluster or sources are doing, or have done.
 pub struct CharthouseOperation(Result<Running>);
@@ -122,8 +122,10 @@ pub fn start<T: Clone + Send + Sync + 'static>(
     prepare: impl FnOnce(T, Control, Option<Getter>) -> Result<Work>,
 ) -> *mut CharthouseOperation {
     let start = || {
-        let (owner, mailbox) = (owner?, Arc::default());
-        let (value, control) = (owner.value()?, control(&mailbox, flags)?);
+        let owner = owner?;
+        let mailbox = Arc::default();
+        let value = owner.value()?;
+        let control = control(&mailbox, flags)?;
         let getter = (flags & CHARTHOUSE_WANT_GET != 0).then(|| Getter(Arc::clone(&mailbox)));
         let work = prepare(value, control.clone(), getter)?;
         let running = Running { owner: owner.clone(), control, mailbox: Arc::clone(&mailbox) };
@@ -150,7 +152,7 @@ pub unsafe extern "C" fn charthouse_operation_next_event(
         Message::Get(json) => (CharthouseNext::Get, Some(json)),
     };
     if !event.is_null() {
-        unsafe { event.write(data.map_or(ptr::null_mut(), |data| give(CharthouseResult::new(Outcome::Text(data))))) };
+        unsafe { event.write(data.map_or(ptr::null_mut(), |data| give(CharthouseResult::new(Content::Text(data))))) };
     }
     next
 }

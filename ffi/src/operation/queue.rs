@@ -45,7 +45,7 @@ pub extern "C" fn charthouse_queue_new() -> *mut CharthouseQueue {
     give(CharthouseQueue::default())
 }
 
-/// Has `tag` come up in the queue whenever the operation has an event or has ended. Call
+/// Puts `tag` in the queue whenever the operation has an event or has ended. Call
 /// `charthouse_operation_next_event` then, with a timeout of 0, until it finds nothing or the end. A tag may come up
 /// when all is read already, or once more after its operation was freed. An operation is in one queue at most.
 #[unsafe(no_mangle)]

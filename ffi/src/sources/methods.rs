@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::boundary::invalid;
 use crate::chart::CharthouseChart;
 use crate::operation::Work;
-use crate::result::Outcome;
+use crate::result::Content;
 
 pub fn prepare(sources: Sources, method: &str, request: &[u8], chart: Option<Chart>, control: Control) -> Result<Work> {
     macro_rules! work {
@@ -30,7 +30,7 @@ pub fn prepare(sources: Sources, method: &str, request: &[u8], chart: Option<Cha
         }};
     }
     Ok(match method {
-        "load" => work!(load, Outcome::from),
+        "load" => work!(load, Content::from),
         "pull" => work!(pull, archive),
         "push" => work!(push, json),
         "package" => work!(package, archive),
@@ -52,7 +52,7 @@ pub fn prepare(sources: Sources, method: &str, request: &[u8], chart: Option<Cha
         "allowFetching" => {
             let NoOptions {} = read_request(request)?;
             let chart = chart.ok_or_else(|| invalid(format!("{method} needs a chart")))?;
-            Box::pin(async move { Ok(Outcome::Chart(CharthouseChart { chart, host: sources.host() })) })
+            Box::pin(async move { Ok(Content::Chart(CharthouseChart { chart, host: sources.host() })) })
         }
         _ => return Err(unknown_method("a set of sources", method)),
     })
@@ -62,10 +62,10 @@ pub fn prepare(sources: Sources, method: &str, request: &[u8], chart: Option<Cha
 #[serde(deny_unknown_fields)]
 struct NoOptions {}
 
-fn json(reply: impl Serialize) -> Outcome {
-    Outcome::Text(to_json(&reply))
+fn json(reply: impl Serialize) -> Content {
+    Content::Text(to_json(&reply))
 }
 
-fn archive(archive: Archive) -> Outcome {
-    Outcome::Archive { json: to_json(&archive), bytes: Arc::new(archive.bytes) }
+fn archive(archive: Archive) -> Content {
+    Content::Archive { json: to_json(&archive), bytes: Arc::new(archive.bytes) }
 }

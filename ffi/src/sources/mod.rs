@@ -12,7 +12,7 @@ use charthouse_bridge::read_request;
 use crate::boundary::{bytes, free, give, handle, method_name, respond};
 use crate::chart::CharthouseChart;
 use crate::operation::{self, CharthouseOperation, Hosted, Runtime};
-use crate::result::{CharthouseResult, Outcome, lend, outcome};
+use crate::result::{CharthouseResult, Content, content, lend};
 
 /// Repositories and registries, with their credentials, caches and connections.
 #[derive(Clone)]
@@ -27,15 +27,15 @@ pub unsafe extern "C" fn charthouse_sources_new(
 ) -> *mut CharthouseResult {
     respond(|| {
         let sources = Sources::new(&read_request(unsafe { bytes("options", options, options_length) }?)?);
-        Ok(Outcome::Sources(CharthouseSources(Arc::new(Hosted::new(sources, Runtime::shared()?)))))
+        Ok(Content::Sources(CharthouseSources(Arc::new(Hosted::new(sources, Runtime::shared()?)))))
     })
 }
 
 /// A new handle to the sources that were made, or NULL if the result holds none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn charthouse_result_sources(result: *const CharthouseResult) -> *mut CharthouseSources {
-    match unsafe { outcome(result) } {
-        Some(Outcome::Sources(sources)) => give(sources.clone()),
+    match unsafe { content(result) } {
+        Some(Content::Sources(sources)) => give(sources.clone()),
         _ => ptr::null_mut(),
     }
 }
@@ -56,7 +56,8 @@ pub unsafe extern "C" fn charthouse_sources_start(
         if let Some(getter) = getter {
             sources = sources.with_getter(move |url, access| getter.get(url, access));
         }
-        let (request, chart) = (bytes("request", request, request_length)?, chart.as_ref());
+        let request = bytes("request", request, request_length)?;
+        let chart = chart.as_ref();
         methods::prepare(sources, method_name(method)?, request, chart.map(|chart| chart.chart.clone()), control)
     })
 }
@@ -67,8 +68,8 @@ pub unsafe extern "C" fn charthouse_result_archive(
     result: *const CharthouseResult,
     length: *mut usize,
 ) -> *const c_char {
-    let archive = match unsafe { outcome(result) } {
-        Some(Outcome::Archive { bytes, .. }) => Some(bytes.as_slice()),
+    let archive = match unsafe { content(result) } {
+        Some(Content::Archive { bytes, .. }) => Some(bytes.as_slice()),
         _ => None,
     };
     unsafe { lend(archive, length) }

@@ -12,7 +12,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         request.values.push(Values::Set(format!("nameOverride=n{number}")));
         request
     };
-    let (chart, requests) = (Chart::load(path)?, Vec::from_iter((0..count.parse()?).map(request)));
+    let chart = Chart::load(path)?;
+    let requests = Vec::from_iter((0..count.parse()?).map(request));
     // Templates are compiled on first use.
     chart.render(&request(0))?;
     let start = Instant::now();

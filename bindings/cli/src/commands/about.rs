@@ -68,7 +68,8 @@ fn completion_command() -> Command {
 }
 
 pub fn completion(arguments: &ArgMatches, mut tree: Command) -> Result<()> {
-    let (shell, mut script) = (arguments.value::<Shell>("shell").expect("it is required"), Vec::new());
+    let shell = arguments.value::<Shell>("shell").expect("it is required");
+    let mut script = Vec::new();
     clap_complete::generate(shell, &mut tree, "charthouse", &mut script);
     stdout::print(&script)
 }

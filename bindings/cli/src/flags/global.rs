@@ -33,7 +33,8 @@ pub fn context(arguments: &ArgMatches) -> Option<String> {
 }
 
 pub fn chosen_helm_version(arguments: &ArgMatches) -> Result<Option<HelmVersion>> {
-    let (flag, variable) = ("helm-version", "CHARTHOUSE_HELM_VERSION");
+    let flag = "helm-version";
+    let variable = "CHARTHOUSE_HELM_VERSION";
     let origin = if arguments.text(flag).is_some() { "--helm-version" } else { variable };
     let parsed = arguments.setting(flag, variable).map(|text| text.parse()).transpose();
     parsed.map_err(|error: Error| usage(format!("{origin}: {}", error.message)))

@@ -36,7 +36,8 @@ pub fn is_left_to_flags(arguments: &ArgMatches) -> bool {
 }
 
 pub fn read<'m>(arguments: &'m ArgMatches, host: &dyn Host) -> Result<Naming<'m>> {
-    let (first, template) = (arguments.text(FIRST).unwrap_or_default(), arguments.text("name-template"));
+    let first = arguments.text(FIRST).unwrap_or_default();
+    let template = arguments.text("name-template");
     match arguments.text("second") {
         Some(_) if is_left_to_flags(arguments) => {
             Err(usage("cannot set --generate-name or --name-template and also specify a name"))

@@ -9,7 +9,8 @@ use super::{cluster, global};
 /// Moves the flags for clusters and requests from before the command's name, where Helm also takes them, to the end. Making them global would
 /// slow every command down.
 pub fn deferred(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let (mut at, mut moved) = (1, Vec::new());
+    let mut at = 1;
+    let mut moved = Vec::new();
     while let Some((end, is_global)) = flag_at(&arguments, at) {
         if is_global {
             at = end;

@@ -10,7 +10,8 @@ use crate::flags::{access, links};
 use crate::session::source::SourceSession;
 
 pub fn load(arguments: &ArgMatches, chart: &Reference, limits: Limits) -> Result<Chart> {
-    let (session, options) = (SourceSession::open(arguments, limits)?, links::load_options(arguments, limits));
+    let session = SourceSession::open(arguments, limits)?;
+    let options = links::load_options(arguments, limits);
     if !chart.is_local {
         return download(&session, &chart.pull_request(arguments));
     }

@@ -45,7 +45,8 @@ impl Format {
 }
 
 pub fn to_yaml(data: &Json) -> Result<String> {
-    let (heap, mut text) = (Heap::default(), Vec::new());
+    let heap = Heap::default();
+    let mut text = Vec::new();
     yaml::write(&heap, &mut text, Value::from_json_object(&heap, data)?)?;
     Ok(String::from_utf8_lossy(&text).into_owned())
 }

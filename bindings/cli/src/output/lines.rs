@@ -10,6 +10,11 @@ pub fn printable(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), " ")
 }
 
+/// As [`printable`], for a chart's own text, whose author should see that a character was there.
+pub fn controls_marked(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), "\u{FFFD}")
+}
+
 /// Prints a line on standard output.
 #[cfg(feature = "native")]
 pub fn say(line: impl AsRef<str>) -> Result<()> {

@@ -31,7 +31,7 @@ impl Reporter {
         self.show(&error.diagnostics);
         if let Some(sentence) = sentences::of(error).or_else(|| (!context.is_empty()).then(|| error.message.clone())) {
             let _ =
-                writeln!(io::stderr(), "Error: {context}{}", printable(sentence.lines().next().unwrap_or_default()));
+                writeln!(io::stderr(), "Error: {context}{}", on_one_line(sentence.lines().next().unwrap_or_default()));
         }
         ExitCode::FAILURE
     }
@@ -92,14 +92,14 @@ fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
     let file = diagnostic.path.as_deref().or(diagnostic.file.as_deref());
     let main = match (&diagnostic.excerpt, diagnostic.line.zip(diagnostic.column), file) {
         (Some(excerpt), Some((line, column)), _) => title.element(snippet(excerpt, file, line, column)),
-        (_, _, Some(file)) => title.element(Origin::path(printable(file))),
+        (_, _, Some(file)) => title.element(Origin::path(on_one_line(file))),
         _ => title,
     };
     let calls = diagnostic.stack.iter().map(|frame| {
         Level::NOTE.message(format!(
             "in {:?}, called at {}:{}:{}",
             frame.name,
-            printable(frame.path.as_ref().unwrap_or(&frame.file)),
+            on_one_line(frame.path.as_ref().unwrap_or(&frame.file)),
             frame.line,
             frame.column
         ))
@@ -116,8 +116,8 @@ fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
 }
 
 /// A chart chooses its paths, and the renderer cleans only titles and excerpts of control characters.
-pub fn printable(path: &str) -> String {
-    path.replace(char::is_control, "\u{FFFD}")
+pub fn on_one_line(text: &str) -> String {
+    text.replace(char::is_control, "\u{FFFD}")
 }
 
 /// The excerpt, with the word at the place underlined.
@@ -136,7 +136,7 @@ fn snippet<'d>(
     let span = start..start + word.map(char::len_utf8).sum::<usize>();
     let snippet = Snippet::source(excerpt.lines.join("\n"))
         .line_start(excerpt.first_line as usize)
-        .path(file.map(printable))
+        .path(file.map(on_one_line))
         .fold(false);
     snippet.annotation(AnnotationKind::Primary.span(span))
 }

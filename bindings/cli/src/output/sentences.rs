@@ -5,8 +5,10 @@ use charthouse::{Error, ErrorCode, Severity};
 /// None if no program is known to look for this failure, or if its message has Helm's words already.
 pub fn of(error: &Error) -> Option<String> {
     let first = error.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)?;
-    let (file, message) = (first.file.as_deref().unwrap_or_default(), &first.message);
-    let (line, column) = (first.line.unwrap_or_default(), first.column.unwrap_or_default());
+    let file = first.file.as_deref().unwrap_or_default();
+    let message = &first.message;
+    let line = first.line.unwrap_or_default();
+    let column = first.column.unwrap_or_default();
     Some(match error.code {
         ErrorCode::MissingDependency => {
             format!("an error occurred while checking for chart dependencies: {}", error.message)

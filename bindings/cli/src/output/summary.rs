@@ -72,7 +72,8 @@ fn tests(release: &Release) -> Result<String> {
     let mut text = String::from(if tests.is_empty() { "TEST SUITE: None\n" } else { "" });
     for hook in tests {
         if let Some(HookRun { started_at: Some(start), completed_at, phase, .. }) = &hook.last_run {
-            let (start, end) = (time(Some(start), ANSIC)?, time(completed_at.as_deref(), ANSIC)?);
+            let start = time(Some(start), ANSIC)?;
+            let end = time(completed_at.as_deref(), ANSIC)?;
             text += &format!("TEST SUITE:     {}\nLast Started:   {start}\n", hook.name);
             text += &format!("Last Completed: {end}\nPhase:          {}\n", word(phase));
         }

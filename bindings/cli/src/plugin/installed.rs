@@ -49,7 +49,8 @@ impl Plugins {
 
     /// Those that can be read, and why the others cannot.
     pub fn all(&self) -> (Vec<Plugin>, Vec<Error>) {
-        let (mut plugins, mut faults) = (Vec::new(), Vec::new());
+        let mut plugins = Vec::new();
+        let mut faults = Vec::new();
         for parent in &self.folders {
             let entries = fs::read_dir(parent).into_iter().flatten().flatten();
             let mut folders: Vec<_> =
@@ -121,7 +122,8 @@ impl Plugin {
     }
 
     pub fn cannot_run(&self, command: &Command, error: &io::Error) -> Error {
-        let (name, program) = (&self.manifest.name, command.get_program().display());
+        let name = &self.manifest.name;
+        let program = command.get_program().display();
         Error::new(ErrorCode::Io, format!("cannot run {program} of the plugin {name:?}: {error}"))
     }
 

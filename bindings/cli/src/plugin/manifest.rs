@@ -92,7 +92,8 @@ struct Downloader {
 impl Manifest {
     pub fn read(text: &[u8]) -> Result<Self, String> {
         let mut file: File = read_yaml(text)?;
-        let (name, version) = (file.name.0.clone(), file.version.0.clone());
+        let name = file.name.0.clone();
+        let version = file.version.0.clone();
         // Both become parts of paths.
         if name.is_empty() || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter)) {
             return Err(format!("its name {name:?} may have only letters, digits, _ and -"));
@@ -111,7 +112,8 @@ impl Manifest {
     /// As in Helm 3, it may be a command and a getter at once.
     fn with_legacy(mut self, file: File) -> Self {
         let command = file.command.filter(|command| !command.is_empty());
-        let (platform_command, hooks) = (file.platform_command.unwrap_or_default(), file.hooks.unwrap_or_default());
+        let platform_command = file.platform_command.unwrap_or_default();
+        let hooks = file.hooks.unwrap_or_default();
         self.program =
             if platform_command.is_empty() { command.map(Launch::of).into_iter().collect() } else { platform_command };
         self.hooks = file.platform_hooks.unwrap_or_default();
@@ -131,7 +133,8 @@ impl Manifest {
     }
 
     fn with_typed(mut self, file: File) -> Result<Self, String> {
-        let (config, runtime) = (file.config.unwrap_or_default(), file.runtime_config.unwrap_or_default());
+        let config = file.config.unwrap_or_default();
+        let runtime = file.runtime_config.unwrap_or_default();
         self.is_webassembly = match file.runtime.unwrap_or_default().as_str() {
             "subprocess" => false,
             "extism/v1" => true,

@@ -63,7 +63,9 @@ pub fn command(words: &[OsString]) -> Result<Option<ExitCode>> {
 
 /// The words that are Helm's, and those that are the plugin's.
 fn divide(words: &[OsString]) -> (Vec<&OsString>, Vec<&OsString>) {
-    let (mut own, mut passed, mut words) = (Vec::new(), Vec::new(), words.iter());
+    let mut own = Vec::new();
+    let mut passed = Vec::new();
+    let mut words = words.iter();
     while let Some(word) = words.next() {
         let text = word.to_string_lossy();
         let name = text.split('=').next().unwrap_or_default();
@@ -81,7 +83,8 @@ fn divide(words: &[OsString]) -> (Vec<&OsString>, Vec<&OsString>) {
 pub fn getter(arguments: &ArgMatches) -> impl Fn(&str, &Access) -> Result<Vec<u8>> + Send + Sync + use<> {
     let arguments = arguments.clone();
     move |url, access| {
-        let (plugins, scheme) = (Plugins::new(&arguments), url.split(':').next().unwrap_or_default());
+        let plugins = Plugins::new(&arguments);
+        let scheme = url.split(':').next().unwrap_or_default();
         let none = || usage(format!("no plugin is installed that gets {scheme}:// URLs{}", plugins.faults()));
         get(&plugins.find(|manifest| manifest.getters.contains_key(scheme))?.ok_or_else(none)?, scheme, url, access)
     }
@@ -98,7 +101,8 @@ fn get(plugin: &Plugin, scheme: &str, url: &str, access: &Access) -> Result<Vec<
         return Ok(output.stdout);
     }
     // The URL may hold a key, as those of helm-secrets do.
-    let (name, status) = (&plugin.manifest.name, output.status);
+    let name = &plugin.manifest.name;
+    let status = output.status;
     Err(Error::new(ErrorCode::NotFound, format!("plugin {name:?} exited with error ({status}) on a {scheme}:// URL")))
 }
 
@@ -116,7 +120,8 @@ pub fn post_renderer(arguments: &ArgMatches) -> Result<Option<impl Fn(&str) -> R
 fn post_render(plugin: &Plugin, extra: &[String], manifest: &str) -> Result<String> {
     let mut command = plugin.command(&plugin.manifest.program, true)?;
     let output = charthouse_os::run_filter(command.args(extra), manifest.as_bytes());
-    let (output, name) = (output.map_err(|error| plugin.cannot_run(&command, &error))?, &plugin.manifest.name);
+    let output = output.map_err(|error| plugin.cannot_run(&command, &error))?;
+    let name = &plugin.manifest.name;
     let failed = |why: String| Error::new(ErrorCode::PostRendererFailed, format!("the plugin {name:?} {why}"));
     if !output.status.success() {
         return Err(failed(format!(

@@ -106,7 +106,8 @@ pub fn install(arguments: &ArgMatches) -> Result<()> {
     read_deploying!(request, arguments);
     request.replace = arguments.is_on("replace");
     let open = if request.dry_run == DryRun::Client { ClusterSession::offline } else { ClusterSession::open };
-    let (chart, mut session) = (load(arguments, &Reference::new(arguments, path), request.limits)?, open(arguments)?);
+    let chart = load(arguments, &Reference::new(arguments, path), request.limits)?;
+    let mut session = open(arguments)?;
     set_post_renderer(arguments, &mut session, &mut request.post_renderer)?;
     let outcome = session.run(session.cluster.install(&chart, &request, &session.control));
     print(arguments, outcome, |_| String::new())

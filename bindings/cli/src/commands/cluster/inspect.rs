@@ -80,7 +80,8 @@ pub fn drift_command() -> Command {
 }
 
 pub fn drift(arguments: &ArgMatches) -> Result<ExitCode> {
-    let (mut request, format) = (DriftRequest::new(release::release_name(arguments)), Format::of(arguments));
+    let mut request = DriftRequest::new(release::release_name(arguments));
+    let format = Format::of(arguments);
     request.ignore = release::ignore_of(arguments)?;
     request.added = arguments.is_on("added");
     if arguments.is_on("watch") {
@@ -128,8 +129,8 @@ pub fn endpoints_command() -> Command {
 }
 
 pub fn endpoints(arguments: &ArgMatches) -> Result<()> {
-    let (request, session) =
-        (EndpointsRequest::new(release::release_name(arguments)), ClusterSession::open(arguments)?);
+    let request = EndpointsRequest::new(release::release_name(arguments));
+    let session = ClusterSession::open(arguments)?;
     let found = session.run(session.cluster.endpoints(&request, &session.control))?;
     let row = |Endpoint { object, host, port, protocol, url, .. }: &Endpoint| {
         let host = if host.is_empty() { "<unknown>" } else { host };

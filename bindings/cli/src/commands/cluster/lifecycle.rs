@@ -72,7 +72,9 @@ pub fn uninstall(arguments: &ArgMatches) -> Result<()> {
 
 /// The first two headings are Helm's.
 fn kept_lists(changes: &[Change]) -> String {
-    let (mut by_policy, mut foreign, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    let mut by_policy = Vec::new();
+    let mut foreign = Vec::new();
+    let mut others = Vec::new();
     for Change { object, reason, detail, .. } in changes {
         let line = format!("[{}] {}", object.kind, object.name);
         match reason {
@@ -118,7 +120,8 @@ pub fn test(arguments: &ArgMatches) -> Result<()> {
             _ => return Err(usage(format!("--filter {filter}: write it as name=TEST or !name=TEST"))),
         }
     }
-    let ((sender, logs), wants_logs) = (mpsc::channel(), request.logs);
+    let (sender, logs) = mpsc::channel();
+    let wants_logs = request.logs;
     let dialect = global::dialect(arguments);
     let session = ClusterSession::open_with(arguments, move |event| match event {
         Event::Log { object, container, text } if wants_logs => {

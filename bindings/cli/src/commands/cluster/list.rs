@@ -67,7 +67,8 @@ pub fn list(arguments: &ArgMatches) -> Result<()> {
     let row = |release: &Release| {
         let updated = release.last_deployed.as_deref().map_or(Ok("-".to_owned()), |stamp| time(Some(stamp), layout))?;
         let Release { name, namespace, revision, status, chart, .. } = release;
-        let (revision, status) = (revision.to_string(), status.to_string());
+        let revision = revision.to_string();
+        let status = status.to_string();
         Ok([name.clone(), namespace.clone(), revision, updated, status, chart_of(release), chart.app_version.clone()])
     };
     let rows = releases.iter().map(row).collect::<Result<Vec<_>>>()?;
@@ -102,9 +103,11 @@ pub fn history(arguments: &ArgMatches) -> Result<()> {
     };
     let row = |release: &Release| {
         let Release { revision, status, chart, description, .. } = release;
-        let (revision, updated) = (revision.to_string(), time(release.last_deployed.as_deref(), ANSIC)?);
+        let revision = revision.to_string();
+        let updated = time(release.last_deployed.as_deref(), ANSIC)?;
         let rollback = release.rollback_revision.map(|revision| revision.to_string()).unwrap_or_default();
-        let (app_version, description) = (chart.app_version.clone(), description.clone());
+        let app_version = chart.app_version.clone();
+        let description = description.clone();
         Ok([revision, updated, status.to_string(), chart_of(release), app_version, rollback, description])
     };
     let header = ["REVISION", "UPDATED", "STATUS", "CHART", "APP VERSION", "ROLLBACK", "DESCRIPTION"];

@@ -70,7 +70,8 @@ pub fn run(arguments: &ArgMatches) -> Result<Diff> {
     request.new_helm_version = arguments.value("new-helm-version");
     request.options = diff::options(arguments);
     request.options.exclude_hooks = request.render.no_hooks;
-    let (old_name, limits) = (arguments.text("old").unwrap_or_default(), request.render.limits);
+    let old_name = arguments.text("old").unwrap_or_default();
+    let limits = request.render.limits;
     let old =
         load(arguments, &Reference::new(arguments, old_name), limits).map_err(|error| DiffSide::Old.blame(error))?;
     let new_version = arguments.text("new-version");

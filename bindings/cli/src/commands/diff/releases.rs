@@ -150,7 +150,8 @@ fn as_install(arguments: &ArgMatches, chart: &Chart, request: DiffUpgradeRequest
 }
 
 fn rollback(arguments: &ArgMatches) -> Result<Diff> {
-    let (name, session) = (release::release_name(arguments), ClusterSession::open(arguments)?);
+    let name = release::release_name(arguments);
+    let session = ClusterSession::open(arguments)?;
     let latest = session.run(session.cluster.get(&GetRequest::new(name), &session.control))?.revision;
     let mut request = DiffRevisionRequest::new(name);
     request.old = Some(latest);

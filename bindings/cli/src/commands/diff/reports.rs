@@ -40,7 +40,8 @@ fn word(action: DiffAction, [added, removed, modified]: [&'static str; 3]) -> &'
 
 pub fn simple(diff: &Diff, namespace: &str) -> String {
     let line = |entry: Entry<'_>| {
-        let (ObjectDiff { name, kind, action, .. }, api) = (entry.change, entry.api());
+        let ObjectDiff { name, kind, action, .. } = entry.change;
+        let api = entry.api();
         let verb = word(*action, ["added", "removed", "changed"]);
         format!("{}, {name}, {kind} ({api}) to be {verb}.", entry.namespace).replace(char::is_control, " ") + "\n"
     };

@@ -4,6 +4,7 @@ use charthouse::{BranchCoverage, BranchKind, Coverage, Diagnostic, FileCoverage,
 use clap::{Arg, ArgMatches, value_parser};
 
 use crate::flags::{Flags, option, switch};
+use crate::output::lines::controls_marked;
 
 pub fn flags() -> [Arg; 4] {
     let number = |name, help| option(name, "NUMBER", help).value_parser(value_parser!(u64));
@@ -38,19 +39,14 @@ fn describe(scenario: &Scenario) -> String {
     let apis = scenario.api_versions.iter().map(|api| format!("--api-versions {api}"));
     let mut parts: Vec<_> = version.chain(apis).chain(scenario.is_upgrade.then(|| "an upgrade".to_owned())).collect();
     parts.extend((!scenario.values.is_empty()).then(|| format!("these values:\n{}", scenario.values.trim_end())));
-    printable(&if parts.is_empty() { "as it is".to_owned() } else { format!("with {}", parts.join(" and ")) })
-}
-
-/// A chart chooses its paths and constants.
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
+    controls_marked(&if parts.is_empty() { "as it is".to_owned() } else { format!("with {}", parts.join(" and ")) })
 }
 
 pub fn summary(coverage: &Coverage) -> String {
     let mut text = String::new();
     for file in &coverage.files {
         for branch in &file.branches {
-            let head = || format!("{}:{}: {} is reached", printable(&file.file), branch.line, name(branch));
+            let head = || format!("{}:{}: {} is reached", controls_marked(&file.file), branch.line, name(branch));
             text.extend(branch.reached_with.iter().map(|scenario| format!("{} {}\n\n", head(), describe(scenario))));
         }
     }
@@ -88,5 +84,5 @@ fn not_reached(file: &FileCoverage) -> Option<String> {
     let lists = [("lines", spans.iter().map(span).collect::<Vec<_>>()), ("branches", branches.collect())];
     let lists: Vec<_> =
         lists.iter().filter(|it| !it.1.is_empty()).map(|it| format!("{} {}", it.0, it.1.join(", "))).collect();
-    (!lists.is_empty()).then(|| format!("  {}: {}\n", printable(&file.file), lists.join("; ")))
+    (!lists.is_empty()).then(|| format!("  {}: {}\n", controls_marked(&file.file), lists.join("; ")))
 }

@@ -35,7 +35,8 @@ fn annotation(chart: &Linted, diagnostic: &Diagnostic) -> String {
 /// GitHub finds a file from the root of the repository, wherever the step runs.
 fn in_workspace(path: &str) -> String {
     let within = || {
-        let (root, file) = (fs::canonicalize(env::var_os("GITHUB_WORKSPACE")?).ok()?, fs::canonicalize(path).ok()?);
+        let root = fs::canonicalize(env::var_os("GITHUB_WORKSPACE")?).ok()?;
+        let file = fs::canonicalize(path).ok()?;
         Some(file.strip_prefix(root).ok()?.to_owned())
     };
     within().as_deref().unwrap_or(Path::new(path)).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")

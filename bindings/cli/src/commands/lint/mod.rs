@@ -22,7 +22,7 @@ use crate::flags::{
 };
 use crate::host::CommandHost;
 use crate::load::load;
-use crate::output::report::{Reporter, printable};
+use crate::output::report::{Reporter, on_one_line};
 use crate::output::stdout;
 
 const CHART_HELP: &str =
@@ -161,7 +161,7 @@ fn describe(charts: &[Linted], reporter: &Reporter, is_quiet: bool) -> String {
                 .map(|diagnostic| reporter.for_stdout(diagnostic) + &branches::reproduction(diagnostic) + "\n\n"),
         );
         text.extend(result.coverage.as_ref().filter(|_| !is_quiet).map(branches::summary));
-        text += &format!("{}\n", printable(&chart.verdict()));
+        text += &format!("{}\n", on_one_line(&chart.verdict()));
     }
     text
 }

@@ -59,7 +59,8 @@ fn location(chart: &Linted, path: Option<&str>, position: Option<(u32, u32)>) ->
 }
 
 fn uri(path: &str) -> String {
-    let (is_absolute, path) = (Path::new(path).is_absolute(), charthouse_os::with_slashes(path));
+    let is_absolute = Path::new(path).is_absolute();
+    let path = charthouse_os::with_slashes(path);
     let (root, path) = match path.split_once(":/") {
         Some((drive, rest)) if is_absolute && !path.starts_with('/') => (format!("file:///{drive}:/"), rest),
         _ => (if path.starts_with('/') { "file://" } else { "" }.to_owned(), path.as_str()),

@@ -17,7 +17,8 @@ pub struct Targets {
 
 impl Targets {
     pub fn find(arguments: impl Iterator<Item = String>) -> Self {
-        let (mut targets, mut seen) = (Self::default(), HashSet::new());
+        let mut targets = Self::default();
+        let mut seen = HashSet::new();
         for argument in arguments {
             let charts = match charts_of(Path::new(&argument)) {
                 Some(folders) => folders.iter().map(|folder| folder.to_string_lossy().into_owned()).collect(),
@@ -61,7 +62,8 @@ fn is_archive(path: &Path) -> bool {
 
 /// The outermost ones, in order. A link is followed only if it leads straight to a chart.
 fn charts_below(root: &Path) -> Vec<PathBuf> {
-    let (mut charts, mut unread) = (Vec::new(), vec![root.to_owned()]);
+    let mut charts = Vec::new();
+    let mut unread = vec![root.to_owned()];
     while let Some(folder) = unread.pop() {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let name = entry.file_name();

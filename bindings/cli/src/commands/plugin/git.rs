@@ -14,7 +14,8 @@ pub fn clone(source: &str, version: Option<&str>, folder: &Path) -> Result<()> {
     // Git quotes the URL, which may hold a token.
     run(charthouse_os::command("git").args(["clone", "--quiet", "--recurse-submodules", "--", source]).arg(folder))
         .map_err(|error| {
-            let (place, why) = (redacted(source), error.message.replace(source, &redacted(source)));
+            let place = redacted(source);
+            let why = error.message.replace(source, &redacted(source));
             Error::new(error.code, format!("{place} is no folder or archive here, and cannot be cloned: {why}"))
         })?;
     let Some(version) = version else { return Ok(()) };

@@ -103,7 +103,8 @@ fn settle(
     name: Option<&str>,
     put: fn(&Path, &Path) -> io::Result<()>,
 ) -> Result<Plugin> {
-    let (new, home) = (plugins.load(source.to_owned())?, plugins.home()?);
+    let new = plugins.load(source.to_owned())?;
+    let home = plugins.home()?;
     new.check_is_program()?;
     let folder = home.join(name.unwrap_or(&new.manifest.name));
     // Ansible knows these words.

@@ -44,7 +44,8 @@ pub fn run(arguments: &ArgMatches) -> Result<()> {
 }
 
 fn list(arguments: &ArgMatches, plugins: &Plugins) -> Result<()> {
-    let ((mut all, faults), kind) = (plugins.all(), arguments.given("type"));
+    let (mut all, faults) = plugins.all();
+    let kind = arguments.given("type");
     faults.iter().for_each(|fault| remark(format!("WARNING: {fault}")));
     all.retain(|plugin| kind.as_ref().is_none_or(|kind| plugin.manifest.kind == *kind));
     let typed = |plugin: &Plugin| {

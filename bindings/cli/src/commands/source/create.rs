@@ -77,7 +77,8 @@ fn starter_files(arguments: &ArgMatches, starter: &str) -> Result<Vec<(String, V
     let archive = if path.is_file() {
         fs::read(&path).map_err(|error| failure("read", &path, &error))?
     } else {
-        let (mut request, session) = (PackageRequest::default(), SourceSession::open(arguments, Limits::default())?);
+        let mut request = PackageRequest::default();
+        let session = SourceSession::open(arguments, Limits::default())?;
         request.path = path.display().to_string();
         session.run(session.sources.package(&request, &session.control))?.bytes
     };

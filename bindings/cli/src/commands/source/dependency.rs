@@ -42,8 +42,8 @@ pub fn command() -> Command {
 
 pub fn run(arguments: &ArgMatches) -> Result<()> {
     let (name, arguments) = member(arguments);
-    let (path, session) =
-        (arguments.text("chart").unwrap_or_default(), SourceSession::open(arguments, limits::read(arguments)?)?);
+    let path = arguments.text("chart").unwrap_or_default();
+    let session = SourceSession::open(arguments, limits::read(arguments)?)?;
     if name == "list" {
         return list(arguments, path, &session);
     }
@@ -71,7 +71,8 @@ fn list(arguments: &ArgMatches, path: &str, session: &SourceSession) -> Result<(
         return say(format!("WARNING: no dependencies at {}", folder.display()));
     }
     let row = |ListedDependency { dependency, status, .. }: &ListedDependency| {
-        let (repository, status) = (redacted(&dependency.repository), word(status).replace('-', " "));
+        let repository = redacted(&dependency.repository);
+        let status = word(status).replace('-', " ");
         [dependency.name.clone(), dependency.version.clone(), repository, status]
     };
     say(narrow_table(arguments, ["NAME", "VERSION", "REPOSITORY", "STATUS"], list.dependencies.iter().map(row)))?;

@@ -30,7 +30,8 @@ fn malformed(text: &str) -> Error {
 
 /// Splits at the first `end` that is outside quotes and has no backslash before it.
 fn until<'t>(text: &'t str, ends: &[char]) -> Option<(&'t str, &'t str)> {
-    let (mut quote, mut letters) = (None, text.char_indices());
+    let mut quote = None;
+    let mut letters = text.char_indices();
     while let Some((at, letter)) = letters.next() {
         match (letter, quote) {
             ('\\', _) => _ = letters.next(),
@@ -92,7 +93,8 @@ fn descendants(value: &Json) -> Vec<&Json> {
 
 /// What is absent selects nothing.
 fn select<'d>(path: &str, data: &'d Json) -> Result<Vec<&'d Json>> {
-    let (mut rest, mut found) = (path.trim_start_matches(['$', '@']), vec![data]);
+    let mut rest = path.trim_start_matches(['$', '@']);
+    let mut found = vec![data];
     while !rest.is_empty() {
         if let Some(after) = rest.strip_prefix("..") {
             found = found.into_iter().flat_map(descendants).collect();
@@ -109,7 +111,8 @@ fn select<'d>(path: &str, data: &'d Json) -> Result<Vec<&'d Json>> {
             let inside = rest.strip_prefix('[').and_then(|after| until(after, &[']']));
             let (inside, after) = inside.ok_or_else(|| malformed(rest))?;
             let each = found.into_iter().map(|value| subscript(inside.trim(), value));
-            (found, rest) = (each.collect::<Result<Vec<_>>>()?.concat(), &after[1..]);
+            found = each.collect::<Result<Vec<_>>>()?.concat();
+            rest = &after[1..];
         }
     }
     Ok(found)
@@ -148,7 +151,8 @@ fn passes(test: &str, item: &Json) -> Result<bool> {
         return Ok(!select(test.trim(), item)?.is_empty());
     };
     let literal = rest.trim_start_matches(['=', '!', '<', '>']);
-    let (operator, literal) = (&rest[..rest.len() - literal.len()], literal.trim());
+    let operator = &rest[..rest.len() - literal.len()];
+    let literal = literal.trim();
     let wanted = quoted(literal).map(Json::String).or_else(|| literal.parse().ok()).ok_or_else(|| malformed(test))?;
     let Some(&actual) = select(path.trim(), item)?.first() else { return Ok(false) };
     let order = match (actual, &wanted) {

@@ -97,7 +97,8 @@ pub fn verify_command() -> Command {
 }
 
 pub fn verify(arguments: &ArgMatches) -> Result<()> {
-    let (mut request, session) = (VerifyRequest::default(), SourceSession::open(arguments, limits::read(arguments)?)?);
+    let mut request = VerifyRequest::default();
+    let session = SourceSession::open(arguments, limits::read(arguments)?)?;
     request.path = arguments.given("path").unwrap_or_default();
     request.keyring = access::keyring(arguments);
     say_signer("Chart", &session.run(session.sources.verify(&request, &session.control))?)

@@ -22,7 +22,8 @@ pub fn push_command() -> Command {
 }
 
 pub fn push(arguments: &ArgMatches) -> Result<()> {
-    let (mut request, session) = (PushRequest::default(), SourceSession::open(arguments, limits::read(arguments)?)?);
+    let mut request = PushRequest::default();
+    let session = SourceSession::open(arguments, limits::read(arguments)?)?;
     request.path = arguments.given("path").unwrap_or_default();
     request.remote = arguments.given("remote").unwrap_or_default();
     request.access = access::read(arguments);
@@ -46,8 +47,8 @@ pub fn command() -> Command {
 
 pub fn run(arguments: &ArgMatches) -> Result<()> {
     let (name, arguments) = member(arguments);
-    let (host, session) =
-        (arguments.given("host").unwrap_or_default(), SourceSession::open(arguments, Limits::default())?);
+    let host = arguments.given("host").unwrap_or_default();
+    let session = SourceSession::open(arguments, Limits::default())?;
     if name == "logout" {
         session.run(session.sources.logout(&host, &session.control))?;
         return report(arguments, format!("Removing login credentials for {host}"));

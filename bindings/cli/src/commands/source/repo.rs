@@ -117,7 +117,8 @@ pub fn print_updates(updates: &[RepositoryUpdate]) -> Result<()> {
 }
 
 fn list(arguments: &ArgMatches, session: &SourceSession) -> Result<()> {
-    let (all, format) = (session.sources.list_repositories()?, Format::of(arguments));
+    let all = session.sources.list_repositories()?;
+    let format = Format::of(arguments);
     if all.is_empty() && format == Format::Table {
         if global::dialect(arguments).needs_a_repository_to_list {
             return Err(Error::new(ErrorCode::NotFound, "no repositories to show"));

@@ -29,7 +29,8 @@ pub fn command() -> Command {
 
 pub fn run(arguments: &ArgMatches) -> Result<()> {
     let (_, arguments) = member(arguments);
-    let (mut request, session) = (SearchRequest::default(), SourceSession::open(arguments, Limits::default())?);
+    let mut request = SearchRequest::default();
+    let session = SourceSession::open(arguments, Limits::default())?;
     request.query = arguments.texts("query").collect::<Vec<_>>().join(" ");
     request.regexp = arguments.is_on("regexp");
     request.versions = arguments.is_on("versions");

@@ -48,7 +48,8 @@ pub fn run(arguments: &ArgMatches) -> Result<()> {
 }
 
 fn text_of(chart: &Chart, part: &str) -> Result<String> {
-    let (mut text, shows) = (String::new(), |name| part == name || part == "all");
+    let mut text = String::new();
+    let shows = |name| part == name || part == "all";
     if shows("chart") {
         text += &(to_yaml(&json!(chart.metadata()))? + "\n");
     }

@@ -73,8 +73,8 @@ fn declare(command: Command, is_wanted: impl Fn(&Arg) -> bool + Copy) -> Command
 
 fn idle_flags() -> impl Iterator<Item = Arg> {
     let others = [repeated("labels", "", "").short('l'), optional("wait", "watcher")];
-    let (switches, options) =
-        (IDLE_SWITCHES.map(|name| switch(name, "")), IDLE_OPTIONS.map(|name| option(name, "", "")));
+    let switches = IDLE_SWITCHES.map(|name| switch(name, ""));
+    let options = IDLE_OPTIONS.map(|name| option(name, "", ""));
     switches.into_iter().chain(options).chain(others)
 }
 

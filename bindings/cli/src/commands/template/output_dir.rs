@@ -11,7 +11,8 @@ use crate::files::failure;
 
 /// Writes each document to the file of its source, and gives what Helm prints.
 pub fn write(rendered: &Rendered, folder: &str, request: &RenderRequest, under_release_name: bool) -> Result<String> {
-    let (mut written, mut log) = (HashSet::new(), String::new());
+    let mut written = HashSet::new();
+    let mut log = String::new();
     let joined = Path::new(folder).join(&request.name);
     let release_folder: PathBuf = joined.components().filter(|&part| part != Component::CurDir).collect();
     for document in rendered.documents().filter(|document| request.include_crds || document.role != DocumentRole::Crd) {

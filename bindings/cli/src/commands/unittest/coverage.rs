@@ -26,7 +26,8 @@ pub fn describe(tested: &Tested, coverage: &Coverage) -> String {
     }
     for file in &coverage.files {
         for (branch, scenario) in file.branches.iter().filter_map(|it| Some((it, it.reached_with.as_ref()?))) {
-            let (path, what) = (tested.locate_any(&file.file), branch.describe());
+            let path = tested.locate_any(&file.file);
+            let what = branch.describe();
             text += &format!("\n{path}:{}: no test takes {what}. One would with:\n", branch.line);
             text += &indented(&scenario.as_test(), 1);
         }

@@ -40,8 +40,10 @@ pub fn run(arguments: &ArgMatches, reporter: &Reporter) -> Result<ExitCode> {
 }
 
 fn run_once(arguments: &ArgMatches, reporter: &Reporter, host: &dyn Host) -> Result<bool> {
-    let (start, request) = (Instant::now(), flags::request(arguments)?);
-    let (mut printer, mut all) = (Printer::new(arguments, reporter), Vec::new());
+    let start = Instant::now();
+    let request = flags::request(arguments)?;
+    let mut printer = Printer::new(arguments, reporter);
+    let mut all = Vec::new();
     let options = links::load_options(arguments, request.limits);
     for path in flags::charts(arguments) {
         let outcome = Chart::load_with(&path, &options).and_then(|chart| test(chart, &path, &request, host));

@@ -10,6 +10,7 @@ use clap::ArgMatches;
 use super::coverage;
 use super::tested::{Tested, indented};
 use crate::flags::global;
+use crate::output::lines::controls_marked;
 use crate::output::report::{Reporter, is_colored};
 
 // The terminal's codes.
@@ -48,11 +49,6 @@ pub struct Printer<'p> {
     suites_with_failed_snapshots: u32,
 }
 
-/// Charts and suites must not steer the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(|it: char| it.is_control() && !matches!(it, '\n' | '\t'), "\u{FFFD}")
-}
-
 impl<'p> Printer<'p> {
     pub fn new(arguments: &ArgMatches, reporter: &'p Reporter) -> Self {
         let is_colored = is_colored(global::color(arguments).as_deref(), io::stdout().is_terminal());
@@ -74,7 +70,7 @@ impl<'p> Printer<'p> {
     }
 
     fn paint(&self, code: &str, text: &str) -> String {
-        if self.is_colored { format!("\x1b[{code}m{}\x1b[0m", printable(text)) } else { printable(text) }
+        if self.is_colored { format!("\x1b[{code}m{}\x1b[0m", controls_marked(text)) } else { controls_marked(text) }
     }
 
     pub fn chart(&mut self, path: &str, outcome: Result<&Tested, &Error>) -> String {
@@ -82,7 +78,7 @@ impl<'p> Printer<'p> {
             Ok(tested) => tested,
             Err(error) => {
                 self.charts.add(Verdict::Errored);
-                return format!("\n### {} {}\n\n", self.paint(RED, "Error: "), printable(&error.message));
+                return format!("\n### {} {}\n\n", self.paint(RED, "Error: "), controls_marked(&error.message));
             }
         };
         let result = &tested.result;
@@ -95,7 +91,7 @@ impl<'p> Printer<'p> {
         let name = self.paint(BOLD, &tested.chart.metadata().name);
         let mut text = format!("\n### Chart [ {name} ] {}\n\n", self.paint(FAINT, path));
         result.suites.iter().for_each(|suite| text += &self.suite(tested, suite));
-        text.extend(result.coverage.iter().map(|counted| printable(&coverage::describe(tested, counted))));
+        text.extend(result.coverage.iter().map(|counted| controls_marked(&coverage::describe(tested, counted))));
         text + &self.diagnostics(tested, &result.diagnostics, 0)
     }
 
@@ -147,7 +143,7 @@ impl<'p> Printer<'p> {
             _ => format!("\t{}\n", self.paint(RED, &format!("- {}", test.name))),
         };
         if test.verdict == Verdict::Errored {
-            text += &indented(&printable(&format!("Error: {reason}\nat {path}:{}", test.line)), 2);
+            text += &indented(&controls_marked(&format!("Error: {reason}\nat {path}:{}", test.line)), 2);
         }
         text += "\n";
         text += &self.diagnostics(tested, &test.diagnostics, 2);
@@ -172,7 +168,7 @@ impl<'p> Printer<'p> {
             shown.expected = None;
             shown.actual = None;
         }
-        let mut text = printable(&shown.to_string());
+        let mut text = controls_marked(&shown.to_string());
         text.extend(diff.as_ref().map(|_| "Diff:\n"));
         for line in diff.iter().flat_map(|diff| diff.lines()) {
             let code = match line.as_bytes() {
@@ -207,8 +203,9 @@ impl<'p> Printer<'p> {
         for (label, &Tally { passed, failed, errored, skipped }) in tallies {
             let part = |count, word| if count > 0 { format!("{count} {word}, ") } else { String::new() };
             let failures = if failed > 0 { self.paint(RED, &part(failed, "failed")) } else { String::new() };
-            let (errors, skips, total) =
-                (part(errored, "errored"), part(skipped, "skipped"), passed + failed + skipped);
+            let errors = part(errored, "errored");
+            let skips = part(skipped, "skipped");
+            let total = passed + failed + skipped;
             text += &format!("{label:12} {failures}{errors}{passed} passed, {skips}{total} total\n");
         }
         text + &format!("Time:        {elapsed:?}\n\n")

@@ -29,7 +29,8 @@ pub fn watch(arguments: &ArgMatches, run: impl Fn(&dyn Host)) -> Result<ExitCode
         charts.iter().chain(&host.paths()).for_each(|path| stamp(path, &mut stamps, &mut BTreeSet::new()));
         stamps
     };
-    let (mut before, mut outputs) = (look(), BTreeSet::new());
+    let mut before = look();
+    let mut outputs = BTreeSet::new();
     loop {
         run(&host);
         let mut now = look();

@@ -19,7 +19,8 @@ pub fn load_each_once(
     host: &dyn Host,
 ) -> Vec<Result<Chart>> {
     let mut distinct: Vec<&Reference> = Vec::new();
-    let (mut by_spelling, mut by_identity) = (HashMap::new(), HashMap::new());
+    let mut by_spelling = HashMap::new();
+    let mut by_identity = HashMap::new();
     for Release { chart, .. } in releases {
         by_spelling.entry(chart).or_insert_with(|| {
             *by_identity.entry(identity(chart)).or_insert_with(|| {

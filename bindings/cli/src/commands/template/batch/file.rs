@@ -37,7 +37,8 @@ pub fn read(arguments: &ArgMatches, path: &str, host: &dyn Host) -> Result<Vec<R
     if documents.is_empty() {
         return Err(misshapen());
     }
-    let (folder, mut releases) = (Path::new(path).parent().unwrap_or(Path::new("")), Vec::new());
+    let folder = Path::new(path).parent().unwrap_or(Path::new(""));
+    let mut releases = Vec::new();
     for document in documents {
         let Json::Object(mut fields) = document.content else { return Err(misshapen()) };
         let (Some(Json::Array(items)), true) = (fields.remove("releases"), fields.is_empty()) else {
@@ -65,7 +66,8 @@ impl Item<'_> {
         if let Some(key) = self.fields.keys().find(|key| !KEYS.contains(&key.as_str())) {
             return Err(self.mistake(&format!("{key:?} is none of the keys {}", KEYS.join(", "))));
         }
-        let (name, chart) = (self.required("name")?, self.required("chart")?);
+        let name = self.required("name")?;
+        let chart = self.required("chart")?;
         let repo = self.text("repo")?.or_else(|| reference::repository(arguments));
         let version = self.text("version")?.or_else(|| reference::version(arguments));
         Ok(Release {

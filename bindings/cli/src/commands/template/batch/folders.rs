@@ -10,7 +10,8 @@ use crate::flags::usage;
 /// The folder of each release, if there is a `root`. It fails before anything is written if two would share files.
 pub fn assign(root: Option<&str>, releases: &[Release], default_namespace: &str) -> Result<Vec<Option<String>>> {
     let Some(root) = root else { return Ok(vec![None; releases.len()]) };
-    let (mut folders, mut claims) = (Vec::new(), Vec::new());
+    let mut folders = Vec::new();
+    let mut claims = Vec::new();
     for release in releases {
         let within = folder_of(release, default_namespace)?;
         // macOS and Windows take names that differ only in case for the same.

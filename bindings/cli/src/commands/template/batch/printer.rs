@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use charthouse::{Diagnostic, Error, Result};
 
 use crate::output::lines::remark;
-use crate::output::report::{Reporter, printable};
+use crate::output::report::{Reporter, on_one_line};
 use crate::output::stdout;
 
 /// All that a release has to say.
@@ -49,7 +49,7 @@ impl<'r> Printer<'r> {
         queue.waiting.insert(index, (label, printout));
         while let Some((label, printout)) = queue.waiting.remove(&queue.printed) {
             queue.failed += usize::from(printout.failure.is_some());
-            self.print(&printable(&label), printout)?;
+            self.print(&on_one_line(&label), printout)?;
             queue.printed += 1;
         }
         Ok(())
