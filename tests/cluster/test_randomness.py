@@ -95,6 +95,48 @@ def test_a_changed_input_of_a_random_value_is_a_change(charthouse, installer, ku
     assert changed(charthouse, chart) == ["data.url"]
 
 
+OPAQUE = """\
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: db}
+data:
+  checksum: x{{ printf "%s %s" SETTING (randAlphaNum 16) | sha256sum }}
+  encoded: x{{ printf "%s %s" SETTING (randAlphaNum 16) | b64enc | sha1sum }}
+  lowered: {{ printf "%s://%s" SETTING (randAlphaNum 16) | lower }}
+  pure: x{{ randAlphaNum 16 | lower | sha256sum }}
+"""
+HIDDEN = ["data.checksum", "data.encoded", "data.lowered"]
+
+
+@pytest.mark.parametrize("repository", ["", "file://../db", "https://charts.example.com"])
+def test_a_changed_subchart_under_a_checksum_is_a_change(charthouse, installer, tmp_path, repository):
+    def write(setting, version):
+        dependency = {"name": "db", "version": version, "repository": repository}
+        metadata = {"apiVersion": "v2", "name": "app", "version": "1.0.0", "dependencies": [dependency]}
+        files = {
+            "Chart.yaml": json.dumps(metadata),
+            "charts/db/Chart.yaml": f"apiVersion: v2\nname: db\nversion: {version}",
+            "charts/db/templates/db.yaml": OPAQUE.replace("SETTING", json.dumps(setting)),
+        }
+        return write_chart(tmp_path, files)
+
+    is_published = repository.startswith("https")
+    chart = write("old", "1.0.0")
+    installer.ok("install", "web", chart)
+    # Helm's record cannot show that a local subchart is the same.
+    assert changed(charthouse, chart) == ([] if is_published or installer is charthouse else HIDDEN)
+    assert changed(charthouse, write("new", "1.0.1" if is_published else "1.0.0")) == HIDDEN
+
+
+def test_a_changed_lookup_under_a_checksum_is_a_change(charthouse, installer, kubectl, tmp_path):
+    setting = '(lookup "v1" "ConfigMap" .Release.Namespace "outside").data.host'
+    chart = write_chart(tmp_path, {"templates/db.yaml": OPAQUE.replace("SETTING", setting)})
+    create(kubectl, config_map("outside", host="old"))
+    installer.ok("install", "web", chart)
+    kubectl.ok("patch", "configmap", "outside", "-p", '{"data": {"host": "new"}}')
+    assert changed(charthouse, chart) == HIDDEN
+
+
 def test_ensure_sees_a_looked_up_host_beside_a_password(charthouse, kubectl, tmp_path):
     chart = write_chart(tmp_path, {"values.yaml": VALUES, "templates/all.yaml": INPUTS})
     assert [ensure(charthouse, chart), ensure(charthouse, chart)] == ["absent", "unchanged"]

@@ -1,6 +1,6 @@
 //! The system's host, with a cluster behind `lookup`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -61,6 +61,12 @@ impl LiveHost {
         let scopes = [[&*namespace, &name], [&namespace, ""], ["", ""]];
         let asked = |[namespace, name]: [&str; 2]| [&*api_version, &kind, namespace, name].map(str::to_owned);
         scopes.into_iter().any(|scope| locked(found).contains_key(&asked(scope)))
+    }
+
+    /// Whether `lookup` was asked for nothing but these objects.
+    pub(super) fn was_asked_only_for(&self, objects: &[Object], namespace: &str) -> bool {
+        let own: HashSet<Address> = objects.iter().map(|object| address_of(object, namespace)).collect();
+        self.found.iter().all(|found| locked(found).keys().all(|asked| own.contains(asked)))
     }
 
     /// From now on `lookup` does not find these objects.

@@ -10,6 +10,7 @@ mod regenerated;
 mod resumed;
 mod stand_ins;
 mod stored;
+mod subcharts;
 
 use std::sync::Arc;
 

@@ -6,6 +6,7 @@ use charthouse_net::blocking;
 
 use super::Renderer;
 use super::account::Recorded;
+use super::subcharts::has_same_subcharts;
 use crate::store::{Record, Table};
 
 /// A stored revision and a new render.
@@ -84,7 +85,16 @@ impl Renderer {
         let Some(renderer) = unless_failed(self.of_record(sides.record, sides.new_values).await)? else {
             return Ok(account);
         };
-        let Some((stand_ins, drawn)) = unless_failed(renderer.tracked_stand_ins().await)? else { return Ok(account) };
+        let Some((stand_ins, mut drawn)) = unless_failed(renderer.tracked_stand_ins().await)? else {
+            return Ok(account);
+        };
+        // That render took its subcharts and lookups from today, so under a checksum it may hide a change to them.
+        let StoredAndNew { record, has_same_inputs, .. } = sides;
+        let is_as_stored = (has_same_inputs || has_same_subcharts((*self.chart).as_ref(), record.chart.as_deref())?)
+            && renderer.host.was_asked_only_for(sides.stored, &record.namespace);
+        if !is_as_stored {
+            drawn.forget_opaque();
+        }
         let stored = sides.stored.to_vec();
         let limits = self.request.limits;
         blocking(move || {

@@ -13,9 +13,18 @@ pub struct Drawn {
     pieces: Vec<Piece>,
 }
 
+impl Drawn {
+    /// Forgets the pieces in which fixed text can change unseen, such as a checksum over a password and a setting.
+    pub fn forget_opaque(&mut self) {
+        self.pieces.retain(|piece| piece.is_pure || !matches!(piece.shape, Shape::Free | Shape::Integer));
+    }
+}
+
 struct Piece {
     text: Vec<u8>,
     shape: Shape,
+    /// Whether no text but that of entropy or the clock went into it.
+    is_pure: bool,
 }
 
 /// What another render of the same inputs has in the place of a piece.

@@ -36,7 +36,8 @@ impl<'a> Tracker<'a> {
     fn add(&mut self, text: &[u8], shape: Shape) {
         if !text.is_empty() && self.known.insert(text.to_vec()) {
             self.heap.account(size_of::<Piece>() + 3 * text.len());
-            self.drawn.pieces.push(Piece { text: text.to_vec(), shape });
+            let is_pure = !matches!(shape, Shape::Bcrypt(_) | Shape::PemBody);
+            self.drawn.pieces.push(Piece { text: text.to_vec(), shape, is_pure });
         }
     }
 
@@ -71,8 +72,19 @@ impl<'a> Tracker<'a> {
             && self.drawn.pieces.iter().any(|piece| piece.text.len() >= shortest && contains(text, &piece.text))
     }
 
+    /// The texts beside a time only say how to write it.
+    fn has_pure_arguments(&self, call: Call<'_, 'a>) -> bool {
+        let is_pure = |text: &[u8]| {
+            let pieces = &self.drawn.pieces;
+            self.heap.spend(pieces.len()).is_ok() && pieces.iter().any(|piece| piece.is_pure && piece.text == text)
+        };
+        call.arguments.iter().any(is_time)
+            || call.arguments.iter().filter_map(|value| value.as_str()).all(|text| text.is_empty() || is_pure(text))
+    }
+
     /// Notes what a function made of a random value, unless that value is still to be seen in it.
     fn derive(&mut self, call: Call<'_, 'a>, marked: &[Value<'a>]) {
+        let (is_pure, earlier) = (self.has_pure_arguments(call), self.drawn.pieces.len());
         match (call.name, call.result, call.arguments) {
             ("b64enc", Value::Str(text), [Value::Str(plain)]) => self.add(text, Shape::Base64(plain.to_vec())),
             (name, Value::Str(text), _) => {
@@ -89,6 +101,7 @@ impl<'a> Tracker<'a> {
             (_, number @ (Value::Int(..) | Value::Float(_)), _) => self.add_printed(number),
             _ => {}
         }
+        self.drawn.pieces[earlier..].iter_mut().for_each(|piece| piece.is_pure = is_pure);
     }
 
     /// `marked` are the arguments whose mark is set. Returns the mark of the result.
@@ -148,7 +161,6 @@ impl<'a> Tracer<'a> for Tracker<'a> {
 
     /// Marks do not cross into another language, so there every time counts as the clock's.
     fn guest_called(&mut self, call: Call<'_, 'a>) {
-        let is_time = |value: &Value<'a>| matches!(value, Value::Record(it) if it.is(&crate::library::time::TIME));
         let times: Vec<_> = call.arguments.iter().copied().filter(is_time).collect();
         self.follow(call, &times);
         // The other language copies a certificate whole.
@@ -164,6 +176,10 @@ impl<'a> Tracer<'a> for Tracker<'a> {
             self.add_printed(value);
         }
     }
+}
+
+fn is_time(value: &Value<'_>) -> bool {
+    matches!(value, Value::Record(it) if it.is(&crate::library::time::TIME))
 }
 
 fn contains(text: &[u8], piece: &[u8]) -> bool {
