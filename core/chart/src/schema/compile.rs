@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::data::{self, Types};
 use super::dialect::{Dialect, Draft, Vocabulary};
 use super::documents::{Documents, ResourceId, Target, address};
+use super::number::Number;
 use super::program::{ANYTHING, Anchors, Measure, NOTHING, Name, Node, NodeId, Program, Properties, Rule};
 use super::{formats, invalid, keywords, uri};
 
@@ -203,9 +204,9 @@ impl<'a> Compiler<'a> {
         keyword: &[u8],
         value: Value<'a>,
     ) -> Outcome<()> {
-        let number = data::as_number(value);
+        let number = Number::of(value);
         let bound = |side, is_exclusive| number.map(|bound| Rule::Bound { bound, side, is_exclusive });
-        let size = |of, side| number.map(|bound| Rule::Size { of, bound: bound as usize, side });
+        let size = |of, side| number.map(|bound| Rule::Size { of, bound: bound.nearest as usize, side });
         let flag = |keyword: &str| matches!(source.schema.get(keyword), Some(Value::Bool(true)));
         let rule = match keyword {
             b"const" => Some(Rule::OneOfValues(vec![data::canonical(self.heap, value)?])),

@@ -1,10 +1,11 @@
 //! Values as JSON Schema sees them: their types, equality and numbers.
 
-use std::cmp::Ordering;
 use std::io::Write;
 
 use charthouse_value::{Depth, Heap, List, Outcome, Value};
 use rustc_hash::FxHashMap;
+
+use super::number::Number;
 
 /// A set of JSON types.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -108,6 +109,7 @@ fn write_canonical(out: &mut Vec<u8>, value: Value<'_>, depth: Depth<'_>) -> Out
         Value::Int(number, _) => _ = write!(out, "{number}"),
         // Adding zero turns -0 into 0.
         Value::Float(number) => _ = write!(out, "{}", number + 0.0),
+        Value::Bytes(_) if let Some(number) = Number::of(value) => _ = write!(out, "{number}"),
         _ => out.extend(b"null"),
     }
     depth.heap().spend((out.len() - start) / 4 + 4)
@@ -131,32 +133,6 @@ pub fn as_number(value: Value<'_>) -> Option<f64> {
     match value {
         Value::Float(number) => Some(number),
         Value::Int(number, _) => Some(number as f64),
-        _ => None,
+        _ => Number::of(value).map(|number| number.nearest),
     }
-}
-
-/// How a number stands to a bound, if the value is a number.
-pub fn compare(value: Value<'_>, bound: f64) -> Option<Ordering> {
-    as_number(value)?.partial_cmp(&bound)
-}
-
-/// Exact in decimal, as in Helm: 0.3 is a multiple of 0.1. Anything but a number passes.
-pub fn is_multiple(value: Value<'_>, unit: f64) -> bool {
-    let (digits, exponent) = match value {
-        Value::Int(number, _) => (number.unsigned_abs().into(), 0),
-        Value::Float(number) => decimal(number),
-        _ => return true,
-    };
-    let (unit_digits, unit_exponent) = decimal(unit);
-    let divisor = (exponent..unit_exponent).try_fold(unit_digits, |divisor, _| divisor.checked_mul(10));
-    let Some(divisor) = divisor.filter(|&divisor| divisor != 0) else { return digits == 0 };
-    (unit_exponent..exponent).fold(digits % divisor, |rest, _| rest * 10 % divisor) == 0
-}
-
-/// The shortest digits of a number, and the power of ten that scales them.
-fn decimal(number: f64) -> (u128, i32) {
-    let text = format!("{:e}", number.abs());
-    let (digits, exponent) = text.split_once('e').unwrap_or_default();
-    let digits = digits.replace('.', "");
-    (digits.parse().unwrap_or(0), exponent.parse().unwrap_or(0) + 1 - digits.len() as i32)
 }

@@ -63,7 +63,7 @@ fn id_of<'a>(schema: &Dict<'a>, draft: Draft) -> Option<Cow<'a, str>> {
 fn parse<'a>(heap: &'a Heap, text: &'a [u8], name: &str) -> Outcome<Value<'a>> {
     let describe =
         |fault: Fault| if fault.is_limit() { fault } else { invalid(format!("{name} is not JSON: {fault}")) };
-    json::read(heap, text).map_err(describe)
+    json::read_exactly(heap, text).map_err(describe)
 }
 
 impl<'a> Documents<'a> {

@@ -212,9 +212,9 @@ impl<'p, 'a: 'p> Run<'p, 'a> {
             (Rule::Format(format), Value::Str(text)) => format.accepts(heap, text)?,
             (Rule::Pattern(pattern), Value::Str(text)) => self.program.patterns[*pattern].0.is_found_in(heap, text)?,
             (&Rule::Bound { bound, side, is_exclusive }, _) => {
-                data::compare(value, bound).is_none_or(|order| order != side && !(is_exclusive && order.is_eq()))
+                bound.order_of(value).is_none_or(|order| order != side && !(is_exclusive && order.is_eq()))
             }
-            (Rule::MultipleOf(unit), _) => heap.spend(200).map(|()| data::is_multiple(value, *unit))?,
+            (Rule::MultipleOf(unit), _) => heap.spend(200).map(|()| unit.divides(value))?,
             (Rule::Size { of: Measure::Characters, bound, side }, Value::Str(text)) => {
                 heap.spend(text.len() / 8)?;
                 let count: usize =

@@ -211,9 +211,9 @@ impl<'a> Subject<'_, 'a> {
             (&Rule::Bound { bound, side, is_exclusive }, Value::Float(got)) => {
                 let keywords =
                     if side == Less { ["minimum", "exclusiveMinimum"] } else { ["maximum", "exclusiveMaximum"] };
-                got_and_wanted(keywords[usize::from(is_exclusive)], got, bound)
+                got_and_wanted(keywords[usize::from(is_exclusive)], got, bound.nearest)
             }
-            (Rule::MultipleOf(unit), Value::Float(got)) => got_and_wanted("multipleOf", got, *unit),
+            (Rule::MultipleOf(unit), Value::Float(got)) => got_and_wanted("multipleOf", got, unit.nearest),
             (Rule::Size { of, bound, side }, value) => {
                 let (unit, got) = match (of, value) {
                     (Measure::Items, Value::List(list)) => ("Items", list.len()),

@@ -4,6 +4,7 @@ use charthouse_value::{Heap, Outcome, Value};
 
 use super::data::{self, Types};
 use super::dialect::Draft::{self, V4, V6, V7, V2019, V2020};
+use super::number::Number;
 use super::{formats, uri};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -131,7 +132,7 @@ impl Shape {
             (Self::Boolean | Self::SchemaOrBoolean, Value::Bool(_)) => true,
             (Self::Schemas | Self::SchemaOrSchemas, Value::List(list)) => !list.is_empty(),
             (Self::Number, _) => data::as_number(value).is_some(),
-            (Self::Positive, _) => data::as_number(value).is_some_and(|number| number > 0.0),
+            (Self::Positive, _) => Number::of(value).is_some_and(Number::is_positive),
             (Self::Count, _) => data::as_number(value).is_some_and(|number| number >= 0.0 && number.fract() == 0.0),
             (Self::DistinctList, Value::List(list)) => !list.is_empty() && is_distinct(list)?,
             (Self::TypeNames, Value::List(list)) => {

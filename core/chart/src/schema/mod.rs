@@ -11,6 +11,7 @@ mod evaluate;
 mod formats;
 mod helm_wording;
 mod keywords;
+mod number;
 mod program;
 mod uri;
 mod wording;

@@ -9,6 +9,7 @@ use super::data::Types;
 use super::dialect::Draft;
 use super::formats::Format;
 use super::keywords::Shape;
+use super::number::Number;
 
 pub type NodeId = usize;
 pub type Name = Box<[u8]>;
@@ -48,11 +49,11 @@ pub enum Rule {
     Pattern(usize),
     /// A number must not lie on this side of the bound.
     Bound {
-        bound: f64,
+        bound: Number,
         side: Ordering,
         is_exclusive: bool,
     },
-    MultipleOf(f64),
+    MultipleOf(Number),
     /// A size must not lie on this side of the bound.
     Size {
         of: Measure,

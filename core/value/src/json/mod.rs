@@ -3,5 +3,5 @@
 mod reader;
 mod writer;
 
-pub use reader::{Document, fault_offset, read, read_document, read_prefix};
+pub use reader::{Document, fault_offset, read, read_document, read_exactly, read_prefix};
 pub use writer::{Style, write, write_base64};

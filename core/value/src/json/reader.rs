@@ -25,9 +25,17 @@ pub fn read<'a>(heap: &'a Heap, text: &'a [u8]) -> Outcome<Value<'a>> {
 
 /// Like [`read`], but a number out of range is left to the caller.
 pub fn read_document<'a>(heap: &'a Heap, text: &'a [u8]) -> Outcome<Document<'a>> {
-    heap.spend(text.len() / 4)?;
-    let mut reader = Reader::new(heap, text);
-    let value = reader.value(heap.depth())?;
+    read_whole(Reader::new(heap, text))
+}
+
+/// Like [`read`], but a number that a float may not hold stays text, as `Bytes`. Go's `UseNumber` does that for all.
+pub fn read_exactly<'a>(heap: &'a Heap, text: &'a [u8]) -> Outcome<Value<'a>> {
+    Ok(read_whole(Reader { keeps_long_numbers: true, ..Reader::new(heap, text) })?.value)
+}
+
+fn read_whole(mut reader: Reader<'_>) -> Outcome<Document<'_>> {
+    reader.heap.spend(reader.text.len() / 4)?;
+    let value = reader.value(reader.heap.depth())?;
     match reader.next_token() {
         Some(_) => Err(reader.unexpected("after top-level value")),
         None => Ok(Document { value, overflow: reader.overflow }),
@@ -56,11 +64,12 @@ struct Reader<'a> {
     /// The items of all open arrays.
     items: Vec<Value<'a>>,
     overflow: Option<&'a [u8]>,
+    keeps_long_numbers: bool,
 }
 
 impl<'a> Reader<'a> {
     fn new(heap: &'a Heap, text: &'a [u8]) -> Self {
-        Self { heap, text, at: 0, items: Vec::new(), overflow: None }
+        Self { heap, text, at: 0, items: Vec::new(), overflow: None, keeps_long_numbers: false }
     }
 
     fn peek(&self) -> Option<u8> {
@@ -179,6 +188,10 @@ impl<'a> Reader<'a> {
             self.digits("in exponent of numeric literal")?;
         }
         let text = &self.text[start..self.at];
+        let is_long = || text.len() > f64::DIGITS as usize || text.iter().any(|byte| matches!(byte, b'e' | b'E'));
+        if self.keeps_long_numbers && is_long() {
+            return Ok(Value::Bytes(text));
+        }
         Ok(parse_float(text).map(Value::Float).unwrap_or_else(|| {
             self.overflow.get_or_insert(text);
             Value::Nil
