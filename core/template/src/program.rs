@@ -55,6 +55,10 @@ pub(crate) mod range {
     pub const SLOTS: Slot = 5;
 }
 
+pub(crate) fn undefined_variable(name: &[u8]) -> String {
+    format!("variable ${} is not defined", String::from_utf8_lossy(name))
+}
+
 /// One instruction of a stack machine. A `piped` argument was pushed first, but is the last parameter.
 #[derive(Clone, Copy)]
 pub(crate) enum Op {
@@ -78,6 +82,15 @@ pub(crate) enum Op {
     Load(Slot),
     /// Settles the top and copies it to a local.
     Store(Slot),
+    /// `Load` and `Store`, of the local whose number is in `pointer`. Without one, the variable `name` is undefined.
+    LoadThrough {
+        pointer: Slot,
+        name: Text,
+    },
+    StoreThrough {
+        pointer: Slot,
+        name: Text,
+    },
     Move {
         from: Slot,
         to: Slot,

@@ -146,7 +146,8 @@ impl Compiled {
             let mut pop = || stack.pop().unwrap_or_default();
             let result = match *op {
                 Op::Text(_) | Op::Settle | Op::Jump(_) | Op::Return | Op::RangeNext { .. } | Op::Fail(_) => None,
-                Op::Absent | Op::Bool(_) | Op::Int(..) | Op::Float(_) => Some(Term::default()),
+                Op::StoreThrough { .. } => Some(pop()),
+                Op::LoadThrough { .. } | Op::Absent | Op::Bool(_) | Op::Int(..) | Op::Float(_) => Some(Term::default()),
                 Op::Str(text) => {
                     Some(Term { literal: Some((text.resolve(source, &self.pool), here)), ..Term::default() })
                 }

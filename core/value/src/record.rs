@@ -12,6 +12,8 @@ pub struct RecordType {
     pub display: Option<Writer>,
     /// Whether `String` needs a pointer, so that `fmt` ignores it on a copy of the struct.
     pub display_needs_pointer: bool,
+    /// Its `GoString` method, which `%#v` calls.
+    pub go_syntax: Option<Writer>,
     /// Its `MarshalText` method; JSON, YAML and TOML then hold the record as that string.
     pub marshal: Option<Writer>,
 }
@@ -19,7 +21,7 @@ pub struct RecordType {
 impl RecordType {
     /// A struct with no method that writes it.
     pub const fn plain(pointer_name: &'static str, fields: &'static [Field]) -> Self {
-        Self { pointer_name, fields, display: None, display_needs_pointer: false, marshal: None }
+        Self { pointer_name, fields, display: None, display_needs_pointer: false, go_syntax: None, marshal: None }
     }
 }
 

@@ -177,3 +177,12 @@ a {{- /* c */ -}} b {{/* }} */}} c {{/**/}}d
 {{ tpl .Values.gone . }}
 {{ required "m" 0 }} {{ required "m" false }} {{ required "m" list }} {{ lookup "v1" "Secret" "" "" }} {{ getHostByName "localhost" }}
 {{ required "needs a value" "" }}
+{{ $x := "outer" }}{{ or true ($x := "inner") }} {{ $x }}
+{{ or true ($x := "inner") }} {{ $x }}
+{{ or true ($x := "inner") }} {{ $x = 1 }}
+{{ $x := 0 }}{{ range list true false true }}{{ or . ($x := 5) }}{{ $x = add1 $x }}{{ $x }},{{ end }}{{ $x }}
+{{ $x := 0 }}{{ range list 0 1 2 }}{{ and . ($x := 1) (gt . 1) ($x := 2) }}{{ $x }},{{ end }}
+{{ $x := 0 }}{{ range list 0 1 }}{{ or (and . ($x := 1)) (and . ($x := 2)) $x }}{{ or true ($x := 3) }}{{ $x }},{{ end }}
+{{ $x := 0 }}{{ if or true ($x := 1) }}{{ range $x = list 7 8 }}{{ $x }}{{ end }}{{ end }} {{ $x }}
+{{ $x := 0 }}{{ if or false ($x := 1) }}{{ range $x = list 7 8 }}{{ $x }}{{ end }}{{ end }} {{ $x }}
+{{ $x := 0 }}{{ 3 | or 0 (and 0 ($x := 1)) ($y := $x) | print }} {{ $x }} {{ $y }}

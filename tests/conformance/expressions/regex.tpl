@@ -50,3 +50,5 @@
 {{ range list "$1" "$1x" "${1}x" "$2|$3" "$0" "$01" "$n" "${n}_" "$né" "$$1" "$" "${" "${}" "${1" "$-" "\\1" "$99999999999" }}{{ mustRegexReplaceAll "(?P<n>a)(x)?" "ab" . }} {{ end }}
 {{ regexReplaceAll "(?<n>a)|(?<n>b)" "ab" "[$n]" }} {{ regexReplaceAll "(?:(a)|(b))+" "ab" "$1$2" }} {{ regexReplaceAll "(a*)+" "aa" "[$1]" }} {{ regexReplaceAll "(a){0}b" "b" "[$1]" }}
 {{ regexQuoteMeta `\.+*?()|[]{}^$-&#/ é` }}
+{{ range list "LC" "Cased_Letter" "L" "Lu" "C" "Cn" "^Cn" "Assigned" }}{{ regexFindAll (printf "(?i)\\p{%s}" .) "aA\u0345\u019b\ua7dc\u0264\ua7cb" -1 }}{{ regexFindAll (printf "(?i)\\P{%s}" .) "aA\u0345" -1 }}{{ end }}
+{{ $all := "\u019b\ua7dc\u0264\ua7cb\u1c89\u1c8a\u0390\u1fd3\u03b0\u1fe3\ufb05\ufb06\U00010d50\U00010d70" }}{{ range splitList "" $all }}{{ regexFindAll (print "(?i)" .) $all -1 | len }}{{ regexFindAll (print "(?i)[" . "]") $all -1 | len }}{{ end }}

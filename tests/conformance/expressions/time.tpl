@@ -62,3 +62,4 @@
 {{ mustToDuration nil }}
 {{ mustToDuration "1d" }}
 {{ mustToDuration 1e10 }}
+{{ $t := toDate "2006 -07" "2020 +01" }}{{ printf "%#v %#.12v %#70v %#v" $t $t $t.UTC (list $t.Local) }}

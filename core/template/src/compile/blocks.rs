@@ -118,8 +118,14 @@ impl<'s> Compiler<'s> {
 
     fn set_range_variables(&mut self, declaration: Declaration, slot: Slot, offset: usize) {
         for (variable, from) in [(declaration.key, range::KEY), (Some(declaration.element), range::ELEMENT)] {
-            if let Some(Binding::Slot(to)) = variable {
-                self.emit(Op::Move { from: slot + from, to }, offset);
+            match variable {
+                Some(Binding::Slot(to)) => self.emit(Op::Move { from: slot + from, to }, offset),
+                Some(Binding::Through { pointer, name }) => {
+                    for op in [Op::Load(slot + from), Op::StoreThrough { pointer, name }, Op::Pop] {
+                        self.emit(op, offset);
+                    }
+                }
+                _ => {}
             }
         }
     }

@@ -5,12 +5,14 @@ mod cursor;
 mod literal;
 mod pipeline;
 mod scope;
+mod skippable;
 
 use rustc_hash::FxHashMap;
 
 use self::blocks::Block;
 use self::cursor::{Cursor, is_space};
 use self::scope::Scope;
+use self::skippable::Skippable;
 use crate::program::{Address, Body, Compiled, Definition, Op, Text};
 
 /// Why a template does not parse.
@@ -47,6 +49,7 @@ pub fn compile(source: &[u8]) -> Result<Compiled, SyntaxError> {
         blocks: Vec::new(),
         body: OpenBody::new(0),
         parentheses: 0,
+        skippable: None,
     };
     compiler.source().map_err(|error| *error)?;
     let root = compiler.finish_body();
@@ -84,6 +87,7 @@ struct Compiler<'s> {
     blocks: Vec<Block<'s>>,
     body: OpenBody<'s>,
     parentheses: usize,
+    skippable: Option<Skippable>,
 }
 
 /// Jumps that wait for one target. Each holds the address of the one before, so the list needs no memory.

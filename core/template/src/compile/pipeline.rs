@@ -7,7 +7,7 @@ use super::scope::Binding;
 use super::{Compiler, Jumps, Parsed, SyntaxError};
 use crate::function::{Function, Param};
 use crate::library::{self, Callee};
-use crate::program::{Op, Text};
+use crate::program::{Op, Text, undefined_variable};
 
 /// Parentheses are compiled by recursion, on the host's stack.
 const MAX_PARENTHESES: usize = 500;
@@ -115,10 +115,14 @@ impl<'s> Compiler<'s> {
 
     fn set_targets(&mut self, targets: &Targets<'s>, offset: usize) -> Declaration {
         let mut set = |name| {
+            if !targets.assigns && self.skippable.is_some() {
+                return self.declare_skippable(name, offset);
+            }
             let scope = &mut self.body.scope;
             let binding = if targets.assigns { scope.find(name) } else { Some(Binding::Slot(scope.declare(name))) };
             match binding {
                 Some(Binding::Slot(slot)) => self.emit(Op::Store(slot), offset),
+                Some(Binding::Through { pointer, name }) => self.emit(Op::StoreThrough { pointer, name }, offset),
                 _ => self.emit_failure(&undefined_variable(name), offset),
             }
             binding.unwrap_or(Binding::Unset)
@@ -225,11 +229,13 @@ impl<'s> Compiler<'s> {
             self.emit(Op::Pop, offset);
         }
         let (mut count, mut exits) = (0, Jumps::NONE);
+        let is_outermost = self.skippable.is_none();
         while self.next_argument()? {
             let (operand, operand_offset) = self.operand()?;
             self.finish_operand(operand, operand_offset, None)?;
             count += 1;
             if piped || self.next_argument()? {
+                self.begin_skippable();
                 exits = self.emit_jump(exits, offset, |target| Op::ShortCircuit { stop_on, target });
             }
         }
@@ -239,6 +245,9 @@ impl<'s> Compiler<'s> {
             (None, None) => {}
         }
         self.land(exits);
+        if is_outermost {
+            self.end_skippable(offset);
+        }
         // This also keeps `emit_print` from fusing an instruction that a jump passes over.
         self.emit(Op::Settle, offset);
         Ok(())
@@ -317,6 +326,7 @@ impl<'s> Compiler<'s> {
         let name = self.cursor.word()?;
         match self.body.scope.find(name) {
             Some(Binding::Slot(slot)) => self.emit(Op::Load(slot), offset),
+            Some(Binding::Through { pointer, name }) => self.emit(Op::LoadThrough { pointer, name }, offset),
             Some(Binding::Unset) => self.emit_failure(&undefined_variable(name), offset),
             None => return Err(SyntaxError::new(offset, undefined_variable(name))),
         }
@@ -379,11 +389,6 @@ impl<'s> Compiler<'s> {
             self.emit(Op::Print, offset);
         }
     }
-}
-
-#[cold]
-fn undefined_variable(name: &[u8]) -> String {
-    format!("variable ${} is not defined", String::from_utf8_lossy(name))
 }
 
 #[cold]

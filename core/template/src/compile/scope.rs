@@ -2,12 +2,17 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::program::{DOT_SLOT, ROOT_SLOT, Slot};
+use crate::program::{DOT_SLOT, ROOT_SLOT, Slot, Text};
 
 /// What a variable's name means at some point.
 #[derive(Clone, Copy)]
 pub enum Binding {
     Slot(Slot),
+    /// `and` or `or` may have skipped its declaration, so `pointer` holds the number of the slot that is in force.
+    Through {
+        pointer: Slot,
+        name: Text,
+    },
     /// Go's parser knows the name, but no value has it when the template runs: `$x = 1` with no `$x := ...` before.
     Unset,
 }
@@ -59,7 +64,7 @@ impl<'s> Scope<'s> {
         }
     }
 
-    fn bind(&mut self, name: &'s [u8], binding: Binding) {
+    pub fn bind(&mut self, name: &'s [u8], binding: Binding) {
         self.declared.push((name, self.bindings.insert(name, binding)));
     }
 

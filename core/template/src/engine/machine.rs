@@ -3,7 +3,7 @@
 use charthouse_value::{Fault, Key, Outcome, Value};
 
 use super::{CallKind, Cursor, Engine, Operand};
-use crate::program::{Address, Op};
+use crate::program::{Address, Op, Slot, undefined_variable};
 use crate::{Misuse, Tracer};
 
 const BYTES_COMPARED_PER_STEP: usize = 64;
@@ -26,6 +26,14 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
             cursor.next = otherwise as usize;
         }
         holds
+    }
+
+    #[cold]
+    fn pointed_at(&self, base: usize, pointer: Slot, name: &[u8]) -> Outcome<usize> {
+        match self.stack[base + pointer as usize].value {
+            Some(Value::Int(slot, _)) => Ok(base + slot as usize),
+            _ => Err(Fault::new(undefined_variable(name))),
+        }
     }
 
     #[inline(always)]
@@ -63,6 +71,15 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
                 Op::Store(slot) => {
                     let operand = self.pop().settled();
                     self.stack[base + slot as usize] = operand;
+                    self.stack.push(operand);
+                }
+                Op::LoadThrough { pointer, name } => {
+                    let local = self.pointed_at(base, pointer, script.text(name))?;
+                    self.stack.push(self.stack[local]);
+                }
+                Op::StoreThrough { pointer, name } => {
+                    let (local, operand) = (self.pointed_at(base, pointer, script.text(name))?, self.pop().settled());
+                    self.stack[local] = operand;
                     self.stack.push(operand);
                 }
                 Op::Move { from, to } => self.stack[base + to as usize] = self.stack[base + from as usize],

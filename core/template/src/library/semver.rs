@@ -35,6 +35,7 @@ static VERSION: RecordType = RecordType {
     ],
     display: Some(write),
     display_needs_pointer: false,
+    go_syntax: None,
     marshal: Some(write),
 };
 

@@ -222,6 +222,12 @@ impl<'p> Printer<'p> {
             self.string(&text);
             return self.heap.spend_bytes(text.len());
         }
+        if let Some(write) = record.ty().go_syntax.filter(|_| self.calls_methods && self.spec.go_syntax) {
+            let mut text = Vec::new();
+            write(record, &mut text)?;
+            self.spec.string(self.out, &text);
+            return self.heap.spend_bytes(text.len());
+        }
         if record.is_pointer() {
             if !is_argument {
                 return self.inner_pointer(record);

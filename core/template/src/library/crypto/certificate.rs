@@ -29,6 +29,7 @@ pub static CERTIFICATE: RecordType = RecordType {
     fields: &[Field::new("Cert"), Field::new("Key")],
     display: None,
     display_needs_pointer: false,
+    go_syntax: None,
     marshal: None,
 };
 

@@ -12,6 +12,17 @@ pub const LAST_CODE_POINT: u32 = char::MAX as u32;
 /// No later character has another case.
 pub const LAST_CASED: u32 = 0x1E943;
 
+/// These got another case after Unicode 15.0, which is Go's.
+const NEWLY_CASED: [(char, char); 7] = [
+    ('\u{1C89}', '\u{1C8A}'),
+    ('\u{1FD3}', '\u{1FD3}'),
+    ('\u{1FE3}', '\u{1FE3}'),
+    ('\u{A7CB}', '\u{A7CD}'),
+    ('\u{A7DA}', '\u{A7DC}'),
+    ('\u{FB05}', '\u{FB06}'),
+    ('\u{10D50}', '\u{10D85}'),
+];
+
 /// Go finds no script with an underscore in its name, because it drops underscores before it looks.
 const SCRIPTS: &str = "Adlam Ahom Arabic Armenian Avestan Balinese Bamum Batak Bengali Bhaiksuki Bopomofo Brahmi \
     Braille Buginese Buhid Carian Chakma Cham Cherokee Chorasmian Common Coptic Cuneiform Cypriot Cyrillic Deseret \
@@ -76,7 +87,10 @@ pub fn fold(spans: &mut Vec<Span>) {
         (first <= last).then(|| ClassUnicodeRange::new(first, last))
     };
     let mut class = ClassUnicode::new(spans.iter().filter_map(cased));
+    let newer = ClassUnicode::new(NEWLY_CASED.map(|(first, last)| ClassUnicodeRange::new(first, last)));
+    class.difference(&newer);
     class.case_fold_simple();
+    class.difference(&newer);
     spans.extend(to_spans(&class));
 }
 
@@ -120,9 +134,19 @@ pub fn posix(name: &str) -> Option<Vec<Span>> {
     }))
 }
 
-/// The set of `\p{name}`. Case, spaces, hyphens and underscores in the name do not matter.
+/// Case, spaces, hyphens and underscores in the name of a class do not matter.
+fn canonical(name: &str) -> String {
+    name.replace([' ', '-', '_'], "").to_ascii_lowercase()
+}
+
+/// Whether `(?i)` adds other cases to `\p{name}`. Go has no table of them for these classes.
+pub fn is_folded(name: &str) -> bool {
+    !matches!(canonical(name).as_str(), "c" | "other" | "cn" | "unassigned" | "assigned" | "lc" | "casedletter")
+}
+
+/// The set of `\p{name}`.
 pub fn unicode(name: &str) -> Option<Vec<Span>> {
-    let name = name.replace([' ', '-', '_'], "").to_ascii_lowercase();
+    let name = canonical(name);
     let lookup = |query: &str| property(query).as_ref().map(to_spans);
     let unassigned = || lookup("Assigned").map(negate);
     match name.as_str() {

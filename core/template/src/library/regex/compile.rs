@@ -364,7 +364,11 @@ impl<'p> Compiler<'p> {
             let name = if self.eat("{") { self.until('}') } else { self.next().map(|c| &start[..c.len_utf8()]) };
             let name = name.unwrap_or_default();
             is_negated ^= name.starts_with('^');
-            spans = class::unicode(name.strip_prefix('^').unwrap_or(name));
+            let name = name.strip_prefix('^').unwrap_or(name);
+            spans = class::unicode(name);
+            if let Some(spans) = spans.take_if(|_| !class::is_folded(name)) {
+                return Ok(Some(if is_negated { class::negate(spans) } else { spans }));
+            }
         }
         self.with_flags(spans.ok_or_else(|| self.error("the Unicode class is unknown"))?, is_negated).map(Some)
     }

@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use charthouse_value::{Fault, Field, IntType, Outcome, Record, RecordType, Value};
+use charthouse_value::{Fault, Field, IntType, Outcome, Record, RecordType, Value, format};
 
-use super::civil::Civil;
+use super::civil::{Civil, MONTHS};
 use super::layout;
 use super::zone::{self, Location, Reading};
 use crate::Runtime;
@@ -21,6 +21,7 @@ pub static TIME: RecordType = RecordType {
     fields: &[Field::new("wall"), Field::new("ext"), Field::new("loc")],
     display: Some(|record, out| Time::from_record(record).map(|time| time.write(out))),
     display_needs_pointer: false,
+    go_syntax: Some(|record, out| Time::from_record(record).map(|time| time.write_go_syntax(out))),
     marshal: Some(|record, out| Time::from_record(record)?.marshal(out)),
 };
 
@@ -30,6 +31,7 @@ pub static LOCATION: RecordType = RecordType {
     fields: &[Field::new("name")],
     display: Some(|record, out| record.field(0).map(|name| out.extend(name.as_str().unwrap_or_default()))),
     display_needs_pointer: true,
+    go_syntax: None,
     marshal: None,
 };
 
@@ -123,6 +125,22 @@ impl<'a> Time<'a> {
         if let Some(reading) = self.monotonic {
             let (sign, size) = (if reading < 0 { '-' } else { '+' }, reading.unsigned_abs());
             _ = write!(out, " m={sign}{}.{:09}", size / SECOND as u64, size % SECOND as u64);
+        }
+    }
+
+    /// Appends what the `GoString` method returns.
+    pub fn write_go_syntax(self, out: &mut Vec<u8>) {
+        let Civil { year, month, day, hour, minute, second } = self.civil();
+        let (month, nanos) = (MONTHS[month as usize - 1], self.nanos);
+        _ = write!(out, "time.Date({year}, time.{month}, {day}, {hour}, {minute}, {second}, {nanos}, time.");
+        match self.location {
+            Location::Utc => out.extend(b"UTC)"),
+            Location::Local => out.extend(b"Local)"),
+            Location::Fixed { name, .. } => {
+                out.extend(b"Location(");
+                format::write_quoted(out, name);
+                out.extend(b"))");
+            }
         }
     }
 

@@ -1,11 +1,9 @@
 //! The methods of Go's time types that a template can call.
 
 use std::cmp::Ordering;
-use std::io::Write;
 
 use charthouse_value::{Fault, IntType, Outcome, Value, format};
 
-use super::civil::{Civil, MONTHS};
 use super::duration::{self, HOUR, MINUTE};
 use super::instant::{self, LOCATION, SECOND, TIME, Time, ZERO_SECONDS};
 use super::zone::Location;
@@ -127,19 +125,8 @@ fn snap<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>, to_nearest: bool) -> Outc
 
 fn go_string<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Value<'a>> {
     let time = this(args)?;
-    let Civil { year, month, day, hour, minute, second } = time.civil();
-    let (month, nanos) = (MONTHS[month as usize - 1], time.nanos);
     runtime.build_string(|out| {
-        _ = write!(out, "time.Date({year}, time.{month}, {day}, {hour}, {minute}, {second}, {nanos}, time.");
-        match time.location {
-            Location::Utc => out.extend(b"UTC)"),
-            Location::Local => out.extend(b"Local)"),
-            Location::Fixed { name, .. } => {
-                out.extend(b"Location(");
-                format::write_quoted(out, name);
-                out.extend(b"))");
-            }
-        }
+        time.write_go_syntax(out);
         Ok(())
     })
 }
