@@ -28,8 +28,6 @@ DRAFTS = {
     "draft2019-09": "https://json-schema.org/draft/2019-09/schema",
     "draft2020-12": "https://json-schema.org/draft/2020-12/schema",
 }
-# Our validator compares numbers as a float64, which cannot hold the bounds in these groups.
-KNOWN_DIFFERENCES = re.compile(r"/optional/bignum\.json: .* comparison")
 
 # The indices of the cases that a tool refuses, or None if it refuses the schema.
 Refused = set[int] | None
@@ -112,7 +110,7 @@ def compare(groups: list[Group], commands: list[list[str]]) -> Counter[str]:
                 counts["as the suite"] += ours == ("valid" if test["valid"] else "invalid")
                 counts["unjudged by Helm"] += helms == "unjudged"
                 if ours != helms:
-                    counts["known differences" if KNOWN_DIFFERENCES.search(group.name) else "new differences"] += 1
+                    counts["differences"] += 1
                     print(f"{group.name}: {test['description']}: {ours}, but to Helm {helms}")
     return counts
 
@@ -129,7 +127,7 @@ def main() -> int:
     counts = compare(groups, [[options.tool, "template", "--offline", "r"], [options.helm, "template", "r"]])
     print(", ".join(f"{count} {name}" for name, count in counts.items()))
     # Two tools that refuse every chart would agree too.
-    return int(counts["new differences"] > 0 or counts["unjudged by Helm"] > counts["cases"] // 10)
+    return int(counts["differences"] > 0 or counts["unjudged by Helm"] > counts["cases"] // 10)
 
 
 if __name__ == "__main__":
