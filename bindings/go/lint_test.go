@@ -22,7 +22,7 @@ func TestLintNamesThePlace(t *testing.T) {
 }
 
 func TestLintSearchesAllBranches(t *testing.T) {
-	chart := chartOf("{{ if .Values.extra }}a: b: c{{ end }}")
+	chart := chartOf("{{ if .Values.extra }}a: b: c{{ end }}", "Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
 	equal(t, must(chart.Lint(t.Context(), charthouse.LintRequest{})).Passed, true)
 	result := must(chart.Lint(t.Context(), charthouse.LintRequest{AllBranches: true, BranchValues: true}))
 	equal(t, result.Diagnostics[0].Reproduce.Values, "extra: example\n")

@@ -125,7 +125,7 @@ test("the types take what is right and refuse what is wrong", () => {
     const passed: boolean = chart.lint({ strict: true, schemas: [{ type: "object" }] }).passed;
     chart.render({ values: [{ a: { b: 1 } }], lookup: [{ kind: "Secret" }] });
     // @ts-expect-error
-    chart.lint({ seed: 1 });
+    chart.lint({ showOnly: [] });
     // @ts-expect-error
     chart.render({ kube_version: "1.34.0" });
     // @ts-expect-error
