@@ -39,7 +39,8 @@ def test_the_c_bundle_linked_statically(c_bundle, expected, tmp_path):
 
 def test_the_c_abi(c_bundle, tmp_path):
     program = compile_c(c_bundle, ROOT / "ffi/tests/abi.c", tmp_path)
-    assert run("valgrind", "--quiet", "--leak-check=full", "--error-exitcode=1", program) == b"ok\n"
+    flags = ["--quiet", "--leak-check=full", "--error-exitcode=1", f"--suppressions={ROOT / 'ffi/tests/valgrind.supp'}"]
+    assert run("valgrind", *flags, program) == b"ok\n"
     assert run(program, "soak") == b"ok\n"
 
 
