@@ -5,10 +5,15 @@ use std::collections::BTreeMap;
 use charthouse::SourceMap;
 use serde::Serialize;
 
+use crate::json::to_json;
+
+/// One line of JSON, and then the manifest, which would take long to escape and to read back.
+pub fn write(map: &SourceMap) -> String {
+    [&to_json(&Columns::of(map)), "\n", &map.manifest].concat()
+}
+
 #[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Columns<'m> {
-    manifest: &'m str,
+struct Columns<'m> {
     /// Each `file` and `name` is a number in this list.
     names: Names<'m>,
     lines: Lines,
@@ -61,9 +66,9 @@ impl<'m> Names<'m> {
 }
 
 impl<'m> Columns<'m> {
-    pub fn of(map: &'m SourceMap) -> Self {
-        let mut columns = Self { manifest: &map.manifest, ..Self::default() };
-        let Self { names, lines, frames, values, .. } = &mut columns;
+    fn of(map: &'m SourceMap) -> Self {
+        let mut columns = Self::default();
+        let Self { names, lines, frames, values } = &mut columns;
         for run in map.lines.chunk_by(|first, second| first.file == second.file) {
             lines.file.extend(std::iter::repeat_n(names.number(Some(&run[0].file)), run.len()));
         }

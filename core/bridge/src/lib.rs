@@ -52,7 +52,7 @@ pub fn call_chart(chart: &Chart, method: &str, request: &[u8], host: &dyn Host) 
         "unitTest" => unit_test(chart, request, host),
         "sourceMap" => reply(&chart.source_map_with(&read_request(request)?, host)?),
         #[cfg(not(target_family = "wasm"))]
-        "sourceMapColumns" => reply(&columns::Columns::of(&chart.source_map_with(&read_request(request)?, host)?)),
+        "sourceMapColumns" => Ok(Reply::Json(columns::write(&chart.source_map_with(&read_request(request)?, host)?))),
         "metadata" => answer(request, || Ok(chart.metadata())),
         "defaultValues" => answer(request, || chart.default_values()),
         "defaultValuesYaml" => answer(request, || Ok(chart.default_values_yaml())),

@@ -1,5 +1,6 @@
 """Builds a source map from the library's columns, as a large chart has thousands of lines."""
 
+import json
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice, repeat
@@ -21,7 +22,9 @@ def _rows(table: dict[str, list[Any]], *columns: str) -> Iterator[tuple[Any, ...
     return zip(*(table[column] for column in columns), strict=True)
 
 
-def from_columns(tables: dict[str, Any]) -> SourceMap:
+def from_columns(reply: bytes) -> SourceMap:
+    columns, _, manifest = reply.partition(b"\n")
+    tables = json.loads(columns)
     names = tables["names"]
     frames = [
         {"name": names[name], "file": names[file], "path": None, "line": line, "column": column}
@@ -45,4 +48,4 @@ def from_columns(tables: dict[str, Any]) -> SourceMap:
             tables["lines"], "manifestLine", "file", "line", "column", "frameCount", "valueCount"
         )
     ]
-    return SourceMap(manifest=tables["manifest"], lines=_records(LineOrigin, lines))
+    return SourceMap(manifest=manifest.decode(), lines=_records(LineOrigin, lines))
