@@ -14,7 +14,7 @@ impl Chart {
     /// use charthouse::unittest::UnitTestRequest;
     ///
     /// let mut request = UnitTestRequest::default();
-    /// let suite = "{templates: [deployment.yaml], tests: [{asserts: [equal: {path: spec.replicas, value: 2}]}]}";
+    /// let suite = "{tests: [{template: deployment.yaml, asserts: [equal: {path: spec.replicas, value: 2}]}]}";
     /// request.files.insert("tests/replicas_test.yaml".into(), suite.into());
     /// let result = Chart::load("../../examples/charts/hello")?.unit_test(&request)?;
     /// let failure = &result.suites[0].tests[0].failures[0];
