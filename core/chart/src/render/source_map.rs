@@ -17,6 +17,9 @@ use crate::output::{Document, Output};
 use crate::rules::trim_end;
 use crate::values::{Node, Origins};
 
+/// Enough for the largest charts, while a manifest of empty lines takes no memory that is not counted.
+const LINES_RESERVED: usize = 20_000;
+
 /// Renders a chart, traced, and tells where each line of the manifest comes from.
 pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environment<'_>) -> Result<SourceMap> {
     if !(request.common_labels.is_empty() && request.common_annotations.is_empty()) {
@@ -32,9 +35,10 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
 
     let mut mapper = Mapper { maps: Some(PrintedMaps::default()), ..Mapper::new(&job, &trace) };
     let (mut map, mut searched) = (SourceMap::default(), 0);
+    map.lines.reserve(mapper.positions.starts(&output.manifest).len().min(LINES_RESERVED));
     for document in output.documents.iter().chain(&output.hooks) {
         let Some(start) = find(heap, &output.manifest, document, &mut searched)? else { continue };
-        let first_line = mapper.positions.of(&output.manifest, start).line;
+        let first_line = mapper.positions.line(&output.manifest, start);
         let ends = memchr_iter(b'\n', &document.text).chain([document.text.len()]);
         let mut line_start = 0;
         for (manifest_line, end) in (first_line..).zip(ends) {
@@ -46,7 +50,9 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
         }
     }
     heap.spend(0)?;
-    map.lines.sort_by_cached_key(|origin| origin.manifest_line as usize);
+    if !map.lines.is_sorted_by_key(|origin| origin.manifest_line) {
+        map.lines.sort_by_cached_key(|origin| origin.manifest_line as usize);
+    }
     map.manifest = String::from_utf8(output.manifest).unwrap_or_else(|invalid| lossy(invalid.as_bytes()).into_owned());
     Ok(map)
 }
@@ -74,6 +80,8 @@ pub(super) struct Mapper<'m, 'a> {
     trace: &'m Trace<'a>,
     origins: Origins<'a>,
     positions: Positions,
+    /// The origin of each value that was asked for, without its path.
+    suppliers: FxHashMap<Vec<String>, ValueOrigin>,
     /// Only for a caller that asks for every line, in order.
     maps: Option<PrintedMaps>,
 }
@@ -81,7 +89,15 @@ pub(super) struct Mapper<'m, 'a> {
 impl<'m, 'a> Mapper<'m, 'a> {
     pub(super) fn new(job: &'m Job<'a>, trace: &'m Trace<'a>) -> Self {
         let origins = Origins::new(job.heap, &job.layers, &job.root);
-        Self { heap: job.heap, root: &job.root, trace, origins, positions: Positions::default(), maps: None }
+        Self {
+            heap: job.heap,
+            root: &job.root,
+            trace,
+            origins,
+            positions: Positions::default(),
+            suppliers: FxHashMap::default(),
+            maps: None,
+        }
     }
 
     /// The origin of the line that starts at `offset` of the traced output.
@@ -130,12 +146,17 @@ impl<'m, 'a> Mapper<'m, 'a> {
     }
 
     fn value(&mut self, path: Vec<String>) -> ValueOrigin {
-        let mut value = ValueOrigin::default();
-        if let Some(supplier) = self.origins.supplier(&path.iter().map(String::as_str).collect::<Vec<_>>()) {
-            value.file = Some(supplier.source.name.clone());
-            value.line =
-                supplier.source.text.zip(supplier.spot).map(|(text, spot)| self.positions.line(text, spot.key));
-        }
+        // Helpers read the same few values again and again.
+        let mut value = self.suppliers.get(&path).cloned().unwrap_or_else(|| {
+            let mut value = ValueOrigin::default();
+            if let Some(supplier) = self.origins.supplier(&path.iter().map(String::as_str).collect::<Vec<_>>()) {
+                value.file = Some(supplier.source.name.clone());
+                value.line =
+                    supplier.source.text.zip(supplier.spot).map(|(text, spot)| self.positions.line(text, spot.key));
+            }
+            self.suppliers.insert(path.clone(), value.clone());
+            value
+        });
         self.heap
             .account(size_of::<ValueOrigin>() + path.iter().map(|key| size_of::<String>() + key.len()).sum::<usize>());
         value.path = path;
@@ -158,8 +179,9 @@ impl Positions {
     }
 
     fn of(&mut self, text: &[u8], offset: usize) -> Position {
-        let line = self.line(text, offset);
-        let start = self.starts(text)[line as usize - 1];
-        Position { line, ..Position::of(&text[start..], offset - start) }
+        let starts = self.starts(text);
+        let line = starts.partition_point(|&start| start <= offset);
+        let start = starts[line - 1];
+        Position { line: line as u32, ..Position::of(&text[start..], offset - start) }
     }
 }

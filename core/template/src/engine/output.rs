@@ -123,8 +123,17 @@ impl<'a, T: Tracer<'a>> Output<T> {
     pub fn erase_no_value(&mut self, start: usize) {
         let found: Vec<usize> = self.no_value.find_iter(&self.bytes[start..]).map(|at| start + at).collect();
         if !found.is_empty() {
-            crate::trace::erase(&mut self.bytes, &found, NO_VALUE.len());
+            erase(&mut self.bytes, &found, NO_VALUE.len());
             self.tracer.erased(&found, NO_VALUE.len());
         }
     }
+}
+
+/// Cuts runs of `length` bytes at ascending offsets.
+fn erase(bytes: &mut Vec<u8>, starts: &[usize], length: usize) {
+    let ends = starts.iter().skip(1).copied().chain([bytes.len()]);
+    for (count, (start, end)) in starts.iter().zip(ends).enumerate() {
+        bytes.copy_within(start + length..end, start - count * length);
+    }
+    bytes.truncate(bytes.len() - starts.len() * length);
 }

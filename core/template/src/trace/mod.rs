@@ -3,6 +3,7 @@
 mod copies;
 mod reads;
 mod record;
+mod runs;
 
 use charthouse_value::{Fault, Value};
 
@@ -133,13 +134,4 @@ pub struct Untraced;
 impl Tracer<'_> for Untraced {
     const IS_ACTIVE: bool = false;
     type Mark = ();
-}
-
-/// Cuts runs of `length` items at ascending offsets.
-pub(crate) fn erase<T: Copy>(items: &mut Vec<T>, starts: &[usize], length: usize) {
-    let ends = starts.iter().skip(1).copied().chain([items.len()]);
-    for (count, (start, end)) in starts.iter().zip(ends).enumerate() {
-        items.copy_within(start + length..end, start - count * length);
-    }
-    items.truncate(items.len() - starts.len() * length);
 }

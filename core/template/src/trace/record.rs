@@ -1,18 +1,16 @@
 //! Records the origin of each byte of output.
 
 use std::collections::BTreeMap;
-use std::iter::{from_fn, repeat_n, successors};
+use std::iter::successors;
 use std::ops::Range;
 
 use charthouse_value::{Dict, Fault, Heap, Outcome, Value};
 use memchr::{memchr, memchr_iter};
 
 use super::reads::{Mark, Passing, Read, Reads};
-use super::{Call, Tracer, erase};
+use super::runs::{OriginId, Run, Runs};
+use super::{Call, Tracer};
 use crate::program::{Place, Trail};
-
-/// The number of an [`Origin`].
-type OriginId = u32;
 
 /// One line of a template's own text, or one action.
 #[derive(Clone, Copy)]
@@ -54,11 +52,11 @@ pub struct Trace<'a> {
     calls: Vec<TemplateCall<'a>>,
     current_call: Option<usize>,
     /// The origin of each byte of the output.
-    output: Vec<OriginId>,
-    /// The greatest length of `output`, which counts as the render's memory.
-    longest_output: usize,
+    output: Runs,
+    /// The most memory that `output` has taken, which counts as the render's.
+    largest_output: usize,
     /// The same for strings that templates wrote, by address. Substrings, as `trim` returns them, are found too.
-    strings: BTreeMap<usize, Vec<OriginId>>,
+    strings: BTreeMap<usize, Runs>,
     /// None unless the render is forgiving.
     forgiven: Option<Vec<Forgiven<'a>>>,
     follows_empty_values: bool,
@@ -70,15 +68,14 @@ impl<'a> Trace<'a> {
     /// A trace that knows `values` as the root chart's `.Values`.
     pub fn new(heap: &'a Heap, values: &'a Dict<'a>) -> Outcome<Self> {
         let reads = Reads::new(heap, values)?;
-        let (origins, calls, output) = (Vec::new(), Vec::new(), Vec::new());
         Ok(Self {
             heap,
             reads,
-            origins,
-            calls,
+            origins: Vec::new(),
+            calls: Vec::new(),
             current_call: None,
-            output,
-            longest_output: 0,
+            output: Runs::default(),
+            largest_output: 0,
             strings: BTreeMap::new(),
             forgiven: None,
             follows_empty_values: false,
@@ -103,11 +100,11 @@ impl<'a> Trace<'a> {
 
     /// The place that wrote a byte of the output. Like the other questions, it has no answer once the work is spent.
     pub fn origin_of(&self, offset: usize) -> Option<Trail<'a>> {
-        let id = *self.output.get(offset).filter(|_| self.heap.affords(1))?;
-        let origin = &self.origins[id as usize];
-        let into_line = self.output[..offset].iter().rev().take_while(|&&other| origin.is_text && other == id).count();
+        let run = self.output.at(offset).filter(|_| self.heap.affords(1))?;
+        let origin = &self.origins[run.origin as usize];
+        let into_line = if origin.is_text { offset - run.start } else { 0 };
         let trail = self.trail(Place { offset: origin.place.offset + into_line, ..origin.place }, origin.call);
-        self.heap.affords(into_line / 16 + 2 * trail.calls.len()).then_some(trail)
+        self.heap.affords(2 * trail.calls.len()).then_some(trail)
     }
 
     fn trail(&self, place: Place<'a>, call: Option<usize>) -> Trail<'a> {
@@ -117,30 +114,22 @@ impl<'a> Trace<'a> {
 
     /// Whether an action wrote this byte of the output, rather than a template's own text.
     pub fn is_from_action(&self, offset: usize) -> bool {
-        self.output.get(offset).is_some_and(|&id| !self.origins[id as usize].is_text)
+        self.origin_at(offset).is_some_and(|origin| !origin.is_text)
     }
 
     /// Where each run of bytes with one origin starts, from the start of the range.
     pub fn runs(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
-        let mut rest = self.output.get(range.start..range.end.min(self.output.len())).unwrap_or_default();
-        let length = rest.len();
-        from_fn(move || {
-            let (start, &origin) = (length - rest.len(), rest.first()?);
-            // Whole blocks are compared at once, as a line can be long.
-            let same = rest.as_chunks::<8>().0.iter().take_while(|&&block| block == [origin; 8]).count() * 8;
-            rest = &rest[same + rest[same..].iter().take_while(|&&other| other == origin).count()..];
-            Some(start)
-        })
+        self.output.within(range).map(|(_, run)| run.start)
     }
 
     /// Whether one run of one action, or one line of text, wrote both bytes of the output.
     pub fn have_one_origin(&self, first: usize, second: usize) -> bool {
-        self.output.get(first) == self.output.get(second)
+        self.output.at(first).map(|run| run.origin) == self.output.at(second).map(|run| run.origin)
     }
 
     /// The values that a byte of the output was made from.
     pub fn reads_of(&self, offset: usize) -> Vec<Read<'a>> {
-        self.output.get(offset).map(|&id| self.reads.behind(self.origins[id as usize].mark)).unwrap_or_default()
+        self.origin_at(offset).map(|origin| self.reads.behind(origin.mark)).unwrap_or_default()
     }
 
     /// The paths of the maps and lists of the values that were used other than key by key.
@@ -151,6 +140,10 @@ impl<'a> Trace<'a> {
     /// Every read of the values, in order, but only once for each key and place.
     pub fn reads(&self) -> impl Iterator<Item = Read<'a>> {
         self.reads.all()
+    }
+
+    fn origin_at(&self, offset: usize) -> Option<Origin<'a>> {
+        self.output.at(offset).map(|run| self.origins[run.origin as usize])
     }
 
     fn add_origin(&mut self, place: Place<'a>, is_text: bool, mark: Mark) -> OriginId {
@@ -169,13 +162,13 @@ impl<'a> Trace<'a> {
             self.calls[call].empties = self.reads.join(self.calls[call].empties, mark);
             return;
         }
-        let Some(&before) = offset.checked_sub(1).and_then(|last| self.output.get(last)) else { return };
-        let before = self.origins[before as usize];
+        let Some(before) = offset.checked_sub(1).and_then(|last| self.origin_at(last)) else { return };
         let is_other_file = self.current_call.is_none() && before.call.is_none() && before.place.file != place.file;
         if !is_other_file {
             self.heap.account(size_of::<Origin<'_>>());
             self.origins.push(Origin { mark: self.reads.join(before.mark, mark), ..before });
-            self.output[offset - 1] = self.origins.len() as OriginId - 1;
+            self.heap.charge((self.output.len() - offset) / 64);
+            self.output.replace(offset - 1, self.origins.len() as OriginId - 1);
         }
     }
 
@@ -188,17 +181,17 @@ impl<'a> Trace<'a> {
     }
 
     fn account_output(&mut self) {
-        let growth = self.output.len().saturating_sub(self.longest_output);
-        self.longest_output += growth;
-        self.heap.account(growth * size_of::<OriginId>());
+        let growth = self.output.memory().saturating_sub(self.largest_output);
+        self.largest_output += growth;
+        self.heap.account(growth);
     }
 
     fn call_mark(&self) -> Mark {
         self.current_call.map(|call| self.calls[call].mark).unwrap_or_default()
     }
 
-    fn remember(&mut self, text: &'a [u8], origins: Vec<OriginId>) {
-        self.heap.account(size_of_val(&origins[..]));
+    fn remember(&mut self, text: &'a [u8], origins: Runs) {
+        self.heap.account(origins.memory());
         if !text.is_empty() {
             self.strings.insert(text.as_ptr().addr(), origins);
         }
@@ -207,26 +200,33 @@ impl<'a> Trace<'a> {
     /// The spaces and the line break come from the call; the rest keeps its origins.
     fn indented(&mut self, text: &[u8], result: &'a [u8], spaces: usize, padding: OriginId) {
         let Some(origins) = known_origins(&self.strings, text) else { return };
-        if self.heap.reserve::<OriginId>(result.len()).is_err() {
+        let breaks = memchr_iter(b'\n', text).count();
+        if self.heap.reserve::<[Run; 2]>(breaks).is_err() {
             return;
         }
-        let mut moved = Vec::with_capacity(result.len());
-        moved.resize(result.len() - text.len() - memchr_iter(b'\n', text).count() * spaces, padding);
-        let mut start = 0;
-        for end in memchr_iter(b'\n', text) {
-            moved.extend_from_slice(&origins[start..=end]);
-            moved.extend(repeat_n(padding, spaces));
-            start = end + 1;
+        let mut moved = Runs::default();
+        moved.push(padding, result.len() - text.len() - breaks * spaces);
+        for (origin, run) in origins {
+            let mut start = 0;
+            for end in memchr_iter(b'\n', &text[run.clone()]) {
+                moved.push(origin, end + 1 - start);
+                moved.push(padding, spaces);
+                start = end + 1;
+            }
+            moved.push(origin, run.len() - start);
         }
-        moved.extend_from_slice(&origins[start..]);
         self.remember(result, moved);
     }
 }
 
-fn known_origins<'s>(strings: &'s BTreeMap<usize, Vec<OriginId>>, text: &[u8]) -> Option<&'s [OriginId]> {
+fn known_origins<'s>(
+    strings: &'s BTreeMap<usize, Runs>,
+    text: &[u8],
+) -> Option<impl Iterator<Item = (OriginId, Range<usize>)> + use<'s>> {
     let address = text.as_ptr().addr();
     let (start, origins) = strings.range(..=address).next_back()?;
-    origins.get(address - start..)?.get(..text.len())
+    let range = address - start..address - start + text.len();
+    (range.end <= origins.len()).then(|| origins.within(range))
 }
 
 impl<'a> Tracer<'a> for Trace<'a> {
@@ -292,7 +292,7 @@ impl<'a> Tracer<'a> for Trace<'a> {
         while !rest.is_empty() {
             let length = memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
             let origin = self.add_origin(place, true, Mark::default());
-            self.output.extend(repeat_n(origin, length));
+            self.output.push(origin, length);
             place.offset += length;
             rest = &rest[length..];
         }
@@ -304,20 +304,20 @@ impl<'a> Tracer<'a> for Trace<'a> {
         if length == 0 && self.follows_empty_values {
             self.add_empty_value(self.output.len(), mark, place());
         } else if let Some(origins) = value.as_str().and_then(|text| known_origins(&self.strings, text)) {
-            self.output.extend_from_slice(origins);
+            self.output.extend(origins);
         } else {
             self.reads.pass_on(value, Passing::Whole);
             let origin = self.add_origin(place(), false, mark);
-            self.output.extend(repeat_n(origin, length));
+            self.output.push(origin, length);
         }
         self.account_output();
     }
 
     fn captured(&mut self, text: &'a [u8]) -> Mark {
         let origins = self.output.split_off(self.output.len() - text.len());
-        let runs = origins.chunk_by(|first, second| first == second);
+        let runs = origins.within(0..text.len());
         let empties = self.returned.take().map(|call| self.calls[call].empties).unwrap_or_default();
-        let mark = runs.fold(empties, |mark, run| self.reads.join(mark, self.origins[run[0] as usize].mark));
+        let mark = runs.fold(empties, |mark, (origin, _)| self.reads.join(mark, self.origins[origin as usize].mark));
         self.remember(text, origins);
         mark
     }
@@ -329,11 +329,15 @@ impl<'a> Tracer<'a> for Trace<'a> {
 
     fn erased(&mut self, starts: &[usize], length: usize) {
         self.settle_returned();
-        // Backwards, so that of several unset values in a row the first hands all of them on.
-        for &start in starts.iter().rev() {
-            let unset = self.origins[self.output[start + length - 1] as usize];
-            self.add_empty_value(start, unset.mark, unset.place);
+        let Some(&first) = starts.first() else { return };
+        let rest = self.output.split_off(first);
+        let ends = starts[1..].iter().map(|next| next - first).chain([rest.len()]);
+        for (kept, end) in starts.iter().map(|start| start - first + length).zip(ends) {
+            if let Some(run) = rest.at(kept - 1) {
+                let unset = self.origins[run.origin as usize];
+                self.add_empty_value(self.output.len(), unset.mark, unset.place);
+            }
+            self.output.extend(rest.within(kept..end));
         }
-        erase(&mut self.output, starts, length);
     }
 }
