@@ -159,7 +159,9 @@ def test_what_a_failed_template_wrote_does_not_count_against_the_next(charthouse
 
 
 def test_the_trace_of_the_output_counts_as_memory(charthouse, make_chart):
-    chart = make_chart({"templates/t.yaml": "{{ range 5000 }}# " + "x" * 1000 + "\n{{ end }}"})
+    helper = '{{ define "a" }}' + "#\n" * 500 + "{{ end }}"
+    chart = make_chart(template(helper + '{{ $a := include "a" . }}{{ range 3000 }}{{ $a }}{{ end }}'))
+    assert charthouse("template", chart, "--limit=memory=15000000").returncode == 0
     assert lint(charthouse, chart)["passed"]
     (error,) = (
         each
