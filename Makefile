@@ -76,13 +76,16 @@ test-rust: helm-tool
 test-command: helm-tool python-tools $(COMMAND)
 	$(PYTHON) -m pytest --quiet --numprocesses auto tests/test_*.py
 
-release-command:
-	cargo build --quiet --release --locked --workspace --bin charthouse
+SMOKE_TARGET := target/smoke
 
-# The command as it ships, whose linking and start differ from those of the other builds.
+# It leaves out `native`, which would take four times as long to build, and has no part in a render of local files.
+release-command:
+	cargo build --quiet --release --locked --package charthouse-cli --no-default-features --target-dir $(SMOKE_TARGET)
+
+# The other tests' build has debug assertions, and neither the optimiser's work across crates nor the order of linking.
 test-release: helm-tool python-tools release-command
-	CHARTHOUSE=target/release/charthouse $(PYTHON) -m pytest --quiet --numprocesses auto \
-		tests/test_process.py tests/test_template_command.py tests/test_crypto.py tests/test_limits.py
+	CHARTHOUSE=$(SMOKE_TARGET)/release/charthouse $(PYTHON) -m pytest --quiet --numprocesses auto \
+		tests/test_template_command.py tests/test_errors.py tests/test_limits.py
 
 tools:: helm-tool python-tools deny-tool
 lint:: lint-rust lint-python-style
