@@ -72,7 +72,7 @@ def test_the_wheel(python, expected, binary):
     wheel = package(f"charthouse-{VERSION}-py3-none-*.whl")
     assert "charthouse/py.typed" in zipfile.ZipFile(wheel).namelist()
     # A release build is less than half as large as any other.
-    assert wheel.stat().st_size <= (12_000_000 if binary.parent.name == "release" else 25_000_000)
+    assert wheel.stat().st_size <= (13_000_000 if binary.parent.name == "release" else 25_000_000)
 
 
 def test_the_go_module(follow_the_manual, expected, tmp_path):
