@@ -175,6 +175,8 @@ def test_the_watches_of_asyncio_share_a_thread():
             await cluster.install(CHART, "web")
             watches = [cluster.watch_drift("web") for _ in range(50)]
             reports = asyncio.gather(*map(anext, watches))
+            # The watches start only when this task gives way, which a call that ends at once does not do.
+            await asyncio.sleep(0)
             await cluster.list()
             assert [thread.name for thread in threading.enumerate()].count("charthouse") == 1
             cluster.remove("Deployment")
