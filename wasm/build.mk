@@ -7,12 +7,19 @@ WASM_BUILD := PATH="$(TOOLS)/wasm/bin:$$PATH" RUSTC_WORKSPACE_WRAPPER=clippy-dri
 	CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128 -C link-arg=-zstack-size=8388608 \
 	--remap-path-prefix=$(or $(CARGO_HOME),$(HOME)/.cargo)=cargo" \
 	cargo rustc --quiet --locked --package charthouse-wasm --lib --target wasm32-unknown-unknown --profile wasm \
-	--target-dir target/wasm-build -- -D warnings
+	--target-dir target/wasm-build -- -D warnings -C link-arg=--emit-relocs
 WASM_MODULE := target/wasm-build/wasm32-unknown-unknown/wasm/charthouse_wasm.wasm
 WASM_FEATURES := $(addprefix --enable-,bulk-memory multivalue nontrapping-float-to-int reference-types simd)
 BINARYEN := $(TOOLS)/binaryen/bin
 # Higher levels take far longer, and their inlining makes the gzipped module larger.
 WASM_SHRINK := $(BINARYEN)/wasm-opt $(WASM_FEATURES) -O1 --reorder-functions-by-name
+# Takes a part's name, the module to take it from, the prefix of the exports that it needs there, and more flags.
+define split_off
+$(BINARYEN)/wasm-split $(WASM_FEATURES) $(@D)/$2.wasm --split-funcs @$(@D)/$1-functions.txt --export-prefix $3 $4 \
+	--debuginfo -o1 $(@D)/without-$1.wasm -o2 $(@D)/$1-part.wasm
+$(WASM_SHRINK) $(@D)/$1-part.wasm -o $(@D)/$1.wasm
+cat $(@D)/$1-data.bin >> $(@D)/$1.wasm
+endef
 NPM_BIN := $(CURDIR)/wasm/node_modules/.bin
 NPM_MODULES := wasm/node_modules/.package-lock.json
 NPM_PACKAGE := wasm/package
@@ -38,17 +45,10 @@ $(WASM_MODULE): FORCE | wasm-tools
 
 $(NPM_GLUE)/charthouse.wasm: $(WASM_MODULE) $(wildcard wasm/generate/src/*.rs)
 	cargo run --quiet --locked --manifest-path wasm/generate/Cargo.toml --target-dir target/wasm-generate -- $(WASM_MODULE) $(@D)
-	$(BINARYEN)/wasm-split $(WASM_FEATURES) $(@D)/charthouse_bg.wasm --split-funcs @$(@D)/jinja-functions.txt \
-		--debuginfo --export-prefix % -o1 $(@D)/without-jinja.wasm -o2 $(@D)/jinja-part.wasm
-	$(BINARYEN)/wasm-split $(WASM_FEATURES) $(@D)/without-jinja.wasm --split-funcs @$(@D)/unittest-functions.txt \
-		--debuginfo --export-prefix = --placeholder-namespace unitTestPlaceholder -o1 $(@D)/without-unittest.wasm \
-		-o2 $(@D)/unittest-part.wasm
-	$(BINARYEN)/wasm-split $(WASM_FEATURES) $(@D)/without-unittest.wasm --split-funcs @$(@D)/lint-functions.txt \
-		--debuginfo --export-prefix + --placeholder-namespace lintPlaceholder -o1 $(@D)/core-part.wasm -o2 $(@D)/lint-part.wasm
-	$(WASM_SHRINK) $(@D)/lint-part.wasm -o $(@D)/lint.wasm
-	$(WASM_SHRINK) $(@D)/unittest-part.wasm -o $(@D)/unittest.wasm
-	$(WASM_SHRINK) $(@D)/jinja-part.wasm -o $(@D)/jinja.wasm
-	$(WASM_SHRINK) $(@D)/core-part.wasm -o $@
+	$(call split_off,jinja,charthouse_bg,%)
+	$(call split_off,unittest,without-jinja,=,--no-placeholders)
+	$(call split_off,lint,without-unittest,+,--no-placeholders)
+	$(WASM_SHRINK) $(@D)/without-lint.wasm -o $@
 
 npm-package: $(NPM_GLUE)/charthouse.wasm $(NPM_MODULES)
 	rm -rf $(NPM_PACKAGE)/dist
@@ -66,7 +66,7 @@ lint-npm: npm-package
 	cd wasm && $(NPM_BIN)/biome ci --error-on-warnings . ../examples/javascript ../tests/bindings/drivers
 
 test-npm: npm-package $(COMMAND) chromium
-	node wasm/scripts/check-size.js charthouse.wasm 1150000 $(NPM_PACKAGE)/dist/charthouse.wasm
+	node wasm/scripts/check-size.js charthouse.wasm 1120000 $(NPM_PACKAGE)/dist/charthouse.wasm
 	node --test --test-reporter=spec --test-concurrency=2 wasm/tests/package/*.test.js
 
 bench-npm: npm-package $(COMMAND)

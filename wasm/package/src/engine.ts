@@ -94,7 +94,7 @@ export function linkUnitTests(): void {
   areUnitTestsLinked = true;
 }
 
-/** Instantiating a module puts its functions in the engine's table, in place of the placeholders. */
+/** Instantiating a module puts its functions in the engine's table, and its constants in the engine's memory. */
 function link(module: WebAssembly.Module, file: string): void {
   try {
     new WebAssembly.Instance(module, { primary: instanceExports() });

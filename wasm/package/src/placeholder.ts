@@ -8,12 +8,3 @@ function want(): never {
 
 /** The engine's imports of that name, which are numbered. */
 export const placeholder: object = new Proxy({}, { get: () => want });
-
-function fail(): never {
-  throw new Error("the code of lint or of unit tests is not linked");
-}
-
-/** The same for lint's functions, which are linked before lint is called. */
-export const lintPlaceholder: object = new Proxy({}, { get: () => fail });
-
-export const unitTestPlaceholder: object = lintPlaceholder;

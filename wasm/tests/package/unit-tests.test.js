@@ -44,3 +44,12 @@ test("suites in memory, on a Jinja chart, with every report", () => {
   assert.equal(chart.unitTest({ files, values: { big: true } }).passed, true);
   assert.throws(() => chart.unitTest({ minLineCoverage: 101 }), { code: "invalid_request" });
 });
+
+test("the module of a plain render has none of the runner's texts", () => {
+  const [core, runner] = ["charthouse", "unittest"].map((name) =>
+    readFileSync(join(ROOT, `wasm/package/dist/${name}.wasm`)),
+  );
+  for (const word of ["matchSnapshot", "documentSelector", "cobertura", "testsuite"]) {
+    assert.deepEqual([word, core.includes(word), runner.includes(word)], [word, false, true]);
+  }
+});
