@@ -58,3 +58,9 @@ def test_a_shown_certificate_can_be_read(changed):
     pem = base64.b64decode(changed("--new-set", "host=b.example")["data.cert"]["new"])
     read = subprocess.run(["openssl", "x509", "-noout", "-text"], input=pem, capture_output=True, check=True)
     assert b"DNS:b.example" in read.stdout
+
+
+def test_an_imitated_rsa_key_is_consistent(changed):
+    pem = base64.b64decode(changed("--set", "kind=rsa", "--new-set", "swap=true")["data.plainKey"]["new"])
+    read = subprocess.run(["openssl", "rsa", "-noout", "-check"], input=pem, capture_output=True, check=True)
+    assert b"RSA key ok" in read.stdout

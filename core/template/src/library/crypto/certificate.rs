@@ -24,6 +24,8 @@ const IS_OWN_ROOT: usize = 2;
 
 const NANOS_PER_DAY: i64 = 86_400_000_000_000;
 
+type KeyReader = fn(&Heap, &[u8]) -> Outcome<Key>;
+
 pub static CERTIFICATE: RecordType = RecordType {
     pointer_name: "*sprig.certificate",
     fields: &[Field::new("Cert"), Field::new("Key")],
@@ -55,16 +57,18 @@ pub fn issue<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>, role: Role) -> Outco
     };
     heap.spend_bytes(args.str(0).len() + 1000)?;
     str::from_utf8(args.str(0)).map_err(|_| Fault::new("the common name is not UTF-8"))?;
+    let source = KeySource::of_call(runtime);
+    // The key of a certificate was checked when the certificate was made.
+    let read_key: KeyReader = if source.is_imitating() { Key::imitating } else { Key::from_pem };
     // Reading an issuer now also keeps a long chain of unread certificates from being made by recursion.
     if let Some(issuer) = issuer
         && !issuer.field(IS_OWN_ROOT)?.is_true()
     {
-        read_issuer(heap, issuer)?;
+        read_issuer(heap, issuer, read_key)?;
     }
     let given_key = rest.first().and_then(|key| key.as_str()).map(|text| Key::from_pem(heap, text)?.to_pem());
     let key = heap.alloc(Cell::new(given_key.transpose()?.map(|pem| heap.bytes(&pem))));
 
-    let source = KeySource::of_call(runtime);
     // Helm's count of nanoseconds wraps around after 292 years.
     let end = Time::from_nanos(runtime.now() + i128::from(days.wrapping_mul(NANOS_PER_DAY)));
     let claims = Claims {
@@ -73,7 +77,6 @@ pub fn issue<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>, role: Role) -> Outco
         serial_number: source.serial_number(),
         validity: [Time::now(runtime).seconds, end.seconds],
         is_authority: role == Role::Authority,
-        is_imitation: source.is_imitating(),
     };
     let compute = heap.alloc(move |field| {
         let key_pem = key.get().map_or_else(|| source.pem(Kind::Rsa2048), Ok)?;
@@ -81,8 +84,8 @@ pub fn issue<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>, role: Role) -> Outco
         if field == KEY {
             return Ok(Value::Str(key_pem));
         }
-        let issuer = issuer.map(|issuer| read_issuer(heap, issuer)).transpose()?;
-        let pem = claims.sign(heap, &Key::from_pem(heap, key_pem)?, issuer.as_ref().map(|(cert, key)| (cert, key)))?;
+        let issuer = issuer.map(|issuer| read_issuer(heap, issuer, read_key)).transpose()?;
+        let pem = claims.sign(heap, &read_key(heap, key_pem)?, issuer.as_ref().map(|(cert, key)| (cert, key)))?;
         Ok(Value::string(heap, pem))
     });
     let values = [Value::Nil, Value::Nil, Value::Bool(issuer.is_none())];
@@ -100,9 +103,9 @@ pub fn build_custom<'a>(runtime: &Runtime<'a>, args: Args<'_, 'a>) -> Outcome<Va
     Ok(Value::Record(Record::new(heap, &CERTIFICATE, &values)))
 }
 
-fn read_issuer(heap: &Heap, record: Record<'_>) -> Outcome<(Issuer, Key)> {
+fn read_issuer(heap: &Heap, record: Record<'_>, read_key: KeyReader) -> Outcome<(Issuer, Key)> {
     let issuer = Issuer::from_pem(heap, record.field(CERT)?.as_str().unwrap_or_default())?;
-    let key = Key::from_pem(heap, record.field(KEY)?.as_str().unwrap_or_default())?;
+    let key = read_key(heap, record.field(KEY)?.as_str().unwrap_or_default())?;
     issuer.check_key(&key)?;
     Ok((issuer, key))
 }

@@ -15,7 +15,7 @@ use super::{pem, prime, too_long};
 use crate::library::random::Stream;
 
 const SERIAL_NUMBER_SIZE: usize = 16;
-pub const EXPONENT: u32 = 65_537;
+const EXPONENT: u32 = 65_537;
 
 /// The keys that templates can ask for.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,8 +51,8 @@ pub fn key(kind: Kind, seed: [u8; 32], host: &dyn Host) -> Outcome<Vec<u8>> {
     stream.array::<SERIAL_NUMBER_SIZE>();
     loop {
         let key = match kind {
-            Kind::Rsa2048 => rsa_of(prime::find(1024, stream, host), prime::find(1024, stream, host), EXPONENT),
-            Kind::Rsa4096 => rsa_of(prime::find(2048, stream, host), prime::find(2048, stream, host), EXPONENT),
+            Kind::Rsa2048 => rsa_of(prime::find(1024, stream, host), prime::find(1024, stream, host)),
+            Kind::Rsa4096 => rsa_of(prime::find(2048, stream, host), prime::find(2048, stream, host)),
             Kind::Dsa => return dsa(stream, host),
             Kind::Ecdsa => Key::on_curve(&P256, &stream.array::<32>()),
             Kind::Ed25519 => Some(Key::Ed25519(stream.array())),
@@ -65,8 +65,8 @@ pub fn key(kind: Kind, seed: [u8; 32], host: &dyn Host) -> Outcome<Vec<u8>> {
 
 /// None for the rare prime that is one more than a multiple of the exponent. Unlike `PrivateKey::new`, this gives the
 /// smallest private exponent, as Go does and FIPS 186 demands.
-pub fn rsa_of(p: BoxedUint, q: BoxedUint, exponent: u32) -> Option<Key> {
-    rsa::PrivateKey::from_p_q(p, q, exponent.into()).ok().map(|key| Key::Rsa(Box::new(key)))
+pub fn rsa_of(p: BoxedUint, q: BoxedUint) -> Option<Key> {
+    rsa::PrivateKey::from_p_q(p, q, EXPONENT.into()).ok().map(|key| Key::Rsa(Box::new(key)))
 }
 
 fn dsa(stream: &mut Stream, host: &dyn Host) -> Outcome<Vec<u8>> {

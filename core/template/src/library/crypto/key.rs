@@ -18,8 +18,15 @@ use super::{pem, pkcs1, too_long};
 
 pub const ED25519_STEPS: usize = 3000;
 
+type RsaReader = fn(&[u8]) -> Option<Key>;
+
 pub enum Key {
     Rsa(Box<rsa::PrivateKey>),
+    /// The public half of an RSA key, whose signatures have only the length of real ones.
+    ImitatedRsa {
+        public: Vec<u8>,
+        size: usize,
+    },
     Ecdsa {
         curve: &'static Curve,
         secret: Vec<u8>,
@@ -32,14 +39,23 @@ pub enum Key {
 
 impl Key {
     pub fn from_pem(heap: &Heap, text: &[u8]) -> Outcome<Self> {
+        Self::read(heap, text, pkcs1::read)
+    }
+
+    /// Reads a key that is known to be valid. Checking an RSA key, and signing with it, would be slow.
+    pub fn imitating(heap: &Heap, text: &[u8]) -> Outcome<Self> {
+        Self::read(heap, text, pkcs1::imitate)
+    }
+
+    fn read(heap: &Heap, text: &[u8], read_rsa: RsaReader) -> Outcome<Self> {
         heap.spend(text.len())?;
         let block = pem::decode(text).ok_or_else(|| Fault::new("the private key is not PEM"))?;
         let der = block.contents();
         // Reading a key works out a point on its curve, or inverts a number as long as an RSA prime.
         heap.spend(P256.steps * 4 + der.len().min(8 * pkcs1::MOST_BYTES).pow(2) / 64)?;
         let (form, key) = match block.tag() {
-            "PRIVATE KEY" => ("PKCS #8", Self::from_pkcs8(der)),
-            "RSA PRIVATE KEY" => ("RSA", pkcs1::read(der)),
+            "PRIVATE KEY" => ("PKCS #8", Self::from_pkcs8(der, read_rsa)),
+            "RSA PRIVATE KEY" => ("RSA", read_rsa(der)),
             "EC PRIVATE KEY" => ("P-256, P-384 or P-521", Self::from_sec1(der, None)),
             "DSA PRIVATE KEY" => ("DSA", Self::from_dsa(der)),
             _ => return Err(Fault::new("the first PEM block is not an unencrypted private key")),
@@ -47,12 +63,12 @@ impl Key {
         key.ok_or_else(|| Fault::new(format!("the private key is not a valid {form} key")))
     }
 
-    fn from_pkcs8(der: &[u8]) -> Option<Self> {
+    fn from_pkcs8(der: &[u8], read_rsa: RsaReader) -> Option<Self> {
         let PrivateKeyInfoRef { algorithm, private_key, .. } = first(der)?;
         let inner = private_key.as_bytes();
         let seed = || <[u8; 32]>::try_from(first::<&OctetStringRef>(inner)?.as_bytes()).ok();
         match (algorithm.oid, algorithm.parameters) {
-            (RSA_ENCRYPTION, _) => pkcs1::read(inner),
+            (RSA_ENCRYPTION, _) => read_rsa(inner),
             (ID_EC_PUBLIC_KEY, _) => Self::from_sec1(inner, algorithm.parameters_oid().ok()),
             (ID_ED_25519, None) => seed().map(Self::Ed25519),
             (ID_X_25519, None) => seed().map(|_| Self::Unusable("X25519")),
@@ -81,6 +97,7 @@ impl Key {
     pub fn to_pem(&self) -> Outcome<Vec<u8>> {
         let (label, der) = match self {
             Self::Rsa(key) => ("RSA PRIVATE KEY", pkcs1::write(key)),
+            Self::ImitatedRsa { .. } => ("RSA PRIVATE KEY", None),
             Self::Ecdsa { curve, secret, point } => {
                 let parameters = Some(curve.oid.into());
                 let fields = EcPrivateKey { private_key: secret, parameters, public_key: Some(point) };
@@ -95,6 +112,7 @@ impl Key {
     pub fn public(&self) -> Outcome<SubjectPublicKeyInfo> {
         let (oid, parameters, bytes) = match self {
             Self::Rsa(key) => (RSA_ENCRYPTION, Some(Any::null()), pkcs1::write_public(key).map_err(too_long)?),
+            Self::ImitatedRsa { public, .. } => (RSA_ENCRYPTION, Some(Any::null()), public.clone()),
             Self::Ecdsa { curve, point, .. } => (ID_EC_PUBLIC_KEY, Some(Any::from(&curve.oid)), point.clone()),
             Self::Ed25519(seed) => {
                 (ID_ED_25519, None, ed25519_dalek::SigningKey::from_bytes(seed).verifying_key().to_bytes().to_vec())
@@ -107,7 +125,7 @@ impl Key {
 
     pub fn signature_algorithm(&self) -> Outcome<AlgorithmIdentifier> {
         let (oid, parameters) = match self {
-            Self::Rsa(_) => (SHA_256_WITH_RSA_ENCRYPTION, Some(Any::null())),
+            Self::Rsa(_) | Self::ImitatedRsa { .. } => (SHA_256_WITH_RSA_ENCRYPTION, Some(Any::null())),
             Self::Ecdsa { curve, .. } => (curve.signature_oid, None),
             Self::Ed25519(_) => (ID_ED_25519, None),
             Self::Unusable(name) => return Err(unusable(name)),
@@ -115,17 +133,17 @@ impl Key {
         Ok(AlgorithmIdentifier { oid, parameters })
     }
 
-    /// `imitate` gives the slow signature of RSA only its length.
-    pub fn sign(&self, heap: &Heap, message: &[u8], imitate: bool) -> Outcome<Vec<u8>> {
+    pub fn sign(&self, heap: &Heap, message: &[u8]) -> Outcome<Vec<u8>> {
         heap.spend_bytes(message.len() * 4)?;
+        let spend_on_rsa = |size: usize| heap.spend(size.div_ceil(8).pow(3) * 2);
         let signature = match self {
             Self::Rsa(key) => {
-                heap.spend(key.size().div_ceil(8).pow(3) * 2)?;
-                let digest = Sha256::digest(message);
-                if imitate {
-                    return Ok(digest.into_iter().cycle().take(key.size()).collect());
-                }
-                key.sign(rsa::Pkcs1v15Sign::new::<Sha256>(), &digest).ok()
+                spend_on_rsa(key.size())?;
+                key.sign(rsa::Pkcs1v15Sign::new::<Sha256>(), &Sha256::digest(message)).ok()
+            }
+            Self::ImitatedRsa { size, .. } => {
+                spend_on_rsa(*size)?;
+                Some(Sha256::digest(message).into_iter().cycle().take(*size).collect())
             }
             Self::Ecdsa { curve, secret, .. } => {
                 heap.spend(curve.steps * 2)?;

@@ -10,6 +10,7 @@ use super::key::Key;
 
 /// Go refuses to sign with a shorter key.
 const FEWEST_BITS: u32 = 1024;
+const TOO_SHORT: Key = Key::Unusable("RSA under 1024 bits");
 pub const MOST_BYTES: usize = 16_384 / 8;
 const MOST_PRIMES: usize = 8;
 
@@ -27,7 +28,7 @@ pub fn read(der: &[u8]) -> Option<Key> {
     let primes = [fields.prime1, fields.prime2].into_iter().chain(other_primes).take(MOST_PRIMES);
     let primes: Vec<BoxedUint> = primes.map(number).collect::<Option<_>>()?;
     if n.bit_width_vartime() < FEWEST_BITS {
-        return Some(Key::Unusable("RSA under 1024 bits"));
+        return Some(TOO_SHORT);
     }
     let key = if primes.iter().any(|prime| prime.bit_width_vartime() > n.bit_width_vartime().div_ceil(2)) {
         rsa::PrivateKey::from_components_with_wide_primes(n, e, d, primes)
@@ -35,6 +36,15 @@ pub fn read(der: &[u8]) -> Option<Key> {
         rsa::PrivateKey::from_components(n, e, d, primes)
     };
     Some(Key::Rsa(Box::new(key.ok()?)))
+}
+
+pub fn imitate(der: &[u8]) -> Option<Key> {
+    let fields = RsaPrivateKeyRef::from_der(der).ok()?;
+    let modulus = fields.modulus.as_bytes();
+    if BoxedUint::from_be_slice_vartime(modulus).bit_width_vartime() < FEWEST_BITS {
+        return Some(TOO_SHORT);
+    }
+    Some(Key::ImitatedRsa { public: fields.public_key().to_der().ok()?, size: modulus.len() })
 }
 
 pub fn write(key: &rsa::PrivateKey) -> Option<Vec<u8>> {

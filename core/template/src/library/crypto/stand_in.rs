@@ -5,13 +5,18 @@
 
 use charthouse_model::Host;
 use charthouse_value::Outcome;
-use crypto_bigint::{BoxedUint, U256, U1024, U2048};
+use crypto_bigint::{BoxedUint, ConcatenatingMul, U256, U1024, U2048};
+use der::Encode;
+use der::asn1::Uint;
+use pkcs1::RsaPrivateKey;
 
 use super::generate::{self, Kind};
+use super::pkcs1::integer;
+use super::{pem, too_long};
 use crate::library::random::Stream;
 
 pub fn key(kind: Kind, host: &dyn Host) -> Outcome<Vec<u8>> {
-    let rsa = |p, q| generate::rsa_of(p, q, generate::EXPONENT).expect("these primes make a key").to_pem();
+    let rsa = |p, q| generate::rsa_of(p, q).expect("these primes make a key").to_pem();
     match kind {
         Kind::Rsa2048 => rsa(RSA_2048_P.into(), RSA_2048_Q.into()),
         Kind::Rsa4096 => rsa(RSA_4096_P.into(), RSA_4096_Q.into()),
@@ -34,10 +39,35 @@ pub fn key_of_seed(kind: Kind, seed: [u8; 32], host: &dyn Host) -> Outcome<Vec<u
     };
     loop {
         let exponent = u32::from_le_bytes(stream.array()) >> 1 | 1 << 30 | 1;
-        if let Some(key) = generate::rsa_of(p.clone(), q.clone(), exponent) {
-            return key.to_pem();
+        if let Some(fields) = rsa_fields(&p, &q, exponent) {
+            return Ok(pem::encode("RSA PRIVATE KEY", fields.to_der().map_err(too_long)?));
         }
     }
+}
+
+/// The `rsa` crate keeps the primes secret and checks its result, which takes twenty times as long.
+fn rsa_fields(p: &BoxedUint, q: &BoxedUint, exponent: u32) -> Option<RsaPrivateKey<Uint>> {
+    let [below_p, below_q] = [p, q].map(|prime| prime.wrapping_sub(BoxedUint::one()));
+    let inverse = |modulus: &BoxedUint| small_inverse(exponent, modulus).map(|number| integer(&number));
+    Some(RsaPrivateKey {
+        private_exponent: inverse(&below_p.concatenating_mul(&below_q))?,
+        exponent1: inverse(&below_p)?,
+        exponent2: inverse(&below_q)?,
+        modulus: integer(&p.concatenating_mul(q)),
+        public_exponent: integer(&exponent.into()),
+        prime1: integer(p),
+        prime2: integer(q),
+        coefficient: integer(&q.invert_odd_mod_vartime(&p.to_odd().into_option()?).into_option()?),
+        other_prime_infos: None,
+    })
+}
+
+/// The inverse of a small, odd number is `(1 + k * modulus) / number`, for the `k` that leaves no remainder.
+fn small_inverse(number: u32, modulus: &BoxedUint) -> Option<BoxedUint> {
+    let number = BoxedUint::from(number).to_odd().into_option()?;
+    let inverse = modulus.rem_vartime(number.as_nz_ref()).invert_odd_mod_vartime(&number).into_option()?;
+    let multiple = modulus.concatenating_mul(&number.wrapping_sub(&inverse)).wrapping_add(BoxedUint::one());
+    Some(multiple.wrapping_div_vartime(number.as_nz_ref()))
 }
 
 const RSA_2048_P: U1024 = U1024::from_be_hex(

@@ -64,8 +64,6 @@ pub struct Claims<'a> {
     /// The first and the last second of validity, since 1970.
     pub validity: [i64; 2],
     pub is_authority: bool,
-    /// Whether nobody will check the signature.
-    pub is_imitation: bool,
 }
 
 /// What an existing certificate gives to those that it signs.
@@ -123,7 +121,7 @@ impl Claims<'_> {
         let body = self.body(key.public()?, issuer, algorithm.clone()).map_err(too_long)?;
         let signed = body.to_der().map_err(too_long)?;
         heap.check_length(signed.len())?;
-        let signature = signer.sign(heap, &signed, self.is_imitation)?;
+        let signature = signer.sign(heap, &signed)?;
         let signature = BitStringRef::from_bytes(&signature).map_err(too_long)?;
         Ok(pem::encode("CERTIFICATE", Certificate { body, algorithm, signature }.to_der().map_err(too_long)?))
     }
