@@ -28,6 +28,12 @@ impl Chart {
     /// # Ok::<(), charthouse::Error>(())
     /// ```
     pub fn source_map_with(&self, request: &RenderRequest, host: &dyn Host) -> Result<SourceMap> {
-        charthouse_chart::source_map(self.loaded(), request, self.environment(host))
+        Ok(charthouse_chart::source_map(self.loaded(), request, self.environment(host))?.into_map())
+    }
+
+    /// The same map, in the compact form that the Python package reads.
+    #[doc(hidden)]
+    pub fn source_table(&self, request: &RenderRequest, host: &dyn Host) -> Result<String> {
+        Ok(charthouse_chart::source_map(self.loaded(), request, self.environment(host))?.to_text())
     }
 }

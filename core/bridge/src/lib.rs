@@ -8,8 +8,6 @@
 // WebAssembly has one thread, so the npm package loops over `render`.
 #[cfg(not(target_family = "wasm"))]
 mod batch;
-#[cfg(not(target_family = "wasm"))]
-mod columns;
 mod diff;
 mod json;
 mod load;
@@ -52,7 +50,7 @@ pub fn call_chart(chart: &Chart, method: &str, request: &[u8], host: &dyn Host) 
         "unitTest" => unit_test(chart, request, host),
         "sourceMap" => reply(&chart.source_map_with(&read_request(request)?, host)?),
         #[cfg(not(target_family = "wasm"))]
-        "sourceMapColumns" => Ok(Reply::Json(columns::write(&chart.source_map_with(&read_request(request)?, host)?))),
+        "sourceTable" => Ok(Reply::Json(chart.source_table(&read_request(request)?, host)?)),
         "metadata" => answer(request, || Ok(chart.metadata())),
         "defaultValues" => answer(request, || chart.default_values()),
         "defaultValuesYaml" => answer(request, || Ok(chart.default_values_yaml())),

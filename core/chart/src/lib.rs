@@ -18,7 +18,7 @@ pub use load::{IgnoreRules, SizeBudget, from_archive, from_files, journal, unpac
 pub use output::{Document, ObjectReader, Output, Role, checksum, no_such_template, parse_objects, reserve_role, role};
 pub use pattern::Pattern;
 pub use render::{
-    Basis, Environment, Inspection, Mapped, Probe, RequestHost, Resolved, StandIns, all_values, coverage,
+    Basis, Environment, Inspection, Mapped, Probe, RequestHost, Resolved, SourceTable, StandIns, all_values, coverage,
     has_dependencies, inspect, merged_values, probe, render, render_counting, render_files, render_release, resolve,
     schema_violations, source_map,
 };

@@ -20,7 +20,7 @@ from ._generated.unittest_types import UnitTestResult
 from ._json import decode
 from ._rendered import Rendered, lazily
 from ._requests import encode
-from ._source_map import from_columns
+from ._source_map import from_table
 
 Bytes: TypeAlias = bytes | bytearray | memoryview
 
@@ -106,7 +106,7 @@ class Chart:
 
     def source_map(self, name: str | None = None, **options: Unpack[RenderOptions]) -> SourceMap:
         """Renders the chart, and tells for each line which template line wrote it and which values it read."""
-        return from_columns(self._handle.call("sourceMapColumns", encode(options, RenderOptions, name=name)).data())
+        return from_table(self._handle.call("sourceTable", encode(options, RenderOptions, name=name)).data())
 
     def lint(self, name: str | None = None, **options: Unpack[LintOptions]) -> LintResult:
         """Finds the mistakes of the chart and its values. They are in the result: only a bad request raises."""

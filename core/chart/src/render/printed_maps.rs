@@ -2,6 +2,7 @@
 //!
 //! Each key of a map may come from another file. A list comes whole from one, so no path leads into it.
 
+use charthouse_value::lossy;
 use memchr::memchr_iter;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,8 +16,10 @@ type OpenKeys = Vec<(usize, Option<String>)>;
 /// Takes the lines of a manifest in order.
 #[derive(Default)]
 pub struct PrintedMaps {
-    /// For each value that the line before was made from.
+    /// For each value that the latest line was made from.
     open: FxHashMap<Path, OpenKeys>,
+    /// The same for the line before it.
+    before: FxHashMap<Path, OpenKeys>,
 }
 
 impl PrintedMaps {
@@ -26,20 +29,32 @@ impl PrintedMaps {
             self.open.clear();
             return Vec::new();
         }
-        let mut before = std::mem::take(&mut self.open);
+        std::mem::swap(&mut self.open, &mut self.before);
+        self.open.clear();
         let mut found = Vec::new();
         for (column, path) in reads {
-            let mut keys = before.remove(&path).unwrap_or_default();
+            let mut keys = self.before.remove(&path).unwrap_or_default();
             follow(&mut keys, line, column);
             found.push((column, longest_supplied(&path, &keys, origins), path.clone()));
             self.open.insert(path, keys);
         }
-        // Of several maps that are merged, only those that have the key wrote the line.
-        let keyed: FxHashSet<_> = found.iter().filter(|it| it.1.is_some()).map(|it| it.0).collect();
-        found.retain(|(column, longer, _)| longer.is_some() || !keyed.contains(column));
+        if found.len() > 1 {
+            // Of several maps that are merged, only those that have the key wrote the line.
+            let keyed: FxHashSet<_> = found.iter().filter(|it| it.1.is_some()).map(|it| it.0).collect();
+            found.retain(|(column, longer, _)| longer.is_some() || !keyed.contains(column));
+        }
+        let mut paths = found.into_iter().map(|(_, longer, path)| longer.unwrap_or(path)).collect();
+        keep_first_of_each(&mut paths, |path| path);
+        paths
+    }
+}
+
+pub fn keep_first_of_each<T>(items: &mut Vec<T>, path_of: fn(&T) -> &Path) {
+    if items.len() > 1 {
         let mut seen = FxHashSet::default();
-        let paths = found.into_iter().map(|(_, longer, path)| longer.unwrap_or(path));
-        paths.filter(|path| seen.insert(path.clone())).collect()
+        let is_first: Vec<_> = items.iter().map(|item| seen.insert(path_of(item))).collect();
+        let mut is_first = is_first.into_iter();
+        items.retain(|_| is_first.next() == Some(true));
     }
 }
 
@@ -54,7 +69,7 @@ fn follow(keys: &mut OpenKeys, line: &[u8], start: usize) {
         .find(|&at| text.get(at + 1) == Some(&b' '))
         .or_else(|| Some(text.strip_suffix(b":")?.len()))
         .filter(|_| !is_item);
-    keys.push((column, end.map(|end| String::from_utf8_lossy(&text[..end]).trim_matches(['"', '\'']).to_owned())));
+    keys.push((column, end.map(|end| lossy(&text[..end]).trim_matches(['"', '\'']).to_owned())));
 }
 
 fn longest_supplied(path: &[String], keys: &OpenKeys, origins: &Origins<'_>) -> Option<Path> {

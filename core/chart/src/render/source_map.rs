@@ -2,26 +2,24 @@
 
 use std::iter::once;
 
-use charthouse_model::{Error, ErrorCode, Frame, LineOrigin, Position, RenderRequest, Result, SourceMap, ValueOrigin};
+use charthouse_model::{Error, ErrorCode, Frame, LineOrigin, Position, RenderRequest, Result, ValueOrigin};
 use charthouse_template::{Place, Trace};
 use charthouse_value::{Heap, lossy};
 use memchr::{memchr_iter, memmem};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::lookup::RequestHost;
-use super::printed_maps::PrintedMaps;
+use super::printed_maps::{PrintedMaps, keep_first_of_each};
 use super::report::file_of;
+use super::source_table::{Row, SourceTable, number_of};
 use super::{Environment, Job, blame};
 use crate::chart::Chart;
 use crate::output::{Document, Output};
 use crate::rules::trim_end;
 use crate::values::{Node, Origins};
 
-/// Enough for the largest charts, while a manifest of empty lines takes no memory that is not counted.
-const LINES_RESERVED: usize = 20_000;
-
 /// Renders a chart, traced, and tells where each line of the manifest comes from.
-pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environment<'_>) -> Result<SourceMap> {
+pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environment<'_>) -> Result<SourceTable> {
     if !(request.common_labels.is_empty() && request.common_annotations.is_empty()) {
         let message = "common labels and annotations write each object anew, so there is no source map with them";
         return Err(Error::new(ErrorCode::InvalidRequest, message));
@@ -34,27 +32,26 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
         .map_err(|invalid| blame::at_template(heap, &invalid, &trace, &job.root))??;
 
     let mut mapper = Mapper { maps: Some(PrintedMaps::default()), ..Mapper::new(&job, &trace) };
-    let (mut map, mut searched) = (SourceMap::default(), 0);
-    map.lines.reserve(mapper.positions.starts(&output.manifest).len().min(LINES_RESERVED));
+    let mut searched = 0;
     for document in output.documents.iter().chain(&output.hooks) {
         let Some(start) = find(heap, &output.manifest, document, &mut searched)? else { continue };
         let first_line = mapper.positions.line(&output.manifest, start);
         let ends = memchr_iter(b'\n', &document.text).chain([document.text.len()]);
         let mut line_start = 0;
         for (manifest_line, end) in (first_line..).zip(ends) {
-            if let Some(mut origin) = mapper.line(document.offset + line_start, &document.text[line_start..end])? {
-                origin.manifest_line = manifest_line;
-                map.lines.push(origin);
-            }
+            let row = mapper.row(document.offset + line_start, &document.text[line_start..end])?;
+            mapper.table.rows.extend(row.map(|row| Row { manifest_line, ..row }));
             line_start = end + 1;
         }
     }
     heap.spend(0)?;
-    if !map.lines.is_sorted_by_key(|origin| origin.manifest_line) {
-        map.lines.sort_by_cached_key(|origin| origin.manifest_line as usize);
+    let mut table = mapper.table;
+    if !table.rows.is_sorted_by_key(|row| row.manifest_line) {
+        table.rows.sort_by_cached_key(|row| row.manifest_line as usize);
     }
-    map.manifest = String::from_utf8(output.manifest).unwrap_or_else(|invalid| lossy(invalid.as_bytes()).into_owned());
-    Ok(map)
+    table.manifest =
+        String::from_utf8(output.manifest).unwrap_or_else(|invalid| lossy(invalid.as_bytes()).into_owned());
+    Ok(table)
 }
 
 /// Where a document's text is in the manifest: after the one before it, unless `show_only` has changed the order.
@@ -74,14 +71,33 @@ fn find(heap: &Heap, manifest: &[u8], document: &Document, searched: &mut usize)
     Ok(found.map(|at| at + heading.len()))
 }
 
+/// A file's name, if the place has one, and the address of its text.
+type FileKey<'a> = (Option<&'a str>, usize);
+
+/// What the table has already.
+#[derive(Default)]
+struct Numbers<'a> {
+    files: FxHashMap<FileKey<'a>, Option<u32>>,
+    frames: FxHashMap<(FileKey<'a>, usize, &'a [u8]), u32>,
+    values: FxHashMap<Vec<String>, u32>,
+    stacks: FxHashMap<Vec<u32>, u32>,
+    value_lists: FxHashMap<Vec<u32>, u32>,
+}
+
+fn file_key(place: Place<'_>) -> FileKey<'_> {
+    (place.file, place.source.as_ptr().addr())
+}
+
+/// Each row counts against the memory as the [`LineOrigin`] that a caller may make of it, and each of its parts twice
+/// more when it is new: for the table, and for the key that finds it there.
 pub(super) struct Mapper<'m, 'a> {
     heap: &'a Heap,
     root: &'m Node<'a>,
     trace: &'m Trace<'a>,
     origins: Origins<'a>,
     positions: Positions,
-    /// The origin of each value that was asked for, without its path.
-    suppliers: FxHashMap<Vec<String>, ValueOrigin>,
+    table: SourceTable,
+    numbers: Numbers<'a>,
     /// Only for a caller that asks for every line, in order.
     maps: Option<PrintedMaps>,
 }
@@ -89,78 +105,81 @@ pub(super) struct Mapper<'m, 'a> {
 impl<'m, 'a> Mapper<'m, 'a> {
     pub(super) fn new(job: &'m Job<'a>, trace: &'m Trace<'a>) -> Self {
         let origins = Origins::new(job.heap, &job.layers, &job.root);
-        Self {
-            heap: job.heap,
-            root: &job.root,
-            trace,
-            origins,
-            positions: Positions::default(),
-            suppliers: FxHashMap::default(),
-            maps: None,
-        }
+        let (positions, table, numbers, maps) = Default::default();
+        Self { heap: job.heap, root: &job.root, trace, origins, positions, table, numbers, maps }
     }
 
     /// The origin of the line that starts at `offset` of the traced output.
     pub(super) fn line(&mut self, offset: usize, text: &[u8]) -> Result<Option<LineOrigin>> {
+        Ok(self.row(offset, text)?.map(|row| self.table.origin(row)))
+    }
+
+    fn row(&mut self, offset: usize, text: &[u8]) -> Result<Option<Row>> {
         let content = offset + text.len() - text.trim_ascii_start().len()..offset + text.trim_ascii_end().len();
         let Some(trail) = self.trace.origin_of(content.start).filter(|_| !content.is_empty()) else { return Ok(None) };
         // The text of a `tpl` call is mostly in no file, and then the call stands for it.
         let places = once(trail.place).chain(trail.calls.iter().map(|&(place, _)| place));
         let Some((depth, file, place)) =
-            places.enumerate().find_map(|(depth, place)| Some((depth, file_of(self.heap, place, self.root)?, place)))
+            places.enumerate().find_map(|(depth, place)| Some((depth, self.file(place)?, place)))
         else {
             return Ok(None);
         };
-        let mut origin = LineOrigin::default();
-        Position { line: origin.line, column: origin.column } = self.position(place, &file)?;
-        origin.file = file;
-        for &(place, name) in &trail.calls[depth..] {
-            let file = file_of(self.heap, place, self.root).unwrap_or_else(|| "<tpl>".to_owned());
-            let position = self.position(place, &file)?;
-            self.heap.account(name.len());
-            origin.stack.push(Frame::new(lossy(name), file, position));
-        }
-        let (mut seen, mut reads) = (FxHashSet::default(), Vec::new());
+        let Position { line, column } = self.positions.of(self.heap, place);
+        self.heap.account(size_of::<Row>() + size_of::<LineOrigin>() + self.table.files[file as usize].len());
+        let frames = trail.calls[depth..].iter().map(|&(place, name)| self.frame(place, name)).collect();
+        let values = self.paths_behind(offset, text)?.into_iter().map(|path| self.value(path)).collect();
+        let stack = number_of(&mut self.numbers.stacks, &mut self.table.stacks, frames, Vec::clone);
+        let value_list = number_of(&mut self.numbers.value_lists, &mut self.table.value_lists, values, Vec::clone);
+        self.heap.spend(1)?;
+        Ok(Some(Row { manifest_line: 0, file, line, column, stack, value_list }))
+    }
+
+    fn paths_behind(&mut self, offset: usize, text: &[u8]) -> Result<Vec<Vec<String>>> {
+        let mut reads = Vec::new();
         // An empty value counts with the byte before it, which may be a space at either end.
-        for column in self.trace.runs(offset..offset + text.len()) {
-            for read in self.trace.reads_of(offset + column) {
-                self.heap.spend(read.path.len() * self.origins.sources.len())?;
-                if seen.insert(read.path.clone()) {
-                    reads.push((column, read.path));
-                }
-            }
+        for (column, read) in self.trace.reads_within(offset..offset + text.len()) {
+            self.heap.spend(read.path.len() * self.origins.sources.len())?;
+            reads.push((column, read.path));
         }
-        let paths = match &mut self.maps {
+        keep_first_of_each(&mut reads, |(_, path)| path);
+        Ok(match &mut self.maps {
             Some(maps) => maps.narrow(text, reads, &self.origins),
             None => reads.into_iter().map(|(_, path)| path).collect(),
-        };
-        origin.values = paths.into_iter().map(|path| self.value(path)).collect();
-        Ok(Some(origin))
+        })
     }
 
-    fn position(&mut self, place: Place<'_>, file: &str) -> Result<Position> {
-        let position = self.positions.of(place.source, place.offset);
-        self.heap.account(size_of::<LineOrigin>() + file.len());
-        self.heap.spend_bytes(position.column as usize)?;
-        Ok(position)
+    fn file(&mut self, place: Place<'a>) -> Option<u32> {
+        *self.numbers.files.entry(file_key(place)).or_insert_with(|| {
+            self.heap.account(size_of::<(FileKey<'_>, u32)>());
+            self.table.files.push(file_of(self.heap, place, self.root)?);
+            Some(self.table.files.len() as u32 - 1)
+        })
     }
 
-    fn value(&mut self, path: Vec<String>) -> ValueOrigin {
-        // Helpers read the same few values again and again.
-        let mut value = self.suppliers.get(&path).cloned().unwrap_or_else(|| {
+    fn frame(&mut self, place: Place<'a>, name: &'a [u8]) -> u32 {
+        let file = self.file(place).map_or("<tpl>", |file| &self.table.files[file as usize]);
+        let size = size_of::<Frame>() + file.len() + name.len();
+        self.heap.account(size);
+        number_of(&mut self.numbers.frames, &mut self.table.frames, (file_key(place), place.offset, name), |_| {
+            self.heap.account(2 * size);
+            Frame::new(lossy(name), file, self.positions.of(self.heap, place))
+        })
+    }
+
+    fn value(&mut self, path: Vec<String>) -> u32 {
+        let size = size_of::<ValueOrigin>() + path.iter().map(|key| size_of::<String>() + key.len()).sum::<usize>();
+        self.heap.account(size);
+        number_of(&mut self.numbers.values, &mut self.table.values, path, |path| {
+            self.heap.account(2 * size);
             let mut value = ValueOrigin::default();
             if let Some(supplier) = self.origins.supplier(&path.iter().map(String::as_str).collect::<Vec<_>>()) {
                 value.file = Some(supplier.source.name.clone());
                 value.line =
                     supplier.source.text.zip(supplier.spot).map(|(text, spot)| self.positions.line(text, spot.key));
             }
-            self.suppliers.insert(path.clone(), value.clone());
+            value.path.clone_from(path);
             value
-        });
-        self.heap
-            .account(size_of::<ValueOrigin>() + path.iter().map(|key| size_of::<String>() + key.len()).sum::<usize>());
-        value.path = path;
-        value
+        })
     }
 }
 
@@ -169,19 +188,21 @@ impl<'m, 'a> Mapper<'m, 'a> {
 struct Positions(FxHashMap<(usize, usize), Vec<usize>>);
 
 impl Positions {
-    fn starts(&mut self, text: &[u8]) -> &[usize] {
-        let starts = || once(0).chain(memchr_iter(b'\n', text).map(|at| at + 1)).collect();
-        self.0.entry((text.as_ptr().addr(), text.len())).or_insert_with(starts)
+    /// The number of the line that holds an offset, and where that line starts.
+    fn find(&mut self, text: &[u8], offset: usize) -> (u32, usize) {
+        let scan = || once(0).chain(memchr_iter(b'\n', text).map(|at| at + 1)).collect();
+        let starts = self.0.entry((text.as_ptr().addr(), text.len())).or_insert_with(scan);
+        let line = starts.partition_point(|&start| start <= offset);
+        (line as u32, starts[line - 1])
     }
 
     fn line(&mut self, text: &[u8], offset: usize) -> u32 {
-        self.starts(text).partition_point(|&start| start <= offset) as u32
+        self.find(text, offset).0
     }
 
-    fn of(&mut self, text: &[u8], offset: usize) -> Position {
-        let starts = self.starts(text);
-        let line = starts.partition_point(|&start| start <= offset);
-        let start = starts[line - 1];
-        Position { line: line as u32, ..Position::of(&text[start..], offset - start) }
+    fn of(&mut self, heap: &Heap, place: Place<'_>) -> Position {
+        let (line, start) = self.find(place.source, place.offset);
+        heap.charge((place.offset - start) / 16);
+        Position { line, ..Position::of(&place.source[start..], place.offset - start) }
     }
 }

@@ -277,8 +277,10 @@ impl<'a> Reads<'a> {
 
     /// The reads that a marked value was made from.
     pub fn behind(&self, mark: Mark) -> Vec<Read<'a>> {
-        if mark == Mark(0) {
-            return Vec::new();
+        match mark.0.checked_sub(1).map(|index| self.flows[index as usize]) {
+            None => return Vec::new(),
+            Some(read @ Flow::Read { .. }) => return self.describe(read).into_iter().collect(),
+            Some(Flow::Both(..)) => {}
         }
         let (mut pending, mut seen, mut reads) = (vec![mark], FxHashSet::default(), Vec::new());
         while let Some(mark) = pending.pop().filter(|_| self.heap.affords(STEPS_OF_A_VISIT)) {

@@ -62,6 +62,8 @@ pub struct Trace<'a> {
     follows_empty_values: bool,
     /// The call that has just returned, while its text may still become a value.
     returned: Option<usize>,
+    /// The marks of a function's arguments, kept for their room.
+    arguments: Vec<Mark>,
 }
 
 impl<'a> Trace<'a> {
@@ -80,6 +82,7 @@ impl<'a> Trace<'a> {
             forgiven: None,
             follows_empty_values: false,
             returned: None,
+            arguments: Vec::new(),
         })
     }
 
@@ -130,6 +133,13 @@ impl<'a> Trace<'a> {
     /// The values that a byte of the output was made from.
     pub fn reads_of(&self, offset: usize) -> Vec<Read<'a>> {
         self.origin_at(offset).map(|origin| self.reads.behind(origin.mark)).unwrap_or_default()
+    }
+
+    /// The same for a range, each with the start of the run of bytes that it went into, from the start of the range.
+    pub fn reads_within(&self, range: Range<usize>) -> impl Iterator<Item = (usize, Read<'a>)> {
+        self.output.within(range).flat_map(|(origin, run)| {
+            self.reads.behind(self.origins[origin as usize].mark).into_iter().map(move |read| (run.start, read))
+        })
     }
 
     /// The paths of the maps and lists of the values that were used other than key by key.
@@ -250,7 +260,9 @@ impl<'a> Tracer<'a> for Trace<'a> {
             let padding = self.add_origin(place, false, Mark::default());
             self.indented(text, result, spaces as usize, padding);
         }
-        self.reads.call(call, &marks.collect::<Vec<_>>(), place)
+        self.arguments.clear();
+        self.arguments.extend(marks);
+        self.reads.call(call, &self.arguments, place)
     }
 
     fn forgives(&mut self, fault: &Fault, mark: Mark, place: impl FnOnce() -> Place<'a>) -> bool {

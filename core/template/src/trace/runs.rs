@@ -1,5 +1,6 @@
 //! The origin of each byte of a text, kept as runs of bytes that share one.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 /// The number of an origin in a trace.
@@ -16,7 +17,11 @@ pub struct Run {
 pub struct Runs {
     runs: Vec<Run>,
     length: usize,
+    /// Most searches go through the text in order, so each starts near the one before.
+    last_found: Cell<usize>,
 }
+
+const NEARBY: usize = 8;
 
 impl Runs {
     /// The length of the text.
@@ -40,7 +45,16 @@ impl Runs {
     }
 
     fn started_by(&self, offset: usize) -> usize {
-        self.runs.partition_point(|run| run.start <= offset)
+        let has_started = |run: &Run| run.start <= offset;
+        let from = self.last_found.get().saturating_sub(1);
+        let count = match self.runs.get(from..from + NEARBY) {
+            Some(near @ [first, .., last]) if has_started(first) && !has_started(last) => {
+                from + near.partition_point(has_started)
+            }
+            _ => self.runs.partition_point(has_started),
+        };
+        self.last_found.set(count.saturating_sub(1));
+        count
     }
 
     pub fn at(&self, offset: usize) -> Option<Run> {

@@ -24,7 +24,7 @@ pub fn write_hex(out: &mut Vec<u8>, bytes: &[u8]) {
 pub fn hex(bytes: &[u8]) -> String {
     let mut out = Vec::new();
     write_hex(&mut out, bytes);
-    String::from_utf8_lossy(&out).into_owned()
+    String::from_utf8(out).expect("digits are ASCII")
 }
 
 pub(super) fn write_literal(out: &mut Vec<u8>, mut text: &[u8], quote: u8, ascii_only: bool) {

@@ -69,8 +69,8 @@ impl<'a> Outline<'a> {
     }
 
     fn entry(&self, start: usize, tape: &Tape<'a>, parent: usize, step: &str) -> Option<(usize, usize)> {
-        let is_wide = tape.children(parent).nth(WIDEST_SEARCHED).is_some();
         let mut indexes = self.indexes.borrow_mut();
+        let is_wide = indexes.contains_key(&(start, parent)) || tape.children(parent).nth(WIDEST_SEARCHED).is_some();
         match is_wide.then(|| indexes.entry((start, parent)).or_insert_with(|| self.index(tape, parent))) {
             Some(Some(index)) => index.get(step.as_bytes()).copied(),
             _ => entry_in(self.heap, tape, parent, step),

@@ -42,8 +42,11 @@ pub fn break_length(text: &[u8]) -> usize {
 /// The offset of the first line break.
 #[inline]
 pub fn find_break(text: &[u8]) -> Option<usize> {
+    // Subtracting borrows from the high bit of a control character.
+    let is_printable_ascii = |word: u64| (word.wrapping_sub(repeated(b' ')) | word) & repeated(0x80) == 0;
+    let words = text.as_chunks().0.iter().take_while(|&&word| is_printable_ascii(u64::from_le_bytes(word)));
     let may_break = |at: &usize| STOPS[usize::from(text[*at])] == ENDS_ANY;
-    (0..text.len()).filter(may_break).find(|&at| break_length(&text[at..]) > 0)
+    (words.count() * 8..text.len()).filter(may_break).find(|&at| break_length(&text[at..]) > 0)
 }
 
 #[inline]
