@@ -241,3 +241,11 @@ def test_a_message_says_how_to_go_on(lint, charthouse, tmp_path, files, where, w
     assert place(finding).startswith(where) and words in f"{finding['message']} {finding['help']}"
     failure = charthouse("template", "app", cwd=tmp_path).stderr
     assert where in failure and words in failure
+
+
+def test_an_install_does_not_warn_of_the_slip_that_it_fails_on(charthouse, make_chart, tmp_path):
+    chart = make_chart({"values.yaml": "image: {tag: a}", "templates/a.yaml": "# {{ .Values.image.tag }}"})
+    (tmp_path / "my.yaml").write_text("image:\ntag: b\n")
+    done = charthouse("install", "web", chart, "--dry-run=client", "-f", tmp_path / "my.yaml")
+    headings = [line.partition(":")[0] for line in done.stderr.splitlines() if line.startswith(("warning[", "error["))]
+    assert headings == ["warning[unused_value]", "error[invalid_values]"]

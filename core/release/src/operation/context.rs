@@ -7,6 +7,7 @@ use charthouse_model::{DiffOptions, ErrorCode, Result};
 use charthouse_net::retryable;
 use tokio::time::Instant;
 
+use super::additions::Additions;
 use crate::cluster::Client;
 use crate::execute::{Executor, Report};
 use crate::failure::internal;
@@ -114,6 +115,13 @@ impl Operation {
         } else {
             self.client.cancellable(self.store.turn(recover, self.deadline)).await
         }
+    }
+
+    /// As [`Self::turn`], for an operation that may be the undoing of a failed one.
+    pub async fn turn_to_undo(&self, undoing: Option<&Additions>, recover: bool, is_dry_run: bool) -> Result<History> {
+        let history = self.turn(recover, is_dry_run).await?;
+        undoing.map_or(Ok(()), |additions| additions.check_is_latest(&history))?;
+        Ok(history)
     }
 
     /// To be called when another operation was quicker, before starting over.

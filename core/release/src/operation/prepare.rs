@@ -117,13 +117,19 @@ async fn render(
     draft: &mut Draft,
 ) -> Result<Resumption> {
     let phase = operation.client.phase(Phase::Render);
-    // First, as a mistyped key may be why the render fails.
-    draft.renderer.mistyped_values().await?.into_iter().for_each(|warning| operation.client.warn(warning));
-    let (output, resumption) = if past.course == Course::Resume {
-        render_resumed(operation, command, past, earlier, draft).await?
+    let mut mistyped = draft.renderer.mistyped_values().await?;
+    let rendered = if past.course == Course::Resume {
+        render_resumed(operation, command, past, earlier, draft).await
     } else {
-        (draft.renderer.render().await?, Resumption::default())
+        draft.renderer.render().await.map(|output| (output, Resumption::default()))
     };
+    // A mistyped key may be why the render fails, so it is reported unless the error names its line already.
+    for blamed in rendered.as_ref().err().into_iter().flat_map(|error| &error.diagnostics) {
+        mistyped
+            .retain(|warning| warning.line.is_none() || (&warning.file, warning.line) != (&blamed.file, blamed.line));
+    }
+    mistyped.into_iter().for_each(|warning| operation.client.warn(warning));
+    let (output, resumption) = rendered?;
     drop(phase);
     output.warnings.iter().for_each(|warning| operation.client.warn(warning.clone()));
     draft.accept(&output).await?;

@@ -25,8 +25,7 @@ pub(super) async fn rollback(
 ) -> Result<()> {
     let is_dry_run = request.dry_run != DryRun::None;
     loop {
-        let history = operation.turn(request.recover, is_dry_run).await?;
-        undoing.map_or(Ok(()), |additions| additions.check_is_latest(&history))?;
+        let history = operation.turn_to_undo(undoing, request.recover, is_dry_run).await?;
         let deployment = operation.client.cancellable(prepare_rollback(operation, request, &history, undoing)).await?;
         if is_dry_run {
             operation.report.release(&deployment.record, request.include_record);

@@ -42,8 +42,7 @@ pub(super) async fn uninstall(
 ) -> Result<()> {
     let is_dry_run = request.dry_run != DryRun::None;
     loop {
-        let history = operation.turn(request.recover, is_dry_run).await?;
-        undoing.map_or(Ok(()), |additions| additions.check_is_latest(&history))?;
+        let history = operation.turn_to_undo(undoing, request.recover, is_dry_run).await?;
         let Some(latest) = history.latest() else {
             let context = format!("uninstall: Release not loaded: {}", operation.store.name);
             return if request.ignore_not_found { Ok(()) } else { Err(prefixed(context, not_found())) };
