@@ -322,3 +322,28 @@ def test_plain_lint_keeps_quiet_where_a_chart_builds_its_own_dot(lint):
 {{- end }}
 """
     assert lint({"templates/a.yaml": template})["diagnostics"] == []
+
+
+WITH_DATABASE = {
+    "Chart.yaml": "{apiVersion: v2, name: app, version: 0.1.0, "
+    "dependencies: [{name: db, version: 1.0.0, alias: store, condition: store.enabled}]}",
+    "charts/db/Chart.yaml": "{apiVersion: v2, name: db, version: 1.0.0}",
+    "charts/db/templates/a.yaml": '# {{ include "app.isLarge" . }}\n{{ if .Values.backup }}\n# backup\n{{ end }}',
+}
+
+
+@pytest.mark.parametrize(
+    ("enabled", "way"), [("true", "store:\n  backup: true\n"), ("false", "store:\n  backup: true\n  enabled: true\n")]
+)
+def test_the_search_can_aim_at_a_template_of_a_subchart(lint, enabled, way):
+    files = WITH_DATABASE | {"values.yaml": SOUND["values.yaml"] + f"store: {{enabled: {enabled}, backup: false}}\n"}
+    flags = ["--all-branches", "--branch-values", "--with-subcharts", "--branch-template=charts/db/templates/a.yaml"]
+    [file] = lint(files, *flags)["coverage"]["files"]
+    assert file["file"] == "app/charts/db/templates/a.yaml"
+    assert file["branches"][0]["reachedWith"]["values"] == way
+
+
+def test_the_search_refuses_a_template_that_is_not_there(charthouse, make_chart):
+    done = charthouse("lint", make_chart(SOUND), "--all-branches", "--branch-template=templates/pods.yaml")
+    assert done.returncode != 0
+    assert "the chart has no template templates/pods.yaml to search" in done.stdout + done.stderr

@@ -36,6 +36,9 @@ type LintRequest struct {
 	BranchBudget *uint64 `json:"branchBudget,omitempty"`
 	// With AllBranches, also gives the smallest values for each branch that the request's own do not take.
 	BranchValues bool `json:"branchValues,omitempty"`
+	// Has the search aim only at these templates, such as templates/a.yaml or charts/db/templates/b.yaml. A subchart
+	// goes by its name, not by an alias. By default it aims at all of the chart's own.
+	BranchTemplates []string `json:"branchTemplates,omitempty"`
 	// Decides the order of the search, and what random functions give.
 	Seed uint64 `json:"seed,omitempty"`
 	// Makes warnings fail too.

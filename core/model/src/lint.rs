@@ -80,6 +80,9 @@ pub struct LintRequest {
     pub branch_budget: u64,
     /// With [`Self::all_branches`], also gives the smallest values for each branch that the request's own do not take.
     pub branch_values: bool,
+    /// Has the search aim only at these templates, such as `templates/a.yaml` or `charts/db/templates/b.yaml`. A
+    /// subchart goes by its name, not by an alias. By default it aims at all of the chart's own.
+    pub branch_templates: Vec<String>,
     /// Decides the order of the search, and what random functions give.
     pub seed: u64,
     /// Makes warnings fail too.
@@ -119,6 +122,7 @@ impl LintRequest {
             all_branches: false,
             branch_budget: 2_000_000_000,
             branch_values: false,
+            branch_templates: Vec::new(),
             seed: 0,
             strict: false,
             ignore: Vec::new(),

@@ -381,6 +381,11 @@ export interface LintRequest {
   branchBudget?: number;
   /** With `allBranches`, also gives the smallest values for each branch that the request's own do not take. */
   branchValues?: boolean;
+  /**
+   * Has the search aim only at these templates, such as `templates/a.yaml` or `charts/db/templates/b.yaml`. A subchart
+   * goes by its name, not by an alias. By default it aims at all of the chart's own.
+   */
+  branchTemplates?: readonly string[];
   /** Decides the order of the search, and what random functions give. */
   seed?: number | bigint;
   /** Makes warnings fail too. */

@@ -14,7 +14,8 @@ use super::basics::Given;
 use super::branches::{self, Explored};
 use super::findings::{self, Findings};
 use super::templates::{self, layout_severity};
-use super::{chart_file, failures, objects, sources, unrun, values};
+use super::values::{self, LazyMentions};
+use super::{chart_file, failures, objects, sources, unrun};
 
 /// What is found in one chart, or in several.
 #[derive(Default)]
@@ -29,6 +30,7 @@ struct Linter<'l> {
     render: RenderRequest,
     environment: Environment<'l>,
     given: Given,
+    searches: bool,
     /// The work that the searches of further charts may take, so that subcharts cannot multiply it without end.
     branch_budget: Cell<u64>,
 }
@@ -48,11 +50,13 @@ pub fn lint_once(
     let given =
         Given { schemas, crds, ip_families: request.ip_families.clone(), owns_values: true, ..Given::default() };
     let branch_budget = Cell::new(request.branch_budget.saturating_mul(BRANCH_BUDGETS));
-    let mut linter = Linter { request, render: render_request(request), environment, given, branch_budget };
+    let (render, searches) = (render_request(request), request.all_branches);
+    let mut linter = Linter { request, render, environment, given, searches, branch_budget };
     let Found { mut diagnostics, mut files } = lint_chart(chart, &linter, spent)?;
     if request.with_subcharts {
         linter.given.schemas = Vec::new();
         linter.given.owns_values = false;
+        linter.searches &= request.branch_templates.is_empty();
         let of_subcharts = lint_subcharts(chart, &linter, &mut 0)?;
         diagnostics.extend(of_subcharts.diagnostics);
         files.extend(of_subcharts.files);
@@ -83,9 +87,9 @@ fn lint_chart(chart: &Chart, linter: &Linter<'_>, spent: &mut u64) -> Result<Fou
     let environment = linter.environment;
     let given = &linter.given;
     let mut explored = Explored::default();
-    if linter.request.all_branches {
+    if linter.searches {
         let budget = linter.request.branch_budget.min(linter.branch_budget.get());
-        explored = branches::explore(chart, request, budget, linter.request.branch_values, environment.host, given)?;
+        explored = branches::explore(chart, linter.request, request, budget, environment.host, given)?;
         linter.branch_budget.update(|left| left.saturating_sub(explored.spent));
     }
     let mut findings = Findings::default();
@@ -98,8 +102,9 @@ fn lint_chart(chart: &Chart, linter: &Linter<'_>, spent: &mut u64) -> Result<Fou
         failures::report(run, &mut findings);
         values::check_schemas(run, &given.schemas, environment.host, &mut findings)?;
         let documents = objects::check(run, request, given, environment.host, &mut findings)?;
-        values::check(run, &documents, given.owns_values, &mut findings)?;
-        unrun::check(run, &explored.misses, &mut findings)
+        let mentions = LazyMentions::new(run);
+        values::check(run, &documents, &mentions, given.owns_values, &mut findings)?;
+        unrun::check(run, &explored.misses, &mentions, &mut findings)
     });
     match outcome.flatten() {
         Err(error) if matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::Io) => return Err(error),

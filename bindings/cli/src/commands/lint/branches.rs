@@ -3,15 +3,17 @@
 use charthouse::{BranchCoverage, BranchKind, Coverage, Diagnostic, FileCoverage, LintRequest, LintResult, Scenario};
 use clap::{Arg, ArgMatches, value_parser};
 
-use crate::flags::{Flags, option, switch};
+use crate::flags::{Flags, option, repeated, switch};
 use crate::output::lines::controls_marked;
 
-pub fn flags() -> [Arg; 4] {
+pub fn flags() -> [Arg; 5] {
     let number = |name, help| option(name, "NUMBER", help).value_parser(value_parser!(u64));
     [
         switch("all-branches", "Search for values that reach each branch, and lint what they render"),
         number("branch-budget", "The steps of work that the search of one chart may take").requires("all-branches"),
         switch("branch-values", "Also give the smallest values that reach each branch").requires("all-branches"),
+        repeated("branch-template", "PATH", "Search only this template, which may be a subchart's")
+            .requires("all-branches"),
         number("seed", "Decides the order of the search, and what random functions give [default: 0]"),
     ]
 }
@@ -19,6 +21,7 @@ pub fn flags() -> [Arg; 4] {
 pub fn configure(request: &mut LintRequest, arguments: &ArgMatches) {
     request.all_branches = arguments.is_on("all-branches");
     request.branch_values = arguments.is_on("branch-values");
+    request.branch_templates = arguments.texts("branch-template").collect();
     request.branch_budget = arguments.value("branch-budget").unwrap_or(request.branch_budget);
     request.seed = arguments.value("seed").unwrap_or(request.seed);
 }

@@ -38,6 +38,10 @@ class LintOptions(ValuesOptions, total=False):
     """The steps of work that the search of one chart may take, counted as for `Limits.work`. By default 2000000000."""
     branch_values: bool
     """With `all_branches`, also gives the smallest values for each branch that the request's own do not take."""
+    branch_templates: Texts | None
+    """Has the search aim only at these templates, such as `templates/a.yaml` or `charts/db/templates/b.yaml`. A
+    subchart goes by its name, not by an alias. By default it aims at all of the chart's own.
+    """
     seed: int | None
     """Decides the order of the search, and what random functions give."""
     strict: bool

@@ -29,7 +29,9 @@ mod watcher;
 mod words;
 
 use charthouse_chart::{Chart, Environment, Mapped, merged_values, render_files};
-use charthouse_model::{Coverage, Diagnostic, FileCoverage, Host, LintRequest, RenderRequest, Result};
+use charthouse_model::{
+    Coverage, Diagnostic, Error, ErrorCode, FileCoverage, Host, LintRequest, RenderRequest, Result,
+};
 use charthouse_template::{Counts, KeyCache};
 use charthouse_value::{Heap, Value, yaml};
 use rustc_hash::FxHashSet;
@@ -57,22 +59,22 @@ pub struct Explored {
     pub spent: u64,
 }
 
-/// Searches the chart's own templates. Nothing runs if its values do not merge, which plain lint reports.
+/// Searches the templates that `lint` asks for. Nothing runs if the values do not merge, which plain lint reports.
 pub(super) fn explore(
     chart: &Chart,
+    lint: &LintRequest,
     render: &RenderRequest,
     budget: u64,
-    gives_branch_values: bool,
     host: &dyn Host,
     given: &Given,
 ) -> Result<Explored> {
-    let templates = Mapped::all(chart, &chart.metadata.name);
+    let templates = chosen_templates(chart, &lint.branch_templates)?;
     let explored = with_search(chart, render, host, given, &templates, |search| {
-        search.run(authored(chart, render), budget);
+        search.run(starts(chart, render, &templates), budget);
         let mut coverage = Coverage::new(templates.iter().map(|it| it.report(&search.bench.counts)).collect());
         // Shrinking what was found has a budget of its own, or a large chart would leave none for it.
         let diagnostics = search.findings(search.bench.spent.saturating_add(budget / 2));
-        if gives_branch_values {
+        if lint.branch_values {
             add_scenarios(search, &mut coverage, |_| true, budget);
         }
         let misses = search.bench.misses.iter().map(|(&(file, offset), path)| (path.clone(), file.to_owned(), offset));
@@ -82,6 +84,26 @@ pub(super) fn explore(
     })?;
     let unrun = || templates.iter().map(|template| template.report(&Counts::default())).collect();
     Ok(explored.unwrap_or_else(|| Explored { files: unrun(), ..Explored::default() }))
+}
+
+fn chosen_templates<'c>(chart: &'c Chart, paths: &[String]) -> Result<Vec<Mapped<'c>>> {
+    let name = &chart.metadata.name;
+    if paths.is_empty() {
+        return Ok(Mapped::all(chart, name));
+    }
+    if let Some(path) = paths.iter().find(|path| !has_template(chart, path)) {
+        return Err(Error::new(ErrorCode::InvalidRequest, format!("the chart has no template {path} to search")));
+    }
+    let mut templates = Mapped::all_within(chart, name);
+    templates.retain(|template| paths.iter().any(|path| *path == template.path[name.len() + 1..]));
+    Ok(templates)
+}
+
+fn has_template(chart: &Chart, path: &str) -> bool {
+    match path.strip_prefix("charts/").and_then(|inner| inner.split_once('/')) {
+        Some((name, rest)) => chart.subcharts.iter().any(|it| it.metadata.name == name && has_template(it, rest)),
+        None => chart.template_files().any(|file| file.path == path),
+    }
 }
 
 /// Gives each branch of `coverage` that never ran the smallest values that reach it, where the search finds any. They
@@ -99,11 +121,8 @@ pub fn reach(
     let budget = LintRequest::default().branch_budget;
     request.values = read_once(&request.values, environment.host)?;
     request.seed.get_or_insert(0);
-    let has_subcharts = templates.iter().any(|it| !it.path.starts_with(&format!("{}/templates/", chart.metadata.name)));
-    let starts = authored(chart, &request).into_iter().chain(has_subcharts.then(|| subchart_switches(chart)));
-    let starts = starts.collect();
     with_search(chart, &request, environment.host, &Given::default(), &templates, |search| {
-        search.run(starts, budget);
+        search.run(starts(chart, &request, &templates), budget);
         add_scenarios(search, coverage, |count| count == 0, budget);
     })?;
     Ok(())
@@ -184,6 +203,13 @@ fn add_scenarios(search: &mut Search<'_>, coverage: &mut Coverage, is_wanted: fn
         let is_taken_as_it_is = branch.count == 0 && search.turns.contains_key(turn);
         branch.reached_with = scenario.or_else(|| is_taken_as_it_is.then(Default::default));
     }
+}
+
+/// The drafts that the search starts from, beside the request itself.
+fn starts(chart: &Chart, request: &RenderRequest, templates: &[Mapped<'_>]) -> Vec<Vec<Edit>> {
+    let own = format!("{}/templates/", chart.metadata.name);
+    let has_subcharts = templates.iter().any(|template| !template.path.starts_with(&own));
+    authored(chart, request).into_iter().chain(has_subcharts.then(|| subchart_switches(chart))).collect()
 }
 
 /// The values files that the chart's authors test it with.

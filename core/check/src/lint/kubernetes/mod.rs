@@ -60,6 +60,8 @@ pub struct Kubernetes<'b> {
     pub newest: Minor,
     pub kinds: Vec<Kind<'b>>,
     types: FxHashMap<&'b str, (&'b str, OnceCell<Vec<Field<'b>>>)>,
+    /// Each line of `RULES`, as its type and the rest.
+    rules: Vec<(&'static str, &'static str)>,
 }
 
 pub fn group_of(api_version: &str) -> &str {
@@ -74,7 +76,9 @@ impl<'b> Kubernetes<'b> {
             ["v1", minor, ..] => minor.parse().unwrap_or(Minor::MAX),
             _ => Minor::MAX,
         };
-        let mut kubernetes = Self { minor, oldest: 0, newest: 0, kinds: Vec::new(), types: FxHashMap::default() };
+        let rules = RULES.lines().filter_map(|line| line.split_once(' ')).collect();
+        let mut kubernetes =
+            Self { minor, oldest: 0, newest: 0, kinds: Vec::new(), types: FxHashMap::default(), rules };
         for (record, rest) in bundle.lines().filter_map(|line| line.split_once(' ')) {
             let (first, second) = rest.split_once(' ').unwrap_or_default();
             match record {
@@ -95,9 +99,9 @@ impl<'b> Kubernetes<'b> {
     pub fn fields(&self, shape: &str) -> Option<&[Field<'b>]> {
         let (line, fields) = self.types.get(shape)?;
         Some(fields.get_or_init(|| {
-            let rules = RULES.lines().filter_map(|line| line.strip_prefix(shape)?.strip_prefix(' '));
+            let rules = self.rules.iter().filter(|(owner, _)| *owner == shape);
             let rules: Vec<_> =
-                rules.flat_map(|line| line.split(' ')).filter_map(|word| word.split_once(':')).collect();
+                rules.flat_map(|(_, line)| line.split(' ')).filter_map(|word| word.split_once(':')).collect();
             line.split(' ').filter_map(|word| Field::read(word, &rules)).collect()
         }))
     }

@@ -15,7 +15,7 @@ const FILE: &str = ".charthouse-lint.yaml";
 const CODE: &str = "invalid_settings";
 const KEYS: &str = "strict quiet with-subcharts skip-schema-validation ci-values name namespace kube-version \
     helm-version api-versions ip-families ignore values set set-string set-json set-literal set-file schema crds \
-    lookup limit all-branches branch-values branch-budget seed";
+    lookup limit all-branches branch-values branch-template branch-budget seed";
 
 /// A chart may be a stranger's, so it can raise what the caller allows only so many times.
 const MOST_RAISED: u64 = 10;
@@ -110,6 +110,7 @@ impl Settings {
             "ci-values" => fill(&mut request.ci_values, false, entry.switch()?, is_given),
             "all-branches" => fill(&mut request.all_branches, false, entry.switch()?, is_given),
             "branch-values" => fill(&mut request.branch_values, false, entry.switch()?, is_given),
+            "branch-template" => request.branch_templates.extend(entry.texts()?),
             "branch-budget" => {
                 let budget = bounded(entry.text()?.replace('_', "").parse().ok(), default.branch_budget)?;
                 fill(&mut request.branch_budget, default.branch_budget, budget, is_given);

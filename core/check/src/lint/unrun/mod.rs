@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::basics::{Run, utf8};
 use super::findings::{Findings, suggest};
-use super::values;
+use super::values::{LazyMentions, check_unknown};
 
 pub const CODES: [&str; 4] = ["unknown_helper", "unknown_builtin", "wrong_scope", "missing_to_yaml"];
 
@@ -59,7 +59,12 @@ struct UnrunChecker<'r, 'a> {
 }
 
 /// `seen` are reads of missing keys that renders with other values have made.
-pub fn check(run: Run<'_, '_>, seen: &[(Vec<String>, String, usize)], findings: &mut Findings) -> Result<()> {
+pub fn check(
+    run: Run<'_, '_>,
+    seen: &[(Vec<String>, String, usize)],
+    mentions: &LazyMentions<'_, '_>,
+    findings: &mut Findings,
+) -> Result<()> {
     let chart = run.root.chart;
     let mut files = Vec::new();
     for (file, compiled) in chart.go_templates() {
@@ -82,29 +87,49 @@ pub fn check(run: Run<'_, '_>, seen: &[(Vec<String>, String, usize)], findings: 
     }
     let needs = needs_of_helpers(files.iter().flat_map(|file| &file.uses).chain(&of_libraries));
     let checker = UnrunChecker { run, names, needs };
-    let mut reads = Vec::new();
     for file in &files {
-        run.heap.spend(seen.len())?;
-        let place = |offset| Place { file: Some(&file.path), source: file.source, offset };
-        for found in &file.uses {
-            if let Some(warning) = checker.judge(file, found) {
-                run.heap.spend_bytes(file.source.len())?;
-                findings.add(warning, |warning| warning.at(&file.path, file.source, found.offset));
-            }
-            if let Some(path) = values_path(found).filter(|_| found.kind == UseKind::Read) {
-                let size = path.iter().map(|key| size_of::<String>() + key.len()).sum();
-                run.heap.account(size);
-                run.heap.spend_bytes(size)?;
-                reads.push((path, place(found.offset)));
-            }
+        for (offset, warning) in file.uses.iter().filter_map(|found| Some((found.offset, checker.judge(file, found)?)))
+        {
+            run.heap.spend_bytes(file.source.len())?;
+            findings.add(warning, |warning| warning.at(&file.path, file.source, offset));
         }
-        reads.extend(seen.iter().filter(|read| read.1 == file.path).map(|read| (read.0.clone(), place(read.2))));
     }
-    let read =
-        |(path, place): (Vec<String>, _)| Read { exists: value_at(run.values.into(), &path).is_some(), path, place };
-    let reads: Vec<_> = reads.into_iter().map(read).collect();
+    let reads = doubtful_reads(run, &files, seen)?;
     optional_keys::check(run, &reads, findings)?;
-    values::check_named(run, &reads, findings)
+    check_unknown(run, &reads, mentions, findings)
+}
+
+/// The reads of keys that the values lack, and of any key that has the name of one of those.
+fn doubtful_reads<'f>(
+    run: Run<'_, '_>,
+    files: &'f [File<'_>],
+    seen: &[(Vec<String>, String, usize)],
+) -> Result<Vec<Read<'f>>> {
+    let exists = |steps: &[Step<'_>]| {
+        steps.iter().try_fold(run.values.into(), |value, step| value_at(value, &[key_of(step)])).is_some()
+    };
+    let spelt = |file: &'f File<'_>| {
+        let reads = file.uses.iter().filter(|found| found.kind == UseKind::Read);
+        reads.filter_map(|found| Some((values_steps(found)?, found.offset)))
+    };
+    let missing =
+        files.iter().flat_map(spelt).filter(|(steps, _)| !exists(steps)).filter_map(|(steps, _)| steps.last());
+    let names: FxHashSet<&str> =
+        missing.map(key_of).chain(seen.iter().filter_map(|read| read.0.last().map(String::as_str))).collect();
+    let mut reads = Vec::new();
+    for file in files {
+        run.heap.spend(seen.len())?;
+        let doubtful = spelt(file).filter(|(steps, _)| steps.last().is_some_and(|last| names.contains(key_of(last))));
+        let of_renders = seen.iter().filter(|read| read.1 == file.path).map(|read| (read.0.clone(), read.2));
+        for (path, offset) in doubtful.map(|(steps, offset)| (path_of(steps), offset)).chain(of_renders) {
+            let size = path.iter().map(|key| size_of::<String>() + key.len()).sum();
+            run.heap.account(size);
+            run.heap.spend_bytes(size)?;
+            let place = Place { file: Some(&file.path), source: file.source, offset };
+            reads.push(Read { exists: value_at(run.values.into(), &path).is_some(), path, place });
+        }
+    }
+    Ok(reads)
 }
 
 impl<'r> Names<'r> {
@@ -118,19 +143,28 @@ impl<'r> Names<'r> {
     }
 }
 
-/// The keys after `.Values`. An item of a list or a map is called `0`.
-fn values_path(found: &Use<'_>) -> Option<Vec<String>> {
+/// The steps after `.Values`.
+fn values_steps<'u, 'r>(found: &'u Use<'r>) -> Option<&'u [Step<'r>]> {
     let steps = &found.chain.steps;
     let start = steps.iter().position(|&step| step == Step::Field(b"Values"))? + 1;
-    if steps[..start].contains(&Step::Field(b"Subcharts")) || start == steps.len() {
-        return None;
-    }
-    let key = |step: &Step<'_>| if let Step::Field(name) = step { utf8(name).to_owned() } else { "0".to_owned() };
-    Some(steps[start..].iter().map(key).collect())
+    (!steps[..start].contains(&Step::Field(b"Subcharts")) && start < steps.len()).then(|| &steps[start..])
+}
+
+/// An item of a list or a map is called `0`.
+fn key_of<'r>(step: &Step<'r>) -> &'r str {
+    if let Step::Field(name) = step { utf8(name) } else { "0" }
+}
+
+fn path_of(steps: &[Step<'_>]) -> Vec<String> {
+    steps.iter().map(|step| key_of(step).to_owned()).collect()
+}
+
+fn values_path(found: &Use<'_>) -> Option<Vec<String>> {
+    values_steps(found).map(path_of)
 }
 
 fn is_object(name: &[u8]) -> bool {
-    OBJECTS.contains(&utf8(name))
+    OBJECTS.iter().any(|object| object.as_bytes() == name)
 }
 
 /// A helper needs an object if it reads a field of one, or hands its dot to a helper that does.
@@ -193,10 +227,13 @@ impl UnrunChecker<'_, '_> {
         };
         let owner = before[start..].iter().map(name).collect::<Vec<_>>().join(".");
         let fields = BUILT_IN.iter().find(|(name, _)| *name == owner)?.1.split(' ');
-        let near = self.run.heap.speller.nearest(&last, fields.clone());
+        if last.is_empty() || fields.clone().any(|field| field == last) {
+            return None;
+        }
+        let near = self.run.heap.speller.nearest(&last, fields);
         // `.Files` is a map too, and a chart can make an object of its own with a built-in name.
         let may_have_more = owner == "Files" || self.names.quoted.contains(last.as_bytes());
-        if last.is_empty() || fields.clone().any(|field| field == last) || (may_have_more && near.is_none()) {
+        if may_have_more && near.is_none() {
             return None;
         }
         Some(suggest(Diagnostic::warning("unknown_builtin", format!("`.{owner}` has no `{last}`")), near))

@@ -91,6 +91,11 @@ pub fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
+fn takes_a_helper(text: &[u8]) -> bool {
+    let text = text.trim_ascii_end();
+    text.ends_with(b"include") || text.ends_with(b"template") || text.ends_with(b"define") || text.ends_with(b"block")
+}
+
 impl<'r> Mentions<'r> {
     fn add_chart(&mut self, chart: &'r Chart) {
         for file in chart.template_files().chain(chart.files.iter().filter(|file| !file.path.starts_with("crds/"))) {
@@ -130,13 +135,14 @@ impl<'r> Mentions<'r> {
 
     fn add_action(&mut self, action: &'r [u8]) {
         let mut before: Option<&[u8]> = None;
-        for piece in action.split(|byte| matches!(byte, b'"' | b'`' | b'\'')) {
-            let follows = |word: &&str| before.is_some_and(|text| text.trim_ascii_end().ends_with(word.as_bytes()));
+        let mut start = 0;
+        for end in memchr::memchr3_iter(b'"', b'`', b'\'', action).chain([action.len()]) {
+            let piece = &action[std::mem::replace(&mut start, end + 1)..end];
             // The name of a helper is no key.
-            if !["define", "include", "template", "block"].iter().any(follows) || piece.contains(&b' ') {
+            if !before.is_some_and(takes_a_helper) || piece.contains(&b' ') {
                 self.add_chains(piece);
                 let quoted = before.map_or("", |_| utf8(piece).trim_end_matches('\\'));
-                let words = quoted.split('.').chain([quoted]);
+                let words = quoted.split('.').chain(quoted.contains('.').then_some(quoted));
                 self.quoted.extend(words.take_while(|_| self.heap.affords(STEPS_OF_A_MENTION)));
             }
             before = Some(piece);

@@ -12,7 +12,7 @@ use charthouse_model::{Diagnostic, ErrorCode, Host, Related, Result, Severity};
 use charthouse_template::Read;
 
 pub use self::mentions::LazyMentions;
-pub use self::unknown::explain_nil;
+pub use self::unknown::{check as check_unknown, explain_nil, speaks_of};
 use super::basics::{Run, borrowed};
 use super::findings::{Findings, with_listed_code, with_severity};
 use super::objects::Document;
@@ -27,22 +27,23 @@ pub fn check_schemas(run: Run<'_, '_>, schemas: &[Text], host: &dyn Host, findin
     Ok(run.heap.spend(1)?)
 }
 
-pub fn check(run: Run<'_, '_>, documents: &[Document<'_>], owns_values: bool, findings: &mut Findings) -> Result<()> {
-    let (reads, mentions): (Vec<Read<'_>>, _) = (run.trace.reads().collect(), LazyMentions::new(run));
+pub fn check<'r, 'a>(
+    run: Run<'r, 'a>,
+    documents: &[Document<'_>],
+    mentions: &LazyMentions<'r, 'a>,
+    owns_values: bool,
+    findings: &mut Findings,
+) -> Result<()> {
+    let reads: Vec<Read<'_>> = run.trace.reads().collect();
     check_keys(run, findings);
-    unknown::check(run, &reads, &mentions, findings)?;
+    check_unknown(run, &reads, mentions, findings)?;
     numbers::check(run, &reads, documents, findings)?;
     conditions::check(run, findings)?;
     if owns_values {
         check_slips(run, findings);
     }
     let is_checked = |source: &Source<'_>| if source.is_given { owns_values } else { source.scope.is_empty() };
-    unused::check(run, &reads, &mentions, is_checked, findings)
-}
-
-/// Of reads that the templates spell out, or that another render made.
-pub fn check_named(run: Run<'_, '_>, reads: &[Read<'_>], findings: &mut Findings) -> Result<()> {
-    unknown::check(run, reads, &LazyMentions::new(run), findings)
+    unused::check(run, &reads, mentions, is_checked, findings)
 }
 
 /// Only what the caller may have mistyped: keys that nothing reads, and numbers that lose their form.

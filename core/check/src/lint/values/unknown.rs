@@ -1,7 +1,7 @@
 //! Keys that a template reads, that no values have, and that look like a slip for one which they do have.
 
-use charthouse_chart::{Node, value_at};
-use charthouse_model::{Diagnostic, ErrorCode, Result};
+use charthouse_chart::{Chart, Node, value_at};
+use charthouse_model::{Diagnostic, ErrorCode, Result, distance};
 use charthouse_template::{Read, Trail};
 use memchr::memmem;
 use rustc_hash::FxHashSet;
@@ -61,7 +61,10 @@ pub fn check(
         // `hasKey` and `dig` ask for what may be missing, so only fields count.
         let is_field = written.strip_prefix(b".").is_some_and(|name| name.starts_with(key.as_bytes()));
         let Some(near) = is_field.then(|| meant(run, read)).flatten() else { continue };
-        if is_slip(key, near, mentions) && !is_former_name(before, written, near) && !is_documented(run, run.root, key)?
+        if may_be_slip(key, near)
+            && !is_former_name(before, written, near)
+            && !is_documented(run, run.root, key)?
+            && is_slip(key, near, mentions)
         {
             let warning = Diagnostic::warning("unknown_value", format!("the values have no `{}`", read.path.join(".")));
             let trail = Trail { place: read.place, calls: Vec::new() };
@@ -98,17 +101,24 @@ fn is_former_name(before: &[u8], written: &[u8], near: &str) -> bool {
     falls_back || (is_guard && (announces || (is_alone && refuses)))
 }
 
-/// Charts read many optional keys that their defaults lack, and `maxReplicas` is not far from `minReplicas`. A slip is
-/// very near, and is either made once or leaves the real key unread.
-fn is_slip(key: &str, near: &str, mentions: &LazyMentions<'_, '_>) -> bool {
-    let uses = |name| mentions.get().fields(name).len();
-    let distance = charthouse_model::distance(key, near);
-    (distance <= 1 && key.len() > 3 && uses(key) == 1) || (uses(near) == 0 && (distance <= 1 || key.len() > 6))
+/// Charts read many optional keys that their defaults lack, and `maxReplicas` is not far from `minReplicas`.
+fn may_be_slip(key: &str, near: &str) -> bool {
+    key.len() > 6 || distance(key, near) <= 1
 }
 
-/// Whether a chart speaks of the key in its defaults, their comments, its schema or its README.
+/// A slip is either made once and very near, or leaves the real key unread. Asking this reads all templates.
+fn is_slip(key: &str, near: &str, mentions: &LazyMentions<'_, '_>) -> bool {
+    let uses = |name| mentions.get().fields(name).len();
+    (key.len() > 3 && uses(key) == 1 && distance(key, near) <= 1) || uses(near) == 0
+}
+
 fn is_documented(run: Run<'_, '_>, node: &Node<'_>, key: &str) -> Result<bool> {
-    let chart = node.chart;
+    let own = speaks_of(run, node.chart, key)?;
+    node.children.iter().try_fold(own, |found, child| Ok(found || is_documented(run, child, key)?))
+}
+
+/// Whether a chart has the key in its defaults, their comments, its schema or its README.
+pub fn speaks_of(run: Run<'_, '_>, chart: &Chart, key: &str) -> Result<bool> {
     let texts = [chart.values_text.as_deref(), chart.schema_text.as_deref(), chart.readme().map(|file| &file.data[..])];
     for text in texts.into_iter().flatten() {
         run.heap.spend_bytes(text.len())?;
@@ -117,5 +127,5 @@ fn is_documented(run: Run<'_, '_>, node: &Node<'_>, key: &str) -> Result<bool> {
             return Ok(true);
         }
     }
-    node.children.iter().try_fold(false, |found, child| Ok(found || is_documented(run, child, key)?))
+    Ok(false)
 }
