@@ -1,4 +1,4 @@
-// Times the preview from a keystroke to the painted output, lint included. Usage: node preview.js CORPUS
+// Times the preview from a keystroke to the painted output, and to lint's findings. Usage: node preview.js CORPUS
 
 import { readFileSync } from "node:fs";
 import { SITE, visit } from "../tests/preview/driver.js";
@@ -57,9 +57,9 @@ try {
       if (!(await preview.$("#object-list .changed").count())) throw new Error(`${name}: the edit changed nothing`);
     }
     const [echo, drawn, update] = [0, 1, 2].map((part) => median(times.slice(WARM_UP).map((pair) => pair[part])));
-    const verdict = goal ? `  ${(update / goal).toFixed(2)} of the goal of ${goal}` : "";
+    const verdict = goal ? ` (${(drawn / goal).toFixed(2)} of the goal of ${goal})` : "";
     console.log(
-      `${name.padEnd(24)} key ${echo.toFixed(1)}  output ${drawn.toFixed(1)}  with lint ${update.toFixed(1)}${verdict}`,
+      `${name.padEnd(24)} key ${echo.toFixed(1)}  output ${drawn.toFixed(1)}${verdict}  with lint ${update.toFixed(1)}`,
     );
   }
   for (const cleanUp of cleanUps) await cleanUp();

@@ -183,6 +183,49 @@ test("a value leads to the lines that it feeds", async (context) => {
   await preview.says("#viewer .marked", /memory: 64Mi/);
 });
 
+test("a value that only a condition reads leads to the lines that it switches", async (context) => {
+  const preview = await start(context);
+  await preview.openChart({
+    "values.yaml": "tls: true\nmode: cluster\nmetrics: false\nidle: 1",
+    "templates/a.yaml": object(
+      "ConfigMap",
+      "a",
+      'data:\n  a: b\n{{- if .Values.tls }}\n  port: "443"\n{{- end }}\n' +
+        '{{- if eq .Values.mode "cluster" }}\n  peers: all\n{{- end }}',
+    ),
+    "templates/b.yaml": `{{ if .Values.metrics }}\n${object("Service", "metrics", "")}\n{{ end }}`,
+  });
+  const tells = async (key, pattern) => {
+    await preview.$("#defaults .cm-line", { hasText: key }).click();
+    await preview.says("#uses", pattern);
+  };
+  await tells("idle", /No line is made from it/);
+  await tells("metrics", /With true, lines would be added to Service metrics\.$/);
+  await tells("mode", /With null, 1 line of 1 object would go or change\.\s+ConfigMap a\s+peers: all$/);
+  await tells("tls", /With false, 1 line of 1 object would go or change\.\s+ConfigMap a\s+port: "443"$/);
+  await preview.press('port: "443"');
+  await preview.says("#viewer .marked", /port: "443"/);
+});
+
+test("a subchart's template is shaded under the values that its parent gives it", async (context) => {
+  const preview = await start(context);
+  await preview.openChart({
+    "values.yaml": "db: {tls: true, backup: false}",
+    "charts/folder/Chart.yaml": "{apiVersion: v2, name: db, version: 1.0.0}",
+    "charts/folder/templates/a.yaml": object(
+      "ConfigMap",
+      "a",
+      "data:\n{{- if .Values.tls }}\n  tls: x\n{{- end }}\n{{- if .Values.backup }}\n  backup: x\n{{- end }}",
+    ),
+  });
+  await preview.openFile("charts/folder/templates/a.yaml");
+  await preview.says("#file-editor .unrun", /^\s*backup: x$/);
+  await preview.press("Find values that reach them");
+  await preview.says("#unrun [role=group]", /db:\s+backup: true\s+Apply$/);
+  await preview.press("Apply");
+  await preview.shows("viewer", /backup: x/);
+});
+
 test("a template shades the lines that did not run, and offers values that reach them", async (context) => {
   const preview = await start(context);
   await preview.write("values-editor", "# Mine\nreplicaCount: 3\n");

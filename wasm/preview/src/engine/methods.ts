@@ -14,7 +14,7 @@ import {
 } from "charthouse";
 import type * as model from "../shared/model.js";
 import type { ChartSource, EditedChart, Input } from "../shared/model.js";
-import { editsToIsolate, unrunLines, waysIn } from "./coverage.js";
+import { unrunLines, waysIn } from "./coverage.js";
 import { cut, DocumentReader, type Parsed } from "./documents.js";
 import { fieldsOf } from "./fields.js";
 import { OpenedChart } from "./opened-chart.js";
@@ -31,6 +31,7 @@ const MOST_DRAWN = 2000;
 const charts = new Recent<OpenedChart>(3);
 const renders = new Recent<{ manifest: string; notes: string }>(2);
 const sourceMaps = new Recent<SourceMap>(1);
+const findings = new Recent<model.Problem[]>(1);
 const reader = new DocumentReader();
 /** The documents that the page has. */
 let sent = new Set<number>();
@@ -74,10 +75,40 @@ function sourceMapOf(input: Input): Promise<SourceMap> {
   return sourceMaps.get(keyOf(input), trace);
 }
 
+/** Nothing for a file that the engine does not read as a template, such as one that `.helmignore` excludes. */
+async function ofTemplate<T>(
+  input: Input,
+  path: string,
+  use: (chart: Chart, request: LintRequest, template: string) => T[],
+): Promise<T[]> {
+  const template = (await edited(input)).templateName(path);
+  if (template === null) return [];
+  return using(input, (chart, request) => use(chart, request, template)).catch((error) => {
+    if (error instanceof CharthouseError && error.code === "invalid_request") return [];
+    throw error;
+  });
+}
+
 async function problemsIn(input: Input, error: unknown): Promise<model.Problem[]> {
   if (!(error instanceof CharthouseError)) throw error;
   const refused = error.code === "invalid_request" ? refusedSettings(input.settings) : [];
   return refused.length > 0 ? refused : problemsOf(await edited(input), error);
+}
+
+async function lint(input: Input): Promise<model.Problem[]> {
+  try {
+    const { diagnostics } = await using(input, (chart, request) => chart.lint(request));
+    const [chart, ofNamespace] = [await edited(input), badNamespace(input.settings)];
+    // Each object that names the namespace would repeat that it is bad.
+    const all = ofNamespace.length > 0 ? ofNamespace : diagnostics.map((found) => problemOf(chart, found));
+    return [...all, ...badLookups(input.settings.lookup)];
+  } catch (error) {
+    return problemsIn(input, error);
+  }
+}
+
+function findingsOf(input: Input): Promise<model.Problem[]> {
+  return findings.get(keyOf(input), () => lint(input));
 }
 
 export const methods = {
@@ -118,6 +149,8 @@ export const methods = {
       const documents = all.map((document) => (sent.has(document.id) ? document.id : document));
       const { notes } = await preview(input);
       sent = new Set(all.map(({ id }) => id));
+      // The page asks for lint next, but only once it has painted the key. A failure is told then.
+      setTimeout(() => findingsOf(input).catch(() => {}));
       return { output: { documents, notes }, problems: [] };
     } catch (error) {
       return { problems: await problemsIn(input, error) };
@@ -125,15 +158,7 @@ export const methods = {
   },
 
   async lint(input: Input): Promise<model.Problem[]> {
-    try {
-      const { diagnostics } = await using(input, (chart, request) => chart.lint(request));
-      const [chart, ofNamespace] = [await edited(input), badNamespace(input.settings)];
-      // Each object that names the namespace would repeat that it is bad.
-      const findings = ofNamespace.length > 0 ? ofNamespace : diagnostics.map((found) => problemOf(chart, found));
-      return [...findings, ...badLookups(input.settings.lookup)];
-    } catch (error) {
-      return problemsIn(input, error);
-    }
+    return findingsOf(input);
   },
 
   /** `line` counts through all documents, from 1. */
@@ -146,13 +171,19 @@ export const methods = {
     return linesFedBy(await sourceMapOf(input), path);
   },
 
+  /** What changes if the value at `path` is turned off or on, beside the lines that are made from it. */
+  async switchedBy(input: Input, path: string[]): Promise<model.Switched | null> {
+    const { switchedBy } = await import("./switches.js");
+    const { manifest } = await preview(input);
+    return using(input, (chart, request) => switchedBy(chart, { ...request, ...PREVIEW }, manifest, path));
+  },
+
   async unrunLines(input: Input, path: string): Promise<number[]> {
-    return using(input, (chart, request) => unrunLines(chart, request, path));
+    return ofTemplate(input, path, unrunLines);
   },
 
   async waysIn(input: Input, path: string): Promise<model.WayIn[]> {
-    const edits = [...input.edits, ...editsToIsolate(await edited(input), path)];
-    return using({ ...input, edits }, (chart, request) => waysIn(chart, request, path));
+    return ofTemplate(input, path, waysIn);
   },
 
   async diff(before: Input, after: Input, showSecrets: boolean): Promise<ObjectDiff[]> {

@@ -124,6 +124,18 @@ export class OpenedChart {
     return this.files.has(path) ? path : null;
   }
 
+  /** A template's path with each subchart under its name, as the engine takes it. Null for any other file. */
+  templateName(path: string): string | null {
+    const [, folders = "", template] = /^((?:charts\/[^/]+\/)*)(templates\/.+)$/.exec(path) ?? [];
+    if (!template) return null;
+    let [folder, name] = ["", ""];
+    for (const [step] of folders.matchAll(/charts\/[^/]+\//g)) {
+      folder += step;
+      name += `charts/${textAt(this.map(`${folder}Chart.yaml`), "name")}/`;
+    }
+    return name + template;
+  }
+
   async #withSubchartsPacked(): Promise<Files> {
     const files = new Map(this.files);
     for (const [archive, bytes] of [...this.packed].reverse()) {

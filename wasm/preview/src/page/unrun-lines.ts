@@ -39,8 +39,7 @@ export class UnrunLines {
     const isLatest = () => file === this.#file && input === this.session.work.input;
     await new Promise((paused) => setTimeout(paused, PAUSE_MS));
     if (!file || !isLatest()) return;
-    const isKnown = file.path.startsWith("templates/") && !this.session.isStale;
-    const lines = isKnown ? await ask("unrunLines", input, file.path) : [];
+    const lines = this.session.isStale ? [] : await ask("unrunLines", input, file.path);
     if (!isLatest()) return;
 
     const { view } = this.editor;

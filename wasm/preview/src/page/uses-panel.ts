@@ -1,12 +1,13 @@
-/** The objects and lines that a value feeds. */
+/** The objects and lines that a value feeds, and those that it switches on or off. */
 
 import { messageOf } from "../shared/model.js";
 import { button, byId, count, html } from "./dom.js";
 import { ask } from "./engine.js";
 import { type Entry, entriesOf } from "./entries.js";
-import type { Session } from "./session.js";
+import type { Output, Session } from "./session.js";
 
 const MOST_LINES = 200;
+const MOST_NAMED = 20;
 
 export class UsesPanel {
   readonly #element = byId("uses");
@@ -37,8 +38,21 @@ export class UsesPanel {
 
   async #describe(path: string[]): Promise<HTMLElement[]> {
     const output = await this.session.currentOutput();
-    const lines = await ask("linesFedBy", output.input, path);
-    if (lines.length === 0) return [html("p", {}, "No line is made from it. It may still switch lines on or off.")];
+    const fed = new Set(await ask("linesFedBy", output.input, path));
+    const { setting, lost = [], gaining = [] } = (await ask("switchedBy", output.input, path)) ?? {};
+    const switched = lost.filter((line) => !fed.has(line));
+    const others = gaining.length > MOST_NAMED ? ` and ${gaining.length - MOST_NAMED} more` : "";
+    const gains = `With ${setting}, lines would be added to ${gaining.slice(0, MOST_NAMED).join(", ")}${others}.`;
+    const parts = [
+      ...this.#list(output, [...fed], (amount) => `It feeds ${amount}.`),
+      ...this.#list(output, switched, (amount) => `With ${setting}, ${amount} would go or change.`),
+      ...(gaining.length > 0 ? [html("p", {}, gains)] : []),
+    ];
+    return parts.length > 0 ? parts : [html("p", {}, "No line is made from it, or switched by it alone.")];
+  }
+
+  #list(output: Output, lines: number[], sentence: (amount: string) => string): HTMLElement[] {
+    if (lines.length === 0) return [];
     const objects = entriesOf(output, this.session.showsSecrets).filter(({ document }) => document !== undefined);
     const within = ({ document = 0, linesBefore = 0 }: Entry) => {
       const last = linesBefore + (output.documents[document]?.lineCount ?? 0);
@@ -59,7 +73,7 @@ export class UsesPanel {
     });
     const cut = lines.length > MOST_LINES ? ` The first ${MOST_LINES} are shown.` : "";
     return [
-      html("p", {}, `It feeds ${count(lines.length, "line")} of ${count(fed.length, "object")}.${cut}`),
+      html("p", {}, sentence(`${count(lines.length, "line")} of ${count(fed.length, "object")}`) + cut),
       ...groups,
     ];
   }

@@ -99,6 +99,15 @@ export interface WayIn extends Scenario {
   line: number;
 }
 
+/** What happens if a value is given this setting. */
+export interface Switched {
+  setting: boolean | null;
+  /** The lines that go or change, counted through all documents. */
+  lost: number[];
+  /** The kind and name of each object that appears or grows. */
+  gaining: string[];
+}
+
 export interface GraphNode {
   kind: string;
   name: string;
