@@ -78,7 +78,7 @@ test-command: helm-tool python-tools $(COMMAND)
 
 SMOKE_TARGET := target/smoke
 
-# It leaves out `native`, which would take four times as long to build, and has no part in a render of local files.
+# It leaves out `native`, which is most of the time of a build, and has no part in a render of local files.
 release-command:
 	cargo build --quiet --release --locked --package charthouse-cli --no-default-features --target-dir $(SMOKE_TARGET)
 
