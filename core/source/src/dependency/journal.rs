@@ -200,7 +200,11 @@ fn remove_folder(path: &Path) -> Result<()> {
     if path.symlink_metadata().is_err() {
         return Ok(());
     }
-    fs::remove_dir_all(path).map_err(|error| failure("delete", path, &error))
+    match fs::remove_dir_all(path) {
+        // On Windows, a folder that was deleted still shows until the last reader has closed it.
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failure("delete", path, &error)),
+        _ => Ok(()),
+    }
 }
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
