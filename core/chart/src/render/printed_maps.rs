@@ -16,10 +16,8 @@ type OpenKeys = Vec<(usize, Option<String>)>;
 /// Takes the lines of a manifest in order.
 #[derive(Default)]
 pub struct PrintedMaps {
-    /// For each value that the latest line was made from.
+    /// For each value that the line before was made from.
     open: FxHashMap<Path, OpenKeys>,
-    /// The same for the line before it.
-    before: FxHashMap<Path, OpenKeys>,
 }
 
 impl PrintedMaps {
@@ -29,11 +27,10 @@ impl PrintedMaps {
             self.open.clear();
             return Vec::new();
         }
-        std::mem::swap(&mut self.open, &mut self.before);
-        self.open.clear();
+        let mut before = std::mem::take(&mut self.open);
         let mut found = Vec::new();
         for (column, path) in reads {
-            let mut keys = self.before.remove(&path).unwrap_or_default();
+            let mut keys = before.remove(&path).unwrap_or_default();
             follow(&mut keys, line, column);
             found.push((column, longest_supplied(&path, &keys, origins), path.clone()));
             self.open.insert(path, keys);

@@ -1,10 +1,12 @@
 //! Keys that a template reads, that no values have, and that look like a slip for one which they do have.
 
+use std::collections::hash_map::Entry;
+
 use charthouse_chart::{Chart, Node, value_at};
 use charthouse_model::{Diagnostic, ErrorCode, Result, distance};
 use charthouse_template::{Read, Trail};
 use memchr::memmem;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mentions::{LazyMentions, dot_of, is_name_byte};
 use crate::lint::basics::{Run, borrowed, utf8};
@@ -50,6 +52,7 @@ pub fn check(
 ) -> Result<()> {
     let failed = run.trace.forgiven().iter().filter(|forgiven| forgiven.fault.code() != ErrorCode::ChartRefused);
     let reported: FxHashSet<_> = failed.flat_map(|forgiven| &forgiven.reads).map(|read| &read.path).collect();
+    let mut spoken_of = FxHashMap::default();
     for read in reads.iter().filter(|read| !read.exists && read.place.file.is_some() && !reported.contains(&read.path))
     {
         let key = read.path.last().map_or("", String::as_str);
@@ -61,11 +64,15 @@ pub fn check(
         // `hasKey` and `dig` ask for what may be missing, so only fields count.
         let is_field = written.strip_prefix(b".").is_some_and(|name| name.starts_with(key.as_bytes()));
         let Some(near) = is_field.then(|| meant(run, read)).flatten() else { continue };
-        if may_be_slip(key, near)
-            && !is_former_name(before, written, near)
-            && !is_documented(run, run.root, key)?
-            && is_slip(key, near, mentions)
-        {
+        if !may_be_slip(key, near) || is_former_name(before, written, near) {
+            continue;
+        }
+        // Most keys are cleared by the chart's own texts, which are quicker to search than all templates.
+        let is_spoken_of = match spoken_of.entry(key) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => *new.insert(speaks_of(run, run.root.chart, key)?),
+        };
+        if !is_spoken_of && is_slip(key, near, mentions) && !is_documented_below(run, run.root, key)? {
             let warning = Diagnostic::warning("unknown_value", format!("the values have no `{}`", read.path.join(".")));
             let trail = Trail { place: read.place, calls: Vec::new() };
             findings.add(suggest(warning, Some(near)), |warning| run.follow(warning, &trail));
@@ -106,15 +113,16 @@ fn may_be_slip(key: &str, near: &str) -> bool {
     key.len() > 6 || distance(key, near) <= 1
 }
 
-/// A slip is either made once and very near, or leaves the real key unread. Asking this reads all templates.
+/// A slip is either made once and very near, or leaves the real key unread.
 fn is_slip(key: &str, near: &str, mentions: &LazyMentions<'_, '_>) -> bool {
     let uses = |name| mentions.get().fields(name).len();
     (key.len() > 3 && uses(key) == 1 && distance(key, near) <= 1) || uses(near) == 0
 }
 
-fn is_documented(run: Run<'_, '_>, node: &Node<'_>, key: &str) -> Result<bool> {
-    let own = speaks_of(run, node.chart, key)?;
-    node.children.iter().try_fold(own, |found, child| Ok(found || is_documented(run, child, key)?))
+fn is_documented_below(run: Run<'_, '_>, node: &Node<'_>, key: &str) -> Result<bool> {
+    node.children.iter().try_fold(false, |found, child| {
+        Ok(found || speaks_of(run, child.chart, key)? || is_documented_below(run, child, key)?)
+    })
 }
 
 /// Whether a chart has the key in its defaults, their comments, its schema or its README.
