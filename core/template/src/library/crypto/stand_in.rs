@@ -45,7 +45,7 @@ pub fn key_of_seed(kind: Kind, seed: [u8; 32], host: &dyn Host) -> Outcome<Vec<u
     }
 }
 
-/// The `rsa` crate keeps the primes secret and checks its result, which takes twenty times as long.
+/// The `rsa` crate keeps the primes secret and checks its result, which is slow and needless here.
 fn rsa_fields(p: &BoxedUint, q: &BoxedUint, exponent: u32) -> Option<RsaPrivateKey<Uint>> {
     let [below_p, below_q] = [p, q].map(|prime| prime.wrapping_sub(BoxedUint::one()));
     let inverse = |modulus: &BoxedUint| small_inverse(exponent, modulus).map(|number| integer(&number));
