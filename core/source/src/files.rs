@@ -42,7 +42,17 @@ pub fn holds(path: &Path, bytes: &[u8]) -> bool {
 }
 
 pub fn remove_if_present(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
+    check_removal(path, fs::remove_file(path))
+}
+
+/// It follows no link.
+pub fn remove_folder_if_present(path: &Path) -> Result<()> {
+    // On Windows, a folder that was deleted still shows until the last reader has closed it, so it may yet be missing.
+    if path.symlink_metadata().is_ok() { check_removal(path, fs::remove_dir_all(path)) } else { Ok(()) }
+}
+
+fn check_removal(path: &Path, removal: io::Result<()>) -> Result<()> {
+    match removal {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failure("delete", path, &error)),
         _ => Ok(()),
     }

@@ -66,7 +66,7 @@ impl Journal {
             // The real folder returns, with its owner and all that has it open. If it cannot, the copy is as good.
             let _ = self.apply(&self.aside).map(|()| exchange(&self.aside, &self.charts));
         } else {
-            remove_folder(&self.aside)?;
+            files::remove_folder_if_present(&self.aside)?;
             let ready = self.charts.join(FOLDER).join(READY);
             if let Err(error) = File::create_new(&ready) {
                 let _ = self.clear();
@@ -141,12 +141,12 @@ impl Journal {
                 _ => {}
             }
         }
-        remove_folder(&folder)
+        files::remove_folder_if_present(&folder)
     }
 
     fn clear(&self) -> Result<()> {
-        remove_folder(&self.charts.join(FOLDER))?;
-        remove_folder(&self.aside)
+        files::remove_folder_if_present(&self.charts.join(FOLDER))?;
+        files::remove_folder_if_present(&self.aside)
     }
 }
 
@@ -193,18 +193,6 @@ fn link_entries(source: &Path, target: &Path, is_left_out: &dyn Fn(&str) -> bool
         }
     }
     Ok(())
-}
-
-/// It follows no link.
-fn remove_folder(path: &Path) -> Result<()> {
-    if path.symlink_metadata().is_err() {
-        return Ok(());
-    }
-    match fs::remove_dir_all(path) {
-        // On Windows, a folder that was deleted still shows until the last reader has closed it.
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failure("delete", path, &error)),
-        _ => Ok(()),
-    }
 }
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
