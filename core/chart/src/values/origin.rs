@@ -101,7 +101,7 @@ impl<'a> Source<'a> {
         let within =
             path.get(self.scope.len()..).filter(|within| !within.is_empty() && path.starts_with(&self.scope))?;
         let global = within.iter().position(|&key| key == "global").map(|at| &within[at..]);
-        global.into_iter().chain([within]).find(|path| value_at(self.table.into(), path).is_some())
+        global.into_iter().chain([within]).find(|path| value_at(self.table.into(), *path).is_some())
     }
 }
 
@@ -116,8 +116,8 @@ impl Supplier<'_, '_> {
 }
 
 /// What keys, and list indices in decimal, lead to.
-pub fn value_at<'a>(root: Value<'a>, path: &[impl AsRef<str>]) -> Option<Value<'a>> {
-    path.iter().try_fold(root, |value, key| match value {
+pub fn value_at<'a>(root: Value<'a>, path: impl IntoIterator<Item: AsRef<str>>) -> Option<Value<'a>> {
+    path.into_iter().try_fold(root, |value, key| match value {
         Value::Map(map) => map.dict.get(key.as_ref()),
         Value::List(list) => list.get(key.as_ref().parse().ok()?),
         _ => None,

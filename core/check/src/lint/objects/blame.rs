@@ -182,7 +182,7 @@ fn matching(
         // A block that was inserted whole: the end of the entry's path is a path within it.
         let suffixes = (0..path.len()).map(|skipped| &path[skipped..]);
         let within =
-            suffixes.into_iter().find(|within| value_at(value, within).is_some_and(|own| may_become(own, content)));
+            suffixes.into_iter().find(|within| value_at(value, *within).is_some_and(|own| may_become(own, content)));
         return match within {
             Some(within) => {
                 let full = read.path.into_iter().chain(within.iter().map(|&key| key.to_owned())).collect();

@@ -105,15 +105,12 @@ fn doubtful_reads<'f>(
     files: &'f [File<'_>],
     seen: &[(Vec<String>, String, usize)],
 ) -> Result<Vec<Read<'f>>> {
-    let exists = |steps: &[Step<'_>]| {
-        steps.iter().try_fold(run.values.into(), |value, step| value_at(value, &[key_of(step)])).is_some()
-    };
     let spelt = |file: &'f File<'_>| {
         let reads = file.uses.iter().filter(|found| found.kind == UseKind::Read);
         reads.filter_map(|found| Some((values_steps(found)?, found.offset)))
     };
-    let missing =
-        files.iter().flat_map(spelt).filter(|(steps, _)| !exists(steps)).filter_map(|(steps, _)| steps.last());
+    let is_missing = |steps: &&[Step<'_>]| value_at(run.values.into(), steps.iter().map(key_of)).is_none();
+    let missing = files.iter().flat_map(spelt).map(|(steps, _)| steps).filter(is_missing).filter_map(<[_]>::last);
     let names: FxHashSet<&str> =
         missing.map(key_of).chain(seen.iter().filter_map(|read| read.0.last().map(String::as_str))).collect();
     let mut reads = Vec::new();
