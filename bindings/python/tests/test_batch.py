@@ -17,7 +17,8 @@ SLOW = "{{ range until 100000 }}{{ end }}a: {{ .Values.a }}"
 
 @pytest.mark.parametrize("threads", [None, 1, 1000])
 def test_a_batch_gives_what_single_renders_give(threads):
-    chart, requests = chart_of(NEEDS_A), [{"name": f"r{number}", "values": {"a": number}} for number in range(100)]
+    count = 200 * os.cpu_count()  # Enough for three parts.
+    chart, requests = chart_of(NEEDS_A), [{"name": f"r{number}", "values": {"a": number}} for number in range(count)]
     assert chart.render_many(iter(requests), threads=threads) == [chart.render(**request) for request in requests]
     assert chart.render_many([], threads=threads) == []
 

@@ -28,7 +28,7 @@ impl BatchControl {
         Self::default()
     }
 
-    /// Uses at most this many threads, the caller's among them. 0 stands for one on each core.
+    /// Renders on at most this many threads. 0 stands for one on each core.
     #[must_use]
     pub fn threads(self, most: usize) -> Self {
         Self { threads: most, ..self }

@@ -11,19 +11,23 @@ thread_local! {
     static IS_IN_BATCH: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Calls `work` on this thread and on others: `most` in all, and no more than there are cores.
+/// Calls `work` on `most` threads, but on no more than there are cores.
 pub fn share(most: usize, work: &(dyn Fn() + Sync)) {
-    if most <= 1 || IS_IN_BATCH.get() {
+    let is_alone = most <= 1 || IS_IN_BATCH.get();
+    let count = if is_alone { 1 } else { thread::available_parallelism().map_or(1, usize::from).min(most) };
+    if count == 1 {
         return work();
     }
-    let count = thread::available_parallelism().map_or(1, usize::from).min(most);
+    // This thread only waits. If it worked, Linux would leave a new thread on its core for some milliseconds, and its
+    // allocations would share cache lines with the chart, which all threads read.
     thread::scope(|scope| {
-        // Where no thread can start, this one does it all.
         let start = |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
-        let others: Vec<_> = (1..count).flat_map(start).collect();
-        work();
+        let workers: Vec<_> = (0..count).flat_map(start).collect();
+        if workers.is_empty() {
+            work();
+        }
         // The scope alone would return before the threads are gone.
-        others.into_iter().for_each(|other| other.join().unwrap_or_else(|fault| panic::resume_unwind(fault)));
+        workers.into_iter().for_each(|worker| worker.join().unwrap_or_else(|fault| panic::resume_unwind(fault)));
     });
 }
 
