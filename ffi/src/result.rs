@@ -22,6 +22,7 @@ pub enum Content {
         json: String,
     },
     Text(String),
+    Pickle(Vec<u8>),
     Rendered(Arc<Rendered>),
     Batch(Vec<Content>),
     Chart(CharthouseChart),
@@ -56,6 +57,7 @@ impl From<Reply> for Content {
     fn from(reply: Reply) -> Self {
         match reply {
             Reply::Json(json) => Self::Text(json),
+            Reply::Pickle(bytes) => Self::Pickle(bytes),
             Reply::Rendered(rendered) => rendered.into(),
             Reply::Batch(items) => {
                 Self::Batch(items.into_iter().map(|item| item.map_or_else(Self::from, Self::from)).collect())
@@ -130,6 +132,7 @@ pub unsafe extern "C" fn charthouse_result_error(result: *const CharthouseResult
 pub unsafe extern "C" fn charthouse_result_data(result: *const CharthouseResult, length: *mut usize) -> *const c_char {
     let data = match unsafe { content(result) } {
         Some(Content::Text(text)) => Some(text.as_bytes()),
+        Some(Content::Pickle(bytes)) => Some(&bytes[..]),
         Some(Content::Rendered(rendered)) => Some(rendered.manifest_bytes()),
         #[cfg(feature = "native")]
         Some(Content::Archive { json, .. }) => Some(json.as_bytes()),

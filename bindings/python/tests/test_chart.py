@@ -64,6 +64,22 @@ def test_a_render_is_a_dataclass_that_outlives_its_chart():
     assert not hasattr(rendered, "object")
 
 
+def test_objects_are_what_json_would_give():
+    scalars = r'[9223372036854775807, 18446744073709551615, -2147483649, 1e30, ~, no, "\0\U0001F600", !!binary /w==]'
+    lists = "long: {{ until 2500 | toJson }}\nwide: { {{ range until 2500 }}k{{ . }}: [], {{ end }} }\nnone: {}"
+    rendered = chart_of(f"scalars: {scalars}\n{lists}\n---\n# only a comment\n---\nkind: Last").render()
+    contents = [found.content for found in rendered.objects]
+    assert repr(contents) == repr([found["content"] for found in rendered._result.call("objects").json()])
+    assert (len(contents), contents[0]["long"], len(contents[0]["wide"])) == (2, list(range(2500)), 2500)
+
+
+def test_objects_beyond_the_limits_are_refused_and_not_cut_short():
+    many = 'kind: First\n---\nlist: [{{ repeat 5000 "{a: 1}," }}]'
+    rendered = chart_of(many).render(limits=Limits(memory=1_000_000))
+    with pytest.raises(charthouse.LimitError):
+        assert not rendered.objects
+
+
 def test_crds_warnings_and_files():
     chart = chart_of("metadata: {annotations: {helm.sh/hook: never}}", {"crds/a.yaml": "kind: C"})
     assert chart.render().crds[0].source == "app/crds/a.yaml"

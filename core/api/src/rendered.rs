@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use charthouse_chart::Output;
+use charthouse_chart::{Objects, Output};
 
 use crate::{Diagnostic, Hook, Object, RenderResult, Result};
 
@@ -69,10 +69,10 @@ impl Rendered {
         self.0.objects()
     }
 
-    /// The JSON text of [`Self::objects`], for the other languages.
+    /// Has `write` serialise [`Self::objects`], for the other languages.
     #[doc(hidden)]
-    pub fn objects_json(&self) -> Result<String> {
-        self.0.objects_json()
+    pub fn write_objects<T>(&self, write: impl FnOnce(&Objects<'_>) -> T) -> Result<T> {
+        self.0.write_objects(write)
     }
 
     /// The hooks, in the manifest's order.
@@ -139,5 +139,25 @@ impl Rendered {
 impl fmt::Debug for Rendered {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Rendered").field("checksum", &self.checksum()).finish_non_exhaustive()
+    }
+}
+
+#[cfg(all(test, feature = "system"))]
+mod tests {
+    use crate::{Chart, RenderRequest};
+
+    #[test]
+    fn documents_lie_in_the_manifest_unless_it_trims_them() {
+        let files = [
+            ("Chart.yaml", "{name: app, version: 1.0.0}"),
+            ("templates/a.yaml", "a: 1\n"),
+            ("templates/b.yaml", "b: |+\n  kept\n\n\n"),
+            ("templates/c.yaml", "metadata: {annotations: {helm.sh/hook: test}}\n"),
+        ];
+        let rendered = Chart::from_files(files).unwrap().render(&RenderRequest::default()).unwrap();
+        let manifest = rendered.manifest_bytes().as_ptr_range();
+        let found: Vec<_> = rendered.documents().map(|it| (it.text, manifest.contains(&it.text.as_ptr()))).collect();
+        let [_, first, trimmed, hook] = files.map(|(_, text)| text.as_bytes());
+        assert_eq!(found, [(first, true), (trimmed, false), (hook, true)]);
     }
 }

@@ -1,3 +1,5 @@
+use charthouse_chart::SourceTable;
+
 use crate::{Chart, Host, RenderRequest, Result, SourceMap};
 
 impl Chart {
@@ -28,12 +30,12 @@ impl Chart {
     /// # Ok::<(), charthouse::Error>(())
     /// ```
     pub fn source_map_with(&self, request: &RenderRequest, host: &dyn Host) -> Result<SourceMap> {
-        Ok(charthouse_chart::source_map(self.loaded(), request, self.environment(host))?.into_map())
+        Ok(self.source_table(request, host)?.into_map())
     }
 
     /// The same map, in the compact form that the Python package reads.
     #[doc(hidden)]
-    pub fn source_table(&self, request: &RenderRequest, host: &dyn Host) -> Result<String> {
-        Ok(charthouse_chart::source_map(self.loaded(), request, self.environment(host))?.to_text())
+    pub fn source_table(&self, request: &RenderRequest, host: &dyn Host) -> Result<SourceTable> {
+        charthouse_chart::source_map(self.loaded(), request, self.environment(host))
     }
 }

@@ -50,7 +50,7 @@ pub fn call_chart(chart: &Chart, method: &str, request: &[u8], host: &dyn Host) 
         "unitTest" => unit_test(chart, request, host),
         "sourceMap" => reply(&chart.source_map_with(&read_request(request)?, host)?),
         #[cfg(not(target_family = "wasm"))]
-        "sourceTable" => Ok(Reply::Json(chart.source_table(&read_request(request)?, host)?)),
+        "pickledSourceTable" => Ok(Reply::pickle(&chart.source_table(&read_request(request)?, host)?)),
         "metadata" => answer(request, || Ok(chart.metadata())),
         "defaultValues" => answer(request, || chart.default_values()),
         "defaultValuesYaml" => answer(request, || Ok(chart.default_values_yaml())),
@@ -71,8 +71,10 @@ pub fn call_rendered(rendered: &Rendered, method: &str, request: &[u8]) -> Resul
     match method {
         "objects" => {
             let NoOptions {} = read_request(request)?;
-            rendered.objects_json().map(Reply::Json)
+            rendered.write_objects(|objects| Reply::Json(to_json(objects)))
         }
+        #[cfg(not(target_family = "wasm"))]
+        "pickledObjects" => rendered.write_objects(|objects| Reply::pickle(objects)),
         "hooks" => answer(request, || rendered.hooks()),
         "crds" => answer(request, || rendered.crds()),
         "checksum" => answer(request, || Ok(rendered.checksum())),

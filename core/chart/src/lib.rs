@@ -15,7 +15,9 @@ mod values;
 pub use chart::{Chart, File};
 pub use charthouse_template::{Counts, Drawn, KeyCache};
 pub use load::{IgnoreRules, SizeBudget, from_archive, from_files, journal, unpack};
-pub use output::{Document, ObjectReader, Output, Role, checksum, no_such_template, parse_objects, reserve_role, role};
+pub use output::{
+    Document, ObjectReader, Objects, Output, Role, checksum, no_such_template, parse_objects, reserve_role, role,
+};
 pub use pattern::Pattern;
 pub use render::{
     Basis, Environment, Inspection, Mapped, Probe, RequestHost, Resolved, SourceTable, StandIns, all_values, coverage,

@@ -30,4 +30,4 @@ pub use library::regex::Pattern;
 pub use program::{Compiled, Place, Trail};
 pub use runtime::{Runtime, Settings};
 pub use survey::{Chain, Root, Step, Survey, Use, UseKind};
-pub use trace::{Call, Forgiven, Misuse, Passing, Read, Trace, Tracer, Untraced};
+pub use trace::{Call, Entry, Forgiven, Misuse, Passing, Read, Trace, Tracer, Untraced};

@@ -54,7 +54,7 @@ impl Serialize for Plain<'_> {
             Value::Float(number) if number.fract() == 0.0 && number.abs() <= EXACT_INTEGERS => {
                 out.serialize_i64(number as i64)
             }
-            Value::Float(number) => out.serialize_f64(number),
+            Value::Float(number) if number.is_finite() => out.serialize_f64(number),
             Value::Str(bytes) => out.serialize_str(&lossy(bytes)),
             Value::List(list) => out.collect_seq(list.iter().map(Plain)),
             Value::Map(map) => out.collect_map(map.dict.sorted().into_iter().map(|(key, it)| (lossy(key), Plain(it)))),

@@ -106,7 +106,8 @@ class Chart:
 
     def source_map(self, name: str | None = None, **options: Unpack[RenderOptions]) -> SourceMap:
         """Renders the chart, and tells for each line which template line wrote it and which values it read."""
-        return from_table(self._handle.call("sourceTable", encode(options, RenderOptions, name=name)).data())
+        request = encode(options, RenderOptions, name=name)
+        return from_table(self._handle.call("pickledSourceTable", request).unpickled())
 
     def lint(self, name: str | None = None, **options: Unpack[LintOptions]) -> LintResult:
         """Finds the mistakes of the chart and its values. They are in the result: only a bad request raises."""

@@ -78,6 +78,12 @@ class Result(Handle):
         except RecursionError:
             raise error("limit_exceeded", "the result nests deeper than Python's recursion limit allows") from None
 
+    def unpickled(self) -> Any:
+        """The library writes only plain data, so no code runs."""
+        import pickle  # It would slow `import charthouse` down.
+
+        return pickle.loads(self.data())
+
     def call(self, method: str) -> "Result":
         return Result(_result_call(self, method.encode(), None, 0))
 

@@ -33,6 +33,8 @@ class Rendered:
             if name == "manifest":
                 # Only a file of crds/ can hold other bytes than UTF-8. These errors keep them.
                 value = self._result.data().decode(errors="surrogateescape")
+            elif name == "objects":
+                value = decode(list[Object], self._result.call("pickledObjects").unpickled())
             else:
                 value = decode(self.__dataclass_fields__[name].type, self._result.call(name).json())
             return vars(self).setdefault(name, value)

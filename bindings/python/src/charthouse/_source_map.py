@@ -1,12 +1,12 @@
 """Builds a source map from the library's table of it, as a large chart has thousands of lines."""
 
-import json
+import struct
 from typing import Any, TypeVar
 
 from ._generated.render_types import Frame, LineOrigin, SourceMap, ValueOrigin
 
 T = TypeVar("T")
-_NUMBERS_OF_A_ROW = 6
+_ROW = struct.Struct("=6I")
 
 
 def _record(kind: type[T], fields: dict[str, Any]) -> T:
@@ -16,23 +16,20 @@ def _record(kind: type[T], fields: dict[str, Any]) -> T:
     return record
 
 
-def from_table(reply: bytes) -> SourceMap:
-    end = reply.index(b"\n")
-    table = json.loads(reply[:end])
+def from_table(table: dict[str, Any]) -> SourceMap:
     frames = [_record(Frame, {"path": None, **fields}) for fields in table["frames"]]
     values = [_record(ValueOrigin, fields) for fields in table["values"]]
     stacks = [[frames[number] for number in numbers] for numbers in table["stacks"]]
     value_lists = [[values[number] for number in numbers] for numbers in table["valueLists"]]
-    files, numbers = table["files"], iter(memoryview(bytes.fromhex(table["rows"])).cast("I"))
-    lines = []
-    for manifest_line, file, line, column, stack, value_list in zip(*[numbers] * _NUMBERS_OF_A_ROW, strict=True):
+    files, lines = table["files"], []
+    for manifest_line, file, line, column, stack, value_list in _ROW.iter_unpack(table["rows"]):
         origin = object.__new__(LineOrigin)
         fields = origin.__dict__
         fields["manifest_line"] = manifest_line
         fields["file"] = files[file]
         fields["line"] = line
         fields["column"] = column
-        fields["stack"] = [*stacks[stack]]
-        fields["values"] = [*value_lists[value_list]]
+        fields["stack"] = stacks[stack].copy()
+        fields["values"] = value_lists[value_list].copy()
         lines.append(origin)
-    return SourceMap(manifest=str(memoryview(reply)[end + 1 :], "utf-8"), lines=lines)
+    return SourceMap(manifest=table["manifest"], lines=lines)

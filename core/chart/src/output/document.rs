@@ -1,10 +1,12 @@
 //! Documents, and the objects in them.
 
+use std::cell::Cell;
+
 use bytes::Bytes;
 use charthouse_model::{Error, ErrorCode, HookSchedule, Limits, Object, Result};
 use charthouse_value::yaml::{Head, YamlError, read_object};
 use charthouse_value::{Allowance, Plain, Value};
-use serde::Serialize;
+use serde::ser::{Serialize, SerializeSeq, Serializer};
 use serde_json::Value as Json;
 
 use crate::values::{value_at, yaml_error};
@@ -38,20 +40,6 @@ impl ObjectReader {
     /// The object, unless the document is empty or holds only comments.
     pub fn document(&mut self, document: &Document) -> Result<Option<Object>> {
         self.document_as(document, &mut |parsed| parsed.into_object())
-    }
-
-    /// The objects of the documents as a JSON list, which takes half the time without a tree between.
-    pub fn json(&mut self, documents: &[Document]) -> Result<String> {
-        let mut json = Vec::with_capacity(documents.iter().map(|document| document.text.len() * 9 / 8 + 300).sum());
-        json.push(b'[');
-        for document in documents {
-            self.document_as(document, &mut |parsed| {
-                json.extend((json.len() > 1).then_some(b','));
-                serde_json::to_writer(&mut json, &parsed).expect("every key is a string");
-            })?;
-        }
-        json.push(b']');
-        Ok(String::from_utf8(json).expect("JSON is UTF-8"))
     }
 
     fn document_as<T>(&mut self, document: &Document, finish: &mut dyn FnMut(Parsed<'_>) -> T) -> Result<Option<T>> {
@@ -134,8 +122,40 @@ impl ObjectReader {
     }
 }
 
+/// Serialises as a list of [`Object`]s, each of which is parsed only while it is written.
+pub struct Objects<'d> {
+    documents: &'d [Document],
+    limits: Limits,
+    /// It ends the list early, as a serialiser's own errors could not hold it.
+    failure: Cell<Option<Error>>,
+}
+
+impl<'d> Objects<'d> {
+    pub(super) fn write<T>(documents: &'d [Document], limits: Limits, write: impl FnOnce(&Self) -> T) -> Result<T> {
+        let objects = Self { documents, limits, failure: Cell::new(None) };
+        let written = write(&objects);
+        objects.failure.into_inner().map_or(Ok(written), Err)
+    }
+}
+
+impl Serialize for Objects<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (mut reader, mut list) = (ObjectReader::new(self.limits), serializer.serialize_seq(None)?);
+        for document in self.documents {
+            match reader.document_as(document, &mut |parsed| list.serialize_element(&parsed)) {
+                Ok(written) => written.unwrap_or(Ok(()))?,
+                Err(failure) => {
+                    self.failure.set(Some(failure));
+                    break;
+                }
+            }
+        }
+        list.end()
+    }
+}
+
 /// An [`Object`] whose content is still in the arena. It has the same JSON.
-#[derive(Serialize)]
+#[derive(serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Parsed<'a> {
     source: &'a str,
@@ -171,7 +191,8 @@ mod tests {
         let mut reader = ObjectReader::new(Limits::default());
         let object = reader.document(&document).unwrap().unwrap();
         assert_eq!([&object.kind, &object.name, &object.namespace], ["5", "", "false"]);
-        let json = reader.json(&[document.clone(), document]).unwrap();
+        let json = Objects::write(&[document.clone(), document], Limits::default(), serde_json::to_string);
+        let json = json.unwrap().unwrap();
         assert_eq!(json, serde_json::to_string(&[&object, &object]).unwrap());
     }
 }

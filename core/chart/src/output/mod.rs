@@ -12,7 +12,7 @@ use charthouse_value::yaml::{YamlError, read_head};
 use charthouse_value::{Heap, Outcome};
 use sha2::{Digest, Sha256};
 
-pub use self::document::{Document, ObjectReader, parse_objects};
+pub use self::document::{Document, ObjectReader, Objects, parse_objects};
 pub use self::hooks::{Role, reserve_role, role};
 pub use self::manifest::no_such_template;
 use crate::chart::File;
@@ -32,7 +32,7 @@ pub struct InvalidDocument {
 /// A finished render. Objects are parsed only on request, which costs more than rendering them.
 pub struct Output {
     /// What `helm template` prints. Only a file of `crds/` can make it other than UTF-8.
-    pub manifest: Vec<u8>,
+    pub manifest: Bytes,
     /// In install order, with those that hold only comments.
     pub documents: Vec<Document>,
     pub hooks: Vec<Document>,
@@ -112,9 +112,9 @@ impl Output {
         self.documents.iter().filter_map(|document| reader.document(document).transpose()).collect()
     }
 
-    /// The JSON text of [`Self::objects`].
-    pub fn objects_json(&self) -> Result<String> {
-        ObjectReader::new(self.limits).json(&self.documents)
+    /// Has `write` serialise [`Self::objects`], which takes half the time without a tree between.
+    pub fn write_objects<T>(&self, write: impl FnOnce(&Objects<'_>) -> T) -> Result<T> {
+        Objects::write(&self.documents, self.limits, write)
     }
 
     pub fn hook_objects(&self) -> Result<Vec<Hook>> {

@@ -67,7 +67,7 @@ pub fn inspect<R>(
     if let Some(release) = release.filter(|_| basis.denies_install) {
         release.insert(heap, "IsInstall", false.into());
     }
-    let trace = Trace::new(heap, changing)?.forgiving();
+    let trace = Trace::new(heap, changing)?.forgiving().noting_passing();
     let (pass, trace) = pass::run(heap, job.settings, templates, trace, &job.root, &mut |path, error| {
         heap.account(error.message.len() * 2);
         // Work and memory are shared, so once they are spent every other template would fail too.

@@ -10,6 +10,7 @@ mod inspect;
 mod jinja;
 mod lookup;
 mod pass;
+mod positions;
 mod printed_maps;
 mod probe;
 mod release;
@@ -20,6 +21,7 @@ mod source_table;
 mod spoilt_files;
 mod stand_in;
 mod trial;
+mod value_paths;
 
 use charthouse_model::{Diagnostic, Error, Host, RenderRequest, RenderedFile, Result};
 use charthouse_template::{KeyCache, Settings, Trace, Tracer, Untraced};

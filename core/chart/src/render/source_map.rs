@@ -9,9 +9,11 @@ use memchr::{memchr_iter, memmem};
 use rustc_hash::FxHashMap;
 
 use super::lookup::RequestHost;
+use super::positions::Positions;
 use super::printed_maps::{PrintedMaps, keep_first_of_each};
 use super::report::file_of;
 use super::source_table::{Row, SourceTable, number_of};
+use super::value_paths::{Path, ValuePaths};
 use super::{Environment, Job, blame};
 use crate::chart::Chart;
 use crate::output::{Document, Output};
@@ -32,10 +34,14 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
         .map_err(|invalid| blame::at_template(heap, &invalid, &trace, &job.root))??;
 
     let mut mapper = Mapper { maps: Some(PrintedMaps::default()), ..Mapper::new(&job, &trace) };
-    let mut searched = 0;
+    let (mut searched, mut counted, mut first_line) = (0, 0, 1);
     for document in output.documents.iter().chain(&output.hooks) {
         let Some(start) = find(heap, &output.manifest, document, &mut searched)? else { continue };
-        let first_line = mapper.positions.line(&output.manifest, start);
+        if start < counted {
+            (counted, first_line) = (0, 1);
+        }
+        first_line += memchr_iter(b'\n', &output.manifest[counted..start]).count() as u32;
+        counted = start;
         let ends = memchr_iter(b'\n', &document.text).chain([document.text.len()]);
         let mut line_start = 0;
         for (manifest_line, end) in (first_line..).zip(ends) {
@@ -49,8 +55,7 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
     if !table.rows.is_sorted_by_key(|row| row.manifest_line) {
         table.rows.sort_by_cached_key(|row| row.manifest_line as usize);
     }
-    table.manifest =
-        String::from_utf8(output.manifest).unwrap_or_else(|invalid| lossy(invalid.as_bytes()).into_owned());
+    table.manifest = output.manifest;
     Ok(table)
 }
 
@@ -71,21 +76,19 @@ fn find(heap: &Heap, manifest: &[u8], document: &Document, searched: &mut usize)
     Ok(found.map(|at| at + heading.len()))
 }
 
-/// A file's name, if the place has one, and the address of its text.
-type FileKey<'a> = (Option<&'a str>, usize);
+/// The addresses of a file's name, if the place has one, and of its text.
+type FileKey = (Option<*const str>, *const u8);
 
 /// What the table has already.
 #[derive(Default)]
 struct Numbers<'a> {
-    files: FxHashMap<FileKey<'a>, Option<u32>>,
-    frames: FxHashMap<(FileKey<'a>, usize, &'a [u8]), u32>,
-    values: FxHashMap<Vec<String>, u32>,
-    stacks: FxHashMap<Vec<u32>, u32>,
-    value_lists: FxHashMap<Vec<u32>, u32>,
+    files: FxHashMap<FileKey, Option<u32>>,
+    frames: FxHashMap<(FileKey, usize, &'a [u8]), u32>,
+    values: FxHashMap<Path, u32>,
 }
 
-fn file_key(place: Place<'_>) -> FileKey<'_> {
-    (place.file, place.source.as_ptr().addr())
+fn file_key(place: Place<'_>) -> FileKey {
+    (place.file.map(std::ptr::from_ref), place.source.as_ptr())
 }
 
 /// Each row counts against the memory as the [`LineOrigin`] that a caller may make of it, and each of its parts twice
@@ -94,19 +97,23 @@ pub(super) struct Mapper<'m, 'a> {
     heap: &'a Heap,
     root: &'m Node<'a>,
     trace: &'m Trace<'a>,
-    origins: Origins<'a>,
+    paths: ValuePaths<'a>,
     positions: Positions,
     table: SourceTable,
     numbers: Numbers<'a>,
     /// Only for a caller that asks for every line, in order.
     maps: Option<PrintedMaps>,
+    /// What the latest line was made from, each with the column where its text starts.
+    reads: Vec<(usize, Path)>,
+    /// Kept for its room.
+    list: Vec<u32>,
 }
 
 impl<'m, 'a> Mapper<'m, 'a> {
     pub(super) fn new(job: &'m Job<'a>, trace: &'m Trace<'a>) -> Self {
-        let origins = Origins::new(job.heap, &job.layers, &job.root);
-        let (positions, table, numbers, maps) = Default::default();
-        Self { heap: job.heap, root: &job.root, trace, origins, positions, table, numbers, maps }
+        let paths = ValuePaths::new(job.heap, Origins::new(job.heap, &job.layers, &job.root));
+        let (positions, table, numbers, maps, reads, list) = Default::default();
+        Self { heap: job.heap, root: &job.root, trace, paths, positions, table, numbers, maps, reads, list }
     }
 
     /// The origin of the line that starts at `offset` of the traced output.
@@ -126,31 +133,35 @@ impl<'m, 'a> Mapper<'m, 'a> {
         };
         let Position { line, column } = self.positions.of(self.heap, place);
         self.heap.account(size_of::<Row>() + size_of::<LineOrigin>() + self.table.files[file as usize].len());
-        let frames = trail.calls[depth..].iter().map(|&(place, name)| self.frame(place, name)).collect();
-        let values = self.paths_behind(offset, text)?.into_iter().map(|path| self.value(path)).collect();
-        let stack = number_of(&mut self.numbers.stacks, &mut self.table.stacks, frames, Vec::clone);
-        let value_list = number_of(&mut self.numbers.value_lists, &mut self.table.value_lists, values, Vec::clone);
+        let mut list = std::mem::take(&mut self.list);
+        list.clear();
+        list.extend(trail.calls[depth..].iter().map(|&(place, name)| self.frame(place, name)));
+        let stack = self.table.stacks.number_of(&list);
+        self.find_reads(offset, text);
+        list.clear();
+        for index in 0..self.reads.len() {
+            list.push(self.value(self.reads[index].1)?);
+        }
+        let value_list = self.table.value_lists.number_of(&list);
+        self.list = list;
         self.heap.spend(1)?;
         Ok(Some(Row { manifest_line: 0, file, line, column, stack, value_list }))
     }
 
-    fn paths_behind(&mut self, offset: usize, text: &[u8]) -> Result<Vec<Vec<String>>> {
-        let mut reads = Vec::new();
+    fn find_reads(&mut self, offset: usize, text: &[u8]) {
+        self.reads.clear();
         // An empty value counts with the byte before it, which may be a space at either end.
-        for (column, read) in self.trace.reads_within(offset..offset + text.len()) {
-            self.heap.spend(read.path.len() * self.origins.sources.len())?;
-            reads.push((column, read.path));
+        let entries = self.trace.entries_within(offset..offset + text.len());
+        entries.for_each(|(column, entry)| self.reads.push((column, self.paths.of(entry, self.trace))));
+        keep_first_of_each(&mut self.reads);
+        if let Some(maps) = &mut self.maps {
+            maps.narrow(text, &mut self.reads, &mut self.paths);
         }
-        keep_first_of_each(&mut reads, |(_, path)| path);
-        Ok(match &mut self.maps {
-            Some(maps) => maps.narrow(text, reads, &self.origins),
-            None => reads.into_iter().map(|(_, path)| path).collect(),
-        })
     }
 
     fn file(&mut self, place: Place<'a>) -> Option<u32> {
         *self.numbers.files.entry(file_key(place)).or_insert_with(|| {
-            self.heap.account(size_of::<(FileKey<'_>, u32)>());
+            self.heap.account(size_of::<(FileKey, u32)>());
             self.table.files.push(file_of(self.heap, place, self.root)?);
             Some(self.table.files.len() as u32 - 1)
         })
@@ -166,43 +177,24 @@ impl<'m, 'a> Mapper<'m, 'a> {
         })
     }
 
-    fn value(&mut self, path: Vec<String>) -> u32 {
-        let size = size_of::<ValueOrigin>() + path.iter().map(|key| size_of::<String>() + key.len()).sum::<usize>();
-        self.heap.account(size);
-        number_of(&mut self.numbers.values, &mut self.table.values, path, |path| {
-            self.heap.account(2 * size);
-            let mut value = ValueOrigin::default();
-            if let Some(supplier) = self.origins.supplier(&path.iter().map(String::as_str).collect::<Vec<_>>()) {
+    fn value(&mut self, path: Path) -> Result<u32> {
+        let number = number_of(&mut self.numbers.values, &mut self.table.values, path, |&path| {
+            let (mut value, keys) = (ValueOrigin::default(), self.paths.keys(path));
+            if let Some(supplier) = self.paths.origins.supplier(&keys) {
                 value.file = Some(supplier.source.name.clone());
                 value.line =
                     supplier.source.text.zip(supplier.spot).map(|(text, spot)| self.positions.line(text, spot.key));
             }
-            value.path.clone_from(path);
+            value.path = keys.into_iter().map(str::to_owned).collect();
+            self.heap.account(2 * memory_of(&value));
             value
-        })
+        });
+        self.heap.account(memory_of(&self.table.values[number as usize]));
+        self.heap.spend(1)?;
+        Ok(number)
     }
 }
 
-/// Where the lines of each text start, by the text's address and length, so that no text is scanned twice.
-#[derive(Default)]
-struct Positions(FxHashMap<(usize, usize), Vec<usize>>);
-
-impl Positions {
-    /// The number of the line that holds an offset, and where that line starts.
-    fn find(&mut self, text: &[u8], offset: usize) -> (u32, usize) {
-        let scan = || once(0).chain(memchr_iter(b'\n', text).map(|at| at + 1)).collect();
-        let starts = self.0.entry((text.as_ptr().addr(), text.len())).or_insert_with(scan);
-        let line = starts.partition_point(|&start| start <= offset);
-        (line as u32, starts[line - 1])
-    }
-
-    fn line(&mut self, text: &[u8], offset: usize) -> u32 {
-        self.find(text, offset).0
-    }
-
-    fn of(&mut self, heap: &Heap, place: Place<'_>) -> Position {
-        let (line, start) = self.find(place.source, place.offset);
-        heap.charge((place.offset - start) / 16);
-        Position { line, ..Position::of(&place.source[start..], place.offset - start) }
-    }
+fn memory_of(value: &ValueOrigin) -> usize {
+    size_of::<ValueOrigin>() + value.path.iter().map(|key| size_of::<String>() + key.len()).sum::<usize>()
 }

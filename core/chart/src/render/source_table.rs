@@ -2,26 +2,49 @@
 
 use std::hash::Hash;
 
+use bytes::Bytes;
 use charthouse_model::{Frame, LineOrigin, SourceMap, ValueOrigin};
-use charthouse_value::format::hex;
+use charthouse_value::lossy;
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-/// Python reads its JSON several times as fast as that of a [`SourceMap`].
+/// Python reads it several times as fast as a [`SourceMap`].
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SourceTable {
-    #[serde(skip)]
-    pub(super) manifest: String,
+    #[serde(serialize_with = "as_text")]
+    pub(super) manifest: Bytes,
     pub(super) files: Vec<String>,
     pub(super) frames: Vec<Frame>,
     pub(super) values: Vec<ValueOrigin>,
     /// Lists of numbers in `frames`.
-    pub(super) stacks: Vec<Vec<u32>>,
+    pub(super) stacks: Lists,
     /// Lists of numbers in `values`.
-    pub(super) value_lists: Vec<Vec<u32>>,
+    pub(super) value_lists: Lists,
     #[serde(serialize_with = "as_memory")]
     pub(super) rows: Vec<Row>,
+}
+
+/// Lists of numbers, each of which stands once. The first is empty, as most lines have it.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(super) struct Lists {
+    lists: Vec<Vec<u32>>,
+    #[serde(skip)]
+    numbers: FxHashMap<Vec<u32>, u32>,
+}
+
+impl Default for Lists {
+    fn default() -> Self {
+        Self { lists: vec![Vec::new()], numbers: FxHashMap::default() }
+    }
+}
+
+impl Lists {
+    pub fn number_of(&mut self, list: &[u32]) -> u32 {
+        let known = if list.is_empty() { Some(0) } else { self.numbers.get(list).copied() };
+        known.unwrap_or_else(|| number_of(&mut self.numbers, &mut self.lists, list.to_vec(), Vec::clone))
+    }
 }
 
 /// A [`LineOrigin`], by numbers in the table's lists.
@@ -35,23 +58,22 @@ pub(super) struct Row {
     pub value_list: u32,
 }
 
-/// The numbers in the machine's order of bytes, in hexadecimal. Python reads that several times as fast as a list.
-fn as_memory<S: serde::Serializer>(rows: &[Row], serializer: S) -> Result<S::Ok, S::Error> {
+fn as_text<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&lossy(bytes))
+}
+
+/// The numbers in the machine's order of bytes. Python reads that several times as fast as a list.
+fn as_memory<S: Serializer>(rows: &[Row], serializer: S) -> Result<S::Ok, S::Error> {
     let fields = |row: &Row| [row.manifest_line, row.file, row.line, row.column, row.stack, row.value_list];
     let bytes: Vec<_> = rows.iter().map(|row| fields(row).map(u32::to_ne_bytes)).collect();
-    serializer.serialize_str(&hex(bytes.as_flattened().as_flattened()))
+    serializer.serialize_bytes(bytes.as_flattened().as_flattened())
 }
 
 impl SourceTable {
-    /// One line of JSON, and then the manifest, which would take long to escape and to read back.
-    pub fn to_text(&self) -> String {
-        serde_json::to_string(self).expect("every key is a string") + "\n" + &self.manifest
-    }
-
     pub fn into_map(self) -> SourceMap {
         let mut map = SourceMap::default();
         map.lines = self.rows.iter().map(|&row| self.origin(row)).collect();
-        map.manifest = self.manifest;
+        map.manifest = lossy(&self.manifest).into_owned();
         map
     }
 
@@ -61,8 +83,8 @@ impl SourceTable {
         origin.file.clone_from(&self.files[row.file as usize]);
         origin.line = row.line;
         origin.column = row.column;
-        origin.stack = picked(&self.frames, &self.stacks[row.stack as usize]);
-        origin.values = picked(&self.values, &self.value_lists[row.value_list as usize]);
+        origin.stack = picked(&self.frames, &self.stacks.lists[row.stack as usize]);
+        origin.values = picked(&self.values, &self.value_lists.lists[row.value_list as usize]);
         origin
     }
 }

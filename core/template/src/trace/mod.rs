@@ -1,13 +1,14 @@
 //! How the engine explains itself: which place wrote each byte, and which values it read.
 
 mod copies;
+mod places;
 mod reads;
 mod record;
 mod runs;
 
 use charthouse_value::{Fault, Value};
 
-pub use self::reads::{Passing, Read};
+pub use self::reads::{Entry, Passing, Read};
 pub use self::record::{Forgiven, Trace};
 use crate::program::Place;
 

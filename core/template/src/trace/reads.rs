@@ -1,10 +1,13 @@
 //! Follows values from `.Values` to where they are used.
 
+use std::borrow::Cow;
+
 use charthouse_value::{Depth, Dict, Heap, Outcome, Value, lossy};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Call;
 use super::copies::{Serialized, items};
+use super::places::{PackedPlace, Places};
 use crate::program::Place;
 
 /// A key of the values that a template read.
@@ -37,28 +40,41 @@ pub struct Mark(u32);
 
 #[derive(Clone, Copy)]
 enum Flow<'a> {
-    Read { step: Step<'a>, exists: bool, place: Place<'a> },
+    Read { step: Entry<'a>, exists: bool, place: PackedPlace },
     Both(Mark, Mark),
 }
 
-/// A key or index in the container at an address.
+/// A key or index in one of the values' maps and lists.
 #[derive(Clone, Copy)]
-struct Step<'a> {
-    container: usize,
+pub struct Entry<'a> {
+    /// Its address, which tells it from the others.
+    pub container: usize,
     key: Value<'a>,
+}
+
+impl<'a> Entry<'a> {
+    /// An index is in decimal.
+    pub fn name(self) -> Cow<'a, str> {
+        match self.key {
+            Value::Int(index, _) => index.to_string().into(),
+            key => lossy(key.as_str().unwrap_or_default()),
+        }
+    }
 }
 
 pub struct Reads<'a> {
     pub(super) heap: &'a Heap,
     /// The step that leads to each map and list of the values, by address; none for the root.
-    containers: FxHashMap<usize, Option<Step<'a>>>,
+    containers: FxHashMap<usize, Option<Entry<'a>>>,
     /// The marks of what templates put in dicts of their own.
     entries: FxHashMap<(usize, &'a [u8]), Mark>,
     /// The maps and lists of the values that each copy or merge was made of, by its address.
     pub(super) originals: FxHashMap<usize, Vec<Value<'a>>>,
     pub(super) serialized: Vec<Serialized<'a>>,
     flows: Vec<Flow<'a>>,
+    pub(super) places: Places<'a>,
     passed: FxHashMap<usize, Passing>,
+    pub(super) notes_passing: bool,
 }
 
 pub fn address(container: Value<'_>) -> Option<usize> {
@@ -79,13 +95,14 @@ pub fn child<'a>(container: Value<'a>, key: Value<'a>) -> Option<Value<'a>> {
 
 impl<'a> Reads<'a> {
     pub fn new(heap: &'a Heap, values: &'a Dict<'a>) -> Outcome<Self> {
-        let (containers, entries, originals, serialized, flows, passed) = Default::default();
-        let mut reads = Self { heap, containers, entries, originals, serialized, flows, passed };
+        let (containers, entries, originals, serialized, flows, places, passed) = Default::default();
+        let mut reads =
+            Self { heap, containers, entries, originals, serialized, flows, places, passed, notes_passing: false };
         reads.register(values.into(), None, heap.depth())?;
         Ok(reads)
     }
 
-    fn register(&mut self, value: Value<'a>, step: Option<Step<'a>>, depth: Depth<'a>) -> Outcome<()> {
+    fn register(&mut self, value: Value<'a>, step: Option<Entry<'a>>, depth: Depth<'a>) -> Outcome<()> {
         let Some(container) = address(value).filter(|address| !self.containers.contains_key(address)) else {
             return Ok(());
         };
@@ -93,7 +110,7 @@ impl<'a> Reads<'a> {
         let depth = depth.descend(1)?;
         items(value, usize::MAX)
             .into_iter()
-            .try_for_each(|(key, item)| self.register(item, Some(Step { container, key }), depth))
+            .try_for_each(|(key, item)| self.register(item, Some(Entry { container, key }), depth))
     }
 
     /// Whether a map or list is one of the values themselves.
@@ -116,12 +133,17 @@ impl<'a> Reads<'a> {
     }
 
     pub(super) fn add_read(&mut self, from: Value<'a>, key: Value<'a>, exists: bool, place: Place<'a>) -> Mark {
-        self.add(Flow::Read { step: Step { container: address(from).unwrap_or(0), key }, exists, place })
+        self.add_step(Entry { container: address(from).unwrap_or(0), key }, exists, place)
+    }
+
+    fn add_step(&mut self, step: Entry<'a>, exists: bool, place: Place<'a>) -> Mark {
+        let place = self.places.pack(self.heap, place);
+        self.add(Flow::Read { step, exists, place })
     }
 
     /// The mark of one of the values' maps and lists, as if it were read here.
     pub(super) fn reread(&mut self, container: usize, place: Place<'a>) -> Mark {
-        self.containers[&container].map_or(Mark(0), |step| self.add(Flow::Read { step, exists: true, place }))
+        self.containers[&container].map_or(Mark(0), |step| self.add_step(step, true, place))
     }
 
     pub(super) fn entry(&self, dict: usize, key: &'a [u8]) -> Option<Mark> {
@@ -199,6 +221,9 @@ impl<'a> Reads<'a> {
     }
 
     pub fn pass_on(&mut self, value: Value<'a>, passing: Passing) {
+        if !self.notes_passing {
+            return;
+        }
         if let Value::Str(text) = value {
             self.use_text(text);
         } else if address(value).is_some() {
@@ -268,45 +293,56 @@ impl<'a> Reads<'a> {
     pub fn all(&self) -> impl Iterator<Item = Read<'a>> {
         let mut seen = FxHashSet::default();
         let is_new = move |flow: &&Flow<'a>| {
-            matches!(flow, Flow::Read { step, place, .. }
-                if self.heap.affords(step.key.as_str().map_or(0, <[u8]>::len) / 16)
-                    && seen.insert((step.container, step.key.as_str(), place.source.as_ptr().addr() + place.offset)))
+            let &&Flow::Read { step, place, .. } = flow else { return false };
+            let Place { source, offset, .. } = self.places.unpack(place);
+            self.heap.affords(step.key.as_str().map_or(0, <[u8]>::len) / 16)
+                && seen.insert((step.container, step.key.as_str(), source.as_ptr().addr() + offset))
         };
         self.flows.iter().filter(is_new).map_while(|&flow| self.describe(flow))
     }
 
     /// The reads that a marked value was made from.
     pub fn behind(&self, mark: Mark) -> Vec<Read<'a>> {
-        match mark.0.checked_sub(1).map(|index| self.flows[index as usize]) {
-            None => return Vec::new(),
-            Some(read @ Flow::Read { .. }) => return self.describe(read).into_iter().collect(),
-            Some(Flow::Both(..)) => {}
-        }
-        let (mut pending, mut seen, mut reads) = (vec![mark], FxHashSet::default(), Vec::new());
-        while let Some(mark) = pending.pop().filter(|_| self.heap.affords(STEPS_OF_A_VISIT)) {
-            match mark.0.checked_sub(1).filter(|_| seen.insert(mark)).map(|index| self.flows[index as usize]) {
-                Some(Flow::Both(first, second)) => pending.extend([second, first]),
-                Some(flow) => reads.extend(self.describe(flow)),
-                None => {}
+        self.flows_behind(mark).filter_map(|flow| self.describe(flow)).collect()
+    }
+
+    /// As [`Self::behind`], without spelling out their paths.
+    pub fn entries_behind(&self, mark: Mark) -> impl Iterator<Item = Entry<'a>> {
+        self.flows_behind(mark).filter_map(|flow| if let Flow::Read { step, .. } = flow { Some(step) } else { None })
+    }
+
+    fn flows_behind(&self, mark: Mark) -> impl Iterator<Item = Flow<'a>> {
+        // Most marks are one read or none, and then nothing is allocated.
+        let (mut next, mut pending, mut seen) = (Some(mark), Vec::new(), FxHashSet::default());
+        std::iter::from_fn(move || {
+            loop {
+                let current = next.take().or_else(|| pending.pop()).filter(|&it| it != Mark(0))?;
+                match self.flows[current.0 as usize - 1] {
+                    _ if !self.heap.affords(STEPS_OF_A_VISIT) => return None,
+                    _ if current != mark && !seen.insert(current) => {}
+                    Flow::Both(first, second) => pending.extend([second, first]),
+                    read => return Some(read),
+                }
             }
-        }
-        reads
+        })
+    }
+
+    /// The entry that holds a map or list of the values; none for the root.
+    pub fn holder(&self, container: usize) -> Option<Entry<'a>> {
+        self.containers.get(&container).copied().flatten()
     }
 
     fn describe(&self, flow: Flow<'a>) -> Option<Read<'a>> {
         let Flow::Read { step, exists, place } = flow else { return None };
-        Some(Read { path: self.path(Some(step))?, exists, place })
+        Some(Read { path: self.path(Some(step))?, exists, place: self.places.unpack(place) })
     }
 
-    fn path(&self, last: Option<Step<'a>>) -> Option<Vec<String>> {
-        let steps = std::iter::successors(last, |step| self.containers.get(&step.container).copied().flatten());
-        let copy = |step: Step<'a>| {
+    fn path(&self, last: Option<Entry<'a>>) -> Option<Vec<String>> {
+        let steps = std::iter::successors(last, |step| self.holder(step.container));
+        let copy = |step: Entry<'a>| {
             let text = step.key.as_str().unwrap_or_default();
             // Paths are kept, so this bounds their memory too.
-            self.heap.affords(2 * STEPS_OF_A_VISIT + text.len() / 2).then(|| match step.key {
-                Value::Int(index, _) => index.to_string(),
-                _ => lossy(text).into_owned(),
-            })
+            self.heap.affords(2 * STEPS_OF_A_VISIT + text.len() / 2).then(|| step.name().into_owned())
         };
         let mut path = steps.map(copy).collect::<Option<Vec<_>>>()?;
         path.reverse();

@@ -7,18 +7,19 @@ use std::ops::Range;
 use charthouse_value::{Dict, Fault, Heap, Outcome, Value};
 use memchr::{memchr, memchr_iter};
 
-use super::reads::{Mark, Passing, Read, Reads};
+use super::places::PackedPlace;
+use super::reads::{Entry, Mark, Passing, Read, Reads};
 use super::runs::{OriginId, Run, Runs};
 use super::{Call, Tracer};
 use crate::program::{Place, Trail};
 
 /// One line of a template's own text, or one action.
 #[derive(Clone, Copy)]
-struct Origin<'a> {
-    place: Place<'a>,
+struct Origin {
+    place: PackedPlace,
     is_text: bool,
     /// The number of the call that it ran in.
-    call: Option<usize>,
+    call: Option<u32>,
     mark: Mark,
 }
 
@@ -48,7 +49,7 @@ const MOST_FORGIVEN: usize = 1000;
 pub struct Trace<'a> {
     heap: &'a Heap,
     reads: Reads<'a>,
-    origins: Vec<Origin<'a>>,
+    origins: Vec<Origin>,
     calls: Vec<TemplateCall<'a>>,
     current_call: Option<usize>,
     /// The origin of each byte of the output.
@@ -91,6 +92,12 @@ impl<'a> Trace<'a> {
         Self { forgiven: Some(Vec::new()), ..self }
     }
 
+    /// Gathers what [`Self::passed_on`] needs.
+    pub fn noting_passing(mut self) -> Self {
+        self.reads.notes_passing = true;
+        self
+    }
+
     /// Counts a value that prints as nothing among the reads of the byte before it.
     pub fn following_empty_values(self) -> Self {
         Self { follows_empty_values: true, ..self }
@@ -106,7 +113,9 @@ impl<'a> Trace<'a> {
         let run = self.output.at(offset).filter(|_| self.heap.affords(1))?;
         let origin = &self.origins[run.origin as usize];
         let into_line = if origin.is_text { offset - run.start } else { 0 };
-        let trail = self.trail(Place { offset: origin.place.offset + into_line, ..origin.place }, origin.call);
+        let place = self.reads.places.unpack(origin.place);
+        let call = origin.call.map(|call| call as usize);
+        let trail = self.trail(Place { offset: place.offset + into_line, ..place }, call);
         self.heap.affords(2 * trail.calls.len()).then_some(trail)
     }
 
@@ -136,10 +145,15 @@ impl<'a> Trace<'a> {
     }
 
     /// The same for a range, each with the start of the run of bytes that it went into, from the start of the range.
-    pub fn reads_within(&self, range: Range<usize>) -> impl Iterator<Item = (usize, Read<'a>)> {
-        self.output.within(range).flat_map(|(origin, run)| {
-            self.reads.behind(self.origins[origin as usize].mark).into_iter().map(move |read| (run.start, read))
-        })
+    pub fn entries_within(&self, range: Range<usize>) -> impl Iterator<Item = (usize, Entry<'a>)> {
+        let marks = self.output.within(range).map(|(origin, run)| (run.start, self.origins[origin as usize].mark));
+        let marks = marks.filter(|&(_, mark)| mark != Mark::default());
+        marks.flat_map(|(start, mark)| self.reads.entries_behind(mark).map(move |entry| (start, entry)))
+    }
+
+    /// The entry that holds the map or list of another; none at the root of the values.
+    pub fn entry_above(&self, entry: Entry<'a>) -> Option<Entry<'a>> {
+        self.reads.holder(entry.container)
     }
 
     /// The paths of the maps and lists of the values that were used other than key by key.
@@ -152,14 +166,15 @@ impl<'a> Trace<'a> {
         self.reads.all()
     }
 
-    fn origin_at(&self, offset: usize) -> Option<Origin<'a>> {
+    fn origin_at(&self, offset: usize) -> Option<Origin> {
         self.output.at(offset).map(|run| self.origins[run.origin as usize])
     }
 
     fn add_origin(&mut self, place: Place<'a>, is_text: bool, mark: Mark) -> OriginId {
         let mark = self.reads.join(mark, self.call_mark());
-        self.heap.account(size_of::<Origin<'_>>());
-        self.origins.push(Origin { place, is_text, call: self.current_call, mark });
+        self.heap.account(size_of::<Origin>());
+        let place = self.reads.places.pack(self.heap, place);
+        self.origins.push(Origin { place, is_text, call: self.current_call.map(|call| call as u32), mark });
         self.origins.len() as OriginId - 1
     }
 
@@ -173,9 +188,9 @@ impl<'a> Trace<'a> {
             return;
         }
         let Some(before) = offset.checked_sub(1).and_then(|last| self.origin_at(last)) else { return };
-        let is_other_file = self.current_call.is_none() && before.call.is_none() && before.place.file != place.file;
-        if !is_other_file {
-            self.heap.account(size_of::<Origin<'_>>());
+        let is_in_call = self.current_call.is_some() || before.call.is_some();
+        if is_in_call || self.reads.places.unpack(before.place).file == place.file {
+            self.heap.account(size_of::<Origin>());
             self.origins.push(Origin { mark: self.reads.join(before.mark, mark), ..before });
             self.heap.charge((self.output.len() - offset) / 64);
             self.output.replace(offset - 1, self.origins.len() as OriginId - 1);
@@ -347,7 +362,7 @@ impl<'a> Tracer<'a> for Trace<'a> {
         for (kept, end) in starts.iter().map(|start| start - first + length).zip(ends) {
             if let Some(run) = rest.at(kept - 1) {
                 let unset = self.origins[run.origin as usize];
-                self.add_empty_value(self.output.len(), unset.mark, unset.place);
+                self.add_empty_value(self.output.len(), unset.mark, self.reads.places.unpack(unset.place));
             }
             self.output.extend(rest.within(kept..end));
         }
