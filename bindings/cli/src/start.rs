@@ -10,9 +10,8 @@ use std::os::fd::{AsRawFd, IntoRawFd};
 use std::process::ExitCode;
 
 const PANICKED: u8 = 101;
-/// The heap grows in steps of this size and seldom shrinks, so no page is faulted in twice.
-const HEAP_STEP: c_int = 16 << 20;
-const HUGE_PAGE: usize = 2 << 20;
+/// The heap grows in steps of this size and never shrinks, so no page is faulted in twice.
+const HEAP_STEP: c_int = 2 << 20;
 
 #[cfg(static_glibc)]
 unsafe extern "C" {
@@ -25,33 +24,18 @@ extern "C" fn main() -> c_int {
     unsafe {
         libc::signal(libc::SIGPIPE, libc::SIG_IGN);
         libc::mallopt(libc::M_TOP_PAD, HEAP_STEP);
-        libc::mallopt(libc::M_MMAP_THRESHOLD, HUGE_PAGE as c_int);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * HEAP_STEP);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, HEAP_STEP);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 8 * HEAP_STEP);
         // Other services would load the system's glibc beside ours. Helm's own builds know only these too.
         #[cfg(static_glibc)]
         for (database, services) in [(c"hosts", c"files dns"), (c"passwd", c"files")] {
             __nss_configure_lookup(database.as_ptr(), services.as_ptr());
         }
     }
-    use_huge_pages();
     fill_standard_streams();
     let code = std::panic::catch_unwind(crate::commands::execute).unwrap_or(PANICKED.into());
     let _ = io::stdout().flush();
     (0..=u8::MAX).find(|&number| ExitCode::from(number) == code).map_or(1, c_int::from)
-}
-
-/// One fault for a huge page takes as long as those for a quarter of it in small pages. A kernel may refuse them.
-fn use_huge_pages() {
-    // More than the heap has yet, so it grows by a step.
-    const FIRST_GROWTH: usize = 256 << 10;
-    // SAFETY: The allocation is never read or written, and the advice changes no content.
-    unsafe {
-        let filler = libc::malloc(FIRST_GROWTH);
-        let page = (filler.addr() + 2 * FIRST_GROWTH).next_multiple_of(HUGE_PAGE);
-        libc::madvise(filler.with_addr(page), HEAP_STEP as usize - 2 * HUGE_PAGE, libc::MADV_HUGEPAGE);
-        // What is allocated next then starts in the first huge page.
-        std::hint::black_box(libc::realloc(filler, page - filler.addr()));
-    }
 }
 
 /// Or a socket could take the place of a closed stream, and be sent the progress.
