@@ -51,8 +51,8 @@ pub fn key(kind: Kind, seed: [u8; 32], host: &dyn Host) -> Outcome<Vec<u8>> {
     stream.array::<SERIAL_NUMBER_SIZE>();
     loop {
         let key = match kind {
-            Kind::Rsa2048 => rsa_of(prime::find(1024, stream, host), prime::find(1024, stream, host)),
-            Kind::Rsa4096 => rsa_of(prime::find(2048, stream, host), prime::find(2048, stream, host)),
+            Kind::Rsa2048 => rsa(2048, stream, host),
+            Kind::Rsa4096 => rsa(4096, stream, host),
             Kind::Dsa => return dsa(stream, host),
             Kind::Ecdsa => Key::on_curve(&P256, &stream.array::<32>()),
             Kind::Ed25519 => Some(Key::Ed25519(stream.array())),
@@ -61,6 +61,11 @@ pub fn key(kind: Kind, seed: [u8; 32], host: &dyn Host) -> Outcome<Vec<u8>> {
             return key.to_pem();
         }
     }
+}
+
+fn rsa(bits: u32, stream: &mut Stream, host: &dyn Host) -> Option<Key> {
+    let [p, q] = prime::find(bits / 2, stream, host);
+    rsa_of(p, q)
 }
 
 /// None for the rare prime that is one more than a multiple of the exponent. Unlike `PrivateKey::new`, this gives the
@@ -73,7 +78,8 @@ fn dsa(stream: &mut Stream, host: &dyn Host) -> Outcome<Vec<u8>> {
     const BITS: u32 = 2048;
     // The tests that FIPS 186-4 asks of this size.
     const TESTS: FipsOptions = FipsOptions::with_mr_iterations(3).with_lucas_test().with_trial_division_test();
-    let q = NonZero::new(prime::find(256, stream, host)).expect("a prime is positive");
+    let [q] = prime::find(256, stream, host);
+    let q = NonZero::new(q).expect("a prime is positive");
     let step = NonZero::new(q.as_ref().resize(BITS).shl(1)).expect("a prime is positive");
     let generator = stream.generator();
     loop {
