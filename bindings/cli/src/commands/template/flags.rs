@@ -47,19 +47,27 @@ pub fn parse_alone(words: &[OsString]) -> Option<ArgMatches> {
         // --output refers to --output-dir.
         flag.get_id() == output::FOLDER || words.iter().any(names)
     };
-    let command = Command::new("template").group(ArgGroup::new(BRIEF)).args(global::flags().filter(is_named));
-    declare(command, is_named).try_get_matches_from(words).ok()
+    let command = || Command::new("template").group(ArgGroup::new(BRIEF)).args(global::flags().filter(is_named));
+    // Even a flag that is left out takes time to make, so the usual ones are tried first.
+    let usual = declare_first(command(), is_named).args(values::flags().filter(is_named));
+    usual.try_get_matches_from(words).or_else(|_| declare(command(), is_named).try_get_matches_from(words)).ok()
 }
 
-fn declare(command: Command, is_wanted: impl Fn(&Arg) -> bool + Copy) -> Command {
-    let naming = [naming::template_flag(), naming::generate_flag().hide(true)];
-    let own = [output::format_flag()].into_iter().chain(render::own_flags());
+fn declare_first(command: Command, is_wanted: impl Fn(&Arg) -> bool + Copy) -> Command {
     command
         .args_override_self(true)
         .args(naming::operands("The release's name [default: release-name]"))
         .args(render::selection_flags().into_iter().filter(is_wanted))
         .args(output::folder_flags().into_iter().filter(is_wanted))
         .args(render::setting_flags().into_iter().filter(is_wanted))
+}
+
+// Its callers would otherwise pay for its stack, which is many pages.
+#[inline(never)]
+fn declare(command: Command, is_wanted: impl Fn(&Arg) -> bool + Copy) -> Command {
+    let naming = [naming::template_flag(), naming::generate_flag().hide(true)];
+    let own = [output::format_flag()].into_iter().chain(render::own_flags());
+    declare_first(command, is_wanted)
         .args(naming.into_iter().filter(is_wanted))
         .args(post_renderer::flags().into_iter().filter(is_wanted))
         .args(rendering::flags().into_iter().filter(is_wanted))
