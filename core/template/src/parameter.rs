@@ -25,25 +25,34 @@ impl Param {
         matches!(self, Self::Map | Self::List(_) | Self::Pointer(_))
     }
 
+    /// Whether the value is the argument without any change, as most are.
+    #[inline(always)]
+    pub fn takes_as_is(&self, value: &Value<'_>) -> bool {
+        match self {
+            Self::Any => !matches!(value, Value::Record(_)),
+            Self::Str => matches!(value, Value::Str(_)),
+            _ => match (self, value) {
+                (Self::Bool, Value::Bool(_)) | (Self::Float, Value::Float(_)) => true,
+                (Self::Int(wanted), Value::Int(_, ty)) => wanted == ty,
+                (Self::Map, Value::Map(map)) => map.ty == MapType::Any,
+                _ => false,
+            },
+        }
+    }
+
     /// The argument that a value becomes, if it fits. `None` is Go's invalid value.
     #[inline]
     pub fn accept<'a>(self, heap: &'a Heap, value: Option<Value<'a>>) -> Option<Value<'a>> {
-        match (self, value) {
-            (Self::Any, Some(Value::Record(record))) => Some(Value::Record(record.with_address(false))),
-            (Self::Any, value) => Some(value.unwrap_or(Value::Nil)),
-            (Self::Str, Some(Value::Str(_)))
-            | (Self::Bool, Some(Value::Bool(_)))
-            | (Self::Float, Some(Value::Float(_))) => value,
-            (Self::Int(wanted), Some(Value::Int(_, ty))) if wanted == ty => value,
-            (Self::Map, Some(Value::Map(map))) if matches!(map.ty, MapType::Any | MapType::Values(_)) => {
-                Some(Value::Map(Map { ty: MapType::Any, ..map }))
-            }
-            _ => self.accept_rare(heap, value),
-        }
+        if value.as_ref().is_some_and(|value| self.takes_as_is(value)) { value } else { self.accept_rare(heap, value) }
     }
 
     fn accept_rare<'a>(self, heap: &'a Heap, value: Option<Value<'a>>) -> Option<Value<'a>> {
         match (self, value) {
+            (Self::Any, Some(Value::Record(record))) => Some(Value::Record(record.with_address(false))),
+            (Self::Any, None) => Some(Value::Nil),
+            (Self::Map, Some(Value::Map(map))) if matches!(map.ty, MapType::Values(_)) => {
+                Some(Value::Map(Map { ty: MapType::Any, ..map }))
+            }
             (Self::Map, None) => Some(Value::Map(Map::nil(heap, MapType::Any))),
             (Self::Pointer(_), None) => Some(Value::Nil),
             (Self::List(ty), None) => Some(List::nil(ty).into()),
@@ -85,8 +94,8 @@ impl Param {
 impl Function {
     /// The type of argument `index`; any type will do for a surplus one, which is refused anyway.
     #[inline]
-    pub fn param(&self, index: usize) -> Param {
-        self.params.get(index).copied().or(self.rest).unwrap_or(Param::Any)
+    pub fn param(&self, index: usize) -> &Param {
+        self.params.get(index).or(self.rest.as_ref()).unwrap_or(&Param::Any)
     }
 
     /// Why `count` arguments will not do, if so.

@@ -186,15 +186,14 @@ impl<'a> Dict<'a> {
 
     pub fn retain(&self, mut keep: impl FnMut(Key<'a>, Value<'a>) -> bool) {
         let slots = self.used();
-        let mut kept = 0;
-        for entry in slots.iter().map(Cell::get).filter(|entry| keep(entry.key, entry.value)) {
+        let mut keeps = |entry: &Entry<'a>| keep(entry.key, entry.value);
+        let Some(mut kept) = slots.iter().position(|slot| !keeps(&slot.get())) else { return };
+        for entry in slots[kept + 1..].iter().map(Cell::get).filter(keeps) {
             slots[kept].set(entry);
             kept += 1;
         }
-        if kept < slots.len() {
-            self.len.set(kept);
-            self.reindex();
-        }
+        self.len.set(kept);
+        self.reindex();
     }
 
     /// The entries in insertion order. Keys added meanwhile are not visited; remove none meanwhile.
@@ -268,7 +267,8 @@ impl<'a> Dict<'a> {
 
     fn grow(&self, heap: &'a Heap, capacity: usize) {
         let old = self.used();
-        let slots = heap.fill_slice(capacity, |at| old.get(at).map_or(Entry::VACANT, Cell::get));
+        let slots = heap.fill_slice(capacity, |_| Entry::VACANT);
+        slots.iter_mut().zip(old).for_each(|(slot, entry)| *slot = entry.get());
         self.slots.set(Cell::from_mut(slots).as_slice_of_cells());
         let index_size = if capacity > LONGEST_SCAN { (capacity * 2).next_power_of_two() } else { 0 };
         if index_size > 0 || !self.index.get().is_empty() {

@@ -351,7 +351,7 @@ impl<'s> Compiler<'s> {
     /// Emits an operand that takes no arguments, as the numbered argument of a function if it is one.
     #[inline]
     fn finish_operand(&mut self, operand: Operand, offset: usize, target: Option<(&Function, usize)>) -> Parsed<()> {
-        let param = || target.map_or(Param::Any, |(function, index)| function.param(index));
+        let param = || target.map_or(Param::Any, |(function, index)| *function.param(index));
         match operand {
             Operand::Function(callee) => drop(self.call(callee, offset, false, false)?),
             Operand::Field { name, hash } => self.emit(Op::Field { name, hash }, offset),

@@ -65,8 +65,13 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
         let operands = &self.stack[self.stack.len() - count..];
         for index in 0..count {
             let from = index + usize::from(piped);
-            let value = operands[if from == count { 0 } else { from }].value;
-            match function.param(index).accept(self.runtime.heap, value) {
+            let (param, value) = (function.param(index), &operands[if from == count { 0 } else { from }].value);
+            // Passing it through `accept` would copy it three times, which stalls the processor.
+            if let Some(value) = value.as_ref().filter(|value| param.takes_as_is(value)) {
+                self.arguments.push(*value);
+                continue;
+            }
+            match param.accept(self.runtime.heap, *value) {
                 Some(argument) => self.arguments.push(argument),
                 // A pipe passes a nil on as no value at all.
                 None => return Err(wrong_type(function, index, value.filter(|it| from < count || !it.is_nil()))),

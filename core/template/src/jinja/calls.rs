@@ -183,7 +183,7 @@ pub fn fit<'a>(heap: &'a Heap, function: &Function, arguments: &[Value<'a>]) -> 
         return Err(Fault::new(complaint));
     }
     let fitted = arguments.iter().enumerate().map(|(index, &argument)| {
-        let parameter = function.param(index);
+        let parameter = *function.param(index);
         let value = Some(parameter.adapt_number(argument).unwrap_or(argument)).filter(|value| !value.is_nil());
         parameter
             .accept(heap, value)
