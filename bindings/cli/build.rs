@@ -20,6 +20,7 @@ const MAIN_STACK: usize = 8 << 20;
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=link-order.ld");
     println!("cargo::rerun-if-env-changed=CHARTHOUSE_SHARED_LIBC");
+    println!("cargo::rerun-if-env-changed=CHARTHOUSE_LINK_MAP");
     println!("cargo::rustc-check-cfg=cfg(static_glibc)");
     if setting("CARGO_CFG_TARGET_OS") == "windows" {
         let flag = if setting("CARGO_CFG_TARGET_ENV") == "msvc" { "/STACK:" } else { "-Wl,--stack," };
@@ -44,6 +45,8 @@ fn main() -> io::Result<()> {
     if setting("OPT_LEVEL") != "0" && links(&folder, &ordered)? {
         flags = ordered;
     }
+    // For `make link-order`. `cargo rustc` could pass the flag, but its build has other hashes than the workspace's.
+    flags.extend(env::var("CHARTHOUSE_LINK_MAP").map(|path| format!("-Wl,-Map={path}")));
     flags.iter().for_each(|flag| println!("cargo::rustc-link-arg-bins={flag}"));
     Ok(())
 }

@@ -28,7 +28,7 @@ bench-scale: python-tools $(COMMAND) target/measure
 	$(PYTHON) tests/bench/scale.py target/measure $(CHARTHOUSE)
 
 link-order: python-tools
-	cargo rustc --quiet --release --locked --package charthouse-cli -- -C link-arg=-Wl,-Map=$(CURDIR)/target/charthouse.map
+	CHARTHOUSE_LINK_MAP=$(CURDIR)/target/charthouse.map cargo build --quiet --release --locked
 	$(PYTHON) tests/bench/link_order.py target/charthouse.map target/release/charthouse $(CHARTS) > target/link-order.ld
 	mv target/link-order.ld bindings/cli/
 

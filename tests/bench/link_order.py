@@ -12,10 +12,12 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 from template import ENVIRONMENT, find_charts, makes_keys
 
 CHARTS_TRIED = 40
+MOST_UNUSED_BYTES = 1000
 SECTION = re.compile(r"\s*([0-9a-f]+) +[0-9a-f]+ +([0-9a-f]+) +\d+ +(\S+):\((\.text\S*)\)")
 HEAD = """/* Written by `make link-order`. A name that no longer exists costs only speed. */
 SECTIONS {
@@ -24,12 +26,20 @@ TAIL = """}
 } INSERT BEFORE .text;"""
 
 
-def pattern(file: str, section: str) -> str:
-    """One that outlasts the hashes in a name, and that covers libc's variants for every processor."""
-    if member := re.search(r"libc\.a\((.*)\)", file):
-        return "*libc.a:{}(.text*)".format(re.sub(r"-(sse|avx|evex).*", "-*", member[1]))
-    name = re.sub(r"Cs[0-9A-Za-z]{8,12}_", "Cs*_", re.sub(r"17h[0-9a-f]{16}E.*|\.\d+$", "17h*", section))
-    return f"*({name})" if name != ".text" else ""
+class Section(NamedTuple):
+    start: int
+    size: int
+    file: str
+    name: str
+
+    def pattern(self) -> str:
+        """One that outlasts the hashes in a name, and that covers libc's variants for every processor."""
+        if member := re.search(r"/(lib[cm])[-.\d]*\.a\((.*)\)", self.file):
+            return "*{}*.a:{}(.text*)".format(member[1], re.sub(r"-(sse|avx|evex).*", "-*", member[2]))
+        if self.name == ".text":
+            return f"*{Path(self.file).name}(.text)" if self.file.endswith(".o") else ""
+        name = re.sub(r"\.\d+$", "*", re.sub(r"17h[0-9a-f]{16}E.*", "17h*", self.name))
+        return "*({})".format(re.sub(r"Cs[0-9A-Za-z]{8,12}_", "Cs*_", name))
 
 
 def addresses(command: list[str]) -> set[int]:
@@ -39,22 +49,39 @@ def addresses(command: list[str]) -> set[int]:
         return {int(line.split()[0], 16) for line in profile if line.startswith("0x")}
 
 
-link_map, tool, charts = sys.argv[1:]
-matches = filter(None, map(SECTION.fullmatch, Path(link_map).read_text().splitlines()))
-sections = sorted((int(found[1], 16), int(found[2], 16), pattern(found[3], found[4])) for found in matches)
-starts = [start for start, _, _ in sections]
-sizes: Counter[str] = Counter()
-for _, size, name in sections:
-    sizes[name] += size
+def runs_of_each(sections: list[Section], tool: str, charts: Path) -> Counter[Section]:
+    """For how many of some charts each section runs."""
+    paths, starts = list(find_charts(charts).values()), [section.start for section in sections]
+    runs: Counter[Section] = Counter()
+    for path in paths[:: max(1, len(paths) // CHARTS_TRIED)]:
+        command = [tool, "template", "r", str(path), "--kube-version", "1.34.0", "--set=global.note=a"]
+        if not makes_keys(command):
+            runs.update({sections[bisect.bisect(starts, address) - 1] for address in addresses(command)})
+    return runs
 
-paths = list(find_charts(Path(charts)).values())
-used: Counter[str] = Counter()
-for path in paths[:: max(1, len(paths) // CHARTS_TRIED)]:
-    command = [tool, "template", "r", str(path), "--kube-version", "1.34.0", "--set=global.note=a"]
-    if not makes_keys(command):
-        for index in {bisect.bisect(starts, address) - 1 for address in addresses(command)}:
-            used[sections[index][2]] += sections[index][1]
 
-# First the patterns of which most runs use the most.
-names = sorted(filter(None, used), key=lambda name: (-round(used[name] / max(sizes[name], 1) / 4), name))
-print(HEAD, *names, TAIL, sep="\n")
+def ordered(sections: list[Section], runs: Counter[Section]) -> list[str]:
+    """What runs most often comes first.
+
+    The pattern of a generic function can match thousands of copies, so those that run are named with their hashes.
+    The pattern then comes last, for a build that has other hashes.
+    """
+    unused: Counter[str] = Counter()
+    for section in sections:
+        unused[section.pattern()] += 0 if section in runs else section.size
+    first, last = [], set()
+    for section in sorted(runs, key=lambda section: (-round(runs[section] / 4), section.name, section.file)):
+        is_narrowed = "17h" in section.name and unused[section.pattern()] > MOST_UNUSED_BYTES
+        first.append(f"*({section.name})" if is_narrowed else section.pattern())
+        last.add(section.pattern())
+    return list(filter(None, dict.fromkeys([*first, *sorted(last, key=lambda pattern: (unused[pattern], pattern))])))
+
+
+def main(link_map: str, tool: str, charts: str) -> None:
+    matches = filter(None, map(SECTION.fullmatch, Path(link_map).read_text().splitlines()))
+    sections = sorted(Section(int(found[1], 16), int(found[2], 16), found[3], found[4]) for found in matches)
+    print(HEAD, *ordered(sections, runs_of_each(sections, tool, Path(charts))), TAIL, sep="\n")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
