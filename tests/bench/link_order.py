@@ -66,15 +66,16 @@ def ordered(sections: list[Section], runs: Counter[Section]) -> list[str]:
     The pattern of a generic function can match thousands of copies, so those that run are named with their hashes.
     The pattern then comes last, for a build that has other hashes.
     """
+    patterns = {section: section.pattern() for section in sections}
     unused: Counter[str] = Counter()
-    for section in sections:
-        unused[section.pattern()] += 0 if section in runs else section.size
-    first, last = [], set()
+    for section, pattern in patterns.items():
+        unused[pattern] += 0 if section in runs else section.size
+    first = []
     for section in sorted(runs, key=lambda section: (-round(runs[section] / 4), section.name, section.file)):
-        is_narrowed = "17h" in section.name and unused[section.pattern()] > MOST_UNUSED_BYTES
-        first.append(f"*({section.name})" if is_narrowed else section.pattern())
-        last.add(section.pattern())
-    return list(filter(None, dict.fromkeys([*first, *sorted(last, key=lambda pattern: (unused[pattern], pattern))])))
+        is_narrowed = "17h" in section.name and unused[patterns[section]] > MOST_UNUSED_BYTES
+        first.append(f"*({section.name})" if is_narrowed else patterns[section])
+    last = sorted({patterns[section] for section in runs}, key=lambda pattern: (unused[pattern], pattern))
+    return list(filter(None, dict.fromkeys([*first, *last])))
 
 
 def main(link_map: str, tool: str, charts: str) -> None:

@@ -43,10 +43,11 @@ impl Param {
     /// The argument that a value becomes, if it fits. `None` is Go's invalid value.
     #[inline]
     pub fn accept<'a>(self, heap: &'a Heap, value: Option<Value<'a>>) -> Option<Value<'a>> {
-        if value.as_ref().is_some_and(|value| self.takes_as_is(value)) { value } else { self.accept_rare(heap, value) }
+        if value.as_ref().is_some_and(|value| self.takes_as_is(value)) { value } else { self.convert(heap, value) }
     }
 
-    fn accept_rare<'a>(self, heap: &'a Heap, value: Option<Value<'a>>) -> Option<Value<'a>> {
+    /// As [`Self::accept`], for a value that is not taken as it is.
+    pub fn convert<'a>(self, heap: &'a Heap, value: Option<Value<'a>>) -> Option<Value<'a>> {
         match (self, value) {
             (Self::Any, Some(Value::Record(record))) => Some(Value::Record(record.with_address(false))),
             (Self::Any, None) => Some(Value::Nil),

@@ -34,14 +34,10 @@ pub fn source_map(chart: &Chart, request: &RenderRequest, environment: Environme
         .map_err(|invalid| blame::at_template(heap, &invalid, &trace, &job.root))??;
 
     let mut mapper = Mapper { maps: Some(PrintedMaps::default()), ..Mapper::new(&job, &trace) };
-    let (mut searched, mut counted, mut first_line) = (0, 0, 1);
+    let mut searched = 0;
     for document in output.documents.iter().chain(&output.hooks) {
         let Some(start) = find(heap, &output.manifest, document, &mut searched)? else { continue };
-        if start < counted {
-            (counted, first_line) = (0, 1);
-        }
-        first_line += memchr_iter(b'\n', &output.manifest[counted..start]).count() as u32;
-        counted = start;
+        let first_line = mapper.positions.line(&output.manifest, start);
         let ends = memchr_iter(b'\n', &document.text).chain([document.text.len()]);
         let mut line_start = 0;
         for (manifest_line, end) in (first_line..).zip(ends) {

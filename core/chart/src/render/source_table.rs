@@ -43,6 +43,7 @@ impl Default for Lists {
 impl Lists {
     pub fn number_of(&mut self, list: &[u32]) -> u32 {
         let known = if list.is_empty() { Some(0) } else { self.numbers.get(list).copied() };
+        // Most lists are known, and `entry` would copy each to look for it.
         known.unwrap_or_else(|| number_of(&mut self.numbers, &mut self.lists, list.to_vec(), Vec::clone))
     }
 }

@@ -71,7 +71,7 @@ impl<'a, T: Tracer<'a>> Engine<'a, T> {
                 self.arguments.push(*value);
                 continue;
             }
-            match param.accept(self.runtime.heap, *value) {
+            match param.convert(self.runtime.heap, *value) {
                 Some(argument) => self.arguments.push(argument),
                 // A pipe passes a nil on as no value at all.
                 None => return Err(wrong_type(function, index, value.filter(|it| from < count || !it.is_nil()))),

@@ -65,7 +65,7 @@ impl<'a> Reads<'a> {
         }
         for (key, item) in items {
             let (Some(own), Some(depth)) = (child(copy, key), depth) else { continue };
-            if let Some((name, mark)) = key.as_str().and_then(|name| Some((name, self.entry(from, name)?)))
+            if let Some((name, mark)) = key.as_str().and_then(|name| Some((name, self.recall(from, name)?)))
                 && is_alike(own, item)
             {
                 self.remember(to, name, mark);

@@ -40,7 +40,7 @@ pub struct Mark(u32);
 
 #[derive(Clone, Copy)]
 enum Flow<'a> {
-    Read { step: Entry<'a>, exists: bool, place: PackedPlace },
+    Read { entry: Entry<'a>, exists: bool, place: PackedPlace },
     Both(Mark, Mark),
 }
 
@@ -64,10 +64,10 @@ impl<'a> Entry<'a> {
 
 pub struct Reads<'a> {
     pub(super) heap: &'a Heap,
-    /// The step that leads to each map and list of the values, by address; none for the root.
+    /// The entry that leads to each map and list of the values, by address; none for the root.
     containers: FxHashMap<usize, Option<Entry<'a>>>,
     /// The marks of what templates put in dicts of their own.
-    entries: FxHashMap<(usize, &'a [u8]), Mark>,
+    remembered: FxHashMap<(usize, &'a [u8]), Mark>,
     /// The maps and lists of the values that each copy or merge was made of, by its address.
     pub(super) originals: FxHashMap<usize, Vec<Value<'a>>>,
     pub(super) serialized: Vec<Serialized<'a>>,
@@ -95,18 +95,18 @@ pub fn child<'a>(container: Value<'a>, key: Value<'a>) -> Option<Value<'a>> {
 
 impl<'a> Reads<'a> {
     pub fn new(heap: &'a Heap, values: &'a Dict<'a>) -> Outcome<Self> {
-        let (containers, entries, originals, serialized, flows, places, passed) = Default::default();
+        let (containers, remembered, originals, serialized, flows, places, passed) = Default::default();
         let mut reads =
-            Self { heap, containers, entries, originals, serialized, flows, places, passed, notes_passing: false };
+            Self { heap, containers, remembered, originals, serialized, flows, places, passed, notes_passing: false };
         reads.register(values.into(), None, heap.depth())?;
         Ok(reads)
     }
 
-    fn register(&mut self, value: Value<'a>, step: Option<Entry<'a>>, depth: Depth<'a>) -> Outcome<()> {
+    fn register(&mut self, value: Value<'a>, entry: Option<Entry<'a>>, depth: Depth<'a>) -> Outcome<()> {
         let Some(container) = address(value).filter(|address| !self.containers.contains_key(address)) else {
             return Ok(());
         };
-        self.containers.insert(container, step);
+        self.containers.insert(container, entry);
         let depth = depth.descend(1)?;
         items(value, usize::MAX)
             .into_iter()
@@ -133,32 +133,32 @@ impl<'a> Reads<'a> {
     }
 
     pub(super) fn add_read(&mut self, from: Value<'a>, key: Value<'a>, exists: bool, place: Place<'a>) -> Mark {
-        self.add_step(Entry { container: address(from).unwrap_or(0), key }, exists, place)
+        self.add_read_of(Entry { container: address(from).unwrap_or(0), key }, exists, place)
     }
 
-    fn add_step(&mut self, step: Entry<'a>, exists: bool, place: Place<'a>) -> Mark {
+    fn add_read_of(&mut self, entry: Entry<'a>, exists: bool, place: Place<'a>) -> Mark {
         let place = self.places.pack(self.heap, place);
-        self.add(Flow::Read { step, exists, place })
+        self.add(Flow::Read { entry, exists, place })
     }
 
     /// The mark of one of the values' maps and lists, as if it were read here.
     pub(super) fn reread(&mut self, container: usize, place: Place<'a>) -> Mark {
-        self.containers[&container].map_or(Mark(0), |step| self.add_step(step, true, place))
+        self.containers[&container].map_or(Mark(0), |entry| self.add_read_of(entry, true, place))
     }
 
-    pub(super) fn entry(&self, dict: usize, key: &'a [u8]) -> Option<Mark> {
-        self.entries.get(&(dict, key)).copied()
+    pub(super) fn recall(&self, dict: usize, key: &'a [u8]) -> Option<Mark> {
+        self.remembered.get(&(dict, key)).copied()
     }
 
     pub(super) fn remember(&mut self, dict: usize, key: &'a [u8], mark: Mark) {
         self.heap.account(64);
-        self.entries.insert((dict, key), mark);
+        self.remembered.insert((dict, key), mark);
     }
 
     pub fn read(&mut self, from: Value<'a>, key: Value<'a>, mark: Mark, place: impl FnOnce() -> Place<'a>) -> Mark {
         let Some(container) = address(from) else { return mark };
         let (originals, is_original) = (self.originals.get(&container).cloned(), self.is_original(container));
-        let remembered = key.as_str().filter(|_| !is_original).and_then(|key| self.entry(container, key));
+        let remembered = key.as_str().filter(|_| !is_original).and_then(|key| self.recall(container, key));
         if !is_original && originals.is_none() {
             return remembered.unwrap_or(mark);
         }
@@ -186,7 +186,7 @@ impl<'a> Reads<'a> {
             ("pick", [container, keys @ ..]) => {
                 for &key in keys {
                     let mark = self.read(*container, key, marks[0], || place);
-                    self.remember_entries(call.result, &[key, Value::Nil], &[mark, mark]);
+                    self.remember_pairs(call.result, &[key, Value::Nil], &[mark, mark]);
                     own = self.join(own, mark);
                 }
             }
@@ -196,11 +196,11 @@ impl<'a> Reads<'a> {
                     own = self.join(own, mark);
                 }
             }
-            ("dict", arguments) => self.remember_entries(call.result, arguments, marks),
+            ("dict", arguments) => self.remember_pairs(call.result, arguments, marks),
             ("set", &[dict, _, item]) if address(dict).is_some_and(|dict| self.is_original(dict)) => {
                 self.pass_on(item, Passing::Copied);
             }
-            ("set", [_, entry @ ..]) => self.remember_entries(call.result, entry, &marks[1..]),
+            ("set", [_, pair @ ..]) => self.remember_pairs(call.result, pair, &marks[1..]),
             ("omit" | "deepCopy" | "mustDeepCopy", [source, ..]) => {
                 self.mirror(call.result, *source, false, self.heap.depth())
             }
@@ -245,7 +245,7 @@ impl<'a> Reads<'a> {
             let is_outermost = |inner: &usize| {
                 self.containers
                     .get(inner)
-                    .is_some_and(|step| step.is_none_or(|step| originals(outer).all(|it| it != step.container)))
+                    .is_some_and(|entry| entry.is_none_or(|entry| originals(outer).all(|it| it != entry.container)))
             };
             found.extend(originals(container).chain([container]).filter(is_outermost));
             if self.is_original(container) {
@@ -256,9 +256,9 @@ impl<'a> Reads<'a> {
                 break;
             }
             for (key, item) in items {
-                match key.as_str().and_then(|key| self.entry(container, key)) {
+                match key.as_str().and_then(|key| self.recall(container, key)) {
                     _ if address(item).is_some() => pending.push((item, container)),
-                    Some(entry) => mark = self.join(mark, entry),
+                    Some(remembered) => mark = self.join(mark, remembered),
                     None => {}
                 }
             }
@@ -281,7 +281,7 @@ impl<'a> Reads<'a> {
         mark
     }
 
-    fn remember_entries(&mut self, dict: Value<'a>, pairs: &[Value<'a>], marks: &[Mark]) {
+    fn remember_pairs(&mut self, dict: Value<'a>, pairs: &[Value<'a>], marks: &[Mark]) {
         for (pair, marks) in pairs.chunks_exact(2).zip(marks.chunks_exact(2)) {
             if let (Some(dict), Value::Str(key)) = (address(dict), pair[0]) {
                 self.remember(dict, key, marks[1]);
@@ -293,10 +293,10 @@ impl<'a> Reads<'a> {
     pub fn all(&self) -> impl Iterator<Item = Read<'a>> {
         let mut seen = FxHashSet::default();
         let is_new = move |flow: &&Flow<'a>| {
-            let &&Flow::Read { step, place, .. } = flow else { return false };
+            let &&Flow::Read { entry, place, .. } = flow else { return false };
             let Place { source, offset, .. } = self.places.unpack(place);
-            self.heap.affords(step.key.as_str().map_or(0, <[u8]>::len) / 16)
-                && seen.insert((step.container, step.key.as_str(), source.as_ptr().addr() + offset))
+            self.heap.affords(entry.key.as_str().map_or(0, <[u8]>::len) / 16)
+                && seen.insert((entry.container, entry.key.as_str(), source.as_ptr().addr() + offset))
         };
         self.flows.iter().filter(is_new).map_while(|&flow| self.describe(flow))
     }
@@ -308,7 +308,7 @@ impl<'a> Reads<'a> {
 
     /// As [`Self::behind`], without spelling out their paths.
     pub fn entries_behind(&self, mark: Mark) -> impl Iterator<Item = Entry<'a>> {
-        self.flows_behind(mark).filter_map(|flow| if let Flow::Read { step, .. } = flow { Some(step) } else { None })
+        self.flows_behind(mark).filter_map(|flow| if let Flow::Read { entry, .. } = flow { Some(entry) } else { None })
     }
 
     fn flows_behind(&self, mark: Mark) -> impl Iterator<Item = Flow<'a>> {
@@ -333,18 +333,18 @@ impl<'a> Reads<'a> {
     }
 
     fn describe(&self, flow: Flow<'a>) -> Option<Read<'a>> {
-        let Flow::Read { step, exists, place } = flow else { return None };
-        Some(Read { path: self.path(Some(step))?, exists, place: self.places.unpack(place) })
+        let Flow::Read { entry, exists, place } = flow else { return None };
+        Some(Read { path: self.path(Some(entry))?, exists, place: self.places.unpack(place) })
     }
 
     fn path(&self, last: Option<Entry<'a>>) -> Option<Vec<String>> {
-        let steps = std::iter::successors(last, |step| self.holder(step.container));
-        let copy = |step: Entry<'a>| {
-            let text = step.key.as_str().unwrap_or_default();
+        let entries = std::iter::successors(last, |entry| self.holder(entry.container));
+        let copy = |entry: Entry<'a>| {
+            let text = entry.key.as_str().unwrap_or_default();
             // Paths are kept, so this bounds their memory too.
-            self.heap.affords(2 * STEPS_OF_A_VISIT + text.len() / 2).then(|| step.name().into_owned())
+            self.heap.affords(2 * STEPS_OF_A_VISIT + text.len() / 2).then(|| entry.name().into_owned())
         };
-        let mut path = steps.map(copy).collect::<Option<Vec<_>>>()?;
+        let mut path = entries.map(copy).collect::<Option<Vec<_>>>()?;
         path.reverse();
         Some(path)
     }
