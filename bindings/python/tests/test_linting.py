@@ -1,5 +1,6 @@
 """Lint and the source map."""
 
+from dataclasses import FrozenInstanceError
 from pathlib import Path
 
 import pytest
@@ -89,3 +90,13 @@ def test_a_source_map_is_the_one_that_other_languages_get():
     plain = decode(SourceMap, chart._handle.call("sourceMap", encode({"values": {"size": 2}}, RenderOptions)).json())
     assert [(len(line.stack), len(line.values)) for line in plain.lines] == [(0, 0), (2, 2), (0, 1), (0, 0), (1, 2)]
     assert chart.source_map(values={"size": 2}) == plain
+
+
+def test_the_lines_of_a_source_map_are_frozen_and_share_no_list():
+    chart = chart_of("kind: A\na: {{ .Values.size }}\nb: {{ .Values.size }}")
+    _, first, second = chart.source_map(values={"size": 2}).lines
+    with pytest.raises(FrozenInstanceError):
+        first.line = 9
+    first.values.clear()
+    first.stack.append(None)
+    assert ([value.path for value in second.values], second.stack) == ([["size"]], [])

@@ -9,6 +9,10 @@ T = TypeVar("T")
 _ROW = struct.Struct("=6I")
 
 
+class _Draft:
+    """Takes fields as plain attributes, which is the fastest way to set them, and then becomes a frozen record."""
+
+
 def _record(kind: type[T], fields: dict[str, Any]) -> T:
     """A frozen dataclass sets each field by a call, which takes three times as long."""
     record = object.__new__(kind)
@@ -23,13 +27,13 @@ def from_table(table: dict[str, Any]) -> SourceMap:
     value_lists = [[values[number] for number in numbers] for numbers in table["valueLists"]]
     files, lines = table["files"], []
     for manifest_line, file, line, column, stack, value_list in _ROW.iter_unpack(table["rows"]):
-        origin = object.__new__(LineOrigin)
-        fields = origin.__dict__
-        fields["manifest_line"] = manifest_line
-        fields["file"] = files[file]
-        fields["line"] = line
-        fields["column"] = column
-        fields["stack"] = stacks[stack].copy()
-        fields["values"] = value_lists[value_list].copy()
+        origin: Any = _Draft()
+        origin.manifest_line = manifest_line
+        origin.file = files[file]
+        origin.line = line
+        origin.column = column
+        origin.stack = [*stacks[stack]]
+        origin.values = [*value_lists[value_list]]
+        origin.__class__ = LineOrigin
         lines.append(origin)
     return SourceMap(manifest=table["manifest"], lines=lines)
